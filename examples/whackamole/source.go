@@ -55,8 +55,8 @@ type source struct {
 
 func (f *sourceFlags) open(ctx context.Context) (*source, error) {
 	switch {
-	case f.fixture != "" && (f.git != "" || f.repo != ""):
-		return nil, usageError("-fixture goes with neither -git nor -repo")
+	case f.fixture != "" && f.repo != "":
+		return nil, usageError("give -fixture or -repo, not both")
 	case f.since != "" && given(f.flags, "days"):
 		return nil, usageError("give -days or -since, not both")
 	case f.days < 1:
@@ -65,8 +65,7 @@ func (f *sourceFlags) open(ctx context.Context) (*source, error) {
 	s := &source{}
 	var err error
 	if f.fixture != "" {
-		s.saved, err = loadActivity(ctx, f.fixture)
-		s.Source = s.saved
+		err = f.openSaved(ctx, s)
 	} else {
 		err = f.openLive(ctx, s)
 	}
@@ -81,6 +80,17 @@ func (f *sourceFlags) open(ctx context.Context) (*source, error) {
 		s.Source = s.recorder
 	}
 	return s, s.window.Validate()
+}
+
+// openSaved replays an activity file, which beside a checkout takes GitHub's place.
+func (f *sourceFlags) openSaved(ctx context.Context, s *source) (err error) {
+	if s.saved, err = loadActivity(ctx, f.fixture); err != nil || f.git == "" {
+		s.Source = s.saved
+		return err
+	}
+	s.local, err = gitsource.Open(ctx, f.git, &gitsource.Options{Branch: f.branch})
+	s.Source = churn.Merge(s.local, s.saved)
+	return err
 }
 
 func loadActivity(ctx context.Context, path string) (*churn.Activity, error) {
@@ -174,7 +184,7 @@ func reach(ctx context.Context, hub *ghsource.Source) error {
 	return err
 }
 
-// files returns the repository's files, or nil for an activity file.
+// files returns the repository's files, or nil for an activity file alone.
 func (s *source) files(ctx context.Context) fs.FS {
 	switch {
 	case s.local != nil:
