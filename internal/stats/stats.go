@@ -40,3 +40,15 @@ func Median[T ~int | ~int64 | ~float64](values []T) (T, bool) {
 	below, above := sorted[(len(sorted)-1)/2], sorted[len(sorted)/2]
 	return below + (above-below)/2, true
 }
+
+// Risk is the accepted chance that a bug which is still there hides in a series
+// of clean runs.
+const Risk = 0.01
+
+// CleanRuns returns how many passes in a row would show, at this risk, that a
+// failure seen hits times in so many runs is gone. It assumes the lowest rate of
+// the 95% interval. There must be at least one hit.
+func CleanRuns(hits, runs int, risk float64) int {
+	low, _ := Wilson(hits, runs)
+	return max(1, int(math.Ceil(math.Log(risk)/math.Log1p(-low))))
+}

@@ -31,3 +31,8 @@ func TestMedian(t *testing.T) {
 	even, _ := Median([]int{10, 2, 4, 8})
 	assert.Equal(t, 6, even)
 }
+
+func TestCleanRuns(t *testing.T) {
+	assert.Equal(t, 6, CleanRuns(5, 5, Risk))
+	assert.Equal(t, 55, CleanRuns(4, 20, Risk)) // the least n with (1 - 0.0807)^n <= 0.01
+}

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/gitcmd"
-	"github.com/whackamole/whackamole/umbrella/internal/trial"
+	"github.com/whackamole/whackamole/internal/stats"
 )
 
 // A Verdict is what a step of a bisection found. Values may be added.
@@ -174,7 +174,7 @@ func (s *search) learnRate(ctx context.Context, good, bad Commit) error {
 		return err
 	}
 	steps := bits.Len(uint(len(candidates)))
-	passes := cmp.Or(s.Runs, trial.CleanRuns(atBad.Reproduced, atBad.Runs, trial.Risk/float64(steps)))
+	passes := cmp.Or(s.Runs, stats.CleanRuns(atBad.Reproduced, atBad.Runs, stats.Risk/float64(steps)))
 
 	// Runs that fail in another way say nothing about the bug, so there is room to make up for them.
 	s.Symptom, s.runs = atBad.Symptom, 4*passes

@@ -172,7 +172,7 @@ func (t *tally) result() *Result {
 	r.Rate = float64(r.Reproduced) / float64(r.Runs)
 	r.Interval.Low, r.Interval.High = stats.Wilson(r.Reproduced, r.Runs)
 	if r.Reproduced > 0 {
-		clean := trial.CleanRuns(r.Reproduced, r.Runs, trial.Risk)
+		clean := stats.CleanRuns(r.Reproduced, r.Runs, stats.Risk)
 		r.CleanRuns = &clean
 	}
 	const workableRate = 0.1

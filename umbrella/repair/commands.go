@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/stats"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
@@ -53,7 +54,7 @@ func (s *session) firstBad(ctx context.Context, stage, line string, runs int, ba
 	return found, run, err
 }
 
-func (e *evidence) cleanRuns() int { return trial.CleanRuns(e.Failures, e.Runs, trial.Risk) }
+func (e *evidence) cleanRuns() int { return stats.CleanRuns(e.Failures, e.Runs, stats.Risk) }
 
 func (s *session) runVerification(ctx context.Context) error {
 	for _, line := range s.brief.verification {

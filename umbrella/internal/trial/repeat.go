@@ -2,12 +2,9 @@ package trial
 
 import (
 	"context"
-	"math"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/whackamole/whackamole/internal/stats"
 )
 
 // Repeat runs the command up to runs times, so many in parallel, and hands each
@@ -42,16 +39,4 @@ func (c *Command) Repeat(ctx context.Context, runs, parallel int, see func(Outco
 		})
 	}
 	return group.Wait()
-}
-
-// Risk is the accepted chance that a bug which is still there hides in a series
-// of clean runs.
-const Risk = 0.01
-
-// CleanRuns returns how many passes in a row would show, at this risk, that a
-// failure seen hits times in so many runs is gone. It assumes the lowest rate of
-// the 95% interval. There must be at least one hit.
-func CleanRuns(hits, runs int, risk float64) int {
-	low, _ := stats.Wilson(hits, runs)
-	return max(1, int(math.Ceil(math.Log(risk)/math.Log1p(-low))))
 }

@@ -5,7 +5,6 @@ package trial
 import (
 	"context"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -58,13 +57,6 @@ func TestLongOutputKeepsBothEnds(t *testing.T) {
 	require.NoError(t, err)
 	assert.Less(t, len(outcome.Output), 1<<20)
 	assert.Regexp(t, `(?s)^first\n.*last$`, outcome.Excerpt())
-}
-
-func TestCleanRuns(t *testing.T) {
-	assert.Equal(t, 6, CleanRuns(5, 5, Risk))
-	runs := CleanRuns(4, 20, Risk)
-	assert.Equal(t, 55, runs)
-	assert.Less(t, math.Pow(1-0.0807, float64(runs)), Risk)
 }
 
 func TestFailure(t *testing.T) {
