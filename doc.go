@@ -10,6 +10,7 @@
 //   - [github.com/whackamole/whackamole/rubric] judges plans and diffs that claim to fix a flaky test.
 //   - [github.com/whackamole/whackamole/gitsource] and [github.com/whackamole/whackamole/ghsource]
 //     read a history into the model of [github.com/whackamole/whackamole/churn].
+//   - [github.com/whackamole/whackamole/secrets] redacts what a program prints besides the reports.
 //
 // The program in examples/whackamole drives them all from the command line.
 package whackamole

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"unicode"
+
+	"github.com/whackamole/whackamole/secrets"
 )
 
 // A report is a result that the library can write for people. As JSON it is
@@ -37,26 +39,36 @@ func (f *formatFlags) print(r report) error {
 	return printText(r.Text())
 }
 
+// All output goes through printText, printJSON, note and warn, which remove secrets.
+
 func printText(s string) error {
-	_, err := io.WriteString(os.Stdout, s)
+	_, err := io.WriteString(os.Stdout, secrets.Redact(s))
 	return err
 }
 
 func printJSON[T any](result T) error {
-	encoder := json.NewEncoder(os.Stdout)
+	var document bytes.Buffer
+	encoder := json.NewEncoder(&document)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	_, err := os.Stdout.Write(secrets.RedactJSON(document.Bytes()))
+	return err
 }
+
+// note prints text on standard error.
+func note(text string) { fmt.Fprint(os.Stderr, secrets.Redact(text)) }
 
 // warn prints one line on standard error.
 func warn(message string) {
-	fmt.Fprintln(os.Stderr, "whackamole:", strings.Map(func(r rune) rune {
+	note("whackamole: " + strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, strings.ReplaceAll(message, "\n", "; ")))
+	}, strings.ReplaceAll(secrets.Redact(message), "\n", "; ")) + "\n")
 }
 
 // openInput opens a file, or standard input for "-". Reading gives up when ctx

@@ -7,6 +7,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/whackamole/whackamole/secrets"
 )
 
 // A progress draws one bar on standard error, if that is a terminal. Its zero
@@ -31,7 +33,7 @@ func (p *progress) show(stage string, done, total int) {
 		p.erase()
 		p.stage = stage
 		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
+			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(secrets.Redact(stage)), progressbar.OptionShowCount(),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
-	"os"
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
@@ -88,7 +86,7 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error 
 	if err != nil || draft.Issue == nil {
 		return err
 	}
-	fmt.Fprint(os.Stderr, "\n", draft.Summary())
+	note("\n" + draft.Summary())
 	if !f.file && f.approve == "" {
 		return nil
 	}

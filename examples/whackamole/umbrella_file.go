@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -31,7 +30,7 @@ func (f *umbrellaFlags) approveAndFile(ctx context.Context, src *source, draft *
 
 // askApproval returns the draft's digest if the user says "file".
 func askApproval(ctx context.Context, draft *umbrella.Draft) (string, error) {
-	fmt.Fprint(os.Stderr, "\nIs the root cause right, or do you see a different mechanism?\nFile as it is, edit, or keep it a draft? [file/edit/draft] ")
+	note("\nIs the root cause right, or do you see a different mechanism?\nFile as it is, edit, or keep it a draft? [file/edit/draft] ")
 	in, err := openInput(ctx, "-")
 	if err != nil {
 		return "", err
@@ -61,8 +60,8 @@ func (f *umbrellaFlags) fileDraft(ctx context.Context, src *source, draft *umbre
 	case err != nil:
 		return err
 	case f.json: // standard output has had its one document
-		_, err = fmt.Fprint(os.Stderr, filed.Text())
-		return err
+		note(filed.Text())
+		return nil
 	}
 	return printText("\n" + filed.Text())
 }

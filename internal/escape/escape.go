@@ -1,4 +1,6 @@
-// Package escape keeps text from a repository as text, wherever it is written.
+// Package escape is the one way by which outside text enters a report. It stays
+// text wherever it is written, and its secrets are removed before it is escaped
+// or cut, which would hide them from a later search.
 package escape
 
 import (
@@ -6,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/whackamole/whackamole/internal/redact"
 )
 
 var terminalSequence = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[(-+][0-~])`)
@@ -19,7 +23,7 @@ func StripANSI(s string) string {
 }
 
 // Line returns s as one line that is safe on a terminal and in a CI log: with no
-// escape sequence, control or direction character, or workflow command.
+// secret, escape sequence, control or direction character, or workflow command.
 func Line(s string) string {
 	s = strings.Map(func(r rune) rune {
 		switch {
@@ -30,7 +34,7 @@ func Line(s string) string {
 		}
 		return r
 	}, StripANSI(s))
-	s = strings.ReplaceAll(strings.TrimSpace(s), "##[", "## [")
+	s = strings.ReplaceAll(redact.Secrets(strings.TrimSpace(s)), "##[", "## [")
 	if strings.HasPrefix(s, "::") {
 		return `\` + s
 	}
@@ -39,7 +43,7 @@ func Line(s string) string {
 
 // Lines is [Line] for each line of s, keeping line breaks and indentation.
 func Lines(s string) string {
-	lines := strings.Split(s, "\n")
+	lines := strings.Split(redact.Secrets(StripANSI(s)), "\n") // a private key spans lines
 	for i, line := range lines {
 		rest := strings.TrimLeft(line, " \t")
 		lines[i] = line[:len(line)-len(rest)] + Line(rest)
@@ -47,8 +51,21 @@ func Lines(s string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Shorten cuts s to at most limit characters, the last of them an ellipsis.
+// Shorten cuts s to at most limit characters, the last of them an ellipsis. It
+// leaves no part of a secret that it cuts.
 func Shorten(s string, limit int) string {
+	if len(s) <= limit || len(s) <= utf8.UTFMax*limit && utf8.RuneCountInString(s) <= limit {
+		return s
+	}
+	const longestSecret = 4096
+	seen := min(len(s), utf8.UTFMax*limit+longestSecret)
+	plain := StripANSI(s[:seen])
+	if clean := redact.Secrets(plain); clean != plain {
+		if seen < len(s) {
+			clean += "…"
+		}
+		s = clean
+	}
 	cut, count := 0, 0
 	for i := range s {
 		if count == limit-1 {

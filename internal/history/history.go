@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -157,11 +158,11 @@ func (x *Index) read(e *Entry) {
 		e.Cites = append(e.Cites, Citation{ref, r.Start, r.End, closes})
 	}
 	if e.Kind == churn.Issue {
-		e.Subject, e.Bookkeeping = e.Title, isBookkeeping(e.Item)
+		e.Subject, e.Bookkeeping = redact.Secrets(e.Title), isBookkeeping(e.Item)
 		return
 	}
 	subject, body := text.Message(e.Title, e.Body)
-	e.Subject, e.Change = subject, text.Classify(subject, body)
+	e.Subject, e.Change = redact.Secrets(subject), text.Classify(subject, body)
 }
 
 func isBookkeeping(issue *churn.Item) bool {

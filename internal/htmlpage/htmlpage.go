@@ -5,12 +5,15 @@ package htmlpage
 
 import (
 	_ "embed" // for the style sheet
+	"html"
 	"html/template"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/redact"
 )
 
 //go:embed page.css
@@ -41,7 +44,7 @@ SHARED_STYLE{{block "style" .}}{{end}}</style>
 // source defines the templates "title" and "body", and may define "style" with
 // more CSS. It is parsed at first use.
 //
-// Templates have the function "line", which drops control and direction
+// Templates have the function "line", which drops secrets, control and direction
 // characters from a repository's text, and "link", which gives a web address
 // back and anything else as "".
 func Writer[T any](source string) func(io.Writer, T) error {
@@ -58,13 +61,29 @@ func Writer[T any](source string) func(io.Writer, T) error {
 		if err != nil {
 			return err
 		}
-		return page.Execute(w, data)
+		var out strings.Builder
+		if err := page.Execute(&out, data); err != nil {
+			return err
+		}
+		_, err = io.WriteString(w, textNode.ReplaceAllStringFunc(out.String(), redactNode))
+		return err
 	}
+}
+
+var textNode = regexp.MustCompile(`>[^<>]+`)
+
+// redactNode catches what a template wrote without "line".
+func redactNode(node string) string {
+	text := html.UnescapeString(node[1:])
+	if clean := redact.Secrets(text); clean != text {
+		return ">" + html.EscapeString(clean)
+	}
+	return node
 }
 
 func link(address string) string {
 	if strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://") {
-		return address
+		return redact.Secrets(address)
 	}
 	return ""
 }

@@ -27,6 +27,7 @@ var mayReach = map[string]string{
 	"umbrella":            "churn signature cluster flaky",
 	"umbrella/diagnose":   "churn flaky",
 	"umbrella/repair":     "churn flaky",
+	"secrets":             "",
 	"rubric":              "",
 	"rubric/gate":         "rubric",
 	"rubric/linear":       "rubric rubric/gate",

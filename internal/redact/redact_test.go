@@ -12,18 +12,32 @@ import (
 func TestSecretsAndAddressesAreRemoved(t *testing.T) {
 	filler := strings.Repeat("a1B2", 9) // joined at run time, so that no scanner takes this file for a leak
 	for in, want := range map[string]string{
-		"401 with ghp_" + filler + " set":                     "401 with REDACTED set",
-		"GH_ghs_" + filler:                                    "GH_REDACTED",
-		"key AKIA" + strings.Repeat("Q", 16):                  "key REDACTED",
-		"eyJ" + filler + "." + filler + "." + filler + " bad": "REDACTED bad",
-		"dial postgres://app:p@ss@db/shop":                    "dial postgres://REDACTED@db/shop",
-		"Authorization: Bearer " + filler:                     "Authorization: Bearer REDACTED",
-		`{"api_key": "swordfish"}`:                            `{"api_key": "REDACTED"}`,
-		"DB_PASSWORD=swordfish failed":                        "DB_PASSWORD=REDACTED failed",
-		"password: hunter22":                                  "password: REDACTED",
-		"GET /blob?sig=" + filler + "&x=1":                    "GET /blob?sig=REDACTED&x=1",
-		"mail to <größe+x@mail.example.com>.":                 "mail to <REDACTED>.",
-		"a -----BEGIN RSA PRIVATE" + " KEY-----\nMII\nMII":    "a REDACTED",
+		"401 with ghp_" + filler + " set":                             "401 with REDACTED set",
+		"GH_ghs_" + filler:                                            "GH_REDACTED",
+		"key AKIA" + strings.Repeat("Q", 16):                          "key REDACTED",
+		"eyJ" + filler + "." + filler + "." + filler + " bad":         "REDACTED bad",
+		"dial postgres://app:p@ss@db/shop":                            "dial postgres://REDACTED@db/shop",
+		"Authorization: Bearer " + filler:                             "Authorization: Bearer REDACTED",
+		`{"api_key": "swordfish"}`:                                    `{"api_key": "REDACTED"}`,
+		"DB_PASSWORD=swordfish failed":                                "DB_PASSWORD=REDACTED failed",
+		"password: hunter22":                                          "password: REDACTED",
+		"GET /blob?sig=" + filler + "&x=1":                            "GET /blob?sig=REDACTED&x=1",
+		"mail to <größe+x@mail.example.com>.":                         "mail to <REDACTED>.",
+		"a -----BEGIN RSA PRIVATE" + " KEY-----\nMII\nMII":            "a REDACTED",
+		`{\"password\":\"open sesame\"}`:                              `{\"password\":\"REDACTED\"}`,
+		"{&quot;secret&quot;:&quot;abcdef&quot;}":                     "{&quot;secret&quot;:&quot;REDACTED&quot;}",
+		`got\nghp\_` + filler:                                         `got\nREDACTED`,
+		"Authorization: Basic dXNlcjpwYXNz":                           "Authorization: Basic REDACTED",
+		"app:s3cret@tcp(db:3306)/shop":                                "app:REDACTED@tcp(db:3306)/shop",
+		"amqp://app:ab/cd@mq/shop":                                    "amqp://REDACTED@mq/shop",
+		"curl -s -u ci:swordfish https://x":                           "curl -s -u ci:REDACTED https://x",
+		"login --password hunter22 -v":                                "login --password REDACTED -v",
+		"API_TOKEN=swordfish make":                                    "API_TOKEN=REDACTED make",
+		"**Password:** `hunter22`":                                    "**Password:** `REDACTED`",
+		"<password>swordfish</password>":                              "<password>REDACTED</password>",
+		"Cookie: a=b; sessionid=" + filler:                            "Cookie: a=b; sessionid=REDACTED",
+		"aws_secret_access_key = wJalrXUtnFeMI/KbPxRfiCY":             "aws_secret_access_key = REDACTED",
+		"-----BEGIN PRIVATE" + " KEY----- " + filler + " is not read": "REDACTED is not read",
 	} {
 		var r redact.Redactor
 		assert.Equal(t, want, r.Text(in))
@@ -37,6 +51,9 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"fix: token: expired tokens are refreshed", "secret = cfg.Secret", "if token == nil {", "bump vite@5.1.0",
 		"logo@2x.png", "git@github.com:acme/shop", "58d6f05c1b0e4a7d9f3e2a6b8c4d1e0f7a9b3c5d",
 		"task-runner-does-not-stop-when-asked", "http://localhost:8080/@fs/a", "the bearer authentication",
+		"Unexpected token: 'export'", "PWD=/home/runner/work", "password=${DB_PASSWORD}", "token: ${{ secrets.GH_TOKEN }}",
+		"token = base64.encode(raw)", "connect(password=None)", "sk-learn-pipeline-integration", "max_token: 100000",
+		"docker://alpine:3@sha256:58d6f05c", "postgres://app:***@db", "the --token argument is ignored", "--password-stdin",
 	} {
 		assert.Equal(t, s, redact.Redactor{}.Text(s))
 	}

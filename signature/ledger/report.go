@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -19,7 +18,7 @@ func (o Observation) MarshalJSON() ([]byte, error) {
 		churn.Signals
 		Score churn.Count `json:"score"`
 	}
-	return json.Marshal(struct {
+	return escape.Marshal(struct {
 		fields
 		Signals signals `json:"signals"`
 	}{fields(o), signals{o.Signals, o.Score}})

@@ -14,6 +14,7 @@ import (
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -157,7 +158,9 @@ func (n *Node) quotable() string {
 }
 
 // plainText returns as much of n's text as is searched, without a pasted log's colours.
-func (n *Node) plainText() string { return escape.StripANSI(text.Head(n.Text, maxText)) }
+func (n *Node) plainText() string {
+	return redact.Secrets(escape.StripANSI(text.Head(n.Text, maxText)))
+}
 
 // locate adds the places that n names to those that it changed.
 func (n *Node) locate(a atlas) {

@@ -87,7 +87,7 @@ func Write(w io.Writer, alerts []Alert) error {
 		}
 		at := &item.Locations[0].Physical
 		at.Artifact.URI = (&url.URL{Path: strings.TrimLeft(a.File, "/")}).String()
-		at.Region.StartLine, at.Region.Snippet.Text = max(a.Line, 1), a.Snippet
+		at.Region.StartLine, at.Region.Snippet.Text = max(a.Line, 1), escape.Lines(a.Snippet)
 		r.Results = append(r.Results, item)
 	}
 	encoder := json.NewEncoder(w)

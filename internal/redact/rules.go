@@ -1,0 +1,139 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A rule finds one kind of secret: its last group, or else its whole match.
+type rule struct {
+	// hints are in lower case. A text with none of them is not searched.
+	hints   []string
+	pattern func() *regexp.Regexp
+	// spare tells a match that is no secret, given the text after it. It may be nil.
+	spare func(found, after string) bool
+}
+
+func newRule(hints, pattern string, spare func(found, after string) bool) rule {
+	return rule{strings.Fields(hints), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), spare}
+}
+
+// issuedTokens are credentials that their issuers made recognisable.
+var issuedTokens = []struct{ prefixes, rest string }{
+	{"ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ shpat_ shpss_ dop_v1_ rubygems_ sbp_ bkua_ xai- pul-", `[A-Za-z0-9]{20,}`},
+	{"github_pat_ lin_api_ lin_oauth_ whsec_ glsa_", `(?:\\?\w){16,}`},
+	{"sk_live_ sk_test_ rk_live_ rk_test_", `[A-Za-z0-9]{10,}`},
+	{"xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", `[\w-]{10,}`},
+	{"glpat- glrt- gldt- glptt- tskey- dckr_pat_ GOCSPX- ya29. hvs. hvb. AIza PMAK- nvapi- AGE-SECRET-KEY-", `(?:\\?[\w-]){16,}`},
+	{"sk- pypi- ATATT sntrys_ glc_", `(?:\\?[\w+=-]){20,}`},
+	{"AKIA ASIA", `[A-Z0-9]{16}`},
+	{"SG.", `[\w-]{16,}\.[\w-]{16,}`},
+	{"eyJ", `[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`}, // a JSON Web Token
+}
+
+func issuedTokenRule() rule {
+	var hints, forms []string
+	for _, token := range issuedTokens {
+		prefixes := strings.ReplaceAll(regexp.QuoteMeta(token.prefixes), "_", `\\?_`) // as Markdown escapes it
+		forms = append(forms, "(?:"+strings.ReplaceAll(prefixes, " ", "|")+")"+token.rest)
+		hints = append(hints, strings.ToLower(token.prefixes))
+	}
+	const start = `(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2})`
+	return newRule(strings.Join(hints, " ")+` \_`, start+"("+strings.Join(forms, "|")+")", isHyphenated)
+}
+
+const (
+	passwordHints = "pass pwd"
+	passwordName  = `(?:passw(?:or)?d|passphrase|pwd|(?:db|user|admin|root|smtp|redis)\\?_pass)`
+	keyHints      = "secret token credential key"
+	keyName       = `(?:secret|token|credentials?|(?:api|access|private|account|secret|signing|encryption|master|license)\\?[_-]?key(?:_base)?)`
+	anyHints      = passwordHints + " " + keyHints
+	anyName       = `(?:` + passwordName + `|` + keyName + `)`
+
+	quote   = "(?:\\\\*[\"'`]|&quot;|&#3[49];)" // also as JSON and HTML escape it
+	assigns = quote + `?\]?(?:\*\*)? *(?::=|=>|[:=])(?:\*\*)? *`
+	bare    = "[^\\s\"'`&,;()<>\\[\\]{}|\\\\]" // a character of a value with no quotes
+)
+
+var secretRules = []rule{
+	newRule("-----begin", `(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?-----END [A-Z ]*-----`, nil),
+	// A key that was cut short ends where other text begins.
+	newRule("-----begin", `(?m)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\+[nr])+(?:[\w+/=]{16,}|[\w+/=]+(?:$|…)|(?:Proc-Type|DEK-Info): \S+))*`, nil),
+	issuedTokenRule(),
+	newRule("hooks", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})`, nil),
+	newRule("@", `://([^\s/:@"]*:(?:[^\s/"]+|\d*[^\s\d/?#@"][^\s@"]*))@`, isImageTag),
+	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
+	newRule("curl", `\bcurl\b.*? (?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
+	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
+	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{8,})`, isWord),
+	newRule("cookie", `(?i)\bcookie`+assigns+`.*?(?:sess|sid|auth)[\w.-]*=([\w%.~+/=-]{12,})`, nil),
+	newRule("sig key=", `(?i)[?&;](?:sig|signature|x-(?:amz|goog)-signature|key)=([\w%.~+/=-]{12,})`, isWord),
+	newRule(passwordHints, `(?i)`+passwordName+assigns+quote+"([^\\s\"'`\\\\][^\n\"'`]{2,79}?)"+quote, isPath),
+	newRule(passwordHints, `(?i)`+passwordName+`=([^\s"'`+"`"+`&,;()=\\]{4,})`, isPath),
+	newRule(passwordHints, `(?i)`+passwordName+`(?:`+assigns+`| (?:is |was )?`+quote+`)(`+bare+`{6,})`, isWord),
+	// After a parser's "unexpected token:" a quoted word is no secret, so that form needs a longer name.
+	newRule(keyHints, `(?i)(?:\S`+keyName+assigns+`|`+keyName+quote+`? *(?::=|=>|=) *|(?:secret|key): *)`+quote+"([^\\s\"'`]{4,}?)"+quote, nil),
+	newRule(keyHints, `(?:(?:SECRET|TOKEN|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)|(?i:[?&_]`+keyName+`))=(`+bare+`{6,})`, isCode),
+	newRule(keyHints, `(?i)`+keyName+assigns+quote+`?(`+bare+`{6,})`, isWordOrNumber),
+	newRule(anyHints, `(?i)--[\w-]*`+anyName+` +`+quote+`?(`+bare+`{6,})`, isWord),
+	newRule(anyHints, `(?i)<\w*`+anyName+`>([^\s<]{4,})</`, nil),
+}
+
+var addressRule = newRule("@ %40", `[\pL\pN][\pL\pN._%+-]*(?:\[bot\])?(?:@|%40)(?:[\pL\pN-]+\.)+\pL{2,}`, isNoAddress)
+
+// placeholder matches what stands for a secret, and what was already removed.
+var placeholder = regexp.MustCompile(`(?:^|:)(?:` + Mark + `\W*|\$\{?[A-Z_]+\}?|\$?\{.*|\$\(?|<.*|%[svq]|[\\*x•]+|(?i:none|null|nil|true|false|undefined))$`)
+
+// isWord spares prose and code, as in "token: expired" or "secret = cfg.Secret".
+func isWord(s, after string) bool {
+	s = strings.TrimRight(s, ".!?:")
+	unusual := func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("+=!@#%", r) }
+	return isCode(s, after) || !strings.ContainsFunc(s, unusual) && !isRandom(s)
+}
+
+func isWordOrNumber(s, after string) bool {
+	return isWord(s, after) || len(s) < 12 && strings.Trim(s, "0123456789.:") == ""
+}
+
+// isRandom tells letters that change case too often to be words.
+func isRandom(s string) bool {
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		if unicode.IsUpper(rune(s[i])) && unicode.IsLower(rune(s[i-1])) {
+			changes++
+		}
+	}
+	return changes >= 3 && changes*5 >= len(s)
+}
+
+var selector = regexp.MustCompile(`^[A-Za-z_]+(?:\.[A-Za-z_]+)+$`)
+
+// isCode spares a call, an index, a field and a path.
+func isCode(s, after string) bool {
+	return strings.HasPrefix(after, "(") || strings.HasPrefix(after, "[") || selector.MatchString(s) || isPath(s, after)
+}
+
+var path = regexp.MustCompile(`^(?:[~.]?(?:/[\w.-]*[a-z]{2}[\w.-]*){2}|/(?:tmp|app|work|src)$|[A-Z]:(?:\\|$))`)
+
+func isPath(s, _ string) bool { return path.MatchString(s) && !isRandom(s) }
+
+func isProse(s, _ string) bool {
+	return slices.Contains([]string{"authentication", "authorization", "required", "credentials"}, strings.TrimRight(s, "."))
+}
+
+// isHyphenated spares a name such as sk-learn-pipeline-integration.
+func isHyphenated(s, _ string) bool {
+	return strings.Count(s, "-") > 2 && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz-") == ""
+}
+
+func isImageTag(_, after string) bool { return strings.HasPrefix(after, "@sha256:") }
+
+// isNoAddress spares what only looks like an e-mail address.
+func isNoAddress(s, _ string) bool {
+	return strings.HasPrefix(s, "git@") || slices.ContainsFunc(
+		[]string{".png", ".jpg", ".svg", ".webp", ".patch", ".service", ".js", ".ts"},
+		func(ending string) bool { return strings.HasSuffix(s, ending) })
+}
