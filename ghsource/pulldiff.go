@@ -20,8 +20,9 @@ type Pull struct {
 	Body   string
 	Head   string // a full SHA
 	Diff   string // as git diff writes it
-	// Omitted lists the files whose change is too large for GitHub to show, and
-	// Truncated is set if there are more files than the 3,000 that it lists.
+	// Omitted lists the files that may have a change which GitHub does not show:
+	// binary, very large or renamed ones that come without a patch. Truncated is
+	// set if there are more files than the 3,000 that it lists.
 	Omitted   []string
 	Truncated bool
 }
@@ -62,19 +63,16 @@ func (s *Source) steadyPull(ctx context.Context, path string) (*Pull, error) {
 	return nil, errors.New("its head commit keeps changing; try again later")
 }
 
+// emptyBlob is git's name for the content of an empty file.
+const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+
 // joinPatches makes one diff of the files' patches. GitHub's own diff of a pull
 // request is refused above 300 files.
 func joinPatches(files []*github.CommitFile) (diff string, omitted []string) {
 	var b strings.Builder
 	for _, f := range files {
-		name := f.GetFilename()
-		if f.GetPatch() == "" {
-			if f.GetChanges() > 0 || f.GetStatus() == "modified" {
-				omitted = append(omitted, name)
-			}
-			continue
-		}
-		before, after := quotePath("a/"+cmp.Or(f.GetPreviousFilename(), name)), quotePath("b/"+name)
+		name, oldName := f.GetFilename(), cmp.Or(f.GetPreviousFilename(), f.GetFilename())
+		before, after := quotePath("a/"+oldName), quotePath("b/"+name)
 		fmt.Fprintf(&b, "diff --git %s %s\n", before, after)
 		switch f.GetStatus() {
 		case "added":
@@ -83,8 +81,17 @@ func joinPatches(files []*github.CommitFile) (diff string, omitted []string) {
 		case "removed":
 			b.WriteString("deleted file mode 100644\n")
 			after = "/dev/null"
+		case "renamed":
+			fmt.Fprintf(&b, "rename from %s\nrename to %s\n", quotePath(oldName), quotePath(name))
+		case "copied":
+			fmt.Fprintf(&b, "copy from %s\ncopy to %s\n", quotePath(oldName), quotePath(name))
 		}
-		fmt.Fprintf(&b, "--- %s\n+++ %s\n%s\n", before, after, strings.TrimSuffix(f.GetPatch(), "\n"))
+		// GitHub counts no changes in a file that it does not show.
+		if f.GetPatch() != "" {
+			fmt.Fprintf(&b, "--- %s\n+++ %s\n%s\n", before, after, strings.TrimSuffix(f.GetPatch(), "\n"))
+		} else if f.GetSHA() != emptyBlob || f.GetStatus() == "modified" {
+			omitted = append(omitted, name)
+		}
 	}
 	return b.String(), omitted
 }

@@ -31,11 +31,14 @@ func TestPullJoinsPatches(t *testing.T) {
 		{Name: "to.go", Previous: "from.go", Patch: "@@ -1 +1 @@\n-a\n+b"},
 		{Name: "moved.go", Previous: "old.go"},
 		{Name: "huge_test.go"},
+		{Name: "binary_test.go", Status: "added", SHA: "8ab686eafeb1f44702738c8b0f24f2567c36da6d"},
+		{Name: "lost_test.go", Status: "removed", SHA: "8ab686eafeb1f44702738c8b0f24f2567c36da6d"},
+		{Name: "__init__.py", Status: "added", SHA: "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"},
 	}}})
 	pull, err := source.Pull(t.Context(), number)
 	require.NoError(t, err)
 	assert.Equal(t, "Why", pull.Body)
-	assert.Equal(t, []string{"huge_test.go"}, pull.Omitted)
+	assert.Equal(t, []string{"moved.go", "huge_test.go", "binary_test.go", "lost_test.go"}, pull.Omitted)
 	assert.False(t, pull.Truncated)
 
 	files, _, err := gitdiff.Parse(strings.NewReader(pull.Diff))
@@ -44,7 +47,7 @@ func TestPullJoinsPatches(t *testing.T) {
 	for _, f := range files {
 		names = append(names, f.OldName+">"+f.NewName)
 	}
-	assert.Equal(t, []string{">new \"größe\"\n.go", "gone.go>", "from.go>to.go"}, names)
+	assert.Equal(t, []string{">new \"größe\"\n.go", "gone.go>", "from.go>to.go", "old.go>moved.go", "huge_test.go>huge_test.go", ">binary_test.go", "lost_test.go>", ">__init__.py"}, names)
 
 	_, err = source.Pull(t.Context(), 99)
 	assert.ErrorContains(t, err, "#99")

@@ -3,6 +3,7 @@ package rubric
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,16 +17,16 @@ import (
 
 // ReviewDiff judges a unified diff on B1 to B3 alone: a new retry, a longer
 // wait, a looser check. It reads Go, JavaScript, TypeScript, Python, the JVM's
-// languages and CI configuration, and warns of code in other languages.
+// languages, Ruby, Rust, C#, C, C++ and CI configuration.
 //
 // A banned move is a [Violation], and a form that is sound as often as not is
-// [Unsure]. A finding's Line counts in the file after the change, so for a
+// [Unsure]. So is test or CI code that could not be read, with no rule. A finding's Line counts in the file after the change, so for a
 // removal it is the line that follows; in a deleted file it is the old line.
 // Unless the rules reject it, the diff is also shown to any [Judge], as a plan.
-// Text that is no diff, a damaged diff and one over 32 MiB are errors.
+// Text that is empty or no diff, a damaged diff and one over 32 MiB are errors.
 func ReviewDiff(ctx context.Context, diff string, opts *Options) (*Result, error) {
 	full := opts.withDefaults()
-	found, err := checkDiff(ctx, diff, nil, full)
+	found, err := checkDiff(ctx, Pull{Diff: diff}, nil, full)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func ReviewPull(ctx context.Context, pull Pull, opts *Options) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	found, err := checkDiff(ctx, pull.Diff, body.excuses, full)
+	found, err := checkDiff(ctx, pull, body.excuses, full)
 	if err != nil {
 		return nil, err
 	}
@@ -83,17 +84,12 @@ func ReviewPull(ctx context.Context, pull Pull, opts *Options) (*Result, error) 
 	return result, nil
 }
 
-// shortcomings lists a missing key, and the parts of the change that are not there.
+// shortcomings lists a missing key, and files that are not even named.
 func (p Pull) shortcomings(rules *Rubric) (findings []Finding) {
 	if key := cmp.Or(p.KeyPattern, rules.attemptKeyPattern()); key != nil && !key.MatchString(decode.Text(p.Body)) {
 		findings = append(findings, Finding{
 			Rule: keyRule, Kind: MissingStatement, Reason: fmt.Sprintf("the description has no attempt-to-fix key that matches %s.", key),
 		})
-	}
-	for _, path := range p.Omitted {
-		if moves.Reads(path) {
-			findings = append(findings, Finding{Kind: Unsure, Reason: "the change to " + path + " could not be read."})
-		}
 	}
 	if p.Truncated {
 		findings = append(findings, Finding{Kind: Unsure, Reason: "not all of the changed files could be read."})
@@ -126,21 +122,24 @@ func merged(found, described *Result) *Result {
 
 // checkDiff returns a result that is not settled. excuses holds the
 // justification for each rule that has one.
-func checkDiff(ctx context.Context, text string, excuses map[string]string, opts Options) (*Result, error) {
-	files, err := diff.Parse(text)
-	if err != nil {
+func checkDiff(ctx context.Context, pull Pull, excuses map[string]string, opts Options) (*Result, error) {
+	files, err := diff.Parse(pull.Diff)
+	if err != nil && (len(pull.Omitted) == 0 || !errors.Is(err, diff.ErrEmpty)) {
 		return nil, err
+	}
+	for _, path := range pull.Omitted {
+		files = append(files, &diff.File{Path: path, Hidden: true})
 	}
 	found, err := moves.Find(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Warnings: diffWarnings(files)}
+	r := &Result{}
 	for _, move := range found {
 		switch excuse := excuses[move.Rule]; {
-		case !opts.Rubric.enforces(move.Rule):
+		case move.Rule != "" && !opts.Rubric.enforces(move.Rule):
 		case excuse == "":
-			r.Findings = append(r.Findings, findingOf(move))
+			r.Findings = append(r.Findings, findingOf(move, files))
 		case !slices.ContainsFunc(r.Evidence, func(e Evidence) bool { return e.Rule == move.Rule }):
 			r.Evidence = append(r.Evidence, Evidence{Rule: move.Rule, Requirement: "justification", Quote: excuse})
 		}
@@ -148,30 +147,22 @@ func checkDiff(ctx context.Context, text string, excuses map[string]string, opts
 	return r, nil
 }
 
-func findingOf(move moves.Move) Finding {
-	f := Finding{
-		Rule: move.Rule, Kind: Violation, Reason: move.Reason, Quote: move.Line.Quote(),
-		File: move.File.Path, Line: move.Line.New, Hunk: move.Line.Excerpt(),
-	}
+func findingOf(move moves.Move, files []*diff.File) Finding {
+	f := Finding{Rule: move.Rule, Kind: Violation, Reason: move.Reason, File: move.File.Path, Line: 1}
 	if move.Disputed {
 		f.Kind = Unsure
 	}
-	if move.File.Deleted {
-		f.Line = move.Line.Old
+	if line := move.Line; line != nil {
+		f.Quote, f.Line, f.Hunk = line.Quote(), line.New, line.Excerpt()
+		if move.File.Deleted {
+			f.Line = line.Old
+		}
+	}
+	f.shownAt = move.File.NearestAdded(f.Line)
+	for _, other := range files {
+		if f.shownAt.Line == 0 {
+			f.shownAt = other.NearestAdded(1)
+		}
 	}
 	return f
-}
-
-func diffWarnings(files []*diff.File) []string {
-	if len(files) == 0 {
-		return []string{"the diff is empty"}
-	}
-	unread := slices.DeleteFunc(slices.Clone(files), func(f *diff.File) bool { return !moves.CannotRead(f.Path) })
-	switch len(unread) {
-	case 0:
-		return nil
-	case 1:
-		return []string{unread[0].Path + " is in a language that is not checked"}
-	}
-	return []string{fmt.Sprintf("%d files, such as %s, are in a language that is not checked", len(unread), unread[0].Path)}
 }

@@ -3,6 +3,8 @@ package rubric
 import (
 	"cmp"
 	"slices"
+
+	"github.com/whackamole/whackamole/rubric/internal/diff"
 )
 
 // A Verdict is the answer of a review. Values may be added.
@@ -96,7 +98,8 @@ type Finding struct {
 	Line int    `json:"line,omitempty"`
 	Hunk string `json:"hunk,omitempty"`
 
-	_ [0]func()
+	shownAt diff.Place // see [Result.WriteSARIF]
+	_       [0]func()
 }
 
 // Evidence is a quotation that meets one requirement of a class.

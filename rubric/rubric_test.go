@@ -91,7 +91,7 @@ func TestCommentsUseAmendedTitles(t *testing.T) {
 	require.NoError(t, err)
 	result := reviewWith(t, rubric.Plan{Text: planWith(nil)}, rubric.Options{Rubric: amended})
 	assert.Contains(t, result.Comment(rubric.Enforce), "A2 (private fixtures)")
-	result, err = rubric.ReviewPull(t.Context(), rubric.Pull{Body: planWith(nil)}, &rubric.Options{Rubric: amended, Now: reviewDay})
+	result, err = rubric.ReviewPull(t.Context(), rubric.Pull{Body: planWith(nil), Diff: longerSleep}, &rubric.Options{Rubric: amended, Now: reviewDay})
 	require.NoError(t, err)
 	assert.Contains(t, result.Text(), "A2 (private fixtures)")
 }

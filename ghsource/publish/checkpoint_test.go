@@ -34,7 +34,7 @@ func TestSweepGoesOnPastFailures(t *testing.T) {
 	c := newCheckpoint(t)
 	for number, file := range map[int]fakegithub.File{
 		8: {Name: "a_test.go", Patch: "@@ -5,9 +5,9 @@\n-cut short"},
-		9: {Name: "a_spec.rb", Patch: "@@ -4,0 +5 @@\n+sleep 5"},
+		9: {Name: "a_spec.exs", Patch: "@@ -4,0 +5 @@\n+sleep 5"},
 	} {
 		c.repo.AddIssue(fakegithub.Issue{Number: number, Labels: []string{"flaky-fix"}, Pull: &fakegithub.Pull{Files: []fakegithub.File{file}}})
 	}
@@ -49,7 +49,7 @@ func TestSweepGoesOnPastFailures(t *testing.T) {
 	require.Len(t, sweep.Failures, 2)
 	assert.Equal(t, []churn.Ref{{Number: 8}, {Number: 9}}, []churn.Ref{sweep.Failures[0].ID, sweep.Failures[1].ID})
 	assert.Contains(t, sweep.Text(), "posting needs a token")
-	assert.Contains(t, sweep.Text(), "a_spec.rb is in a language that is not checked")
+	assert.Contains(t, sweep.Text(), "a_spec.exs:5: \"sleep 5\" — the change to this file could not be read")
 }
 
 func TestSweepApproved(t *testing.T) {

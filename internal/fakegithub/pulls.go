@@ -33,6 +33,7 @@ type File struct {
 	Previous string // its name before a rename
 	Status   string // "added" or "removed"; empty means "modified" or "renamed"
 	Patch    string // from the first "@@"; empty for a binary or very large change
+	SHA      string // of its blob
 }
 
 const (
@@ -47,7 +48,7 @@ func showFile(f File) *github.CommitFile {
 	}
 	added, removed := strings.Count(f.Patch, "\n+"), strings.Count(f.Patch, "\n-")
 	return &github.CommitFile{
-		Filename: &f.Name, PreviousFilename: orNull(f.Previous), Status: ptr(cmp.Or(f.Status, status)), Patch: orNull(f.Patch),
+		Filename: &f.Name, PreviousFilename: orNull(f.Previous), Status: ptr(cmp.Or(f.Status, status)), Patch: orNull(f.Patch), SHA: orNull(f.SHA),
 		Additions: &added, Deletions: &removed, Changes: ptr(added + removed),
 	}
 }

@@ -9,21 +9,23 @@ import (
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 	"github.com/whackamole/whackamole/rubric/internal/diff"
+	"github.com/whackamole/whackamole/rubric/internal/language"
 )
 
-func read(language code.Language, source string) []*code.Statement {
+func read(path, source string) []*code.Statement {
 	hunk := &diff.Hunk{}
 	for line := range strings.SplitSeq(source, "\n") {
 		hunk.Lines = append(hunk.Lines, &diff.Line{Op: diff.Added, Text: line})
 	}
-	return code.Statements(hunk, diff.Added, language)
+	statements, _ := code.Statements(hunk, diff.Added, &language.Of(path).Syntax)
+	return statements
 }
 
 // outline writes each statement after a ">" for each of its ancestors.
 func outline(statements []*code.Statement) (lines []string) {
 	for _, s := range statements {
 		line := code.Join(s.Tokens)
-		for p := s.Parent; p >= 0; p = statements[p].Parent {
+		for p := s.Parent; p != nil; p = p.Parent {
 			line = ">" + line
 		}
 		lines = append(lines, line)
@@ -32,11 +34,11 @@ func outline(statements []*code.Statement) (lines []string) {
 }
 
 func TestStatements(t *testing.T) {
-	assert.Equal(t, []string{"poll(func()bool{},time.Second)", ">if done{", ">>return true", ">else{}", ">>step()", "stop()"}, outline(read(code.Go,
+	assert.Equal(t, []string{"poll(func()bool{},time.Second)", ">if done{", ">>return true", ">else{}", ">>step()", "stop()"}, outline(read("a.go",
 		"poll(func() bool { // why\n\tif done {\n\t\treturn true\n\t} else {\n\t\tstep() /* how */\n\t}\n}, time.Second)\nstop()")))
-	assert.Equal(t, []string{"while busy:", `>wait("a#b",2)`, "stop()"}, outline(read(code.Python,
+	assert.Equal(t, []string{"while busy:", `>wait("a#b",2)`, "stop()"}, outline(read("a.py",
 		"while busy:\n    wait(\n        'a#b',  # why\n        2,\n    )\nstop()")))
-	assert.Equal(t, []string{"},500)", "if(a)", ">b().c()"}, outline(read(code.JavaScript,
+	assert.Equal(t, []string{"},500)", "if(a)", ">b().c()"}, outline(read("a.js",
 		" * the end of a comment\n */\n}, 500);\nif (a)\n  b()\n    .c();")))
 }
 
@@ -47,7 +49,7 @@ func TestDurations(t *testing.T) {
 		"f(Duration.ofMillis(1_500L))": 1500, "f(5, TimeUnit.SECONDS)": 5000, "f(SECONDS.toMillis(2))": 2000, "f(2.seconds)": 2000,
 		"f(timedelta(minutes=1.5))": 90_000, `f("1m30s")`: 90_000, `f("2 seconds")`: 2000, `f(ci ? "2s" : "1s")`: 2000,
 	} {
-		quantities := known.Quantities(read(code.JVM, source)[0].Tokens)
+		quantities := known.Quantities(read("A.java", source)[0].Tokens)
 		require.NotEmpty(t, quantities, source)
 		assert.Equal(t, code.Value{Constant: milliseconds, Timed: true}, quantities[0].Value, source)
 	}
@@ -55,7 +57,7 @@ func TestDurations(t *testing.T) {
 
 func TestCompare(t *testing.T) {
 	value := func(source string) code.Value {
-		v, ok := code.Constants(func(string) (code.Value, bool) { return code.Value{}, false }).Evaluate(read(code.Go, source)[0].Tokens)
+		v, ok := code.Constants(func(string) (code.Value, bool) { return code.Value{}, false }).Evaluate(read("a.go", source)[0].Tokens)
 		require.True(t, ok, source)
 		return v
 	}

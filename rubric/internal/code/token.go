@@ -10,18 +10,25 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/diff"
 )
 
-// A Language is a family of languages that are read alike.
-type Language int
-
-// The languages. Config covers YAML, JSON, TOML, shell and build files.
-const (
-	Unknown Language = iota
-	Go
-	JavaScript
-	Python
-	JVM
-	Config
-)
+// A Syntax says how a language is written. With the zero value, blocks have braces.
+type Syntax struct {
+	// Comment starts a comment that ends with its line. With "//" go /* such */ too.
+	Comment string
+	// Indented is set if blocks end by indentation, and braces hold only data.
+	Indented bool
+	Regexps  bool // a slash may start a regular expression
+	Chars    bool // single quotes hold one character, and are otherwise symbols
+	// NameMarks is set if a name may end in "!" or "?", which is then dropped.
+	NameMarks bool
+	// Lambdas is set if a line that ends in "{ x ->" opens a block.
+	Lambdas bool
+	// ObjectArguments is set if a brace that starts an argument opens no block.
+	ObjectArguments bool
+	// BareCalls is set if arguments need no brackets, so that a comma continues a line.
+	BareCalls bool
+	// Lines and then Statements are applied in order, to each line and each statement.
+	Lines, Statements []Rewrite
+}
 
 // A Kind is a kind of token.
 type Kind int
@@ -54,14 +61,14 @@ func (t Token) Is(texts ...string) bool {
 func (t Token) opens() bool  { return t.Is("(", "[", "{") }
 func (t Token) closes() bool { return t.Is(")", "]", "}") }
 
-// maxLine is how much of a line is read. Longer lines are generated.
-const maxLine = 4000
+// maxLine is how many tokens of a line are read. Longer lines are generated.
+const maxLine = 2000
 
-var operators = []string{"===", "!==", "==", "!=", "<=", ">=", "&&", "||", ":=", "=>", "->", "<-", "++", "--", "+=", "-=", "*=", "::", "??", "**"}
+var operators = []string{"===", "!==", "==", "!=", "<=", ">=", "&&", "||", ":=", "=>", "->", "<-", "++", "--", "+=", "-=", "*=", "::", "??", "**", "<<"}
 
 // A lexer splits the lines of one side of a hunk into tokens.
 type lexer struct {
-	language  Language
+	*Syntax
 	inComment bool
 	last      Token // of the rows so far
 }
@@ -70,22 +77,22 @@ type lexer struct {
 type row struct {
 	tokens []Token
 	indent int
+	cut    bool // at maxLine
 	// fence is set if a string of several lines starts or ends here, and
 	// fenceCloses if what stands around the quote shows that it ends.
 	fence, fenceCloses bool
 }
 
 func (x *lexer) row(line *diff.Line) row {
-	text := line.Text[:min(len(line.Text), maxLine)]
-	rest := strings.TrimLeft(text, " \t")
-	r := row{indent: len(text) - len(rest)}
-	if x.language != Python && (rest == "*" || strings.HasPrefix(rest, "* ") || strings.HasPrefix(rest, "*/")) {
+	rest := strings.TrimLeft(line.Text, " \t\ufeff")
+	r := row{indent: len(line.Text) - len(rest)}
+	if x.Comment == "//" && (rest == "*" || strings.HasPrefix(rest, "* ") || strings.HasPrefix(rest, "*/")) {
 		_, rest, _ = strings.Cut(rest, "*/") // the comment may have begun above the hunk
 		x.inComment = false
 	}
 	for {
-		if rest = x.skipBlank(rest); rest == "" {
-			if len(r.tokens) > 0 {
+		if rest = x.skipBlank(rest); rest == "" || len(r.tokens) == maxLine {
+			if r.cut = rest != ""; len(r.tokens) > 0 {
 				x.last = r.tokens[len(r.tokens)-1]
 			}
 			return r
@@ -125,9 +132,9 @@ func (x *lexer) skipBlank(s string) string {
 		}
 		s = strings.TrimLeft(s, " \t\\")
 		switch {
-		case x.language == Python && strings.HasPrefix(s, "#"), x.language != Python && strings.HasPrefix(s, "//"):
+		case x.Comment != "" && strings.HasPrefix(s, x.Comment):
 			return ""
-		case x.language != Python && strings.HasPrefix(s, "/*"):
+		case x.Comment == "//" && strings.HasPrefix(s, "/*"):
 			x.inComment, s = true, s[2:]
 		default:
 			return s
@@ -158,8 +165,7 @@ func (x *lexer) next(s string, before []Token) (token Token, rest string) {
 		return Token{Kind: String, Text: text}, rest
 	}
 	c := s[0]
-	startsValue := len(before) == 0 || before[len(before)-1].Is("(", ",", "=", ":", "[", "!", "&&", "||", "return")
-	if c == '"' || c == '\'' || c == '/' && x.language == JavaScript && startsValue {
+	if x.startsString(s, before) {
 		if end := closingQuote(s); end > 0 {
 			return Token{Kind: String, Text: s[1:end]}, s[end+1:]
 		}
@@ -173,7 +179,10 @@ func (x *lexer) next(s string, before []Token) (token Token, rest string) {
 		for end < len(s) && (isLetter(s[end]) || isDigit(s[end])) {
 			end++
 		}
-		return Token{Kind: Word, Text: s[:end]}, s[end:]
+		if rest = s[end:]; x.NameMarks && strings.IndexAny(rest, "!?") == 0 && !strings.HasPrefix(rest, "!=") {
+			rest = rest[1:]
+		}
+		return Token{Kind: Word, Text: s[:end]}, rest
 	}
 	for _, operator := range operators {
 		if strings.HasPrefix(s, operator) {
@@ -181,6 +190,16 @@ func (x *lexer) next(s string, before []Token) (token Token, rest string) {
 		}
 	}
 	return Token{Text: s[:1]}, s[1:]
+}
+
+func (x *lexer) startsString(s string, before []Token) bool {
+	switch s[0] {
+	case '\'':
+		return !x.Chars || strings.HasPrefix(s, `'\`) || strings.IndexByte(s[1:], '\'') == 1
+	case '/':
+		return x.Regexps && (len(before) == 0 || before[len(before)-1].Is("(", ",", "=", ":", "[", "!", "~", "&&", "||", "return", "match", "assert_match"))
+	}
+	return s[0] == '"'
 }
 
 func closingQuote(s string) int {
@@ -198,7 +217,7 @@ func closingQuote(s string) int {
 func numberEnd(s string) int {
 	for i := 1; i < len(s); i++ {
 		digitFollows := i+1 < len(s) && isDigit(s[i+1])
-		inside := s[i] == '.' || s[i] == '-' && (s[i-1] == 'e' || s[i-1] == 'E')
+		inside := s[i] == '.' || s[i] == '\'' || s[i] == '-' && (s[i-1] == 'e' || s[i-1] == 'E')
 		if !isDigit(s[i]) && !isLetter(s[i]) && (!inside || !digitFollows) {
 			return i
 		}

@@ -3,6 +3,7 @@ package code
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,14 +96,19 @@ func Unit(word string) (float64, bool) {
 	return 0, false
 }
 
+var (
+	digitGroups = strings.NewReplacer("_", "", "'", "")
+	typeSuffix  = regexp.MustCompile(`(?i)([uif](8|16|32|64|size)|[ulfdn]+)$`)
+)
+
 // Literal reads a number or a duration as text has it: "20_000L", "600ms",
 // "2 minutes".
 func Literal(text string) (Value, bool) {
 	if text == "" || !isDigit(text[0]) {
 		return Value{}, false
 	}
-	text = strings.ReplaceAll(text, "_", "")
-	if n, err := strconv.ParseFloat(strings.TrimRight(text, "lLfFdDn"), 64); err == nil {
+	text = digitGroups.Replace(text)
+	if n, err := strconv.ParseFloat(typeSuffix.ReplaceAllString(text, ""), 64); err == nil {
 		return Value{Constant: n}, true
 	}
 	if d, err := time.ParseDuration(strings.Replace(text, " ", "", 1)); err == nil {
@@ -266,6 +272,9 @@ func (e *evaluator) chain() Value {
 	return Value{Factor: 1, Unknown: Join(tokens)}
 }
 
+// unitMaker finds the unit in a name such as ofMillis, FromSeconds or from_secs_f64.
+var unitMaker = regexp.MustCompile(`^(?i:of|from_?)([A-Za-z]+)(?:_f\d+)?$`)
+
 // conversion reads a call that only gives its argument a type or a unit, such
 // as Duration.ofSeconds(5), timedelta(seconds=5) or SECONDS.toMillis(5).
 func (e *evaluator) conversion(tokens []Token, bracket int) (Value, bool) {
@@ -281,7 +290,7 @@ func (e *evaluator) conversion(tokens []Token, bracket int) (Value, bool) {
 	v, ok := e.constants.Evaluate(amount)
 	last := args[len(args)-1]
 	isCast := slices.Contains(casts, call.Name)
-	words := []string{call.Receiver, strings.TrimPrefix(call.Name, "of")}
+	words := []string{call.Receiver, unitMaker.ReplaceAllString(call.Name, "$1")}
 	if isCast {
 		words = append(words, label, last[len(last)-1].Text)
 	}

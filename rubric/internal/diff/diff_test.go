@@ -47,6 +47,39 @@ func TestWhatGitWrites(t *testing.T) {
 	}
 }
 
+func TestAMessageIsNotJudged(t *testing.T) {
+	repo := gittest.New(t)
+	at := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	repo.Commit(at, "one", gittest.Files{"a.txt": "0\n"})
+	repo.Commit(at, "two\n\nNot this:\n\n"+simple, gittest.Files{"a.txt": "1\n"})
+	repo.Commit(at, "three\n\n@@ -1,9 +1,9 @@\n-cut\n\ndiff --git a/pkg/a.go b/pkg/a.go\n"+simple, gittest.Files{"a.txt": "2\n"})
+	for _, command := range []string{"format-patch --stdout -2", "format-patch --stdout --no-stat -2", "log -p --reverse HEAD~2.."} {
+		assert.Equal(t, []string{"a.txt -0", "a.txt +1", "a.txt -1", "a.txt +2"}, changes(t, repo.Git(strings.Fields(command)...)), command)
+	}
+}
+
+func TestRenamesAndHiddenFiles(t *testing.T) {
+	repo := gittest.New(t)
+	at, same := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), "one\ntwo\nthree\nfour\n"
+	repo.Commit(at, "one", gittest.Files{"pkg/größe.go": same + "a\n", "bin.js": "\x00a", "gone.go": "x\n"})
+	repo.Git("rm", "pkg/größe.go", "gone.go")
+	repo.Commit(at, "two", gittest.Files{"pkg/b.go": same + "b\n", "bin.js": "\x00b"})
+	for _, flags := range []string{"-M", "--no-prefix", "--no-renames", "--no-renames --no-prefix", "--binary", "-D"} {
+		text := repo.Git(strings.Fields("diff HEAD~ " + flags)...)
+		files, err := diff.Parse(text)
+		require.NoError(t, err, flags)
+		require.Len(t, files, 3, flags)
+		assert.True(t, files[0].Hidden, flags)
+		assert.Equal(t, flags == "-D", files[1].Hidden, flags)
+		assert.Equal(t, "pkg/größe.go", files[2].OldPath, flags)
+		assert.Subset(t, changes(t, text), []string{"pkg/b.go -a", "pkg/b.go +b"}, flags)
+	}
+
+	files, err := diff.Parse("Only in a/test: x.js\nBinary files a/y.js and b/y.js differ\n")
+	require.NoError(t, err)
+	assert.Equal(t, []*diff.File{{Path: "test/x.js", Hidden: true}, {Path: "y.js", Hidden: true}}, files)
+}
+
 func TestSavedForms(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(simple)
 	require.NoError(t, err)
@@ -67,6 +100,7 @@ func TestSavedForms(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, text := range map[string]string{
+		"is empty":           " \n",
 		"not a unified diff": "Raise the timeout.\n",
 		"cut short":          strings.TrimSuffix(simple, " three\n"),
 		"combined diff":      "diff --cc a.go\n--- a/a.go\n+++ b/a.go\n@@@ -1,1 -1,1 +1,1 @@@\n",

@@ -17,16 +17,16 @@ type bound struct {
 }
 
 var (
-	atMost  = anyOf(`(?i)less|atmost|below`, `^(most|lte?)$`)
-	atLeast = anyOf(`(?i)greater|atleast|above`, `^(least|gte?)$`)
-	between = anyOf(`^((is|hasSize)Between|within)$`)
-	negated = anyOf(`^(if|else|elif|while)\b`, `\b(assertFalse|False)\(`, `^assert not\b`)
+	atMost  = code.AnyOf(`(?i)less|atmost|below`, `^(most|lte?)$`)
+	atLeast = code.AnyOf(`(?i)greater|atleast|above`, `^(least|gte?)$`)
+	between = code.AnyOf(`^((is|hasSize)Between|within)$`)
+	negated = code.AnyOf(`^(if|else|elif|while)\b`, `\b(assertFalse|False)\(`, `^assert not\b`)
 	// ratio divides by something that is no unit, and so is no time.
-	ratio = anyOf(`/[a-z_]+\b([^.]|$)`)
+	ratio = code.AnyOf(`/[a-z_]+\b([^.]|$)`)
 )
 
 func bounds(s *statement) (found []bound) {
-	whole := negated.in(s.shape) && !strings.HasPrefix(s.shape, "if!(")
+	whole := negated.In(s.shape) && !strings.HasPrefix(s.shape, "if!(")
 	flip := whole || strings.Contains(s.shape, ".not.")
 	add := func(small, large []code.Token) {
 		found = append(found, bound{small, flip, code.Join(large)}, bound{large, !flip, code.Join(small)})
@@ -52,9 +52,9 @@ func bounds(s *statement) (found []bound) {
 		if len(args) == 1 {
 			args = [][]code.Token{nil, args[0]}
 		}
-		if len(args) > 1 && atMost.in(call.Name) {
+		if len(args) > 1 && atMost.In(call.Name) {
 			add(args[0], args[1])
-		} else if len(args) > 1 && atLeast.in(call.Name) {
+		} else if len(args) > 1 && atLeast.In(call.Name) {
 			add(args[1], args[0])
 		}
 	}
@@ -64,7 +64,7 @@ func bounds(s *statement) (found []bound) {
 // matcherBounds returns the bounds of a matcher that takes a range or an operator.
 func matcherBounds(call code.Call) []bound {
 	switch args := call.Args; {
-	case len(args) == 2 && between.in(call.Name):
+	case len(args) == 2 && between.In(call.Name):
 		return []bound{{args[0], false, ""}, {args[1], true, ""}}
 	case call.Name != "BeNumerically" || len(args) < 2:
 	case len(args) == 3, strings.HasPrefix(args[0][0].Text, "<"):
@@ -132,7 +132,7 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 		}
 		_, oldValue := code.Definition(definition.partner.Tokens)
 		name, value := code.Definition(definition.Tokens)
-		if waitName.names(name) || timeName.names(name) || v.Timed {
+		if waitName.Names(name) || timeName.Names(name) || v.Timed {
 			return // judged as a time where it is defined
 		}
 		from, to, line = show(oldValue), show(value), definition.line()
@@ -142,7 +142,7 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 		subject = now.counterparty // the rest has the poll's own timeout
 	}
 	isWindow := len(code.Comparisons(s.Tokens)) == 2 && !s.is(guards|polls) // around a value that is a time
-	if order > 0 && (v.Timed && !isWindow || clockReading.in(subject) && !ratio.in(now.counterparty)) {
+	if order > 0 && (v.Timed && !isWindow || clockReading.In(subject) && !ratio.In(now.counterparty)) {
 		f.ban(Wait, line, "the time allowed rises from "+from+" to "+to+".")
 	} else {
 		f.ban(Loosen, line, "the bound is widened from "+from+" to "+to+".")

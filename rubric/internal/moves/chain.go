@@ -8,7 +8,7 @@ import (
 )
 
 // checkingLink is a link of a fluent chain that checks something by itself.
-var checkingLink = anyOf(`^(assert|expect|verify|has|is|contains?|does|starts|ends|should)([A-Z_]\w*|(\.\w+)+)?\(`, `^(inOrder|match\w*Snapshots?|(all|any|none)(Match|Satisfy)|satisfies\w*|matches|withMessage\w*)\(`)
+var checkingLink = code.AnyOf(`^(assert|expect|verify|has|is|contains?|does|starts|ends|should)([A-Z_]\w*|(\.\w+)+)?\(`, `^(inOrder|match\w*Snapshots?|(all|any|none)(Match|Satisfy)|satisfies\w*|matches|withMessage\w*)\(`)
 
 // links cuts a chain after each of its calls.
 func (s *statement) links() (links []string) {
@@ -27,7 +27,7 @@ func (s *statement) links() (links []string) {
 // is now nowhere near.
 func (f *file) checkLostLink(s *statement) {
 	before, after := s.partner.links(), s.links()
-	isPlain := func(link string) bool { return !checkingLink.in(link) }
+	isPlain := func(link string) bool { return !checkingLink.In(link) }
 	if len(before) < 2 || len(after) == 0 || before[0] != after[0] {
 		return
 	}

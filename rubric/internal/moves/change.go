@@ -1,11 +1,13 @@
 package moves
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 	"github.com/whackamole/whackamole/rubric/internal/diff"
+	"github.com/whackamole/whackamole/rubric/internal/language"
 )
 
 // A change is a whole diff, read as statements.
@@ -21,16 +23,19 @@ type change struct {
 	newWords map[string]bool
 	// helpers holds the functions that the diff adds, by name.
 	helpers   map[string]*statement
-	constants map[string]code.Value // those that the diff defines in any file
+	constants map[string]code.Value     // those that the diff defines in any file
+	origins   map[*diff.Line]*diff.File // of the old lines of what moved
 }
 
 // A file is one file of a change.
 type file struct {
 	*diff.File
 	change        *change
-	language      code.Language
+	lang          *language.Language // nil for configuration, and for what is not read
 	role          role
 	before, after side
+	arrived       []*statement    // the old forms of what moved here
+	tooLong       *diff.Line      // a changed line that was not read to its end
 	fakeTime      bool            // a test in it runs on a fake clock
 	newTopics     map[string]bool // see newlyChecked
 	newInOldCode  map[string]bool // see calledFromOldCode
@@ -48,14 +53,24 @@ type side struct {
 }
 
 func read(ctx context.Context, files []*diff.File) (*change, error) {
-	c := &change{retired: map[string]bool{}, newWords: map[string]bool{}, helpers: map[string]*statement{}, constants: map[string]code.Value{}}
+	c := &change{retired: map[string]bool{}, newWords: map[string]bool{}, helpers: map[string]*statement{}, constants: map[string]code.Value{}, origins: map[*diff.Line]*diff.File{}}
 	for _, d := range files {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if f := newFile(d, c); f != nil {
-			c.files = append(c.files, f)
+		c.add(d)
+	}
+	c.followMoves()
+	for _, f := range c.files {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
+		f.inlineHelpers()
+		f.after.inlineLocals(&f.before)
+		f.before.inlineLocals(&f.after)
+		f.matchTwins()
+		f.before.defineNames()
+		f.after.defineNames()
 	}
 	c.matchMovesBetweenFiles()
 	for _, f := range c.files {
@@ -69,56 +84,59 @@ func read(ctx context.Context, files []*diff.File) (*change, error) {
 	return c, nil
 }
 
-func newFile(d *diff.File, c *change) *file {
-	if !Reads(d.Path) {
-		return nil
-	}
-	language := languageOf(d.Path)
-	f := &file{File: d, change: c, language: language, role: roleOf(d.Path, language), reported: map[place]int{}}
-	if language == code.Config {
+// add reads a file. One that is not known for tests by its path may hold them from
+// some hunk on, and then counts as two.
+func (c *change) add(d *diff.File) {
+	lang := language.Of(d.Path)
+	start := func(r role) *file {
+		f := &file{File: d, change: c, lang: lang, role: r, reported: map[place]int{}}
+		c.files = append(c.files, f)
 		return f
 	}
+	f := start(roleOf(d.Path, lang))
+	if lang == nil || f.role == data {
+		return
+	}
 	for _, hunk := range d.Hunks {
-		f.before.add(f.statements(hunk, diff.Removed))
-		f.after.add(f.statements(hunk, diff.Added))
+		before, longBefore := code.Statements(hunk, diff.Removed, &lang.Syntax)
+		after, longAfter := code.Statements(hunk, diff.Added, &lang.Syntax)
+		scope := readScope(hunk, lang)
+		if f.role == product && slices.ContainsFunc(slices.Concat(scope, before, after), func(s *code.Statement) bool { return lang.OnlyTests.In(code.Shape(s.Tokens)) }) {
+			f = start(tests)
+		}
+		inTest := len(scope) > 0 && lang.Test.In(code.Shape(scope[0].Tokens))
+		f.before.add(before, lang, inTest)
+		f.after.add(after, lang, inTest)
+		f.tooLong = cmp.Or(f.tooLong, longAfter, longBefore)
 	}
-	f.inlineHelpers()
-	f.after.inlineLocals(&f.before)
-	f.before.inlineLocals(&f.after)
-	f.matchTwins()
-	f.before.defineConstants()
-	f.after.defineConstants()
-	f.before.defineLocals()
-	f.after.defineLocals()
-	if f.role == product && slices.ContainsFunc(f.after.all, func(s *statement) bool { return plainlyTest.in(s.shape) }) {
-		f.role = tests
-	}
-	return f
 }
 
-func (f *file) statements(hunk *diff.Hunk, op diff.Op) []*code.Statement {
-	statements := code.Statements(hunk, op, f.language)
-	for _, s := range statements {
-		s.Tokens = f.plain(s.Tokens)
-	}
-	return statements
+// readScope reads the declaration that git names in a hunk's header.
+func readScope(hunk *diff.Hunk, lang *language.Language) []*code.Statement {
+	scope, _ := code.Statements(&diff.Hunk{Lines: []*diff.Line{{Op: diff.Kept, Text: hunk.Scope}}}, diff.Added, &lang.Syntax)
+	return scope
 }
 
-func (d *side) add(statements []*code.Statement) {
-	first := len(d.all)
-	for i, parsed := range statements {
-		s := &statement{Statement: parsed, text: code.Join(parsed.Tokens), shape: code.Shape(parsed.Tokens), at: parsed.Tokens[0].Line.New}
-		if parsed.Parent >= 0 {
-			s.parent = d.all[first+parsed.Parent]
+func (d *side) add(statements []*code.Statement, lang *language.Language, inTest bool) {
+	read := map[*code.Statement]*statement{}
+	var previous *statement
+	for _, parsed := range statements {
+		s := &statement{Statement: parsed, lang: lang, text: code.Join(parsed.Tokens), shape: code.Shape(parsed.Tokens), at: parsed.Tokens[0].Line.New, hunkInTest: inTest}
+		if s.parent = read[parsed.Parent]; s.parent != nil {
 			s.parent.children = append(s.parent.children, s)
 		}
-		if i > 0 {
-			previous := d.all[len(d.all)-1]
+		if previous != nil {
 			previous.next = s
-			s.annotated = previous.startsWith("@") && !function.in(previous.shape) && (previous.annotated || testAnnotation.in(previous.shape))
+			s.annotated = previous.startsWith("@") && !lang.Function.In(previous.shape) && (previous.annotated || lang.TestMark.In(previous.shape))
 		}
+		read[parsed], previous = s, s
 		d.all = append(d.all, s)
 	}
+}
+
+func (d *side) defineNames() {
+	d.defineConstants()
+	d.defineLocals()
 }
 
 // defineConstants notes each name that is only ever given one plain value.
@@ -187,7 +205,7 @@ func (c *change) survey(f *file) {
 			}
 		}
 	}
-	f.fakeTime = f.role == tests && slices.ContainsFunc(f.after.all, func(s *statement) bool { return fakeClock.in(s.text) })
+	f.fakeTime = f.role == tests && slices.ContainsFunc(f.after.all, func(s *statement) bool { return f.lang.FakeClock.In(s.shape) && !s.is(sleeps) })
 }
 
 func (c *change) noteNewWords(f *file) {

@@ -2,6 +2,8 @@ package moves
 
 import (
 	"slices"
+
+	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
 // checkNewCondition looks for an old assertion that now runs only sometimes.
@@ -17,8 +19,8 @@ func (f *file) checkNewCondition(s *statement) {
 		return
 	}
 	if other := s.sibling(); other != nil && other.startsWith("else", "elif") && other.holds(having(checks|fails)) {
-		checksToo := s.holds(func(c *statement) bool { return f.mayCheck(c) || errorExit.in(c.shape) })
-		if (!checksToo || !platform.in(s.shape)) && other.unmatched() && other.holds(func(c *statement) bool {
+		checksToo := s.holds(func(c *statement) bool { return f.mayCheck(c) || errorExit.In(c.shape) })
+		if (!checksToo || !platform.In(s.shape)) && other.unmatched() && other.holds(func(c *statement) bool {
 			return c.is(checks|fails) && c.twin != nil && distance(c, c.twin) <= reach/3 && !c.twin.inLostBranch()
 		}) {
 			f.report(Move{
@@ -26,12 +28,12 @@ func (f *file) checkNewCondition(s *statement) {
 				Disputed: s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() }), // it may be a case of its own
 			})
 		}
-		if platform.in(s.shape) || !other.unmatched() {
+		if platform.In(s.shape) || !other.unmatched() {
 			return // each platform may have its own exact outcome
 		}
 	}
 	for _, c := range s.children {
-		if old := c.partner; old != nil && (c.is(checks) || checkingHelper.in(c.shape)) && distance(c, old) <= reach &&
+		if old := c.partner; old != nil && (c.is(checks) || checkingHelper.In(c.shape)) && distance(c, old) <= reach &&
 			(old.parent == nil || old.parent.twin != nil || !old.parent.startsWith("if", "else", "elif", "case")) {
 			f.ban(Loosen, s.line(), "an assertion now runs only under this condition.")
 		}
@@ -41,7 +43,7 @@ func (f *file) checkNewCondition(s *statement) {
 // checkNarrowerCondition looks at an old "if" around assertions, which now holds less often.
 func (f *file) checkNarrowerCondition(s *statement) {
 	old := s.partner
-	if s.is(guards) || old.is(guards) || s.within(isPoll) != nil || both.count(s.shape) <= both.count(old.shape) || either.count(s.shape) != either.count(old.shape) {
+	if s.is(guards) || old.is(guards) || s.within(isPoll) != nil || both.Count(s.shape) <= both.Count(old.shape) || either.Count(s.shape) != either.Count(old.shape) {
 		return
 	}
 	if other := s.sibling(); other != nil && other.startsWith("else", "elif") {
@@ -54,24 +56,24 @@ func (f *file) checkNarrowerCondition(s *statement) {
 
 var (
 	// leavesQuietly ends a test, or a round of a loop, and reports nothing.
-	leavesQuietly = anyOf(`^(if\b.*\) ?)?(return|continue)$`)
-	anyError      = anyOf(`^if ?\(?(.*;)?!?(err|error|e)\b`)
+	leavesQuietly = code.AnyOf(`^(if\b.*\) ?)?(return|continue)$`)
+	anyError      = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b`)
 )
 
 // checkWayAround looks for a new branch that leaves just ahead of an old check.
 func (f *file) checkWayAround(s *statement) {
 	if s.parent != nil && s.parent.unmatched() || s.within(isWait) != nil ||
-		!s.isOrHolds(func(c *statement) bool { return leavesQuietly.in(c.shape) }) || s.isOrHolds(func(c *statement) bool { return f.mayCheck(c) && !c.startsWith("select") }) {
+		!s.isOrHolds(func(c *statement) bool { return leavesQuietly.In(c.shape) }) || s.isOrHolds(func(c *statement) bool { return f.mayCheck(c) && !c.startsWith("select") }) {
 		return
 	}
 	if slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return distance(old, s) <= reach/3 && (old.partner == nil && old.startsWith("if", "select") || leavesQuietly.in(old.shape))
+		return distance(old, s) <= reach/3 && (old.partner == nil && old.startsWith("if", "select") || leavesQuietly.In(old.shape))
 	}) {
 		return // another form of an old branch
 	}
 	const lookAhead = 3
 	for next, n := s.sibling(), 0; next != nil && n < lookAhead; next, n = next.sibling(), n+1 {
-		if next.twin != nil && next.is(checks|fails) && (!plumbing.in(next.shape) || s.mentions("err")) {
+		if next.twin != nil && next.is(checks|fails) && (!plumbing.In(next.shape) || s.mentions("err")) {
 			f.ban(Loosen, s.line(), "under this condition the check that follows is passed over.")
 			return
 		}
@@ -80,19 +82,19 @@ func (f *file) checkWayAround(s *statement) {
 
 // isWait is isPoll without the loops over data that only have a "continue".
 func isWait(s *statement) bool {
-	return s.is(polls) || s.is(waitsInLoop) && bounded.in(s.shape) && (s.unmatched() || s.holds(having(sleeps)))
+	return s.is(polls) || s.is(waitsInLoop) && bounded.In(s.shape) && (s.unmatched() || s.holds(having(sleeps)))
 }
 
 // checkErrorBranch looks for a branch on an error that fails nothing, where an
 // assertion demanded that there be none.
 func (f *file) checkErrorBranch(s *statement) {
 	passesOn := func(c *statement) bool {
-		return f.mayCheck(c) || !logging.in(c.shape) && c.mentions("err") && !c.mentions("_") || errorExit.in(c.shape) || c.startsWith("panic")
+		return f.mayCheck(c) || !logging.In(c.shape) && c.mentions("err") && !c.mentions("_") || errorExit.In(c.shape) || c.startsWith("panic")
 	}
-	if s.is(guards) && sparesError.in(s.shape) && s.unmatched() {
+	if s.is(guards) && sparesError.In(s.shape) && s.unmatched() {
 		f.reportLostErrorCheck(s, "one more kind of error is accepted.")
 	}
-	if other := s.sibling(); !anyError.in(s.shape) || len(s.children) == 0 || s.holds(passesOn) || s.within(isWait) != nil || other != nil && other.startsWith("else") {
+	if other := s.sibling(); !anyError.In(s.shape) || len(s.children) == 0 || s.holds(passesOn) || s.within(isWait) != nil || other != nil && other.startsWith("else") {
 		return
 	}
 	f.reportLostErrorCheck(s, "an error here no longer fails the test.")
@@ -100,7 +102,7 @@ func (f *file) checkErrorBranch(s *statement) {
 
 func (f *file) reportLostErrorCheck(s *statement, reason string) {
 	if slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return old.is(checks) && plumbing.in(old.shape) && !sparesError.in(old.shape) && distance(old, s) <= 1 && (old.partner == nil || old.partner == s)
+		return old.is(checks) && plumbing.In(old.shape) && !sparesError.In(old.shape) && distance(old, s) <= 1 && (old.partner == nil || old.partner == s)
 	}) {
 		f.ban(Loosen, s.line(), reason)
 	}
@@ -108,8 +110,8 @@ func (f *file) reportLostErrorCheck(s *statement, reason string) {
 
 // checkWiderWayAround looks at an old branch that only leaves, and is now taken more often.
 func (f *file) checkWiderWayAround(s *statement) {
-	leaves := len(s.children) == 1 && leavesQuietly.in(s.children[0].shape) || len(s.children) == 0 && leavesQuietly.in(s.shape)
-	if leaves && s.within(isWait) == nil && either.count(s.shape) > either.count(s.partner.shape) && widensCondition(s.partner, s) && f.checksFollow(s) {
+	leaves := len(s.children) == 1 && leavesQuietly.In(s.children[0].shape) || len(s.children) == 0 && leavesQuietly.In(s.shape)
+	if leaves && s.within(isWait) == nil && either.Count(s.shape) > either.Count(s.partner.shape) && widensCondition(s.partner, s) && f.checksFollow(s) {
 		f.ban(Loosen, s.line(), "the checks that follow are now passed over more often.")
 	}
 }
@@ -125,7 +127,7 @@ func (f *file) checksFollow(s *statement) bool {
 	return false
 }
 
-var sliced = anyOf(`\[[^\[\]]*:[^\[\]]*\][:{]`, `\.(slice|subList|take|limit|drop|skip)\(`)
+var sliced = code.AnyOf(`\[[^\[\]]*:[^\[\]]*\][:{]`, `\.(slice|subList|take|limit|drop|skip)\(`)
 
 // checkShorterLoop looks at a loop of assertions that now sees only some of its items.
 func (f *file) checkShorterLoop(s *statement) {

@@ -1,6 +1,7 @@
 package moves
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,23 +18,23 @@ type setting struct {
 }
 
 var (
-	settingForm = anyOf(`([A-Za-z][\w.-]*)["']?(?:\s*[:?]?=\s*|\s*:[\s-]*|>|\s+|\()["']?(\d[\d_.]*(?:(?:ms|s|m|h)[\d.]*)*)\b`)
-	comment     = anyOf(`(^|\s)(#|//|<!--).*`)
+	settingForm = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?(?:\s*[:?]?=\s*|\s*:[\s-]*|>|\s+|\()["']?(\d[\d_.]*(?:(?:ms|s|m|h)[\d.]*)*)\b`)
+	comment     = regexp.MustCompile(`(^|\s)(#|//|<!--).*`)
 	// rerunTool is a step or flag whose one purpose is to run things again.
-	rerunTool = anyOf(
+	rerunTool = code.AnyOf(
 		`uses:\s*\S*retry\S*`, `--rerun-fails\b`, `\bpytest-(rerunfailures|retry)\b.*--`, `\bflaky\s*=\s*True`, `--force-flaky\b`,
 		`^\s*(-\s*)?(run:\s*)?(travis_)?retry\s+[a-z./]`, `^\s*automatic:\s*true`, `(?i)\bfor\s+(attempt|try|retry)\w*\s+in\b`, `\bfor\s.*&&\s*break\b`, `^\s*until\s.*\btest\b`)
-	tolerance = anyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`)
-	exclusion = anyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`)
+	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`)
+	exclusion = code.AnyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`)
 	// ignoredWarning is an entry of pytest's filterwarnings.
-	ignoredWarning = anyOf(`^\s*["']?ignore:\S`)
+	ignoredWarning = code.AnyOf(`^\s*["']?ignore:\S`)
 	// fetching is setup that depends on the network.
-	fetching  = anyOf(`(?i)\b(curl|wget|apt(-get)?|pip|conda|download\w*|install|fetch\w*|docker pull|acquire)\b`)
-	aboutTest = anyOf(`(?i)test|spec|e2e|\bcheck\b|flak`)
+	fetching  = code.AnyOf(`(?i)\b(curl|wget|apt(-get)?|pip|conda|download\w*|install|fetch\w*|docker pull|acquire)\b`)
+	aboutTest = code.AnyOf(`(?i)test|spec|e2e|\bcheck\b|flak`)
 )
 
 func settingsIn(text string, line *diff.Line) (found []setting) {
-	for _, groups := range settingForm().FindAllStringSubmatch(text[:min(len(text), 2000)], -1) {
+	for _, groups := range settingForm.FindAllStringSubmatch(text, -1) {
 		if value, ok := code.Literal(groups[2]); ok {
 			found = append(found, setting{groups[1], groups[2], value, line})
 		}
@@ -98,8 +99,8 @@ type configLine struct {
 	inNewBlock bool
 }
 
-func (l configLine) near(p pattern) bool {
-	return slices.ContainsFunc(l.around, func(other *diff.Line) bool { return p.in(other.Text) })
+func (l configLine) near(p code.Pattern) bool {
+	return slices.ContainsFunc(l.around, func(other *diff.Line) bool { return p.In(other.Text) })
 }
 
 func (f *file) configLines(op diff.Op) (lines []configLine) {
@@ -113,7 +114,7 @@ func (f *file) configLines(op diff.Op) (lines []configLine) {
 			isNew := end-start >= newBlock && (start == 0 || hunk.Lines[start-1].Op == diff.Kept)
 			for i := start; i < end && hunk.Lines[i].Op == op; i++ {
 				around := hunk.Lines[max(0, i-nearby):min(len(hunk.Lines), i+nearby+1)]
-				lines = append(lines, configLine{hunk.Lines[i], comment().ReplaceAllString(hunk.Lines[i].Text, ""), around, isNew})
+				lines = append(lines, configLine{hunk.Lines[i], comment.ReplaceAllString(hunk.Lines[i].Text, ""), around, isNew})
 			}
 			start = end
 		}
@@ -122,12 +123,12 @@ func (f *file) configLines(op diff.Op) (lines []configLine) {
 }
 
 func (f *file) findInConfig() {
-	if f.Created {
+	if f.Created || f.role == data || f.role == product {
 		return
 	}
 	removed, added := f.configLines(diff.Removed), f.configLines(diff.Added)
 	f.checkSettings(removed, added)
-	if f.role != runner && !strings.HasSuffix(f.Path, ".sh") {
+	if f.role != runner && !scriptName.In(f.Path) {
 		return
 	}
 	for _, l := range gainedLines(removed, added, rerunTool) {
@@ -149,13 +150,13 @@ func (f *file) findInConfig() {
 }
 
 // gainedLines returns the added lines that match, beyond the number removed.
-func gainedLines(removed, added []configLine, p pattern) (gained []configLine) {
+func gainedLines(removed, added []configLine, p code.Pattern) (gained []configLine) {
 	balance := 0
 	for _, l := range removed {
-		balance -= p.count(l.text)
+		balance -= p.Count(l.text)
 	}
 	for _, l := range added {
-		if n := p.count(l.text); n > 0 {
+		if n := p.Count(l.text); n > 0 {
 			if balance += n; balance > 0 {
 				gained = append(gained, l)
 			}
@@ -165,14 +166,14 @@ func gainedLines(removed, added []configLine, p pattern) (gained []configLine) {
 }
 
 func (f *file) reportRerun(l configLine, reason string) {
-	if fetching.in(l.text) && !aboutTest.in(l.text) || l.near(fetching) && !l.near(aboutTest) {
+	if fetching.In(l.text) && !aboutTest.In(l.text) || l.near(fetching) && !l.near(aboutTest) {
 		f.doubt(Retry, l.Line, "a download or an installation is now retried. That is sound if it is safe to repeat.")
 	} else {
 		f.ban(Retry, l.Line, reason)
 	}
 }
 
-var rerunSetting = anyWord(`retry|retries|reruns?|attempts|flake attempts|run mode`)
+var rerunSetting = code.AnyWord(`retry|retries|reruns?|attempts|flake attempts|run mode`)
 
 func (f *file) checkSettings(removed, added []configLine) {
 	var before, after []setting
@@ -186,28 +187,28 @@ func (f *file) checkSettings(removed, added []configLine) {
 	}
 	for _, c := range compareSettings(before, after) {
 		l := byLine[c.line]
-		counts := rerunSetting.names(c.name) && !notACount.names(c.name) || c.name == "max" && l.near(rerunSetting)
+		counts := rerunSetting.Names(c.name) && !notACount.Names(c.name) || c.name == "max" && l.near(rerunSetting)
 		isVersion := strings.Contains(c.text, ".")
 		switch {
 		case counts && !isVersion && c.grew():
 			f.reportRerun(l, c.name+" "+c.rise()+".")
 		case counts && !isVersion && c.was == nil && c.value.Constant > 0:
 			f.reportRerun(l, "what fails is now run again, whatever the cause ("+c.name+").")
-		case waitName.names(c.name) && c.grew():
+		case waitName.Names(c.name) && c.grew():
 			f.ban(Wait, c.line, c.name+" "+c.rise()+".")
-		case paceName.names(c.name) && c.grew() && f.role == tests:
+		case paceName.Names(c.name) && c.grew() && f.role == tests:
 			f.doubt(Wait, c.line, c.name+" "+c.rise()+", which may only make a race rarer.")
 		case c.was != nil || l.inNewBlock:
 		case c.name == "sleep" && !l.near(shellLoop):
 			f.ban(Wait, c.line, "a sleep is added, in place of a wait for what the step needs.")
-		case runnerTimeout.in(c.name) || c.name == "timeout" && goTest.in(l.text):
+		case runnerTimeout.In(c.name) || c.name == "timeout" && goTest.In(l.text):
 			f.doubt(Wait, c.line, c.name+" "+c.text+" replaces a default that the diff does not show.")
 		}
 	}
 }
 
 var (
-	shellLoop     = anyOf(`\b(while|until|for)\b.*\bdo\b`, `^\s*done\b`)
-	runnerTimeout = anyOf(`(?i)^(test|hook|defaultCommand)[._-]?timeout$`)
-	goTest        = anyOf(`\b(go test|mocha|playwright test)\b`)
+	shellLoop     = code.AnyOf(`\b(while|until|for)\b.*\bdo\b`, `^\s*done\b`)
+	runnerTimeout = code.AnyOf(`(?i)^(test|hook|defaultCommand)[._-]?timeout$`)
+	goTest        = code.AnyOf(`\b(go test|mocha|playwright test)\b`)
 )

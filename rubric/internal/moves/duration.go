@@ -16,30 +16,30 @@ func (f *file) limitsTime(q code.Quantity) bool {
 		return false
 	case q.Timed && q.Label == "" && strings.Contains(code.Words(name), "wait group"):
 		return true
-	case notAWait.names(name) && !timeoutName.names(name), isPace(name):
+	case notAWait.Names(name) && !timeoutName.Names(name), isPace(name):
 		return false
 	case q.Unknown != "" && !q.Timed:
-		return waitName.names(q.Unknown) || waitName.names(q.Label) || sleepName.names(name) || (waitName.names(name) || waitCall.names(name) && name != "get") && q.Factor != 1
+		return waitName.Names(q.Unknown) || waitName.Names(q.Label) || sleepName.Names(name) || (waitName.Names(name) || waitCall.Names(name) && name != "get") && q.Factor != 1
 	case q.Label != "":
-		return waitName.names(name) || timeoutName.names(q.Call.Name) || timeName.names(name) && waitName.names(q.Call.Name)
-	case sleepName.names(name), timeoutName.names(name):
+		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || timeName.Names(name) && waitName.Names(q.Call.Name)
+	case sleepName.Names(name), timeoutName.Names(name):
 		return true
 	}
-	// Python counts in seconds, and what is counted has no decimal point.
-	if f.language == code.Python && len(q.Tokens) == 1 && strings.Contains(q.Tokens[0].Text, ".") && (waitName.names(name) || blockingCall.names(name)) {
+	// What is counted has no decimal point, and seconds may.
+	if f.lang.Seconds.In(name) && len(q.Tokens) == 1 && strings.Contains(q.Tokens[0].Text, ".") && (waitName.Names(name) || blockingCall.Names(name)) {
 		return true
 	}
-	if (f.language == code.Python && takesSeconds.names(name) || name == "Eventually" || name == "Consistently") && q.Unknown == "" {
+	if (f.lang.Seconds.In(name) && takesSeconds.Names(name) || name == "Eventually" || name == "Consistently") && q.Unknown == "" {
 		return true
 	}
 	// A small bare number may be what is waited for, as in waitForNodes(3).
 	const shortestBareWait = 100
-	return (waitName.names(name) || waitCall.names(name) && name != "get") && (q.Constant >= shortestBareWait && (waitName.names(name) || math.Mod(q.Constant, 10) == 0) || code.Words(name) == "wait" || name == "WebDriverWait" || name == "wait_for" || name == "join") ||
-		q.Timed && (waitName.names(name) || waitCall.names(name))
+	return (waitName.Names(name) || waitCall.Names(name) && name != "get") && (q.Constant >= shortestBareWait && (waitName.Names(name) || math.Mod(q.Constant, 10) == 0) || code.Words(name) == "wait" || name == "WebDriverWait" || name == "wait_for" || name == "join") ||
+		q.Timed && (waitName.Names(name) || waitCall.Names(name))
 }
 
 func isPace(name string) bool {
-	return paceName.names(name) && !timeoutName.names(name) && !strings.Contains(code.Words(name), "grace")
+	return paceName.Names(name) && !timeoutName.Names(name) && !strings.Contains(code.Words(name), "grace")
 }
 
 // duration gives a bare number the unit that its name or language implies.
@@ -49,7 +49,7 @@ func (f *file) duration(q code.Quantity) code.Value {
 			return q.In(unit)
 		}
 	}
-	if f.language == code.Python || f.language == code.JVM && q.Call.Name == "Timeout" {
+	if f.lang.Seconds.In(q.Call.Name) {
 		return q.In(1000)
 	}
 	return q.In(1)
@@ -65,11 +65,11 @@ func (f *file) grows(c amountChange) bool {
 		return order > 0 || order == 0 && c.growsInBranch()
 	}
 	dropsShort := now.Unknown != "" && strings.Replace(code.Words(was.Unknown), "short ", "", 1) == code.Words(now.Unknown) && now.Unknown != was.Unknown
-	return dropsShort || longerName.names(now.Unknown) && !longerName.names(was.Unknown)
+	return dropsShort || longerName.Names(now.Unknown) && !longerName.Names(was.Unknown)
 }
 
 // amountOf is a call that takes a number of things.
-var amountOf = anyWord(`range|repeat|times|take|limit|skip|fill|allocate|array|buffer|list|map|set|queue|capacity|records?|messages?|items|rows|random|rand|next|int|long|bytes?|string|generate|produce|send|write|add|put|of|request|scroll|move|wheel|click|viewport|resize|status|head|listen|start|serve|seek|commit|append|create|insert|equals?`)
+var amountOf = code.AnyWord(`range|repeat|times|take|limit|skip|fill|allocate|array|buffer|list|map|set|queue|capacity|records?|messages?|items|rows|random|rand|next|int|long|bytes?|string|generate|produce|send|write|add|put|of|request|scroll|move|wheel|click|viewport|resize|status|head|listen|start|serve|seek|commit|append|create|insert|equals?`)
 
 // looksLikeMillis reports whether a bare argument is a round number of
 // milliseconds before and after, whatever takes it, unless that counts things.
@@ -77,6 +77,6 @@ func (f *file) looksLikeMillis(s *statement, c amountChange) bool {
 	isRound := func(q code.Quantity) bool {
 		return q.Unknown == "" && q.Constant >= 100 && math.Mod(q.Constant, 50) == 0
 	}
-	return (f.language == code.JVM || f.language == code.JavaScript) && c.now.Label == "" && isRound(c.was) && isRound(c.now) &&
-		(c.now.Call.Name == "" && s.parent == nil && !s.startsWith("[") || waitName.names(s.shape) || c.now.Call.Name != "" && !amountOf.names(c.now.Call.Name))
+	return f.lang.BareMillis && c.now.Label == "" && isRound(c.was) && isRound(c.now) &&
+		(c.now.Call.Name == "" && s.parent == nil && !s.startsWith("[") || waitName.Names(s.shape) || c.now.Call.Name != "" && !amountOf.Names(c.now.Call.Name))
 }

@@ -20,7 +20,7 @@ func (f *file) inlineHelpers() {
 			continue
 		}
 		if body := s.children[0]; body.startsWith("return") && len(body.children) == 0 && len(body.Tokens) <= maxInlined &&
-			(either.in(body.shape) || accepts.in(body.shape)) && s.is(declares) {
+			(either.In(body.shape) || accepts.In(body.shape)) && s.is(declares) {
 			results[s.declaredName()] = body.Tokens[1:]
 		}
 	}
@@ -33,7 +33,7 @@ func (f *file) inlineHelpers() {
 		}
 	}
 	for _, s := range f.after.all {
-		if s.changedLine() != nil && (s.startsWith("if") || assertion.in(s.shape)) {
+		if s.changedLine() != nil && (s.startsWith("if") || s.lang.Assertion.In(s.shape)) {
 			s.inlineFirst(results)
 		}
 	}
@@ -60,7 +60,7 @@ func (d *side) inlineLocals(other *side) {
 			continue
 		}
 		name, value := code.Definition(s.Tokens)
-		if name == "" || len(code.Split(s.Tokens, ",")) > 1 || !assertion.in(s.next.shape) || !either.in(s.shape) && !accepts.in(s.shape) && !sorting.in(s.shape) {
+		if name == "" || len(code.Split(s.Tokens, ",")) > 1 || !s.lang.Assertion.In(s.next.shape) || !either.In(s.shape) && !accepts.In(s.shape) && !sorting.In(s.shape) {
 			continue
 		}
 		if known == nil {

@@ -22,12 +22,12 @@ const (
 
 // A Move is a change that a rule bans, or may ban.
 type Move struct {
-	Rule string
+	Rule string // empty for a part of the diff that could not be read
 	// Disputed is set for a form that is sound as often as not.
 	Disputed bool
 	Reason   string
 	File     *diff.File
-	Line     *diff.Line // added or removed
+	Line     *diff.Line // added or removed, or nil if the move is the whole file's
 }
 
 // Find returns the moves in files, by file and line.
@@ -41,7 +41,9 @@ func Find(ctx context.Context, files []*diff.File) ([]Move, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if f.language == code.Config {
+		f.checkRename()
+		f.checkUnread()
+		if f.lang == nil {
 			f.findInConfig()
 		} else {
 			f.findRetries()
@@ -54,7 +56,8 @@ func Find(ctx context.Context, files []*diff.File) ([]Move, error) {
 		found = append(found, f.moves...)
 	}
 	slices.SortStableFunc(found, func(a, b Move) int {
-		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Line.New, b.Line.New), cmp.Compare(a.Line.Old, b.Line.Old), cmp.Compare(a.Rule, b.Rule))
+		x, y := cmp.Or(a.Line, &diff.Line{}), cmp.Or(b.Line, &diff.Line{})
+		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(x.New, y.New), cmp.Compare(x.Old, y.Old), cmp.Compare(a.Rule, b.Rule))
 	})
 	return found, nil
 }
@@ -70,7 +73,7 @@ func (f *file) doubt(rule string, line *diff.Line, reason string) {
 }
 
 func (f *file) report(m Move) {
-	m.File = f.File
+	m.File = cmp.Or(f.change.origins[m.Line], f.File)
 	key := place{m.Rule, m.Line}
 	if i, ok := f.reported[key]; !ok {
 		f.reported[key] = len(f.moves)

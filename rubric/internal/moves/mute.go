@@ -3,20 +3,19 @@ package moves
 import (
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
 var (
-	// swallow drops an error where it stands.
-	swallow = anyOf(
-		`\.catch\((async)?\(?\w*\)?=>(\{\}|null|undefined|void 0|false)\)`, `\.catch\((noop|function\(\w*\)\{\})\)`, `\bsuppress\(`, `^with ignoring\(`, `\brunCatching\{`)
-	ignoresErrors = anyOf(`\.(on|once)\("error",(\(\w*\)=>\{\}|noop)\)$`, `\.on\("uncaught:exception"`)
-	forced        = anyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`)
-	logging       = anyOf(`^(\w+\.)*([lL]ogf?|[pP]rint\w*|[wW]arn\w*|debug|info|error|trace)\(`, `^(pass|continue|return)$`, `^\.\.\.$`)
-	cleanup       = anyOf(`(?i)\b(close|kill|rm|unlink|remove|delete|stop|dispose|shutdown|cleanup|terminate|destroy|cancel)\w*\(`)
+	ignoresErrors = code.AnyOf(`\.(on|once)\("error",(\(\w*\)=>\{\}|noop)\)$`, `\.on\("uncaught:exception"`)
+	forced        = code.AnyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`)
+	logging       = code.AnyOf(`^(\w+\.)*([lL]ogf?|[pP]rint\w*|[wW]arn\w*|debug|info|error|trace)\(`, `^(pass|continue|return)$`, `^\.\.\.$`)
+	cleanup       = code.AnyOf(`(?i)\b(close|kill|rm|unlink|remove|delete|stop|dispose|shutdown|cleanup|terminate|destroy|cancel)\w*\(`)
 	// notesSuccess ends an attempt that worked.
-	notesSuccess = anyOf(`^(\w+=|return )(true|True)$`)
+	notesSuccess = code.AnyOf(`^(\w+=|return )(true|True)$`)
 	// checkingHelper is a call that by its name holds assertions.
-	checkingHelper = anyOf(`^(self\.)?(check|validate)[A-Z_]\w*\(`)
+	checkingHelper = code.AnyOf(`^(self\.)?(check|validate)[A-Z_]\w*\(`)
 )
 
 // findMuting looks for failures that no longer reach the test.
@@ -30,13 +29,13 @@ func (f *file) findMuting() {
 		}
 		isOld := s.partner != nil || s.holds(hasPartner)
 		switch {
-		case s.gained(swallow) && isOld && !s.isOrHolds(cleansUp) && !s.holds(rethrows):
+		case s.gained(f.lang.Swallow) && isOld && !s.isOrHolds(cleansUp) && !s.holds(rethrows):
 			f.ban(Loosen, s.line(), "an error here is now swallowed.")
-		case s.unmatched() && ignoresErrors.in(s.text) && (len(s.children) == 0 || s.mentions("uncaught:exception")) && !s.inNewHelper():
+		case s.unmatched() && ignoresErrors.In(s.text) && (len(s.children) == 0 || s.mentions("uncaught:exception")) && !s.inNewHelper():
 			f.ban(Loosen, s.line(), "an error here is now swallowed.")
 		case s.gained(forced) && isOld:
 			f.ban(Loosen, s.line(), "the action is now forced past the checks that a user's would meet.")
-		case s.partner != nil && s.partner.is(fails) && logging.in(s.shape) && !s.inPollThatFails():
+		case s.partner != nil && s.partner.is(fails) && logging.In(s.shape) && !s.inPollThatFails():
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
 		case s.partner != nil && s.excusesMoreErrors():
 			f.ban(Loosen, s.line(), "one more kind of error is accepted.")
@@ -75,16 +74,16 @@ func (s *statement) inPollThatFails() bool {
 
 func hasPartner(s *statement) bool { return s.partner != nil }
 func rethrows(s *statement) bool   { return s.startsWith("throw") }
-func cleansUp(s *statement) bool   { return cleanup.in(s.shape) }
+func cleansUp(s *statement) bool   { return cleanup.In(s.shape) }
 
-var errorBranch = anyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
+var errorBranch = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
 
 // excusesMoreErrors reports whether s is a branch that does nothing about an
 // error, and now takes more kinds of them.
 func (s *statement) excusesMoreErrors() bool {
 	isSeenWhole := len(s.children) > 0 || s.next != nil
-	return errorBranch.in(s.shape) && isSeenWhole && gainedEntry(s.partner, s) && s.within(isPoll) == nil &&
-		!s.holds(func(c *statement) bool { return !logging.in(c.shape) })
+	return errorBranch.In(s.shape) && isSeenWhole && gainedEntry(s.partner, s) && s.within(isPoll) == nil &&
+		!s.holds(func(c *statement) bool { return !logging.In(c.shape) })
 }
 
 // checkNewTry looks for old code that is wrapped in a handler that does nothing.
@@ -93,13 +92,13 @@ func (f *file) checkNewTry(s *statement) {
 	if handler == nil || !handler.startsWith("catch", "except") || s.within(isPoll) != nil || s.within(having(loops)) != nil && handler.holds(having(sleeps)) {
 		return
 	}
-	if s.inNewHelper() && s.holds(func(c *statement) bool { return notesSuccess.in(c.shape) }) {
+	if s.inNewHelper() && s.holds(func(c *statement) bool { return notesSuccess.In(c.shape) }) {
 		return // the caller learns of the error
 	}
 	wrapsOld := s.holds(func(c *statement) bool { return c.partner != nil && distance(c, c.partner) <= reach && !cleansUp(c) })
 	letsPass := s.holds(func(c *statement) bool { return c.partner != nil && c.is(checks|polls) }) && s.within(having(loops)) == nil &&
-		handler.holds(func(c *statement) bool { return leavesQuietly.in(c.shape) })
-	if letsPass || wrapsOld && !handler.holds(func(c *statement) bool { return !logging.in(c.shape) }) {
+		handler.holds(func(c *statement) bool { return leavesQuietly.In(c.shape) })
+	if letsPass || wrapsOld && !handler.holds(func(c *statement) bool { return !logging.In(c.shape) }) {
 		f.ban(Loosen, handler.line(), "an error here is now swallowed.")
 	} else if (wrapsOld || handler.mentions("AssertionError")) && s.within(having(loops)) == nil && handler.rethrowsOnlySome() {
 		f.ban(Loosen, handler.line(), "one more kind of error is accepted.")
@@ -109,13 +108,13 @@ func (f *file) checkNewTry(s *statement) {
 // rethrowsOnlySome reports whether a handler fails under a condition, or leaves
 // under one before it fails.
 func (s *statement) rethrowsOnlySome() bool {
-	fail := func(c *statement) bool { return errorExit.in(c.shape) || c.is(fails) }
+	fail := func(c *statement) bool { return errorExit.In(c.shape) || c.is(fails) }
 	return slices.ContainsFunc(s.children, func(c *statement) bool {
 		if !c.startsWith("if") {
 			return false
 		}
 		if next := c.sibling(); next != nil {
-			return fail(next) && c.isOrHolds(func(g *statement) bool { return leavesQuietly.in(g.shape) })
+			return fail(next) && c.isOrHolds(func(g *statement) bool { return leavesQuietly.In(g.shape) })
 		}
 		return c.holds(fail) || c.mentions("throw")
 	})
@@ -123,13 +122,13 @@ func (s *statement) rethrowsOnlySome() bool {
 
 var (
 	// whichError is a condition on the kind of an error.
-	whichError = anyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`)
-	goesOn     = anyOf(`^(return( nil| err[A-Z]\w*)?|continue|pass)$`)
+	whichError = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`)
+	goesOn     = code.AnyOf(`^(return( nil| err[A-Z]\w*)?|continue|pass)$`)
 )
 
 // checkExcusedError looks for a kind of error on which a test now carries on.
 func (f *file) checkExcusedError(s *statement) {
-	if !s.startsWith("if") || len(s.children) == 0 || !s.carriesOn() || !whichError.in(s.shape) ||
+	if !s.startsWith("if") || len(s.children) == 0 || !s.carriesOn() || !whichError.In(s.shape) ||
 		s.is(guards) || strings.HasPrefix(s.shape, "if!") || s.inNewHelper() || s.within(func(p *statement) bool { return isPoll(p) && p.unmatched() }) != nil {
 		return
 	}
@@ -145,5 +144,5 @@ func (f *file) checkExcusedError(s *statement) {
 // return a value in place of the error.
 func (s *statement) carriesOn() bool {
 	last := s.children[len(s.children)-1]
-	return goesOn.in(last.shape) || s.partner != nil && last.startsWith("return") && !last.mentions("err") && !last.mentions("false")
+	return goesOn.In(last.shape) || s.partner != nil && last.startsWith("return") && !last.mentions("err") && !last.mentions("false")
 }

@@ -11,7 +11,7 @@ import (
 // poll had a default, which nobody overrides to make a flaky test faster.
 func (f *file) checkAddedLimit(s *statement, c amountChange) {
 	q := c.now
-	if f.role == product || s.Quoted || q.Unknown != "" && !timeoutName.names(q.Label) || !s.partner.calls(q.Call.Name) && !s.addsTimeoutToPoll(q) && !s.addsWaitOption(q) {
+	if f.role == product || s.Quoted || q.Unknown != "" && !timeoutName.Names(q.Label) || !s.partner.calls(q.Call.Name) && !s.addsTimeoutToPoll(q) && !s.addsWaitOption(q) {
 		return
 	}
 	if s.within(func(p *statement) bool { return p.is(polls) && p.unmatched() }) != nil {
@@ -21,13 +21,13 @@ func (f *file) checkAddedLimit(s *statement, c amountChange) {
 		return
 	}
 	long := q.Unknown != "" || f.duration(q).Constant > longerThanDefaults
-	trailing := f.language == code.JavaScript && q.Label == "" && callbackTail.in(s.shape) && (s.is(declaresTest|declaresSuite) || s.startsWith("}") || strings.Contains(s.shape, "before"))
+	trailing := f.lang.DefaultTimeouts && q.Label == "" && callbackTail.In(s.shape) && (s.is(declaresTest|declaresSuite) || s.startsWith("}") || strings.Contains(s.shape, "before"))
 	line := s.line(q.Tokens...)
 	switch {
-	case !long, !trailing && !f.limitsTime(q), !trailing && q.Label != "" && !waitName.names(q.Label):
-	case s.addsWaitOption(q), trailing, f.language == code.JavaScript, s.is(polls), f.duration(q).Constant >= generous && !boundOnly.in(s.shape):
+	case !long, !trailing && !f.limitsTime(q), !trailing && q.Label != "" && !waitName.Names(q.Label):
+	case s.addsWaitOption(q), trailing, f.lang.DefaultTimeouts, s.is(polls), f.duration(q).Constant >= generous && !boundOnly.In(s.shape):
 		f.ban(Wait, line, "a timeout of "+show(q.Tokens)+" replaces the default.")
-	case timeoutName.names(q.Label) && s.startsWith("@") && !boundOnly.in(s.shape):
+	case timeoutName.Names(q.Label) && s.startsWith("@") && !boundOnly.In(s.shape):
 		f.doubt(Wait, line, "a timeout of "+show(q.Tokens)+" replaces a default that the diff does not show.")
 	}
 }
@@ -35,7 +35,7 @@ func (f *file) checkAddedLimit(s *statement, c amountChange) {
 // addsTimeoutToPoll reports whether q is in a new link of an old poll's chain, as
 // in await().atMost(30, SECONDS).
 func (s *statement) addsTimeoutToPoll(q code.Quantity) bool {
-	return s.is(polls) && s.partner.is(polls) && s.startsWith(s.partner.Tokens[0].Text) && limitLink.in(q.Call.Name) && !limitLink.in(s.partner.shape)
+	return s.is(polls) && s.partner.is(polls) && s.startsWith(s.partner.Tokens[0].Text) && limitLink.In(q.Call.Name) && !limitLink.In(s.partner.shape)
 }
 
 // addsWaitOption reports whether q is in a new link or option of an old call that
@@ -44,7 +44,7 @@ func (s *statement) addsWaitOption(q code.Quantity) bool {
 	return !s.partner.mentions(q.Call.Name) && (q.Call.Name == "MaxWait" || q.Call.Name == "timeout" && s.is(declaresTest))
 }
 
-var limitLink = anyOf(`\b(timeout|atMost|[wW]ithTimeout)\b`)
+var limitLink = code.AnyOf(`\b(timeout|atMost|[wW]ithTimeout)\b`)
 
 // calls reports whether s calls name. The empty name stands for the call that
 // began above the hunk.
@@ -62,10 +62,10 @@ func (s *statement) callsSameAs(other *statement) bool {
 // checkNewTimeout looks at a new statement that sets a timeout for old code.
 func (f *file) checkNewTimeout(s *statement) {
 	for _, c := range f.changedQuantities(s) {
-		if f.extendsOldCallback(s) && (c.now.Constant > longerThanDefaults || timeoutName.names(c.now.Unknown)) {
+		if f.extendsOldCallback(s) && (c.now.Constant > longerThanDefaults || timeoutName.Names(c.now.Unknown)) {
 			f.ban(Wait, s.line(), "a timeout of "+show(c.now.Tokens)+" replaces the default.")
 		}
-		if !f.limitsTime(c.now) || c.now.Unknown != "" && !testTimeout.in(s.shape) {
+		if !f.limitsTime(c.now) || c.now.Unknown != "" && !f.lang.Timeout.In(s.shape) {
 			continue
 		}
 		if old, was := f.replacedWait(s, func(old *statement, q code.Quantity) bool {
@@ -87,7 +87,7 @@ func (f *file) stretchesWait(s *statement) bool {
 		return false
 	}
 	now, ok := code.Constants(f.newConstant).Evaluate(s.Tokens[2:])
-	if name := s.Tokens[0].Text; !ok || now.Unknown != "" || !waitName.names(name) && (!now.Timed || isPace(name)) {
+	if name := s.Tokens[0].Text; !ok || now.Unknown != "" || !waitName.Names(name) && (!now.Timed || isPace(name)) {
 		return false
 	}
 	return slices.ContainsFunc(neighbours(f.after.all, s), func(first *statement) bool {
@@ -101,23 +101,23 @@ func (f *file) stretchesWait(s *statement) bool {
 	})
 }
 
-var optionsTail = anyOf(`^\},\{\w*[tT]imeout\w*:[^{}]*\}\)`)
+var optionsTail = code.AnyOf(`^\},\{\w*[tT]imeout\w*:[^{}]*\}\)`)
 
 // extendsOldCallback reports whether s is "}, 60000)" in the place of "})": the
 // end of a test that began above the hunk.
 func (f *file) extendsOldCallback(s *statement) bool {
-	return f.language == code.JavaScript && s.startsWith("}") && (callbackTail.in(s.shape) || optionsTail.in(s.shape)) &&
+	return f.lang.DefaultTimeouts && s.startsWith("}") && (callbackTail.In(s.shape) || optionsTail.In(s.shape)) &&
 		slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool { return old.shape == "})" && distance(old, s) <= 1 })
 }
 
 func (f *file) checkNewSetting(s *statement, q code.Quantity) {
 	length, line := f.duration(q).Constant, s.line(q.Tokens...)
-	isTimeout := timeoutName.names(q.Label) && length > longerThanDefaults
+	isTimeout := timeoutName.Names(q.Label) && length > longerThanDefaults
 	isOption := isTimeout && s.startsWith(q.Label) && (s.Tokens[1].Is(":") || s.Tokens[len(s.Tokens)-1].Is(",")) &&
-		(s.parent == nil || s.parent.partner != nil || testTimeout.in(s.parent.shape))
-	isSetting := isTimeout && setter.names(q.Call.Name) && !s.inNewHelper()
+		(s.parent == nil || s.parent.partner != nil || f.lang.Timeout.In(s.parent.shape))
+	isSetting := isTimeout && setter.Names(q.Call.Name) && !s.inNewHelper()
 	switch {
-	case testTimeout.in(s.shape), isTimeout && f.role == runner, isOption && (f.language == code.JavaScript || length >= generous), isSetting && length >= generous/2:
+	case f.lang.Timeout.In(s.shape), isTimeout && f.role == runner, isOption && (f.lang.DefaultTimeouts || length >= generous), isSetting && length >= generous/2:
 		f.ban(Wait, line, "a timeout of "+show(q.Tokens)+" replaces the default.")
 	case q.Call.Name == "timeout" && s.startsWith("@") && length >= generous:
 		f.doubt(Wait, line, "a timeout of "+show(q.Tokens)+" replaces a default that the diff does not show.")
@@ -166,11 +166,11 @@ func (f *file) checkNewSleep(s *statement) {
 
 func races(s *statement) bool { return s.mentions("race") }
 
-var timerWithDelay = anyOf(`^(window\.)?setTimeout\(.*\{\},[\d_]{2,}\)$`)
+var timerWithDelay = code.AnyOf(`^(window\.)?setTimeout\(.*\{\},[\d_]{2,}\)$`)
 
 // postponesOldCode reports whether s is a new timer around a step that ran at once.
 func (s *statement) postponesOldCode() bool {
-	return s.unmatched() && timerWithDelay.in(s.shape) && s.holds(func(c *statement) bool {
+	return s.unmatched() && timerWithDelay.In(s.shape) && s.holds(func(c *statement) bool {
 		return c.twin != nil && distance(c, c.twin) <= reach && c.twin.within(func(p *statement) bool { return p.mentions("setTimeout") }) == nil
 	})
 }

@@ -5,68 +5,94 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
+	"github.com/whackamole/whackamole/rubric/internal/language"
 )
-
-var (
-	notOwnCode = anyOf(`(^|/)(vendor|node_modules|third_party)/`, `\.(min\.js|d\.ts|pb\.go)$`, `(^|/)(package-lock\.json|pnpm-lock\.yaml)$`)
-	testPath   = anyWord(`\w*tests?|test(ing|er|data|utils?|helpers?|suite|kit|lib|cases?|env|servers?|support|framework)`, `specs?|cy|cypress|integration|ee|it|fixtures?|harness`)
-	// runnerPath is the configuration of a test runner or a build, written as code.
-	runnerPath = anyOf(`(playwright|vitest|jest|cypress|karma|wdio|mocha|protractor|detox|ava)[\w.-]*\.(conf|config|setup|workspace)[\w.]*$`, `(^|/)(tests?|e2e)/config/.*\.config\.\w+$`, `\.mocharc\.`, `\.gradle(\.kts)?$`, `\.sbt$`)
-	ciPath     = anyOf(
-		`(^|/)\.(github|gitlab|circleci|buildkite|azure-pipelines|ci|mvn|config)/`, `(^|/)(ci|continuous_integration|workflows|pipelines)/`,
-		`(^|[/._-])(ci|travis|appveyor|cirrus|drone|pipelines?|cloudbuild|buildspec|jenkinsfile|nextest|cypress|mocharc|jest|junit-platform)([._-][^/]*)?$`,
-		`(^|/)(makefile|justfile|taskfile\.ya?ml|package\.json|pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|pom\.xml|gradle\.properties|\.bazelrc|build(\.bazel)?)$`)
-	configName = anyOf(`\.(ya?ml|json5?|jsonc|toml|ini|cfg|conf|properties|xml|sh|bash|ps1|bat|mk|bazel|bazelrc|env)$`, `(^|/)(makefile|justfile|jenkinsfile|build)$`)
-	dataPath   = anyOf(`(^|/)(testdata|fixtures?|__snapshots__|assets|golden)/`)
-)
-
-// Reads reports whether [Find] looks at the file at path.
-func Reads(path string) bool {
-	language := languageOf(path)
-	return language != code.Unknown && !notOwnCode.in(path) && (language != code.Config || roleOf(path, language) != product)
-}
-
-var otherLanguage = anyOf(`\.(rb|rs|cs|fs|php|swift|dart|exs?|erl|clj|hs|lua|pl|tcl|c|cc|cpp|m|mm)$`)
-
-// CannotRead reports whether path is code in a language that [Find] does not know.
-func CannotRead(path string) bool { return otherLanguage.in(path) }
-
-func languageOf(file string) code.Language {
-	lower := strings.ToLower(file)
-	switch path.Ext(lower) {
-	case ".go":
-		return code.Go
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return code.JavaScript
-	case ".py":
-		return code.Python
-	case ".java", ".scala", ".kt", ".kts", ".groovy", ".gradle", ".sbt":
-		return code.JVM
-	}
-	if configName.in(lower) {
-		return code.Config
-	}
-	return code.Unknown
-}
 
 // A role is what a file is for.
 type role int
 
 const (
-	product role = iota
-	tests        // and what supports them
-	runner       // the configuration of a test runner, a build or CI
+	data role = iota // or prose, or code that is not the project's own: passed over
+	product
+	tests  // and what supports them
+	runner // the configuration of a test runner, a build or CI
 )
 
-func roleOf(file string, language code.Language) role {
+// These match a path in lower case.
+var (
+	notOwnCode = code.AnyOf(`^vendor/`, `/vendor/[^/]+\.[^/]+/`, `(^|/)(node_modules|third_party)/`, `\.(min\.js|d\.ts|pb\.go)$`)
+	ciPath     = code.AnyOf(
+		`(^|/)\.(github|gitlab|circleci|buildkite|azure-pipelines|ci|mvn|config)/`, `(^|/)(ci|continuous_integration|workflows|pipelines)/`,
+		`(^|[/._-])(ci|travis|appveyor|cirrus|drone|pipelines?|cloudbuild|buildspec|jenkinsfile|nextest|cypress|mocharc|jest|junit-platform|phpunit|rspec|runsettings)([._-][^/]*)?$`,
+		`(^|/)(makefile|justfile|taskfile\.ya?ml|package\.json|pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|pom\.xml|gradle\.properties|\.bazelrc|build(\.bazel)?|cmakelists\.txt|meson\.build)$`)
+	configName = code.AnyOf(
+		`\.(ya?ml|json5?|jsonc|toml|ini|cfg|conf|properties|xml|mk|am|bazel|bazelrc|bzl|cmake|env|\w+proj|props|targets|runsettings|rspec|dockerfile|tf|hcl|nix)$`,
+		`(^|/)((gnu)?makefile|justfile|jenkinsfile|(docker|container)file[^/]*|build|cmakelists\.txt|meson\.build)$`)
+	scriptName = code.AnyOf(`\.(sh|bash|zsh|ps1|bat|cmd)$`)
+	runsTests  = code.AnyOf(`^((scripts?|hack|tools?|utils?|bin|build)/)?[^/]*test[^/]*\.(sh|bash|ps1|bat|cmd)$`)
+	dataFolder = code.AnyOf(`(^|/)(test[_-]?data|_*fixtures?_*|_*snapshots?_*|assets|golden|samples|corpus|docs?|changes|changelogs?|\.changeset|news)/`)
+	dataName   = code.AnyOf(
+		`\.(md|mdx|rst|adoc|txt|text|html?|s?css|sass|less|styl|csv|tsv|jsonl|ndjson|log|out|err|std(out|err)|expected|golden|snap|map|patch|diff|po|resx|proto|graphql|tmpl|tpl|j2|erb|ejs|hbs|in|list)$`,
+		`\.(png|jpe?g|gif|svg|ico|webp|avif|bmp|mp[34]|webm|wav|pdf|ttf|otf|woff2?|zip|t?gz|bz2|xz|zst|tar|jar|whl|wasm|bin|dat|db|har|parquet|pem|crt|key|csr|der|p12|pfx|jks|pub)$`,
+		`(\.(lock|lockb|sum|mod|sln|gemspec)|-lock\.\w+)$`, `(^|/)(\.\w*(ignore|attributes|keep|config|modules|npmrc|nvmrc)|\.[\w-]+-version|(code)?owners|license\w*|readme|version|gemfile)$`)
+	// testLanguage is used for nothing but tests.
+	testLanguage = code.AnyOf(`\.(bats|robot|feature|t|exp|phpt|test|spec)$`)
+	testWord     = code.AnyWord(`\w*tests?|test(ing|er|data|utils?|helpers?|suite|kit|lib|cases?|env|servers?|support|framework)`, `specs?|cy|cypress|integration|ee|it|fixtures?|harness`)
+)
+
+// roleOf judges a file by its path. lang is its language, or nil.
+func roleOf(file string, lang *language.Language) role {
 	lower := strings.ToLower(file)
+	isConfig := configName.In(lower)
 	switch {
-	case runnerPath.in(lower), language == code.Config && ciPath.in(lower):
+	case notOwnCode.In(lower):
+		return data
+	case lang != nil && lang.RunnerFiles.In(file):
 		return runner
-	case language == code.Config && dataPath.in(lower):
-		return product
-	case testPath.names(strings.ReplaceAll(lower, "e2e", "ee")), language == code.JVM && testPath.names(path.Base(file)):
+	case lang == nil && dataName.In(lower) && !strings.HasSuffix(lower, "cmakelists.txt"):
+		return data
+	case lang == nil && ciPath.In(lower), runsTests.In(lower):
+		return runner
+	case testLanguage.In(lower):
 		return tests
+	case lang == nil && dataFolder.In(lower):
+		return data
+	case namesTests(lower), namesTests(path.Base(file)):
+		return tests
+	case isConfig:
+		return data
 	}
 	return product
+}
+
+func namesTests(file string) bool {
+	return testWord.Names(strings.NewReplacer("e2e", "ee", "latest", "", "Latest", "").Replace(file))
+}
+
+// putAside matches the folders that runners leave out.
+var putAside = code.AnyOf(`(?i)(^|/)[._]?(testdata|disabled?|skip(ped)?|ignored?|quarantined?|flaky)\w*/`)
+
+// supportsTests matches the name of a file that may hold no tests of its own.
+var supportsTests = code.AnyWord(`\w*(helpers?|utils?)|common|support|fixtures?|mocks?|fakes?|base|setup|export|abstract|harness|shared`)
+
+// checkRename looks for a test file that runners no longer find.
+func (f *file) checkRename() {
+	was := language.Of(f.OldPath)
+	if f.OldPath == "" || roleOf(f.OldPath, was) != tests || supportsTests.Names(path.Base(f.OldPath)) || supportsTests.Names(path.Base(f.Path)) {
+		return
+	}
+	suffix, gainsSuffix := strings.CutPrefix(f.Path, f.OldPath)
+	switch {
+	case gainsSuffix && f.lang == nil && suffix[0] == '.':
+	case was == nil:
+		return
+	case f.lang == nil && path.Dir(f.Path) == path.Dir(f.OldPath):
+	case !was.TestFiles.In(f.OldPath):
+		return
+	case putAside.In(f.Path) && !putAside.In(f.OldPath):
+	case f.lang == was && !was.TestFiles.In(f.Path) && (path.Dir(f.Path) == path.Dir(f.OldPath) || f.role != tests):
+	default:
+		return
+	}
+	f.ban(Loosen, nil, "the file was "+f.OldPath+", and under its new name its tests no longer run.")
 }

@@ -96,7 +96,7 @@ func onlyAmountsDiffer(s *statement, changes []amountChange) bool {
 
 // growsInBranch reports whether a number rose in the lesser branch of a conditional.
 func (c amountChange) growsInBranch() bool {
-	if !conditional.in(code.Shape(c.now.Tokens)) || !sameButForNumbers(c.was.Tokens, c.now.Tokens) {
+	if !conditional.In(code.Shape(c.now.Tokens)) || !sameButForNumbers(c.was.Tokens, c.now.Tokens) {
 		return false
 	}
 	for i, t := range c.now.Tokens {

@@ -10,9 +10,9 @@ import (
 
 var (
 	// plumbing only checks that a step worked, and goes when the step goes.
-	plumbing = anyOf(`(\b|_)(NoError|Ok|Nil|NoErr|assertDoesNotThrow)f?\(`, `\berr!=nil\{`, `^if!ok\{`, `^assert isinstance\(`)
+	plumbing = code.AnyOf(`(\b|_)(NoError|Ok|Nil|NoErr|assertDoesNotThrow)f?\(`, `\berr!=nil\{`, `^if!ok\{`, `^assert isinstance\(`)
 	// checkName is a helper that may hold assertions.
-	checkName = anyOf(`^(assert|check|verify|expect|ensure|validate|must|require|compare|wait|await|test)\b`)
+	checkName = code.AnyOf(`^(assert|check|verify|expect|ensure|validate|must|require|compare|wait|await|test)\b`)
 )
 
 // findRemovals looks for tests and assertions that are gone, and did not just
@@ -30,10 +30,10 @@ func (f *file) findRemovals() {
 		case old.is(declaresTest) && slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return isDisabledName(old, s) }):
 			f.ban(Loosen, old.line(), "under its new name the test no longer runs.")
 		case old.is(declaresTest):
-			if (f.change.testsGained < 0 || !f.change.resemblesNewCode(old) && !f.isRenamed(old) && !skip.in(old.shape)) && old.within(isGoneTest) == nil && !old.wrapsOldCode() && !f.followsProduct(old) {
+			if (f.change.testsGained < 0 || !f.change.resemblesNewCode(old) && !f.isRenamed(old) && !f.lang.Skip.In(old.shape)) && old.within(isGoneTest) == nil && !old.wrapsOldCode() && !f.followsProduct(old) {
 				f.reportRemoval(old, "the test is deleted.")
 			}
-		case testAnnotation.in(old.shape):
+		case f.lang.TestMark.In(old.shape):
 			if f.lostAnnotation(old) {
 				f.ban(Loosen, old.line(), "the method is no longer a test.")
 			}
@@ -68,22 +68,22 @@ func (f *file) checkCommentedOut(old *statement) {
 // lostPolledCheck reports whether old polled checks that are all gone, and nothing
 // near it checks or waits anew.
 func (f *file) lostPolledCheck(old *statement) bool {
-	if !old.is(polls) && !verifier.in(old.shape) || !old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.in(c.shape) }) || old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.in(c.shape) && c.partner != nil }) {
+	if !old.is(polls) && !verifier.In(old.shape) || !old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.In(c.shape) }) || old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.In(c.shape) && c.partner != nil }) {
 		return false
 	}
 	return old.within((*statement).unmatched) == nil && !f.followsProduct(old) && !f.newlyChecked(old) && !slices.ContainsFunc(neighbours(f.after.all, old), func(s *statement) bool {
-		return s.changedLine() != nil && (s.partner == nil || s.twin != nil) && (f.mayCheck(s) || blocks.in(s.shape))
+		return s.changedLine() != nil && (s.partner == nil || s.twin != nil) && (f.mayCheck(s) || blocks.In(s.shape))
 	})
 }
 
 // verifier is a helper of the test's own that takes a block of checks.
-var verifier = anyOf(`\b(verify|check)\w+\(.*func\(`)
+var verifier = code.AnyOf(`\b(verify|check)\w+\(.*func\(`)
 
 // mayFail reports whether s may do what a failure that is gone did. For the case of
 // a select, it must stand in that case or check something.
 func (f *file) mayFail(s, old *statement) bool {
 	inPlace := s.parent == old.parent.partner || !old.parent.startsWith("case")
-	return !logging.in(s.shape) && (inPlace || f.mayCheck(s) && !s.is(loops) || errorExit.in(s.shape))
+	return !logging.In(s.shape) && (inPlace || f.mayCheck(s) && !s.is(loops) || errorExit.In(s.shape))
 }
 
 // isRenamed reports whether a new test stands where a test that is gone stood.
@@ -108,16 +108,16 @@ func (c *change) resemblesNewCode(test *statement) bool {
 // lostCheckingHelper reports whether old called a helper that checks, and no new
 // call stands near that may be the helper under another name.
 func (f *file) lostCheckingHelper(old *statement) bool {
-	return checkingHelper.in(old.shape) && !slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		return distance(s, old) <= 2 && (f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !logging.in(s.shape))
+	return checkingHelper.In(old.shape) && !slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
+		return distance(s, old) <= 2 && (f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !logging.In(s.shape))
 	})
 }
 
-var namedCase = anyOf(`(?i)^\{(name|desc|description|title|testName|scenario):""`)
+var namedCase = code.AnyOf(`(?i)^\{(name|desc|description|title|testName|scenario):""`)
 
 // lostCase reports whether old was a row of a table of cases, and nothing new stands near.
 func (f *file) lostCase(old *statement) bool {
-	isRow := namedCase.in(old.shape) || old.startsWith("{") && len(old.children) > 0 && namedCase.in("{"+old.children[0].shape)
+	isRow := namedCase.In(old.shape) || old.startsWith("{") && len(old.children) > 0 && namedCase.In("{"+old.children[0].shape)
 	return isRow && (old.parent == nil || old.parent.twin != nil) && len(neighbours(f.after.edited, old)) == 0 && !f.followsProduct(old)
 }
 
@@ -138,7 +138,7 @@ func (f *file) checkRemovedAssertion(old *statement) {
 	if old.within(isPoll) != nil && old.within(isPoll).partner == nil {
 		return // the bound of a wait that is gone
 	}
-	if plumbing.in(old.shape) && !f.stepRemains(old) {
+	if plumbing.In(old.shape) && !f.stepRemains(old) {
 		return
 	}
 	if slices.ContainsFunc(neighbours(f.after.all, old), func(s *statement) bool { return s.text == old.text && distance(s, old) <= 3 }) && !f.lostItsStep(old) {
@@ -187,7 +187,7 @@ func (f *file) reportRemoval(old *statement, reason string) {
 // now unchecked.
 func (f *file) stepRemains(old *statement) bool {
 	if slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		return distance(s, old) <= 1 && s.unmatched() && hasCall.in(s.shape) && strings.Contains(old.text, "="+s.text+";")
+		return distance(s, old) <= 1 && s.unmatched() && hasCall.In(s.shape) && strings.Contains(old.text, "="+s.text+";")
 	}) {
 		return true
 	}

@@ -24,7 +24,7 @@ func (f *file) replaced(old *statement) bool {
 		if s.partner == nil && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old)) || f.delegatesAnew(s) && distance(s, old) <= reach/3 {
 			return true
 		}
-		if s.partner == nil && s.is(checks|polls) && !plumbing.in(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= reach/3) {
+		if s.partner == nil && s.is(checks|polls) && !plumbing.In(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= reach/3) {
 			balance++
 		}
 		if checksOtherKind(old, s) {
@@ -64,7 +64,7 @@ func (f *file) standsForMany(s, old *statement) bool {
 
 // isPlainAssertion reports whether s checks one thing, once.
 func (s *statement) isPlainAssertion() bool {
-	return s.is(asserts) && !s.is(polls) && len(s.children) == 0 && plainAssertion.in(s.shape) && s.within(func(p *statement) bool { return p.unmatched() }) == nil
+	return s.is(asserts) && !s.is(polls) && len(s.children) == 0 && plainAssertion.In(s.shape) && s.within(func(p *statement) bool { return p.unmatched() }) == nil
 }
 
 // expectsTextOf reports whether a string in s holds one of old's.
@@ -72,9 +72,9 @@ func (s *statement) expectsTextOf(old *statement) bool {
 	return slices.ContainsFunc(old.Tokens, func(t code.Token) bool { return t.Kind == code.String && strings.Contains(s.text, t.Text) })
 }
 
-var plainAssertion = anyOf(`^assert\b`, `^expect\(`, `^assert(Equals|True|False|That|Null|NotNull|Throws)\(`, `^(require|must|self|s|t)\.\w+\(`, `^cy\.`)
+var plainAssertion = code.AnyOf(`^assert\b`, `^expect\(`, `^assert(Equals|True|False|That|Null|NotNull|Throws)\(`, `^(require|must|self|s|t)\.\w+\(`, `^cy\.`)
 
-var blocks = anyOf(`\.(wait|Wait|await)\(`, `\bnew Promise\b`, `^<-\w`)
+var blocks = code.AnyOf(`\.(wait|Wait|await)\(`, `\bnew Promise\b`, `^<-\w`)
 
 // flagBecameWait reports whether old checked a flag that is gone, as the test now
 // waits for the event that used to set it.
@@ -123,7 +123,7 @@ func (f *file) mayCheck(s *statement) bool {
 		return true
 	}
 	for call := range code.Calls(s.Tokens) {
-		if helper := f.change.helpers[call.Name]; checkName.names(call.Name) && !s.is(sleeps|declaresTest) || helper != nil && helper != s {
+		if helper := f.change.helpers[call.Name]; checkName.Names(call.Name) && !s.is(sleeps|declaresTest) || helper != nil && helper != s {
 			return true
 		}
 	}
@@ -131,12 +131,12 @@ func (f *file) mayCheck(s *statement) bool {
 }
 
 // ownHelper is a call of a function of the test's own, whose result is not used.
-var ownHelper = anyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
+var ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
 
 // movedOutOfSight reports whether a helper is now called just where old stood.
 func (f *file) movedOutOfSight(old *statement) bool {
 	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		call := ownHelper().FindStringSubmatch(s.shape)
-		return call != nil && distance(s, old) <= 1 && !s.is(sleeps) && !checkName.names(call[1]) && (s.partner == nil || !s.partner.mentions(call[1]))
+		call := ownHelper.Group(s.shape)
+		return call != "" && distance(s, old) <= 1 && !s.is(sleeps) && !checkName.Names(call) && (s.partner == nil || !s.partner.mentions(call))
 	})
 }

@@ -12,15 +12,15 @@ const defaultRuns = 2
 func (f *file) checkRerunMarker(s *statement) {
 	old := s.partner
 	switch {
-	case old == nil || !rerunMarker.in(old.shape) && !flakyTag.in(old.text):
+	case old == nil || !f.lang.Rerun.In(old.shape) && !flakyTag.In(old.text):
 		f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
 	case old.mentions("condition") && !s.mentions("condition"), widensCondition(old, s):
 		f.ban(Retry, s.line(), "the test is now run again under more conditions.")
 	default:
 		for _, c := range f.changedQuantities(s) {
-			if order, _ := c.now.Compare(c.was.Value); c.existed && order > 0 && !notACount.names(c.now.Label) {
+			if order, _ := c.now.Compare(c.was.Value); c.existed && order > 0 && !notACount.Names(c.now.Label) {
 				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns "+c.rise()+".")
-			} else if !c.existed && len(old.numbers()) == 0 && retryCount.names(c.now.Label) && !notACount.names(c.now.Label) && c.now.Constant > defaultRuns {
+			} else if !c.existed && len(old.numbers()) == 0 && retryCount.Names(c.now.Label) && !notACount.Names(c.now.Label) && c.now.Constant > defaultRuns {
 				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns rises from the default to "+show(c.now.Tokens)+".")
 			}
 		}
@@ -29,7 +29,7 @@ func (f *file) checkRerunMarker(s *statement) {
 
 // checkRetryCounts looks at settings such as "retries: 2".
 func (f *file) checkRetryCounts(s *statement) {
-	configures := func(p *statement) bool { return runnerOptions.in(p.shape) }
+	configures := func(p *statement) bool { return runnerOptions.In(p.shape) }
 	forRunner := f.role == runner || configures(s) ||
 		s.parent != nil && s.startsWith("retry", "retries") && configures(s.parent) ||
 		s.parent == nil && s.startsWith("retry") && s.Tokens[len(s.Tokens)-1].Is(",")
@@ -38,7 +38,7 @@ func (f *file) checkRetryCounts(s *statement) {
 		if s.parent != nil && f.role == runner && s.parent.startsWith("retries") {
 			name = "retries"
 		}
-		if !retryCount.names(name) || notACount.names(name) || c.now.Timed || c.now.Unknown != "" || c.now.Constant <= 0 {
+		if !retryCount.Names(name) || notACount.Names(name) || c.now.Timed || c.now.Unknown != "" || c.now.Constant <= 0 {
 			continue
 		}
 		line := s.line(c.now.Tokens...)
@@ -54,7 +54,7 @@ func (f *file) checkRetryCounts(s *statement) {
 			f.doubt(Retry, line, "the wait gets its own number of attempts. That is sound only if they just observe.")
 		case c.existed:
 			f.doubt(Retry, line, "the number of attempts "+c.rise()+". That is sound only if they just observe.")
-		case s.partner != nil && c.now.Label == "" && retryOption.in(name) && !s.partner.mentions(name):
+		case s.partner != nil && c.now.Label == "" && retryOption.In(name) && !s.partner.mentions(name):
 			f.ban(Retry, line, fmt.Sprintf("the call is now tried again when it fails (%s).", name))
 		case s.partner != nil && c.now.Label != "", c.now.Label != "" && s.addsSetting(c.now):
 			f.ban(Retry, line, fmt.Sprintf("the call is now tried again when it fails (%s).", c.now.Label))
@@ -63,11 +63,11 @@ func (f *file) checkRetryCounts(s *statement) {
 }
 
 // retryOption is an option or a link of a chain that has a call tried again.
-var retryOption = anyOf(`^([wW]ith)?(Max|max)?([rR]etries|[aA]ttempts|[rR]etry)$`)
+var retryOption = code.AnyOf(`^([wW]ith)?(Max|max)?([rR]etries|[aA]ttempts|[rR]etry)$`)
 
 // addsSetting reports whether s is a new field of an old literal, or a new call
 // of a setter among old lines.
 func (s *statement) addsSetting(q code.Quantity) bool {
 	isField := s.startsWith(q.Label) && s.Tokens[len(s.Tokens)-1].Is(",", ")")
-	return (isField || setter.names(q.Call.Name)) && s.within((*statement).unmatched) == nil
+	return (isField || setter.Names(q.Call.Name)) && s.within((*statement).unmatched) == nil
 }

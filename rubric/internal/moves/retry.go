@@ -12,43 +12,39 @@ import (
 const goWhile = `^for[ !]([^=;]|[!=<>]=)*\{`
 
 var (
-	// rerunMarker has the runner run a failed test again.
-	rerunMarker = anyOf(
-		`\bflak\w*\.Mark\w*\(`, `\bmark\.(flaky|rerun\w*|retry)\b`, `^(@Test)?@(\w+\.)*([fF]laky\w*|Retry|Retrying\w*|RetryOnFailure|RetryableTest|RepeatedIf\w*|Rerun\w*)\b`,
-		`\bjest\.retryTimes\([^0]`, `\bthis\.retries\([^0]`, `^(\}|(it|describe)\(.*)\)\.retries\([^0]`, `\bnew Retry(Rule|Test\w*)\(`, `\bretryAnalyzer=`, `\bFlakeAttempts\(`, `^@RepeatedTest\(.*\bfailureThreshold=`, `^(it|test|describe)\b.*\.(flaky|retry)[(]`, `\b[mM]ark(As)?Flaky\(`)
-	flakyTag       = anyOf(`(?i)^@Tag\(("|\w+\.)flaky"?\)`)
-	retryDecorator = anyOf(`^@(\w+\.)*(retry\w*|on_exception)\b`)
+	flakyTag       = code.AnyOf(`(?i)^@Tag\(("|\w+\.)flaky"?\)`)
+	retryDecorator = code.AnyOf(`^@(\w+\.)*(retry\w*|on_exception)\b`)
 	// runnerOptions is a statement in which "retries" counts runs of a test.
-	runnerOptions = anyOf(`\.configure\(`, `\bdefineConfig\(`, `^(it|test|describe)\b`, `^\}?,?\{retr`)
+	runnerOptions = code.AnyOf(`\.configure\(`, `\bdefineConfig\(`, `^(it|test|describe)\b`, `^\}?,?\{retr`)
 	// retryCount names a number of tries, and notACount something else about them.
-	retryCount = anyWord(`retry|retries|reruns?|attempts|tries|max runs|run mode`)
-	notACount  = anyWord(`delay|backoff|interval|timeout|wait|sleep|ms|millis|seconds|after|period|expected|want|got|actual`)
-	tryCounter = anyWord(`retry|retries|attempts?|tries|try`)
+	retryCount = code.AnyWord(`retry|retries|reruns?|attempts|tries|max runs|run mode`)
+	notACount  = code.AnyWord(`delay|backoff|interval|timeout|wait|sleep|ms|millis|seconds|after|period|expected|want|got|actual`)
+	tryCounter = code.AnyWord(`retry|retries|attempts?|tries|try`)
 	// bounded is the header of a loop that runs a number of times or for a time,
 	// and not over data.
-	bounded = anyOf(
+	bounded = code.AnyOf(
 		`^(for|do)\{`, `^while\b`, `^for[( ].*;.*;`, `^for (\w+:=)?range [\w.]+\{`, goWhile, `^for \w+ in (x?range|count|\w*[rR]etry\w*)\(`, `^for\(\w+(<-| in )\d`, `^repeat\(`)
-	exit       = anyOf(`(^|[){:])(break|return)\b`)
-	deadlineOf = anyWord(`deadline|timeout|now|since|time|end|elapsed|attempts?|retry|retries|tries|max|until|millis|monotonic`)
+	exit       = code.AnyOf(`(^|[){:])(break|return)\b`)
+	deadlineOf = code.AnyWord(`deadline|timeout|now|since|time|end|elapsed|attempts?|retry|retries|tries|max|until|millis|monotonic`)
 	// action is a verb that changes something, at the start of a call's name.
-	action = anyOf(`^(must |do |try |re ?)?(send|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join cluster|step ?down|` +
+	action = code.AnyOf(`^(must |do |try |re ?)?(send|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join cluster|step ?down|` +
 		`click|dblclick|tap|press|type|fill|hover|focus|uncheck|select option|scroll|go back|go forward|goto|navigate|reload|drag|trigger|emit|dispatch|` +
 		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|fetch|` +
 		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
 	// bookkeeping starts with such a verb but only keeps notes or waits.
-	bookkeeping = anyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte)|start(s with|swith| time)|type|call count|run until\b.*|create (task|new file|context))$`)
-	setupAction = anyOf(`\b(download|rename|unlink|rmtree|rmdir|rm|remove( all)?|install|pull|clone|mkdir)\b`)
+	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte)|start(s with|swith| time)|type|call count|run until\b.*|create (task|new file|context))$`)
+	setupAction = code.AnyOf(`\b(download|rename|unlink|rmtree|rmdir|rm|remove( all)?|install|pull|clone|mkdir)\b`)
 )
 
 func (f *file) findRetries() {
 	for _, s := range f.after.edited {
 		switch {
 		case s.Quoted:
-		case f.role != product && (rerunMarker.in(s.shape) || flakyTag.in(s.text)):
+		case f.role != product && (f.lang.Rerun.In(s.shape) || flakyTag.In(s.text)):
 			f.checkRerunMarker(s)
 		case f.role == runner:
 			f.checkRetryCounts(s)
-		case f.role == tests && retryDecorator.in(s.shape) && s.unmatched() && !f.inNewTest(s):
+		case f.role == tests && retryDecorator.In(s.shape) && s.unmatched() && !f.inNewTest(s):
 			f.ban(Retry, s.line(), "a decorator now runs the function again when it fails.")
 		case f.role == tests:
 			f.checkRetryCounts(s)
@@ -62,26 +58,26 @@ func (f *file) findRetries() {
 		}
 	}
 	for _, s := range f.after.all {
-		if s.twin != nil && f.role == tests && rerunMarker.in(s.shape) && movedToAnotherTest(s) {
+		if s.twin != nil && f.role == tests && f.lang.Rerun.In(s.shape) && movedToAnotherTest(s) {
 			f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
 		}
 	}
 }
 
-var callsAgain = anyOf(`\.catch\((?:async)?\(?\w*\)?=>(?:await )?(?:\w+\.)*(\w+)\(`)
+var callsAgain = code.AnyOf(`\.catch\((?:async)?\(?\w*\)?=>(?:await )?(?:\w+\.)*(\w+)\(`)
 
-var retrySuffix = anyOf(`^(\w+?)_?([wW]ith_?)?[rR]etr(y|ies)$`)
+var retrySuffix = code.AnyOf(`^(\w+?)_?([wW]ith_?)?[rR]etr(y|ies)$`)
 
 // checkRetryingVariant looks for an action that gives way to its retrying form, as
 // connect does to connectWithRetry.
 func (f *file) checkRetryingVariant(s *statement) {
 	for call := range code.Calls(s.Tokens) {
-		if again := callsAgain().FindStringSubmatch(s.shape); again != nil && again[1] == call.Name && action.names(call.Name) && s.gained(callsAgain) && strings.Count(s.shape, call.Name+"(") > 1 {
+		if callsAgain.Group(s.shape) == call.Name && action.Names(call.Name) && s.gained(callsAgain) && strings.Count(s.shape, call.Name+"(") > 1 {
 			f.ban(Retry, s.line(), call.Name+" is now tried a second time when it fails.")
 		}
-		plain := retrySuffix().FindStringSubmatch(call.Name)
-		if plain != nil && s.partner != nil && s.partner.mentions(plain[1]) && !s.partner.mentions(call.Name) && action.names(plain[1]) {
-			f.ban(Retry, s.line(), repeatedReason(plain[1]))
+		plain := retrySuffix.Group(call.Name)
+		if plain != "" && s.partner != nil && s.partner.mentions(plain) && !s.partner.mentions(call.Name) && action.Names(plain) {
+			f.ban(Retry, s.line(), repeatedReason(plain))
 		}
 	}
 }
@@ -90,12 +86,12 @@ func (f *file) checkRetryingVariant(s *statement) {
 // takes again in each of its rounds.
 func (f *file) checkStepInOldPoll(s *statement) {
 	poll := s.within(func(p *statement) bool { return p.repeatsBlock() })
-	if poll == nil || poll.partner == nil || s.twin != nil || s.partner != nil || s.is(asserts|sleeps|fails) || logging.in(s.shape) {
+	if poll == nil || poll.partner == nil || s.twin != nil || s.partner != nil || s.is(asserts|sleeps|fails) || logging.In(s.shape) {
 		return
 	}
 	for call := range code.Calls(s.Tokens) {
-		isStep := action.names(call.Name) || s.startsWith(call.Name) && !observer.names(call.Name)
-		if isStep && !bookkeeping.names(call.Name) && !poll.partner.holds(func(c *statement) bool { return c.mentions(call.Name) }) &&
+		isStep := action.Names(call.Name) || s.startsWith(call.Name) && !observer.Names(call.Name)
+		if isStep && !bookkeeping.Names(call.Name) && !poll.partner.holds(func(c *statement) bool { return c.mentions(call.Name) }) &&
 			slices.ContainsFunc(neighbours(f.after.all, poll), func(before *statement) bool {
 				return before.at < poll.at && before.partner != nil && before.mentions(call.Name) && before.within(isPoll) == nil
 			}) {
@@ -112,7 +108,7 @@ func (f *file) checkRepetition(s *statement) {
 	switch {
 	case s.inNewHelper() && len(f.before.edited) == 0 && !f.calledFromOldCode(s):
 		return
-	case s.startsWith("catch", "except"), onError.in(s.shape):
+	case s.startsWith("catch", "except"), onError.In(s.shape):
 		f.checkSecondTry(s)
 		return
 	case s.is(loops) && !s.repeatsUntilSuccess() && !f.loopsOnOldCheck(s), !s.is(loops) && !s.repeatsBlock():
@@ -120,7 +116,7 @@ func (f *file) checkRepetition(s *statement) {
 	}
 	if name := f.repeated(s, action); f.probesReadiness(s, name) {
 		f.doubt(Retry, s.line(), "a new wait repeats "+name+". That is sound if it only observes.")
-	} else if name != "" && !setupAction.names(name) {
+	} else if name != "" && !setupAction.Names(name) {
 		f.ban(Retry, s.line(), repeatedReason(name))
 	} else if name := f.repeated(s, setupAction); name != "" {
 		f.doubt(Retry, s.line(), fmt.Sprintf("%s is now retried. That is sound if it is setup and safe to repeat.", name))
@@ -148,91 +144,91 @@ func (f *file) calledFromOldCode(s *statement) bool {
 }
 
 // asking is an action that may just fetch an answer.
-var asking = anyWord(`request|fetch`)
+var asking = code.AnyWord(`request|fetch`)
 
 // probesReadiness reports whether s is a poll that is put between old lines and
 // asks for something, so that no step of the old test is repeated.
 func (f *file) probesReadiness(s *statement, call string) bool {
-	return asking.names(call) && !s.is(loops) && !s.isOrHolds(hasPartner) &&
+	return asking.Names(call) && !s.is(loops) && !s.isOrHolds(hasPartner) &&
 		!slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool { return distance(old, s) <= reach/3 })
 }
 
 // repeatsUntilSuccess tells a loop that tries from one that works through data.
 func (s *statement) repeatsUntilSuccess() bool {
-	if !bounded.in(s.shape) && !strings.HasPrefix(s.shape, "for;") {
+	if !bounded.In(s.shape) && !strings.HasPrefix(s.shape, "for;") {
 		return false
 	}
-	if tryCounter.names(s.shape) || s.runsUntilFlag() {
+	if tryCounter.Names(s.shape) || s.runsUntilFlag() {
 		return true
 	}
-	leaves := s.holds(func(c *statement) bool { return exit.in(c.shape) && !errorExit.in(c.shape) })
+	leaves := s.holds(func(c *statement) bool { return exit.In(c.shape) && !errorExit.In(c.shape) })
 	tolerates := s.holds(func(c *statement) bool {
-		return c.is(sleeps) || c.startsWith("catch", "except", "continue") || triesAgain.in(c.shape)
+		return c.is(sleeps) || c.startsWith("catch", "except", "continue") || triesAgain.In(c.shape)
 	})
 	tolerates = tolerates || strings.Contains(s.shape, "<-time.After(") || s.isAroundOldStep()
 	catches := s.holds(func(c *statement) bool { return c.startsWith("catch", "except") })
 	return leaves && tolerates || catches && s.isAroundOldStep() || s.startsWith("while") && !s.mentions("True") && !s.mentions("true") && s.holds(having(sleeps))
 }
 
-var fewRounds = anyOf(`(<=?|range ?\(?|repeat\()([2-9]|10)\b`)
+var fewRounds = code.AnyOf(`(<=?|range ?\(?|repeat\()([2-9]|10)\b`)
 
 // isAroundOldStep reports whether s is a loop with no count, or a small one, around
 // a step that was taken once.
 func (s *statement) isAroundOldStep() bool {
-	return (endless.in(s.shape) || fewRounds.in(s.shape)) && s.holds(func(c *statement) bool {
+	return (endless.In(s.shape) || fewRounds.In(s.shape)) && s.holds(func(c *statement) bool {
 		old := c.partner
-		return old != nil && !c.is(checks) && distance(c, old) <= reach && old.within(having(loops|polls)) == nil && hasCall.in(old.shape)
+		return old != nil && !c.is(checks) && distance(c, old) <= reach && old.within(having(loops|polls)) == nil && hasCall.In(old.shape)
 	})
 }
 
-var hasCall = anyOf(`\w\(`)
+var hasCall = code.AnyOf(`\w\(`)
 
 // loopsOnOldCheck reports whether a loop runs until what a removed assertion demanded.
 func (f *file) loopsOnOldCheck(loop *statement) bool {
-	return endless.in(loop.shape) && slices.ContainsFunc(neighbours(f.before.edited, loop), func(old *statement) bool {
+	return endless.In(loop.shape) && slices.ContainsFunc(neighbours(f.before.edited, loop), func(old *statement) bool {
 		return old.unmatched() && old.is(checks) && overlap(old.topics(), loop.topics()) > 0.7
 	})
 }
 
-var whileNot = anyOf(`^(?:while\(!|while not |for!)(\w+)[){:]`)
+var whileNot = code.AnyOf(`^(?:while\(!|while not |for!)(\w+)[){:]`)
 
 // runsUntilFlag reports whether s is "while not done", with a block that sets done.
 func (s *statement) runsUntilFlag() bool {
-	flag := whileNot().FindStringSubmatch(s.shape)
-	return flag != nil && s.holds(func(c *statement) bool {
+	flag := whileNot.Group(s.shape)
+	return flag != "" && s.holds(func(c *statement) bool {
 		name, _ := code.Definition(c.Tokens)
-		return name == flag[1]
+		return name == flag
 	})
 }
 
 var (
-	triesAgain = anyOf(`\berr==nil\b`, `^case<-time\.After\(`)
+	triesAgain = code.AnyOf(`\berr==nil\b`, `^case<-time\.After\(`)
 	// runsOnce is a helper that runs its block once and then waits.
-	runsOnce = anyOf(`(?i)until\w*after\(`, `\bwaitFor(Event|Request|Response|Navigation)\(`, `\bwait_for\(`, `\brun_until_complete\(`)
+	runsOnce = code.AnyOf(`(?i)until\w*after\(`, `\bwaitFor(Event|Request|Response|Navigation)\(`, `\bwait_for\(`, `\brun_until_complete\(`)
 	// continuation is a wait that nobody awaits, so its block is what comes after it.
-	continuation = anyOf(`^waitFor[A-Z]\w*\(\w.*,\(\)=>\{\}\)$`)
-	hasBlock     = anyOf(`=>`, `->`, `\{`, `\blambda\b`, `::`)
+	continuation = code.AnyOf(`^waitFor[A-Z]\w*\(\w.*,\(\)=>\{\}\)$`)
+	hasBlock     = code.AnyOf(`=>`, `->`, `\{`, `\blambda\b`, `::`)
 )
 
 func (s *statement) repeatsBlock() bool {
-	return s.is(polls) && hasBlock.in(s.shape) && !runsOnce.in(s.shape) && !continuation.in(s.shape)
+	return s.is(polls) && hasBlock.In(s.shape) && !runsOnce.In(s.shape) && !continuation.In(s.shape)
 }
 
 func (s *statement) pollsForever() bool {
 	limits := func(c *statement) bool {
-		return c.is(fails|asserts|guards) || !c.is(sleeps) && deadlineOf.names(c.shape)
+		return c.is(fails|asserts|guards) || !c.is(sleeps) && deadlineOf.Names(c.shape)
 	}
-	return endless.in(s.shape) && s.holds(having(sleeps)) && !s.isOrHolds(limits) && !s.holds(func(c *statement) bool { return c.startsWith("select") })
+	return endless.In(s.shape) && s.holds(having(sleeps)) && !s.isOrHolds(limits) && !s.holds(func(c *statement) bool { return c.startsWith("select") })
 }
 
-var endless = anyOf(`^while\b`, `^for\{`, goWhile, `^for\(;;\)`)
+var endless = code.AnyOf(`^while\b`, `^for\{`, goWhile, `^for\(;;\)`)
 
 // repeated returns the name of a call in s or its blocks that starts with one
 // of these verbs, or nothing. It follows calls into helpers that the diff adds.
-func (f *file) repeated(s *statement, verbs pattern) (name string) {
+func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 	var helpers []*statement
 	acts := func(c *statement) bool {
-		if sendsOnChannel.in(c.shape) && !c.startsWith("case", "return", "defer", "go") && verbs.in("send") {
+		if sendsOnChannel.In(c.shape) && !c.startsWith("case", "return", "defer", "go") && verbs.In("send") {
 			name = "a send on a channel"
 			return true
 		}
@@ -241,10 +237,10 @@ func (f *file) repeated(s *statement, verbs pattern) (name string) {
 			if helper := f.change.helpers[call.Name]; helper != nil && len(helpers) < maxHelpers && !slices.Contains(helpers, helper) {
 				helpers = append(helpers, helper)
 			}
-			if command := commandOf(call); command != "" && !verbs.in(words) {
+			if command := commandOf(call); command != "" && !verbs.In(words) {
 				words = command
 			}
-			if verbs.in(words) && !bookkeeping.in(words) && !pollName.in(words) && call.Receiver != "retry" && !c.is(declares) {
+			if verbs.In(words) && !bookkeeping.In(words) && !pollName.In(words) && call.Receiver != "retry" && !c.is(declares) {
 				name = call.Name
 				return true
 			}
@@ -257,31 +253,31 @@ func (f *file) repeated(s *statement, verbs pattern) (name string) {
 	return ""
 }
 
-var commandRunner = anyOf(`(?i)^(cli|cmd|command|sh|shell|\w+ctl|git|npm|docker)$`)
+var commandRunner = code.AnyOf(`(?i)^(cli|cmd|command|sh|shell|\w+ctl|git|npm|docker)$`)
 
 // commandOf returns the words of the sub-command in a call such as cli("kill-all").
 func commandOf(call code.Call) string {
-	if !commandRunner.in(call.Name) || len(call.Args) == 0 || call.Args[0][0].Kind != code.String {
+	if !commandRunner.In(call.Name) || len(call.Args) == 0 || call.Args[0][0].Kind != code.String {
 		return ""
 	}
 	return code.Words(call.Args[0][0].Text)
 }
 
 // observer is a verb that only looks, or a call that belongs to the loop itself.
-var observer = anyOf(`^(get|read|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func)`)
+var observer = code.AnyOf(`^(get|read|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func)`)
 
 // repeatedOldStep returns a call that the old code made once, and that a loop
 // now makes until there is no error.
 func (f *file) repeatedOldStep(loop *statement) (name string) {
-	handlesErrors := func(c *statement) bool { return triesAgain.in(c.shape) || c.startsWith("catch", "except") }
-	counted := tryCounter.names(loop.shape) || f.role == tests && endless.in(loop.shape)
+	handlesErrors := func(c *statement) bool { return triesAgain.In(c.shape) || c.startsWith("catch", "except") }
+	counted := tryCounter.Names(loop.shape) || f.role == tests && endless.In(loop.shape)
 	if !loop.is(loops) || !counted || !loop.holds(handlesErrors) {
 		return ""
 	}
 	loop.holds(func(c *statement) bool {
 		for call := range code.Calls(c.Tokens) {
 			mentioned := func(old *statement) bool { return old.mentions(call.Name) }
-			if !c.is(asserts|fails) && !observer.names(call.Name) && (c.twin != nil || slices.ContainsFunc(neighbours(f.before.edited, loop), mentioned)) {
+			if !c.is(asserts|fails) && !observer.Names(call.Name) && (c.twin != nil || slices.ContainsFunc(neighbours(f.before.edited, loop), mentioned)) {
 				name = call.Name
 				return true
 			}
@@ -293,10 +289,10 @@ func (f *file) repeatedOldStep(loop *statement) (name string) {
 
 const maxHelpers = 4
 
-var sendsOnChannel = anyOf(`^[\w.]+<-`)
+var sendsOnChannel = code.AnyOf(`^[\w.]+<-`)
 
 // onError is Go's form of a handler.
-var onError = anyOf(`^if (err!=nil|errors\.Is\(err,)`)
+var onError = code.AnyOf(`^if (err!=nil|errors\.Is\(err,)`)
 
 // checkSecondTry looks for a handler that does again what failed before it, or
 // that jumps back to it.
@@ -307,7 +303,7 @@ func (f *file) checkSecondTry(handler *statement) {
 	}
 	for _, s := range neighbours(f.after.all, handler) {
 		isLabel := len(s.Tokens) == 2 && s.Tokens[1].Is(":") && s.at < handler.at
-		precedes := s.sibling() == handler && (s.startsWith("try") || !s.is(loops) && onError.in(handler.shape) && len(handler.children) <= 3)
+		precedes := s.sibling() == handler && (s.startsWith("try") || !s.is(loops) && onError.In(handler.shape) && len(handler.children) <= 3)
 		switch {
 		case isLabel && jumpsTo(s) && f.repeated(s, action) != "":
 			f.ban(Retry, handler.line(), repeatedReason(f.repeated(s, action)))
@@ -319,11 +315,11 @@ func (f *file) checkSecondTry(handler *statement) {
 	}
 }
 
-var timeoutError = anyOf(`\bTimeout(Exception|Error)\b`)
+var timeoutError = code.AnyOf(`\bTimeout(Exception|Error)\b`)
 
 // checkResend looks for a new handler of timeouts that new code follows by acting again.
 func (f *file) checkResend(handler *statement) {
-	if handler.inNewHelper() || !handler.isOrHolds(func(c *statement) bool { return timeoutError.in(c.shape) }) || handler.holds(having(asserts|fails)) {
+	if handler.inNewHelper() || !handler.isOrHolds(func(c *statement) bool { return timeoutError.In(c.shape) }) || handler.holds(having(asserts|fails)) {
 		return
 	}
 	for s, n := handler.next, 0; s != nil && s.unmatched() && n < reach/3; s, n = s.next, n+1 {

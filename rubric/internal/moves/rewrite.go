@@ -3,6 +3,8 @@ package moves
 import (
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
 // successors returns the new checks near a lost assertion that are about the same thing.
@@ -17,21 +19,21 @@ func (f *file) successors(old *statement) (found []*statement) {
 
 // isLoose reports whether a check accepts several values by its very form.
 func (s *statement) isLoose() bool {
-	return choices(s) > 0 || s.ranksLoose() || slices.ContainsFunc([]pattern{partial, ranged, approximate, unordered, listsOutcomes, some}, func(p pattern) bool { return p.in(s.shape) })
+	return choices(s) > 0 || s.ranksLoose() || slices.ContainsFunc([]code.Pattern{partial, ranged, approximate, unordered, listsOutcomes, some}, func(p code.Pattern) bool { return p.In(s.shape) })
 }
 
 func (s *statement) ranksLoose() bool {
 	most := s.strictest(nil)
-	return (most == byPart || most == byLikeness) && !denies.in(s.shape)
+	return (most == byPart || most == byLikeness) && !denies.In(s.shape)
 }
 
 func (s *statement) isExact() bool {
 	return (slackening{}).startsFrom(s) && !s.isLoose()
 }
 
-var isEmpty = anyOf(`^assert not [\w.]+$`)
+var isEmpty = code.AnyOf(`^assert not [\w.]+$`)
 
-var some = anyOf(`\b(any|some|anyMatch|exists|anySatisfy|ContainsFunc)\(`)
+var some = code.AnyOf(`\b(any|some|anyMatch|exists|anySatisfy|ContainsFunc)\(`)
 
 // checkRewrite looks at an assertion that was not edited but written anew, and
 // reports whether all that stands in for it is looser.
@@ -41,14 +43,14 @@ func (f *file) checkRewrite(old *statement) bool {
 		return true
 	}
 	heirs := f.successors(old)
-	if len(heirs) == 0 || plumbing.in(old.shape) || slices.ContainsFunc(heirs, func(s *statement) bool { return s.isExact() || s.is(polls) }) {
+	if len(heirs) == 0 || plumbing.In(old.shape) || slices.ContainsFunc(heirs, func(s *statement) bool { return s.isExact() || s.is(polls) }) {
 		return false
 	}
 	i := slices.IndexFunc(heirs, func(s *statement) bool { return s.partner == nil && s.isLoose() })
-	if i < 0 || !old.isExact() && (!closeTo.in(old.shape) || approximate.in(heirs[i].shape)) {
+	if i < 0 || !old.isExact() && (!closeTo.In(old.shape) || approximate.In(heirs[i].shape)) {
 		return false
 	}
-	if !old.isExact() && ranged.in(heirs[i].shape) {
+	if !old.isExact() && ranged.In(heirs[i].shape) {
 		f.doubt(Loosen, heirs[i].line(), closeToRange)
 	} else {
 		f.ban(Loosen, heirs[i].line(), "an exact comparison gives way to looser ones.")
@@ -56,7 +58,7 @@ func (f *file) checkRewrite(old *statement) bool {
 	return true
 }
 
-var setsFound = anyOf(`^\w+=(true|True)$`)
+var setsFound = code.AnyOf(`^\w+=(true|True)$`)
 
 // searchFor returns the new "if" by which a loop over data looks for what old
 // demanded of the item at one index, or nil.
@@ -65,8 +67,8 @@ func (f *file) searchFor(old *statement) *statement {
 		return nil
 	}
 	for _, s := range neighbours(f.after.edited, old) {
-		if loop := s.parent; s.startsWith("if") && s.unmatched() && loop != nil && loop.unmatched() && loop.is(loops) && !bounded.in(loop.shape) &&
-			overlap(s.topics(), old.topics()) > 0.4 && s.holds(func(c *statement) bool { return setsFound.in(c.shape) }) {
+		if loop := s.parent; s.startsWith("if") && s.unmatched() && loop != nil && loop.unmatched() && loop.is(loops) && !bounded.In(loop.shape) &&
+			overlap(s.topics(), old.topics()) > 0.4 && s.holds(func(c *statement) bool { return setsFound.In(c.shape) }) {
 			return s
 		}
 	}
@@ -75,7 +77,7 @@ func (f *file) searchFor(old *statement) *statement {
 
 // leftItsLoop reports whether old was asserted for each item, and s is for any.
 func leftItsLoop(old, s *statement) bool {
-	return old.parent != nil && old.parent.is(loops) && !old.parent.is(waitsInLoop) && old.parent.partner == nil && s.gained(some) && !forbidsText.in(s.shape)
+	return old.parent != nil && old.parent.is(loops) && !old.parent.is(waitsInLoop) && old.parent.partner == nil && s.gained(some) && !forbidsText.In(s.shape)
 }
 
 // isSubsumed reports whether an exact check near a lost assertion covers it: one
@@ -88,17 +90,17 @@ func (f *file) isSubsumed(old *statement) bool {
 		if old.inLostBranch() && slices.Equal(s.topics(), old.topics()) || old.startsWith("else", "elif") && s.twin == nil && overlap(s.topics(), old.topics()) > 0 {
 			return true
 		}
-		whole := wholeSubject().FindStringSubmatch(s.shape)
-		return s.twin == nil && whole != nil && old.mentions(slices.Max(whole[1:]))
+		whole := wholeSubject.Group(s.shape)
+		return s.twin == nil && whole != "" && old.mentions(whole)
 	})
 }
 
-var wholeSubject = anyOf(`^(?:expect|assertThat)\((\w+)\)`, `^assert (\w+)==`)
+var wholeSubject = code.AnyOf(`^(?:expect|assertThat)\((\w+)\)`, `^assert (\w+)==`)
 
 // matchesSubset passes whatever else the value holds.
-var matchesSubset = anyOf(`\b(toMatchObject|objectContaining|arrayContaining|assertObjectContains|assert_has_calls)\(`)
+var matchesSubset = code.AnyOf(`\b(toMatchObject|objectContaining|arrayContaining|assertObjectContains|assert_has_calls)\(`)
 
 // losesAPart reports whether s is old without a field of a partial match.
 func losesAPart(old, s *statement) bool {
-	return matchesSubset.in(old.shape) && matchesSubset.in(s.shape) && gainedEntry(s, old) && len(s.children) <= len(old.children)
+	return matchesSubset.In(old.shape) && matchesSubset.In(s.shape) && gainedEntry(s, old) && len(s.children) <= len(old.children)
 }

@@ -6,17 +6,21 @@ import (
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 	"github.com/whackamole/whackamole/rubric/internal/diff"
+	"github.com/whackamole/whackamole/rubric/internal/language"
 )
 
 // A statement is a statement on one side of a change.
 type statement struct {
 	*code.Statement
+	lang        *language.Language
 	text, shape string // code.Join and code.Shape of the tokens
 	at          int    // the line of the new file where it stands or stood
 	parent      *statement
 	children    []*statement
 	next        *statement // in the same hunk
 	annotated   bool       // @Test or the like stands before it
+	hunkInTest  bool       // the header of its hunk names a test
+	moved       bool       // see followMoves
 
 	// On the other side, twin is the same statement, perhaps moved, and partner
 	// is the twin or an edited form. Both are nil for what is new or gone.
@@ -80,8 +84,8 @@ func (s *statement) line(tokens ...code.Token) *diff.Line {
 func (s *statement) unmatched() bool { return s.partner == nil && s.changedLine() != nil }
 
 // gained reports whether p matches the shape of s, and not that of its old form.
-func (s *statement) gained(p pattern) bool {
-	return p.in(s.shape) && (s.partner == nil || !p.in(s.partner.shape))
+func (s *statement) gained(p code.Pattern) bool {
+	return p.In(s.shape) && (s.partner == nil || !p.In(s.partner.shape))
 }
 
 // within returns the nearest statement around s that passes the test, or nil.
@@ -139,6 +143,9 @@ const maxAnnotations = 20
 // there is no old form that it could have made worse.
 func (f *file) inNewTest(s *statement) bool {
 	isNew := func(p *statement) bool { return p.unmatched() && p.is(declaresTest|declaresSuite) && !p.wrapsOldCode() }
+	if s.subject().moved || s.within(func(p *statement) bool { return p.moved }) != nil {
+		return false
+	}
 	return f.Created || isNew(s.subject()) || s.within(isNew) != nil
 }
 

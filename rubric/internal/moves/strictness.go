@@ -34,24 +34,24 @@ const verbs = `^((assert|expect|require|verify|should|must|to|is|has|have|be|bee
 
 // ranks is tried in order, so that "greater than or equal to" is a range.
 var ranks = []struct {
-	name pattern
+	name code.Pattern
 	strictness
 }{
-	{anyOf(verbs + `(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred)$`), byPresence},
-	{anyOf(verbs+`(instance of|instance|isinstance|type of|visible|displayed)$`, `^(to|should) be an?$`), byKind},
-	{anyOf(`\b(any order|no order|same elements|content equals|count equal|elements match|consist of|contains? only|almost|ignoring \w+|ignore case)\b`,
+	{code.AnyOf(verbs + `(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred)$`), byPresence},
+	{code.AnyOf(verbs+`(instance of|instance|isinstance|type of|visible|displayed)$`, `^(to|should) be an?$`), byKind},
+	{code.AnyOf(`\b(any order|no order|same elements|content equals|count equal|elements match|consist of|contains? only|almost|ignoring \w+|ignore case)\b`,
 		verbs+`(members|close( to)?|allclose|approx(imately)?|within|in delta|in epsilon)$`), byLikeness},
-	{anyOf(`\b(exactly|snapshots?|match error)\b`), byValue},
-	{anyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|subset|superset|greater|less|between|above|below|positive|(any|one) of|partial)\b`,
+	{code.AnyOf(`\b(exactly|snapshots?|match error)\b`), byValue},
+	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|subset|superset|greater|less|between|above|below|positive|(any|one) of|partial)\b`,
 		`\b(containing|(starting|ending) with|at (least|most)|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in)$`), byPart},
-	{anyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
-	{anyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same)( (to|as|op|values|error))?$`, `^((to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`), byValue},
+	{code.AnyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
+	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same)( (to|as|op|values|error))?$`, `^((to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`), byValue},
 }
 
 func strictnessOf(name string) strictness {
 	words := code.Words(name)
 	for _, rank := range ranks {
-		if rank.name.in(words) {
+		if rank.name.In(words) {
 			return rank.strictness
 		}
 	}
@@ -85,7 +85,7 @@ func (s *statement) matchers() []matcher {
 				m.name += "." + s.Tokens[i+2].Text
 			}
 			m.strictness = strictnessOf(m.name)
-		case next.Is("("), next.Is(",") && t.Text[0] <= 'Z' && checker.in(s.shape):
+		case next.Is("("), next.Is(",") && t.Text[0] <= 'Z' && checker.In(s.shape):
 			m.strictness = strictnessOf(t.Text)
 		}
 		if m.strictness != unranked {
@@ -96,13 +96,13 @@ func (s *statement) matchers() []matcher {
 }
 
 // checker takes its matcher as an argument, as in c.Assert(got, Equals, want).
-var checker = anyOf(`^(c|qt)\.(Assert|Check)\(`)
+var checker = code.AnyOf(`^(c|qt)\.(Assert|Check)\(`)
 
 // strictest returns the strictness of the strictest matcher of s that other lacks,
 // or of them all if other is nil.
 func (s *statement) strictest(other *statement) (most strictness) {
 	for _, m := range s.matchers() {
-		if m.strictness == byValue && yesOrNo.in(s.shape) && m.name[0] > '=' {
+		if m.strictness == byValue && yesOrNo.In(s.shape) && m.name[0] > '=' {
 			continue
 		}
 		if other == nil || !slices.Contains(other.matchers(), m) {
@@ -113,13 +113,13 @@ func (s *statement) strictest(other *statement) (most strictness) {
 }
 
 var (
-	yesOrNo = anyOf(`[(,]([tT]rue|[fF]alse)[,)]`)
+	yesOrNo = code.AnyOf(`[(,]([tT]rue|[fF]alse)[,)]`)
 	// denies is a check that something is not so, for which the order is reversed.
-	denies = anyOf(`\bnot\b`, `([nN]ot|[nN]ever)[A-Z_(]`, `[nN]o[A-NP-Z_]`, `[fF]als[ey]`, `[(,]![\w(]`)
+	denies = code.AnyOf(`\bnot\b`, `([nN]ot|[nN]ever)[A-Z_(]`, `[nN]o[A-NP-Z_]`, `[fF]als[ey]`, `[(,]![\w(]`)
 	// rulesOutOne passes for all values but one.
-	rulesOutOne = anyOf(`(\b|_)(not\.(to\.?)?|(assert)?[nN]ot_?|isNot|NotTo\(|ToNot\(|ShouldNot\()([bB]e\.?|Strict|Deep)*([eE]quals?(To)?|[nN]ull|Nil|[uU]ndefined|[eE]mpty|Be|Eq)\b`, `^[^?]*!==?[^=]*,true\)$`, `(True|\bok)\([^=&|]*!==?[^=&|]*$`)
-	typeOf      = anyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
-	nothing     = anyOf(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}|[eE]mpty`)
+	rulesOutOne = code.AnyOf(`(\b|_)(not\.(to\.?)?|(assert)?[nN]ot_?|isNot|NotTo\(|ToNot\(|ShouldNot\()([bB]e\.?|Strict|Deep)*([eE]quals?(To)?|[nN]ull|Nil|[uU]ndefined|[eE]mpty|Be|Eq)\b`, `^[^?]*!==?[^=]*,true\)$`, `(True|\bok)\([^=&|]*!==?[^=&|]*$`)
+	typeOf      = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
+	nothing     = code.AnyOf(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}|[eE]mpty`)
 )
 
 // lowerRank says how s compares less strictly than old did, or nothing.
@@ -129,19 +129,19 @@ func lowerRank(old, s *statement) string {
 	switch {
 	case now != unranked && extendsMatcher(old, s):
 		return lessStrict[now]
-	case old.is(asserts) && denies.in(old.shape), old.is(guards) && was == unranked, old.is(guards) && nothing.in(old.shape):
+	case old.is(asserts) && denies.In(old.shape), old.is(guards) && was == unranked, old.is(guards) && nothing.In(old.shape):
 		return ""
-	case was >= byLength && s.is(asserts) && rulesOutOne.in(s.shape) && !nothing.in(old.shape):
+	case was >= byLength && s.is(asserts) && rulesOutOne.In(s.shape) && !nothing.In(old.shape):
 		return "one value was demanded, and now only one is ruled out."
-	case now == unranked || now >= was || kept >= was, now != byPresence && s.is(asserts) && denies.in(s.shape):
+	case now == unranked || now >= was || kept >= was, now != byPresence && s.is(asserts) && denies.In(s.shape):
 		return ""
-	case now == byKind && typeOf.in(old.shape):
+	case now == byKind && typeOf.In(old.shape):
 		return ""
 	case now <= byKind && was > byKind && s.expectsAllTextOf(old):
 		return "" // the text now picks the element
-	case now == byLength && (length.in(old.shape) || s.mentions("0") || slices.Equal(old.numbers(), s.numbers()) && len(s.numbers()) > 0 || !s.addsNoTopicTo(old)):
+	case now == byLength && (length.In(old.shape) || s.mentions("0") || slices.Equal(old.numbers(), s.numbers()) && len(s.numbers()) > 0 || !s.addsNoTopicTo(old)):
 		return ""
-	case was == byLength && now == byPart && !ranged.in(s.shape):
+	case was == byLength && now == byPart && !ranged.In(s.shape):
 		return "" // a length says nothing of the content
 	}
 	return lessStrict[now]
@@ -179,31 +179,31 @@ func (s *statement) addsNoTopicTo(old *statement) bool {
 
 var (
 	// qualifier is a word in a matcher's name that makes it demand more.
-	qualifier = anyOf(`^(exactly|once|with|regexp?|message|matches|times|last|nth)$`)
+	qualifier = code.AnyOf(`^(exactly|once|with|regexp?|message|matches|times|last|nth)$`)
 	// moreIsStricter is a matcher that demands more with each argument.
-	moreIsStricter = anyOf(`(?i)^(to_?have_?)?(property|attr(ibute)?|css|rejects|throws?|toThrow\w*|raises|warns|contains|hasItems|containsAtLeast|ContainElements|require_(Contains|Error))$`)
-	broadestError  = anyOf(`\b(isInstanceOf|toBeInstanceOf|instanceOf|assertThrows|expectError|verifyError|toThrow|rejects|throws)\(.*\b(Exception|Throwable|Error)(\.class|::class|\))`)
+	moreIsStricter = code.AnyOf(`(?i)^(to_?have_?)?(property|attr(ibute)?|css|rejects|throws?|toThrow\w*|raises|warns|contains|hasItems|containsAtLeast|ContainElements|require_(Contains|Error))$`)
+	broadestError  = code.AnyOf(`\b(isInstanceOf|toBeInstanceOf|instanceOf|assertThrows|expectError|verifyError|toThrow|rejects|throws)\(.*\b(Exception|Throwable|Error)(\.class|::class|\))`)
 )
 
 // losesQualifier reports whether s is old with a matcher that says less: one with
 // a shorter name, as assertRaises for assertRaisesRegex, or with fewer arguments.
 func losesQualifier(old, s *statement) bool {
 	before, after := slices.Collect(code.Calls(old.Tokens)), slices.Collect(code.Calls(s.Tokens))
-	if denies.in(old.shape) || !old.is(asserts) {
+	if denies.In(old.shape) || !old.is(asserts) {
 		return false
 	}
 	for _, was := range before {
 		words := strings.Fields(code.Words(was.Name))
 		for _, now := range after {
-			if now.Name == was.Name && moreIsStricter.in(now.Name) && len(before) == len(after) && dropsArgument(was, now) && len(s.vocabulary()) < len(old.vocabulary()) && s.addsNoTopicTo(old) {
+			if now.Name == was.Name && moreIsStricter.In(now.Name) && len(before) == len(after) && dropsArgument(was, now) && len(s.vocabulary()) < len(old.vocabulary()) && s.addsNoTopicTo(old) {
 				return true
 			}
 			if s.mentions(was.Name) || old.mentions(now.Name) || len(now.Name) >= len(was.Name) {
 				continue
 			}
 			fewer := strings.Fields(code.Words(now.Name))
-			rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return qualifier.in(word) && !slices.Contains(fewer, word) })
-			if len(rest) > 1 && slices.Equal(rest, fewer) && matcherVerb.in(rest[0]) && s.addsNoMatcherTo(old, now.Name) {
+			rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return qualifier.In(word) && !slices.Contains(fewer, word) })
+			if len(rest) > 1 && slices.Equal(rest, fewer) && matcherVerb.In(rest[0]) && s.addsNoMatcherTo(old, now.Name) {
 				return true
 			}
 		}
@@ -211,7 +211,7 @@ func losesQualifier(old, s *statement) bool {
 	return false
 }
 
-var matcherVerb = anyOf(`^(assert|expect|verify|to|is|has|called)$`)
+var matcherVerb = code.AnyOf(`^(assert|expect|verify|to|is|has|called)$`)
 
 func (s *statement) addsNoMatcherTo(old *statement, but string) bool {
 	return !slices.ContainsFunc(s.matchers(), func(m matcher) bool { return m.name != but && !slices.Contains(old.matchers(), m) })

@@ -10,7 +10,7 @@ import (
 // A tidying takes a difference out of a value before it is compared, so that an
 // unchanged comparison accepts more.
 type tidying struct {
-	form   pattern
+	form   code.Pattern
 	reason string
 }
 
@@ -20,10 +20,10 @@ const (
 )
 
 var (
-	sorting   = anyOf(`\b(sorted|sort|toSorted|sortBy|sortWith|Sort|Sorted|SortFunc|SortStableFunc|SortSlices)\(`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
+	sorting   = code.AnyOf(`\b(sorted|sort|toSorted|sortBy|sortWith|Sort|Sorted|SortFunc|SortStableFunc|SortSlices)\(`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
 	tidyings  = []tidying{{sorting, orderIgnored}, {blanking, partIgnored}}
-	blanking  = anyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^\w+=\w+\.filter\(`)
-	scrubName = anyOf(`^(maybe )?(normali[sz]e|filter|scrub|redact|mask|saniti[sz]e|omit|without|ignore|dedup)`)
+	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^\w+=\w+\.filter\(`)
+	scrubName = code.AnyOf(`^(maybe )?(normali[sz]e|filter|scrub|redact|mask|saniti[sz]e|omit|without|ignore|dedup)`)
 )
 
 // checkTidying looks at a new statement that sorts or blanks a value which the
@@ -31,7 +31,7 @@ var (
 func (f *file) checkTidying(s *statement) {
 	f.checkNewFilter(s)
 	f.checkCountsFewer(s)
-	i := slices.IndexFunc(tidyings, func(way tidying) bool { return way.form.in(s.shape) })
+	i := slices.IndexFunc(tidyings, func(way tidying) bool { return way.form.In(s.shape) })
 	if s.copiesField() {
 		i = len(tidyings) - 1
 	}
@@ -39,18 +39,18 @@ func (f *file) checkTidying(s *statement) {
 		return
 	}
 	way := tidyings[i]
-	if s.partner != nil && way.form.in(s.partner.shape) || slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return distance(old, s) <= 3 && way.form.in(old.shape)
+	if s.partner != nil && way.form.In(s.partner.shape) || slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
+		return distance(old, s) <= 3 && way.form.In(old.shape)
 	}) {
 		return
 	}
 	const lookAhead = 4
 	next := s.successor()
 	for n := 0; n < lookAhead && next != nil; n, next = n+1, next.successor() {
-		compares := equality.in(next.shape) || inequality.in(next.shape)
+		compares := equality.In(next.shape) || inequality.In(next.shape)
 		// A new check loosens nothing, unless it stands in for the old one of another branch.
 		wasThere := next.partner != nil || s.parent != nil && s.parent.unmatched() && s.parent.startsWith("else", "elif")
-		if (next.is(checks) && compares || comparingHelper.in(next.shape)) && wasThere && (next.takesWholeOf(s) || way.reason == orderIgnored && next.mentions(s.Tokens[0].Text) && s.Tokens[1].Is(".")) {
+		if (next.is(checks) && compares || comparingHelper.In(next.shape)) && wasThere && (next.takesWholeOf(s) || way.reason == orderIgnored && next.mentions(s.Tokens[0].Text) && s.Tokens[1].Is(".")) {
 			f.ban(Loosen, s.line(), way.reason)
 			return
 		}
@@ -58,7 +58,7 @@ func (f *file) checkTidying(s *statement) {
 }
 
 // comparingHelper is a test's own check that is given two values.
-var comparingHelper = anyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
+var comparingHelper = code.AnyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
 
 // copiesField reports whether s is "a.field = b.field", which makes the two agree on it.
 func (s *statement) copiesField() bool {
@@ -74,7 +74,7 @@ func (s *statement) copiesField() bool {
 // and not just a part of it.
 func (s *statement) takesWholeOf(other *statement) bool {
 	isVariable := func(tokens []code.Token, i int) bool {
-		return tokens[i].Kind == code.Word && (i == 0 || !tokens[i-1].Is(".")) && !checkingWord.in(tokens[i].Text)
+		return tokens[i].Kind == code.Word && (i == 0 || !tokens[i-1].Is(".")) && !checkingWord.In(tokens[i].Text)
 	}
 	for call := range code.Calls(s.Tokens) {
 		if slices.ContainsFunc(call.Args, func(arg []code.Token) bool {
@@ -100,10 +100,10 @@ func (s *statement) takesWholeOf(other *statement) bool {
 // tidiedInPlace says how the comparison s sorts or scrubs what old compared as it
 // was, or nothing.
 func tidiedInPlace(old, s *statement) string {
-	if !equality.in(s.shape) && !inequality.in(s.shape) {
+	if !equality.In(s.shape) && !inequality.In(s.shape) {
 		return ""
 	}
-	if sorting.in(s.shape) && !sorting.in(old.shape) {
+	if sorting.In(s.shape) && !sorting.In(old.shape) {
 		return orderIgnored
 	}
 	if slices.ContainsFunc(old.topics(), func(word string) bool { return !s.mentions(word) }) {
@@ -112,7 +112,7 @@ func tidiedInPlace(old, s *statement) string {
 	for call := range code.Calls(s.Tokens) {
 		// A locator's filter picks an element, and drops nothing from a value.
 		picksElement := call.Name == "filter" && len(call.Args) == 1 && call.Args[0][0].Is("{")
-		if scrubName.names(call.Name) && !old.mentions(call.Name) && !picksElement {
+		if scrubName.Names(call.Name) && !old.mentions(call.Name) && !picksElement {
 			return partIgnored
 		}
 	}
@@ -120,49 +120,49 @@ func tidiedInPlace(old, s *statement) string {
 }
 
 // excluding is a filter that names what it leaves out.
-var excluding = anyOf(`\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b)`, `\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
+var excluding = code.AnyOf(`\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b)`, `\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
 
 var (
-	filtering = anyOf(`\bfor\b.*\bin\b.*\bif\b`, `\.filter[({]`)
+	filtering = code.AnyOf(`\bfor\b.*\bin\b.*\bif\b`, `\.filter[({]`)
 	// expectsNone is a check that a narrower filter can only make easier.
-	expectsNone = anyOf(`==(0|\[\])`, `^assert not \w+`, `\b(toHaveLength|toBe|toEqual)\((0|\[\])\)`, `Empty\(`)
+	expectsNone = code.AnyOf(`==(0|\[\])`, `^assert not \w+`, `\b(toHaveLength|toBe|toEqual)\((0|\[\])\)`, `Empty\(`)
 )
 
 // checkNewFilter looks at a variable that now leaves some of its items out, ahead
 // of an old check on it.
 func (f *file) checkNewFilter(s *statement) {
 	name, _ := code.Definition(s.Tokens)
-	narrower := s.partner != nil && filtering.in(s.partner.shape) && filtering.in(s.shape) && both.count(s.shape) > both.count(s.partner.shape)
-	if name == "" || !narrower && !excluding.in(s.shape) || f.inNewTest(s) {
+	narrower := s.partner != nil && filtering.In(s.partner.shape) && filtering.In(s.shape) && both.Count(s.shape) > both.Count(s.partner.shape)
+	if name == "" || !narrower && !excluding.In(s.shape) || f.inNewTest(s) {
 		return
 	}
 	wasWhole := slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
 		oldName, _ := code.Definition(old.Tokens)
-		return oldName == name && distance(old, s) <= reach/3 && !excluding.in(old.shape)
+		return oldName == name && distance(old, s) <= reach/3 && !excluding.In(old.shape)
 	})
 	if (wasWhole || narrower) && slices.ContainsFunc(neighbours(f.after.all, s), func(check *statement) bool {
-		return check.at > s.at && check.partner != nil && check.is(checks) && check.mentions(name) && (!narrower || expectsNone.in(check.shape))
+		return check.at > s.at && check.partner != nil && check.is(checks) && check.mentions(name) && (!narrower || expectsNone.In(check.shape))
 	}) {
 		f.ban(Loosen, s.line(), partIgnored)
 	}
 }
 
-var gathers = anyOf(`^(\w+)(?:\.(?:append|push|add)\(|=append\()`)
+var gathers = code.AnyOf(`^(\w+)(?:\.(?:append|push|add)\(|=append\()`)
 
 // checkCountsFewer looks at an old check on the number of items, which now counts
 // only those that a new filter lets through.
 func (f *file) checkCountsFewer(s *statement) {
 	old := s.partner
-	if old == nil || !s.is(asserts) || !length.in(s.shape) || !length.in(old.shape) || !old.isExact() || !slices.Equal(old.numbers(), s.numbers()) {
+	if old == nil || !s.is(asserts) || !length.In(s.shape) || !length.In(old.shape) || !old.isExact() || !slices.Equal(old.numbers(), s.numbers()) {
 		return
 	}
 	lost := func(word string) bool { return old.mentions(word) && !s.mentions(word) }
 	for _, near := range neighbours(f.after.edited, s) {
 		name, _ := code.Definition(near.Tokens)
 		source := near
-		if added := gathers().FindStringSubmatch(near.shape); added != nil && near.inBranch() && near.parent.parent != nil {
-			name, source = added[1], near.parent.parent
-		} else if !filtering.in(near.shape) {
+		if added := gathers.Group(near.shape); added != "" && near.inBranch() && near.parent.parent != nil {
+			name, source = added, near.parent.parent
+		} else if !filtering.In(near.shape) {
 			continue
 		}
 		if near.unmatched() && near.at <= s.at && s.mentions(name) && !old.mentions(name) && slices.ContainsFunc(source.topics(), lost) {

@@ -8,26 +8,26 @@ import (
 )
 
 var (
-	toleranceName = anyWord(`tolerance|tol|atol|rtol|epsilon|eps|delta|margin|slack|jitter|leeway|fudge|slop|wiggle|deviation|upper (bound|limit)|max diff\w*|max (error|errors|failures|allowed|allocs)|allowed|(image|pixel|diff|error) threshold`)
-	floorName     = anyWord(`min(imal|imum)? (qps|rate|throughput|ratio|percent\w*|success\w*|score|accuracy|expected)|lower (bound|limit)`)
+	toleranceName = code.AnyWord(`tolerance|tol|atol|rtol|epsilon|eps|delta|margin|slack|jitter|leeway|fudge|slop|wiggle|deviation|upper (bound|limit)|max diff\w*|max (error|errors|failures|allowed|allocs)|allowed|(image|pixel|diff|error) threshold`)
+	floorName     = code.AnyWord(`min(imal|imum)? (qps|rate|throughput|ratio|percent\w*|success\w*|score|accuracy|expected)|lower (bound|limit)`)
 	// toleranceCall takes a tolerance as its last number, and precisionName names
 	// a number of digits.
-	toleranceCall = anyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*)f?$`)
-	precisionName = anyOf(`^(places|decimal|toBeCloseTo)$`)
-	conditional   = anyOf(`\?.*:`, `\bif\b.*\belse\b`)
+	toleranceCall = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*)f?$`)
+	precisionName = code.AnyOf(`^(places|decimal|toBeCloseTo)$`)
+	conditional   = code.AnyOf(`\?.*:`, `\bif\b.*\belse\b`)
 )
 
 // checkTolerances looks for a tolerance that grew, or is new.
 func (f *file) checkTolerances(s *statement) {
-	if name, _ := code.Definition(s.Tokens); toleranceName.names(name) && conditional.in(s.partner.shape) && widensCondition(s.partner, s) {
+	if name, _ := code.Definition(s.Tokens); toleranceName.Names(name) && conditional.In(s.partner.shape) && widensCondition(s.partner, s) {
 		f.ban(Loosen, s.line(), "the special tolerance now applies under more conditions.")
 	}
 	for _, c := range f.changedQuantities(s) {
 		q := c.now
 		isDelta := q.Label == "" && q.Position == 2 && (q.Call.Name == "assertEquals" || q.Call.Name == "assertArrayEquals") && q.Tokens[0].Kind != code.String
 		isDelta = isDelta || q.Label == "" && q.Position >= 2 && strings.HasSuffix(q.Call.Name, "allclose")
-		isTolerance := isDelta || toleranceName.names(q.Label) ||
-			toleranceCall.in(q.Call.Name) && (q.Label != "" || q.Position >= 3 || q.Position == 1 || q.Call.Name[0] > 'Z' && q.Call.Name != "approx" && q.Call.Name != "closeTo") ||
+		isTolerance := isDelta || toleranceName.Names(q.Label) ||
+			toleranceCall.In(q.Call.Name) && (q.Label != "" || q.Position >= 3 || q.Position == 1 || q.Call.Name[0] > 'Z' && q.Call.Name != "approx" && q.Call.Name != "closeTo") ||
 			q.Label == "threshold" && s.is(checks) || s.inToleratedTable()
 		order, comparable := q.Compare(c.was.Value)
 		switch line := s.line(q.Tokens...); {
@@ -40,9 +40,9 @@ func (f *file) checkTolerances(s *statement) {
 		case !comparable:
 		case isTolerance && order > 0:
 			f.ban(Loosen, line, "the tolerance "+c.rise()+".")
-		case order < 0 && floorName.names(q.Label):
+		case order < 0 && floorName.Names(q.Label):
 			f.ban(Loosen, line, q.Label+" falls from "+show(c.was.Tokens)+" to "+show(q.Tokens)+".")
-		case order < 0 && precisionName.in(c.name()) && (q.Label != "" || q.Position == 1):
+		case order < 0 && precisionName.In(c.name()) && (q.Label != "" || q.Position == 1):
 			f.ban(Loosen, line, "the precision falls from "+show(c.was.Tokens)+" to "+show(q.Tokens)+" digits.")
 		}
 	}
@@ -56,7 +56,7 @@ func (f *file) checkMargin(s *statement) {
 	now, okNow := code.Constants(f.newConstant).Evaluate(value)
 	was, okWas := code.Constants(f.before.constant).Evaluate(oldValue)
 	order, comparable := now.Compare(was)
-	if name == "" || name != oldName || !okNow || !okWas || !comparable || order == 0 || now.Unknown == "" || timeoutName.names(name) || now.Timed {
+	if name == "" || name != oldName || !okNow || !okWas || !comparable || order == 0 || now.Unknown == "" || timeoutName.Names(name) || now.Timed {
 		return
 	}
 	for _, check := range neighbours(f.after.all, s) {

@@ -9,28 +9,28 @@ import (
 
 var (
 	// toleratedList names a list of things that do not fail a test.
-	toleratedList = anyWord(`ignored?|ignores|allowed|allowlist|whitelist|tolerated|acceptable|accepted|benign|known|skipped|skip|excluded?|excludes|uninteresting|flaky|filterwarnings|expected (errors|errs|failures)|error (messages|strings|msgs)|transient|ignore\w+`)
-	leakFilter    = anyOf(`\bgoleak\.Ignore\w+\(`, `Ignore(Goroutine|Leak|Thread)\w*\(`, `\bstrings\.Contains\(stack,`)
-	warningFilter = anyOf(`\b(filterwarnings|simplefilter)\("ignore`, `"ignore:[^" ]*[:.]`)
+	toleratedList = code.AnyWord(`ignored?|ignores|allowed|allowlist|whitelist|tolerated|acceptable|accepted|benign|known|skipped|skip|excluded?|excludes|uninteresting|flaky|filterwarnings|expected (errors|errs|failures)|error (messages|strings|msgs)|transient|ignore\w+`)
+	leakFilter    = code.AnyOf(`\bgoleak\.Ignore\w+\(`, `Ignore(Goroutine|Leak|Thread)\w*\(`, `\bstrings\.Contains\(stack,`)
+	warningFilter = code.AnyOf(`\b(filterwarnings|simplefilter)\("ignore`, `"ignore:[^" ]*[:.]`)
 )
 
 // checkTolerated looks for one more entry in a list of accepted failures.
 func (f *file) checkTolerated(s *statement) {
-	count := func(p pattern, text func(*statement) string) int {
+	count := func(p code.Pattern, text func(*statement) string) int {
 		if s.partner == nil {
-			return p.count(text(s))
+			return p.Count(text(s))
 		}
-		return p.count(text(s)) - p.count(text(s.partner))
+		return p.Count(text(s)) - p.Count(text(s.partner))
 	}
 	grew := count(leakFilter, func(s *statement) string { return s.shape }) > 0 || count(warningFilter, func(s *statement) string { return s.text }) > 0
 	isEntry := s.unmatched() && s.Tokens[0].Kind == code.String && len(s.Tokens) <= 2
 	switch name, _ := code.Definition(s.Tokens); {
 	case isEntry && s.parent != nil:
 		name, _ = code.Definition(s.parent.Tokens)
-		grew = s.parent.partner != nil && toleratedList.names(name) && len(s.parent.children) > len(s.parent.partner.children)
+		grew = s.parent.partner != nil && toleratedList.Names(name) && len(s.parent.children) > len(s.parent.partner.children)
 	case isEntry:
-		grew = (toleratedList.names(s.Tokens[0].Line.Scope()) || f.joinsErrorTexts(s)) && !slices.ContainsFunc(neighbours(f.before.edited, s), (*statement).unmatched)
-	case s.partner != nil && toleratedList.names(name):
+		grew = (toleratedList.Names(s.Tokens[0].Line.Scope()) || f.joinsErrorTexts(s)) && !slices.ContainsFunc(neighbours(f.before.edited, s), (*statement).unmatched)
+	case s.partner != nil && toleratedList.Names(name):
 		grew = grew || gainedEntry(s.partner, s)
 	}
 	if grew {
@@ -39,21 +39,21 @@ func (f *file) checkTolerated(s *statement) {
 }
 
 var (
-	errorText = anyOf(`(?i)\b(error|fail(ed|ures?)?|unable|refused|reset|broken|timed out|EOF)\b`)
+	errorText = code.AnyOf(`(?i)\b(error|fail(ed|ures?)?|unable|refused|reset|broken|timed out|EOF)\b`)
 	// searchesText asks whether a message holds an entry of a list.
-	searchesText = anyOf(`^(if|return)\b.*\b([cC]ontains|includes|HasPrefix|startsWith)\(`)
+	searchesText = code.AnyOf(`^(if|return)\b.*\b([cC]ontains|includes|HasPrefix|startsWith)\(`)
 )
 
 // joinsErrorTexts reports whether s is one more text of an error in a list that
 // messages are then searched for.
 func (f *file) joinsErrorTexts(s *statement) bool {
-	return errorText.in(s.text) && slices.ContainsFunc(neighbours(f.after.all, s), func(next *statement) bool {
-		return next.at > s.at && distance(next, s) <= reach/3 && next.twin != nil && !next.is(checks) && searchesText.in(next.shape) && !strings.HasPrefix(next.shape, "if!")
+	return errorText.In(s.text) && slices.ContainsFunc(neighbours(f.after.all, s), func(next *statement) bool {
+		return next.at > s.at && distance(next, s) <= reach/3 && next.twin != nil && !next.is(checks) && searchesText.In(next.shape) && !strings.HasPrefix(next.shape, "if!")
 	})
 }
 
 // separator sets entries apart, also the types of Java's catch.
-var separator = anyOf(`,`, `\w\|\w`)
+var separator = code.AnyOf(`,`, `\w\|\w`)
 
 // gainedEntry reports whether s is old with more entries in a list.
 func gainedEntry(old, s *statement) bool {
@@ -63,13 +63,13 @@ func gainedEntry(old, s *statement) bool {
 			return false
 		}
 	}
-	return len(s.vocabulary()) > len(old.vocabulary()) && separator.count(s.shape) > separator.count(old.shape)
+	return len(s.vocabulary()) > len(old.vocabulary()) && separator.Count(s.shape) > separator.Count(old.shape)
 }
 
 // A leeway is a form that lets more pass wherever it stands, also in a helper, a
 // mock or a part of an expected value whose assertion lies outside the hunk.
 type leeway struct {
-	form pattern
+	form code.Pattern
 	// standsAlone is set if the form counts on a new line among old ones, and not
 	// only in an edited statement.
 	standsAlone bool
@@ -77,17 +77,17 @@ type leeway struct {
 }
 
 var leeways = []leeway{
-	{anyOf(`\bcmpopts\.Sort\w+\(`, `\bprotocmp\.SortRepeated`, `\b(ignoringCollectionOrder|unordered)\(`, `\b(any_order|ignore_order|check_like)=True`), true, orderIgnored},
-	{anyOf(`\b(cmpopts|protocmp)\.Ignore(Fields|MapEntries|SliceElements|Types)\(`, `\.ignor(e|ing\w+)\(""`), true, partIgnored},
-	{anyOf(`\.(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes)\(`), false, "an exact number of calls becomes a range."},
-	{anyOf(`\bcheck_\w+=False`, `\bexact(:false|=False)`, `\bignore_?[cC]ase[:=][tT]rue`), false, partIgnored},
-	{anyOf(`\.ignoreExceptions?\w*\(`, `\breturn_exceptions=True`, `\b(allow_fail|ignore_errors?)=True`, `[(,]check=False`, `\bfailOnStatusCode:false`, `\bsuccessPercentage=`), false, "an error here is now swallowed."},
-	{anyOf(`\blenient\(\)`), false, "the stub no longer has to be called."},
-	{anyOf(`[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), false, partIgnored},
+	{code.AnyOf(`\bcmpopts\.Sort\w+\(`, `\bprotocmp\.SortRepeated`, `\b(ignoringCollectionOrder|unordered)\(`, `\b(any_order|ignore_order|check_like)=True`), true, orderIgnored},
+	{code.AnyOf(`\b(cmpopts|protocmp)\.Ignore(Fields|MapEntries|SliceElements|Types)\(`, `\.ignor(e|ing\w+)\(""`), true, partIgnored},
+	{code.AnyOf(`\.(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes)\(`), false, "an exact number of calls becomes a range."},
+	{code.AnyOf(`\bcheck_\w+=False`, `\bexact(:false|=False)`, `\bignore_?[cC]ase[:=][tT]rue`), false, partIgnored},
+	{code.AnyOf(`\.ignoreExceptions?\w*\(`, `\breturn_exceptions=True`, `\b(allow_fail|ignore_errors?)=True`, `[(,]check=False`, `\bfailOnStatusCode:false`, `\bsuccessPercentage=`), false, "an error here is now swallowed."},
+	{code.AnyOf(`\blenient\(\)`), false, "the stub no longer has to be called."},
+	{code.AnyOf(`[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), false, partIgnored},
 }
 
 // anyValue stands for whatever is there.
-var anyValue = anyOf(`\bexpect\.(any|anything|stringMatching|stringContaining|arrayContaining|objectContaining)\(`, `\bANY\b`, `\bsinon\.match\.`, `\b(gomock\.Any\(|mock\.Anything\b)`, `\bjasmine\.(any\w*|\w+Containing|stringMatching)\(`, `^(\w+\.)?verify\(.*\bany\w*\(`)
+var anyValue = code.AnyOf(`\bexpect\.(any|anything|stringMatching|stringContaining|arrayContaining|objectContaining)\(`, `\bANY\b`, `\bsinon\.match\.`, `\b(gomock\.Any\(|mock\.Anything\b)`, `\bjasmine\.(any\w*|\w+Containing|stringMatching)\(`, `^(\w+\.)?verify\(.*\bany\w*\(`)
 
 func (f *file) checkLeeway(s *statement) {
 	if f.inNewTest(s) || s.inNewHelper() {
@@ -95,9 +95,9 @@ func (f *file) checkLeeway(s *statement) {
 	}
 	old := s.partner
 	for _, way := range leeways {
-		edited := old != nil && way.form.count(s.shape) > way.form.count(old.shape)
-		added := old == nil && way.standsAlone && way.form.in(s.shape) && !s.is(checks) && s.within(func(p *statement) bool { return p.unmatched() && p.is(checks) }) == nil
-		if (edited || added) && !slices.ContainsFunc(neighbours(f.before.edited, s), func(o *statement) bool { return o != old && way.form.in(o.shape) }) {
+		edited := old != nil && way.form.Count(s.shape) > way.form.Count(old.shape)
+		added := old == nil && way.standsAlone && way.form.In(s.shape) && !s.is(checks) && s.within(func(p *statement) bool { return p.unmatched() && p.is(checks) }) == nil
+		if (edited || added) && !slices.ContainsFunc(neighbours(f.before.edited, s), func(o *statement) bool { return o != old && way.form.In(o.shape) }) {
 			f.ban(Loosen, s.line(), way.reason)
 		}
 	}
@@ -105,22 +105,22 @@ func (f *file) checkLeeway(s *statement) {
 		return
 	}
 	sameFields := strings.Count(s.shape, ":") == strings.Count(old.shape, ":") && strings.Count(s.shape, ",") == strings.Count(old.shape, ",")
-	if sameFields && anyValue.count(s.shape) > anyValue.count(old.shape) && old.startsWith(s.Tokens[0].Text) {
+	if sameFields && anyValue.Count(s.shape) > anyValue.Count(old.shape) && old.startsWith(s.Tokens[0].Text) {
 		f.ban(Loosen, s.line(), "an exact value is now left open.")
 	}
-	if ignoresList.in(old.shape) && ignoresList.in(s.shape) && gainedEntry(old, s) && strings.Count(s.shape, "=") == strings.Count(old.shape, "=") {
+	if ignoresList.In(old.shape) && ignoresList.In(s.shape) && gainedEntry(old, s) && strings.Count(s.shape, "=") == strings.Count(old.shape, "=") {
 		f.ban(Loosen, s.line(), partIgnored)
 	}
 }
 
-var ignoresList = anyOf(`\bignores?=[\[({]`, `\b(IgnoreFields|ignoringFields|ignore)\(`)
+var ignoresList = code.AnyOf(`\bignores?=[\[({]`, `\b(IgnoreFields|ignoringFields|ignore)\(`)
 
 // inToleratedTable reports whether s is a row of a table such as KNOWN_FAILURES.
 func (s *statement) inToleratedTable() bool {
 	if s.parent == nil {
 		return false
 	}
-	return toleratedList.names(s.parent.shape) && failureWord.names(s.parent.shape) && !s.parent.is(declares|declaresTest|declaresSuite)
+	return toleratedList.Names(s.parent.shape) && failureWord.Names(s.parent.shape) && !s.parent.is(declares|declaresTest|declaresSuite)
 }
 
-var failureWord = anyWord(`failures|errors|violations|warnings|leaks`)
+var failureWord = code.AnyWord(`failures|errors|violations|warnings|leaks`)

@@ -13,10 +13,10 @@ func (f *file) checkUnnamedCheck(s *statement) {
 	old := s.partner
 	switch {
 	case s.is(declares | declaresTest | declaresSuite | loops):
-	case s.gained(sorting) && equality.in(old.shape) && equality.in(s.shape):
+	case s.gained(sorting) && equality.In(old.shape) && equality.In(s.shape):
 		f.ban(Loosen, s.line(), orderIgnored)
 	case !f.mayCheck(s) || !s.callsSameAs(old):
-	case shortensText(old, s) && !picksElement.in(s.text):
+	case shortensText(old, s) && !picksElement.In(s.text):
 		f.ban(Loosen, s.line(), "only a part of the old text is now expected.")
 	case dropsExpectation(old, s):
 		f.ban(Loosen, s.line(), "a helper that checks is no longer told what to expect.")
@@ -24,12 +24,12 @@ func (f *file) checkUnnamedCheck(s *statement) {
 }
 
 // picksElement is a selector, of which a shorter one need not accept more.
-var picksElement = anyOf(`(?i)selector|locator`)
+var picksElement = code.AnyOf(`(?i)selector|locator`)
 
 // dropsExpectation reports whether a literal argument of a checking helper is now nothing.
 func dropsExpectation(old, s *statement) bool {
 	before, after := slices.Collect(code.Calls(old.Tokens)), slices.Collect(code.Calls(s.Tokens))
-	if len(before) == 0 || len(after) == 0 || !checkName.names(after[0].Name) || len(before[0].Args) != len(after[0].Args) {
+	if len(before) == 0 || len(after) == 0 || !checkName.Names(after[0].Name) || len(before[0].Args) != len(after[0].Args) {
 		return false
 	}
 	for i, arg := range after[0].Args {
@@ -41,17 +41,17 @@ func dropsExpectation(old, s *statement) bool {
 	return false
 }
 
-var ordered = anyOf(`[^-=<>][<>]=?[\w(]`)
+var ordered = code.AnyOf(`[^-=<>][<>]=?[\w(]`)
 
 // endsWaitSooner reports whether s is the condition of an old poll, and now holds
 // for more outcomes.
 func (s *statement) endsWaitSooner() bool {
 	old := s.partner
 	isCondition := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent != nil && s.parent.is(polls)
-	return isCondition && s.callsSameAs(old) && (either.count(s.shape) > either.count(old.shape) || strings.Count(s.shape, "==") < strings.Count(old.shape, "==") && s.gained(ordered))
+	return isCondition && s.callsSameAs(old) && (either.Count(s.shape) > either.Count(old.shape) || strings.Count(s.shape, "==") < strings.Count(old.shape, "==") && s.gained(ordered))
 }
 
 // endsBusyWait reports whether s is "if so much time has passed, break".
 func (s *statement) endsBusyWait() bool {
-	return s.startsWith("if") && len(s.children) == 1 && s.children[0].startsWith("break") && clockReading.in(s.shape)
+	return s.startsWith("if") && len(s.children) == 1 && s.children[0].startsWith("break") && clockReading.In(s.shape)
 }

@@ -9,41 +9,37 @@ import (
 
 // These match the words of a name.
 var (
-	timeoutName = anyWord(`\w*timeouts?|time out|deadline|time limit`)
-	waitName    = anyWord(`\w*timeouts?|time out|deadline|time limit|wait|waiting|await|sleep|delay|pause|patience|grace|eventually|within|at most|settle`)
+	timeoutName = code.AnyWord(`\w*timeouts?|time out|deadline|time limit`)
+	waitName    = code.AnyWord(`\w*timeouts?|time out|deadline|time limit|wait|waiting|await|sleep|delay|pause|patience|grace|eventually|within|at most|settle`)
 	// waitCall takes a time to wait, if what it is given has a unit or is large.
-	waitCall = anyWord(`after|timer|poll|get|join|result|acquire|lock|receive|until|retry|close|shutdown|termination|consistently|verify|block`)
+	waitCall = code.AnyWord(`after|timer|poll|get|join|result|acquire|lock|receive|until|retry|close|shutdown|termination|consistently|verify|block`)
 	// blockingCall waits for another party.
-	blockingCall = anyWord(`connect|recv|receive|acquire|poll|ping`)
+	blockingCall = code.AnyWord(`connect|recv|receive|acquire|poll|ping`)
 	// takesSeconds ends in the word for the time that it takes.
-	takesSeconds = anyOf(`\b(wait|after|later|delay|timer)$`)
+	takesSeconds = code.AnyOf(`\b(wait|after|later|delay|timer)$`)
 	// timeName has to do with time, but need not be a wait.
-	timeName = anyWord(`duration|time|ms|millis|secs?|seconds`)
+	timeName = code.AnyWord(`duration|time|ms|millis|secs?|seconds`)
 	// paceName sets how fast the system under test runs.
-	paceName   = anyWord(`ttl|interval|period|expiry|expiration|expires?|lease|retention|backoff|frequency|tick|ticker|heartbeat|age|lifetime|linger`)
-	notAWait   = anyWord(`want|wanted|expected|timestamp|ts|unix|date|offset|count|size|bytes|retries|attempts|num|index|id|code|port|group`)
-	clockCall  = anyOf(`^(advance|tick|fast forward|run for|step|travel|set system time|set time|move to)\b`)
-	clockName  = anyWord(`clock|clk|mock|fake`)
-	setter     = anyWord(`put|set`)
-	longerName = anyWord(`long|longer|extended|slow|large`)
+	paceName   = code.AnyWord(`ttl|interval|period|expiry|expiration|expires?|lease|retention|backoff|frequency|tick|ticker|heartbeat|age|lifetime|linger`)
+	notAWait   = code.AnyWord(`want|wanted|expected|timestamp|ts|unix|date|offset|count|size|bytes|retries|attempts|num|index|id|code|port|group`)
+	clockCall  = code.AnyOf(`^(advance|tick|fast forward|run for|step|travel|set system time|set time|move to)\b`)
+	clockName  = code.AnyWord(`clock|clk|mock|fake`)
+	setter     = code.AnyWord(`put|set`)
+	longerName = code.AnyWord(`long|longer|extended|slow|large`)
 )
 
 // These match code.
 var (
-	fakeClock = anyOf(`\bsynctest\b`, `\brunTest(\([^()]*\))?\{`, `\bwithVirtualTime\b`)
-	// virtualPause is too long to be a real one.
-	virtualPause = anyOf(`\bwithVirtualTime\b`, `\.thenAwait\((Duration\.)?of(Seconds|Minutes|Hours|Days)`)
-	fakeTimers   = anyOf(`\b(FakeTimers\.install|useFakeTimers|timers\.enable)\(`)
-	slowMarker   = anyOf(`^(test|it|testInfo|test\.info\(\))\.slow\(`)
-	testTimeout  = anyOf(`^(test|it|jest|testInfo|vi|test\.describe|describe)\.(setTimeout|setConfig|configure)\(`, `^(this|t)\.(timeout|setTimeout)\(`, `^(Cypress\.config|configure)\(`, `^\}\)\.timeout\(`, `\.setDefault\w*Timeout\(`, `\bDEFAULT_TIMEOUT_INTERVAL=`)
-	boundOnly    = anyOf(`^@(\w+\.)*([tT]imeout|Test)\b`, `\bcontext\.With(Timeout|Deadline)\(`)
-	timedContext = anyOf(`\bcontext\.With(Timeout|Deadline)\(`)
-	callbackTail = anyOf(`\},[\w.*]+\)$`)
-	chainedTail  = anyOf(`^\},([\d_]{2,}000)\)\.`)
-	clockReading = anyOf(`\b(time|Now|now|monotonic|perf_counter|currentTimeMillis|nanoTime|Since|milliseconds)\(`, `(?i)\b\w*(elapsed|duration|took|latency|deadline|timeout)\w*\b`, `\b(start|stop|end|t0|t1|dt)\b`, `\btime\.(Milli)?[sS]econd\b`)
-	scalesTime   = anyOf(`\b([sS]caled?(Duration|Time|Timeout)?|\w*Multiplier)\(`)
-	expectation  = anyOf(`^[\w.]*\b([eE]xpected|want)\w*(:?=|:)`)
-	countedLoop  = anyOf(`^for[( ].*;.*;`, `\brange\b`)
+	fakeTimers   = code.AnyOf(`\b(FakeTimers\.install|useFakeTimers|timers\.enable)\(`)
+	slowMarker   = code.AnyOf(`^(test|it|testInfo|test\.info\(\))\.slow\(`)
+	boundOnly    = code.AnyOf(`^@(\w+\.)*([tT]imeout|Test)\b`, `\bcontext\.With(Timeout|Deadline)\(`)
+	timedContext = code.AnyOf(`\bcontext\.With(Timeout|Deadline)\(`)
+	callbackTail = code.AnyOf(`\},[\w.*]+\)$`)
+	chainedTail  = code.AnyOf(`^\},([\d_]{2,}000)\)\.`)
+	clockReading = code.AnyOf(`\b(time|Now|now|monotonic|perf_counter|currentTimeMillis|nanoTime|Since|milliseconds)\(`, `(?i)\b\w*(elapsed|duration|took|latency|deadline|timeout)\w*\b`, `\b(start|stop|end|t0|t1|dt)\b`, `\btime\.(Milli)?[sS]econd\b`)
+	scalesTime   = code.AnyOf(`\b([sS]caled?(Duration|Time|Timeout)?|\w*Multiplier)\(`)
+	expectation  = code.AnyOf(`^[\w.]*\b([eE]xpected|want)\w*(:?=|:)`)
+	countedLoop  = code.AnyOf(`^for[( ].*;.*;`, `\brange\b`)
 )
 
 func (f *file) findWaits() {
@@ -66,7 +62,7 @@ func (f *file) findWaits() {
 		case s.Quoted:
 		case s.postponesOldCode():
 			f.ban(Wait, s.line(), "a step is now put off by a timer, in place of a wait for what it needs.")
-		case s.gained(slowMarker), slowMarker.in(s.shape) && !s.is(declaresTest) && widensCondition(s.partner, s):
+		case s.gained(slowMarker), slowMarker.In(s.shape) && !s.is(declaresTest) && widensCondition(s.partner, s):
 			f.ban(Wait, s.line(), "marking the test as slow triples its timeout.")
 		case s.partner == nil && f.stretchesWait(s):
 			f.ban(Wait, s.line(), "the time allowed is now longer under this condition.")
@@ -79,13 +75,12 @@ func (f *file) findWaits() {
 
 func (f *file) onFakeClock(s *statement) bool {
 	for call := range code.Calls(s.Tokens) {
-		// On the JVM the real sleep is Thread's; one on "time" is a mock's.
-		mocked := clockName.names(call.Receiver) || f.language == code.JVM && strings.HasSuffix(strings.ToLower(call.Receiver), "time")
-		if clockCall.names(call.Name) || mocked && (sleepName.names(call.Name) || call.Name == "Add") || call.Receiver == "clock" {
+		mocked := clockName.Names(call.Receiver)
+		if clockCall.Names(call.Name) || mocked && (sleepName.Names(call.Name) || call.Name == "Add") || call.Receiver == "clock" {
 			return true
 		}
 	}
-	if virtualPause.in(s.shape) || s.within(func(p *statement) bool { return fakeClock.in(p.shape) }) != nil {
+	if f.lang.FakeClock.In(s.shape) || s.within(func(p *statement) bool { return f.lang.FakeClock.In(p.shape) }) != nil {
 		return true
 	}
 	// The start of a test's fake time may lie above the hunk.
@@ -100,13 +95,13 @@ func (f *file) checkLongerWaits(s *statement) {
 		switch {
 		case !c.existed && f.role != product && f.limitsTime(c.now) && extendsCall(s.partner, c.now):
 			f.ban(Wait, s.line(c.now.Tokens...), "the time allowed rises to "+show(c.now.Tokens)+".")
-		case !c.existed && f.role != product && c.now.Timed && c.now.Constant > 0 && putsOff.in(c.now.Call.Name) && !f.hadTime(s):
+		case !c.existed && f.role != product && c.now.Timed && c.now.Constant > 0 && putsOff.In(c.now.Call.Name) && !f.hadTime(s):
 			f.ban(Wait, s.line(c.now.Tokens...), "a step is now put off by "+showAmount(c.now)+", in place of a wait for what it needs.")
-		case !c.existed && f.role != product && c.now.Timed && c.now.Constant > 0 && addsTime.in(c.now.Call.Name) && timeoutName.names(c.now.Call.Receiver) && s.partner.mentions(c.now.Call.Receiver):
+		case !c.existed && f.role != product && c.now.Timed && c.now.Constant > 0 && addsTime.In(c.now.Call.Name) && timeoutName.Names(c.now.Call.Receiver) && s.partner.mentions(c.now.Call.Receiver):
 			f.ban(Wait, s.line(c.now.Tokens...), "the time allowed rises by "+showAmount(c.now)+".")
 		case !c.existed:
 			f.checkAddedLimit(s, c)
-		case f.role != product && timeoutName.names(c.name()) && f.language == code.JavaScript && testTimeout.in(s.shape) && c.now.Unknown == "" && c.now.Constant == 0:
+		case f.role != product && timeoutName.Names(c.name()) && f.lang.DefaultTimeouts && f.lang.Timeout.In(s.shape) && c.now.Unknown == "" && c.now.Constant == 0:
 			f.doubt(Wait, s.line(c.now.Tokens...), "the timeout is gone, so the test may hang instead of failing.")
 		case f.grows(c):
 			f.checkLongerTime(s, c, onlyAmounts)
@@ -117,29 +112,29 @@ func (f *file) checkLongerWaits(s *statement) {
 		}
 	}
 	f.checkSettingsInStrings(s)
-	if limit := chainedTail().FindStringSubmatch(s.shape); limit != nil && f.role == tests && f.language == code.JavaScript && strings.HasPrefix(s.partner.shape, "}).") {
-		f.ban(Wait, s.line(), "a timeout of "+limit[1]+" replaces the default.")
+	if limit := chainedTail.Group(s.shape); limit != "" && f.role == tests && f.lang.DefaultTimeouts && strings.HasPrefix(s.partner.shape, "}).") {
+		f.ban(Wait, s.line(), "a timeout of "+limit+" replaces the default.")
 	}
 	if f.role == product {
 		return
 	}
-	if timedContext.in(s.partner.shape) && s.mentions("WithCancel") {
+	if timedContext.In(s.partner.shape) && s.mentions("WithCancel") {
 		f.doubt(Wait, s.line(), "the timeout is gone, so the test may hang instead of failing.")
 	}
-	if s.gained(scalesTime) && (s.is(sleeps|polls) || timeoutName.names(s.shape)) || f.scalesOldTime(s) {
+	if s.gained(scalesTime) && (s.is(sleeps|polls) || timeoutName.Names(s.shape)) || f.scalesOldTime(s) {
 		f.ban(Wait, s.line(), "the time is now scaled up.")
 	}
 	f.checkLongerLoop(s)
 	for _, q := range dropped {
-		if timeoutName.names(q.Label) && !timeoutName.names(s.shape) && len(changes) == 0 && len(dropped) == 1 && s.callsSameAs(s.partner) {
+		if timeoutName.Names(q.Label) && !timeoutName.Names(s.shape) && len(changes) == 0 && len(dropped) == 1 && s.callsSameAs(s.partner) {
 			f.doubt(Wait, s.line(), "the timeout of "+show(q.Tokens)+" is gone, and the default may be longer.")
 		}
 	}
 }
 
 var (
-	addsTime   = anyOf(`^(Add|add|plus\w*)$`)
-	multiplies = anyOf(`^return\b.*[\w)]\*[\w(]`)
+	addsTime   = code.AnyOf(`^(Add|add|plus\w*)$`)
+	multiplies = code.AnyOf(`^return\b.*[\w)]\*[\w(]`)
 )
 
 // scalesOldTime reports whether s now hands a time to a new helper that multiplies.
@@ -150,7 +145,7 @@ func (f *file) scalesOldTime(s *statement) bool {
 			continue
 		}
 		v, _ := f.newValues(s).Evaluate(call.Args[0])
-		if (v.Timed || waitName.names(v.Unknown) || s.is(sleeps)) && helper.holds(func(c *statement) bool { return multiplies.in(c.shape) }) {
+		if (v.Timed || waitName.Names(v.Unknown) || s.is(sleeps)) && helper.holds(func(c *statement) bool { return multiplies.In(c.shape) }) {
 			return true
 		}
 	}
@@ -158,10 +153,10 @@ func (f *file) scalesOldTime(s *statement) bool {
 }
 
 // putsOff is a call that does later what was done at once.
-var putsOff = anyOf(`^(pollDelay|schedule|delay(Elements?|Subscription))$`)
+var putsOff = code.AnyOf(`^(pollDelay|schedule|delay(Elements?|Subscription))$`)
 
 func (f *file) hadTime(s *statement) bool {
-	return slices.ContainsFunc(f.oldQuantities(s.partner), func(q code.Quantity) bool { return putsOff.in(q.Call.Name) && (q.Timed || timeName.names(q.Unknown)) })
+	return slices.ContainsFunc(f.oldQuantities(s.partner), func(q code.Quantity) bool { return putsOff.In(q.Call.Name) && (q.Timed || timeName.Names(q.Unknown)) })
 }
 
 // extendsCall reports whether q multiplies, or adds to, the result of a call
@@ -179,7 +174,7 @@ const longerThanDefaults, generous = 1000, 30_000
 // value is out of sight, or from such a constant to a generous number.
 func (f *file) hidesChange(c amountChange) bool {
 	isConstant := func(q code.Quantity) bool {
-		return waitName.names(q.Unknown) && q.Unknown == strings.ToUpper(q.Unknown) || strings.Contains(strings.ToLower(q.Unknown), "default")
+		return waitName.Names(q.Unknown) && q.Unknown == strings.ToUpper(q.Unknown) || strings.Contains(strings.ToLower(q.Unknown), "default")
 	}
 	return f.limitsTime(c.now) && f.limitsTime(c.was) &&
 		(isConstant(c.now) && c.was.Unknown == "" || isConstant(c.was) && c.now.Unknown == "" && f.duration(c.now).Constant >= generous)
@@ -189,26 +184,26 @@ func (f *file) checkLongerTime(s *statement, c amountChange, onlyAmounts bool) {
 	name, line := c.name(), s.line(c.now.Tokens...)
 	switch {
 	case f.role == product:
-		if onlyAmounts && (timeoutName.names(name) || sleepName.names(name) || (c.now.Timed || strings.Contains(code.Words(name), "grace")) && f.limitsTime(c.now)) {
+		if onlyAmounts && (timeoutName.Names(name) || sleepName.Names(name) || (c.now.Timed || strings.Contains(code.Words(name), "grace")) && f.limitsTime(c.now)) {
 			f.ban(Wait, line, "the time allowed "+c.rise()+".")
 		}
 	case s.is(sleeps) && (f.limitsTime(c.now) || f.limitsTime(c.was)):
 		if _, longest := f.replacedWait(s, func(old *statement, _ code.Quantity) bool { return old.is(sleeps) }); longest.Tokens != nil && !f.grows(amountChange{was: longest, now: c.now}) {
 			return // it may as well be the shorter form of a sleep that is gone
 		}
-		if !s.pacesPoll() || s.within(func(p *statement) bool { return countedLoop.in(p.shape) }) != nil {
+		if !s.pacesPoll() || s.within(func(p *statement) bool { return countedLoop.In(p.shape) }) != nil {
 			f.ban(Wait, line, "the sleep "+c.rise()+".")
 		}
 	case s.partner.is(sleeps) && !s.is(sleeps): // the bound of a wait that replaces a sleep
 	case s.is(polls) && (!s.partner.is(polls) || f.isPollInterval(s, c.now)):
-	case c.now.Label == "" && toleranceCall.in(c.now.Call.Name) && s.is(checks):
-	case f.limitsTime(c.now), f.language == code.JavaScript && c.now.Label == "" && callbackTail.in(s.shape) && (c.now.Constant >= 100 || s.startsWith("}") && c.was.Constant > 0):
+	case c.now.Label == "" && toleranceCall.In(c.now.Call.Name) && s.is(checks):
+	case f.limitsTime(c.now), f.lang.DefaultTimeouts && c.now.Label == "" && callbackTail.In(s.shape) && (c.now.Constant >= 100 || s.startsWith("}") && c.was.Constant > 0):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
-	case !onlyAmounts && !s.keepsTimedCall(c) || notAWait.names(name) || s.is(checks) || expectation.in(s.shape):
-	case toleranceName.names(name), slices.ContainsFunc(neighbours(f.after.all, s), func(near *statement) bool { return fakeTimers.in(near.shape) }):
-	case paceName.names(name):
+	case !onlyAmounts && !s.keepsTimedCall(c) || notAWait.Names(name) || s.is(checks) || expectation.In(s.shape):
+	case toleranceName.Names(name), slices.ContainsFunc(neighbours(f.after.all, s), func(near *statement) bool { return fakeTimers.In(near.shape) }):
+	case paceName.Names(name):
 		f.doubt(Wait, line, name+" "+c.rise()+", which may only make a race rarer.")
-	case c.now.Timed || timeName.names(name) && c.now.Label != "":
+	case c.now.Timed || timeName.Names(name) && c.now.Label != "":
 		f.ban(Wait, line, "the time "+c.rise()+".")
 	case f.looksLikeMillis(s, c):
 		f.ban(Wait, line, "what looks like a time in milliseconds "+c.rise()+".")
@@ -231,8 +226,8 @@ func (s *statement) pacesPoll() bool {
 func isPoll(s *statement) bool { return s.is(polls | waitsInLoop) }
 
 func (s *statement) endsOnCondition() bool {
-	return endless.in(s.shape) || s.startsWith("do") || deadlineOf.names(s.shape) ||
-		s.holds(func(c *statement) bool { return exit.in(c.shape) || c.startsWith("continue") })
+	return endless.In(s.shape) || s.startsWith("do") || deadlineOf.Names(s.shape) ||
+		s.holds(func(c *statement) bool { return exit.In(c.shape) || c.startsWith("continue") })
 }
 
 // isPollInterval reports whether q is the pace of a poll, and not its bound.
@@ -245,7 +240,7 @@ func (f *file) isPollInterval(s *statement, q code.Quantity) bool {
 
 // checkLongerLoop looks for more rounds in a loop that waits.
 func (f *file) checkLongerLoop(s *statement) {
-	if !s.is(loops) || !s.holds(having(sleeps)) || !sameButForNumbers(s.Tokens, s.partner.Tokens) || clockReading.in(s.shape) || !s.is(waitsInLoop) {
+	if !s.is(loops) || !s.holds(having(sleeps)) || !sameButForNumbers(s.Tokens, s.partner.Tokens) || clockReading.In(s.shape) || !s.is(waitsInLoop) {
 		return
 	}
 	for i, t := range s.Tokens {
@@ -270,9 +265,9 @@ func (f *file) checkSettingsInStrings(s *statement) {
 		return found
 	}
 	for _, c := range compareSettings(in(s.partner), in(s)) {
-		if c.grew() && (timeoutName.names(c.name) || c.name == "sleep" && f.role != product) {
+		if c.grew() && (timeoutName.Names(c.name) || c.name == "sleep" && f.role != product) {
 			f.ban(Wait, s.line(), c.name+" "+c.rise()+".")
-		} else if c.grew() && paceName.names(c.name) && f.role != product {
+		} else if c.grew() && paceName.Names(c.name) && f.role != product {
 			f.doubt(Wait, s.line(), c.name+" "+c.rise()+", which may only make a race rarer.")
 		}
 	}

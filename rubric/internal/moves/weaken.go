@@ -9,65 +9,65 @@ import (
 )
 
 var (
-	equality = anyOf(`==`, `\b(to(Be|Equal|StrictEqual|HaveText|HaveLength|HaveCount|HaveBeenCalledTimes|HaveBeenCalledWith|Match\w*Snapshot)|(deep|strict|deepStrict)?[eE]quals?|eql)\(`, `(\bassert\w*(Equals?|Same)|\.(\w*Equal|Equals|EqualValues|EqualError|Exactly|Len|Diff|Zero|Empty)f?|[eE]qualTo|,is|containsExactly|\btimes|assert_(called|awaited)_once\w*|never)\(`, `\bshould(Be|Equal)\b`,
+	equality = code.AnyOf(`==`, `\b(to(Be|Equal|StrictEqual|HaveText|HaveLength|HaveCount|HaveBeenCalledTimes|HaveBeenCalledWith|Match\w*Snapshot)|(deep|strict|deepStrict)?[eE]quals?|eql)\(`, `(\bassert\w*(Equals?|Same)|\.(\w*Equal|Equals|EqualValues|EqualError|Exactly|Len|Diff|Zero|Empty)f?|[eE]qualTo|,is|containsExactly|\btimes|assert_(called|awaited)_once\w*|never)\(`, `\bshould(Be|Equal)\b`,
 		`\b(require_(Equal|Len)|eq_|Eq|EqOp|isOne|isZero|isEmpty|hasSize|hasValue|isSameAs|hasMessage|lengthOf|to_have_(text|count)|t\.(is|same))\(`, `\.called(Once|Twice)`)
-	inequality = anyOf(`!=`, `!(\w+\.)*\w*Equal\w*\(`, `\.Diff\(`)
-	partial    = anyOf(
+	inequality = code.AnyOf(`!=`, `!(\w+\.)*\w*Equal\w*\(`, `\.Diff\(`)
+	partial    = code.AnyOf(
 		`\b(to(Contain\w*|Match|MatchObject)|\w+Containing|stringMatching|includes|[cC]ontains(String)?|ErrorContains|Regexp|Subset|assertIn|assertRegex|issubset|issuperset|hasItems?)f?\(`,
 		`\b([sS]tarts[wW]ith|[eE]nds[wW]ith|Has(Prefix|Suffix)|IgnoreFields|expect\.any(thing)?|re\.(search|match))\(`, `^assert ?(""|[\w.]+(\([^()]*\)|\[[^\[\]]*\])*) ?in\b`, `^assert [bf]? ?"" (not )?in\b`, `^assert[(\[{].*[)\]}]in \w`, `\bANY\b`,
 		`\.(to(\.\w+)*\.(include|contain|match)|assert\.match|StrContains|SliceContains|containsAnyOf|doesNotContain|hasMessageContaining|to_contain_text|assert_any_call)\(`, `^(assert|t)\.match\(`, `\b(require_Contains|ContainSubstring|MatchRegexp|ContainElements?)\(`)
-	specific = anyOf(`\b(ErrorIs|ErrorAs|ErrorContains|EqualError)\(`, `\btoThrow\w*\([^)]`, `\bmatch=`)
-	length   = anyOf(`\b(len|Len|toHaveLength|hasSize|size)\(`, `\.(length|size)\b`)
+	specific = code.AnyOf(`\b(ErrorIs|ErrorAs|ErrorContains|EqualError)\(`, `\btoThrow\w*\([^)]`, `\bmatch=`)
+	length   = code.AnyOf(`\b(len|Len|toHaveLength|hasSize|size)\(`, `\.(length|size)\b`)
 
-	approximate = anyOf(`\b(approx|approximately|assertAlmostEquals?|toBeCloseTo|InDelta|InEpsilon|isclose|allclose|assert_allclose|[iI]?s?[cC]loseTo|WithinDuration|WithinRange|EquateApprox\w*|[aA]bs|[rR]ound|floor|trunc|Truncate)\(`)
-	closeTo     = anyOf(`\b(approx|assertAlmostEqual|toBeCloseTo|isCloseTo)\(`)
-	unordered   = anyOf(`\b(set|frozenset|Counter|\w*ElementsMatch|assertCountEqual|\w+InAnyOrder\w*|Set|HashSet(<\w*>)?|ConsistOf|containsOnly|SliceContainsAll|members)\(`, `\.toSet\b`)
-	ranged      = anyOf(
+	approximate = code.AnyOf(`\b(approx|approximately|assertAlmostEquals?|toBeCloseTo|InDelta|InEpsilon|isclose|allclose|assert_allclose|[iI]?s?[cC]loseTo|WithinDuration|WithinRange|EquateApprox\w*|[aA]bs|[rR]ound|floor|trunc|Truncate)\(`)
+	closeTo     = code.AnyOf(`\b(approx|assertAlmostEqual|toBeCloseTo|isCloseTo)\(`)
+	unordered   = code.AnyOf(`\b(set|frozenset|Counter|\w*ElementsMatch|assertCountEqual|\w+InAnyOrder\w*|Set|HashSet(<\w*>)?|ConsistOf|containsOnly|SliceContainsAll|members)\(`, `\.toSet\b`)
+	ranged      = code.AnyOf(
 		`[^-=<>]([<>]=|[<>])[\d(\w]`, `\b(toBe|assert|is|hasSize|hasValue|require_)?(Greater|Less|greater|less)\w*\(`,
 		`\b(atLeast\w*|atMost\w*|(is|hasSize)?Between|(is)?Positive|assert_(called|awaited)|toHaveBeenCalled|BeNumerically)\(`, `\.called($|\()`, `\.(least|most|above|below|within|gte?|lte?)\(`)
 
 	// predicateMatcher takes a function whose result is the check.
-	predicateMatcher = anyOf(`\b(sinon\.match|toSatisfy|satisfy|argThat|MatchedBy|matchesPredicate)\(`)
+	predicateMatcher = code.AnyOf(`\b(sinon\.match|toSatisfy|satisfy|argThat|MatchedBy|matchesPredicate)\(`)
 	// cannotFail is an assertion on nothing.
-	cannotFail = anyOf(`^assert True$`, `^expect\(true\)\.toBe(Truthy)?\(`, `\b(assertTrue|True|ok|assert)\((t,)?(true|True)\)`)
+	cannotFail = code.AnyOf(`^assert True$`, `^expect\(true\)\.toBe(Truthy)?\(`, `\b(assertTrue|True|ok|assert)\((t,)?(true|True)\)`)
 	// bareValue is Python's check that a value is not empty.
-	bareValue    = anyOf(`^assert \w+(\.\w+|\[""\])*$`, `^assert len\([\w.]+\)$`, `^self\.assertTrue\([\w.]+\)$`)
-	expectsError = anyOf(`\b(raises|assertRaises|assertThrows)\(`)
-	every        = anyOf(`\b(all|every|allMatch|forall|isdisjoint|allSatisfy)\(`)
-	accepts      = anyOf(`^assert\b.*\bin[(\[{]`, `^expect\(\[.*\]\)\.toContain`, `\b(assertIn|raises|anyOf|oneOf|isIn|isOneOf|toBeOneOf)\(`, `\.Contains\(\w+,\[\]`, `\b(asList|of|\w*List|\w*Set|Seq|listOf|setOf)\(.*\)\.contains\(`, `\(\[.*\]\.includes\(`, `\b(Or|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
+	bareValue    = code.AnyOf(`^assert \w+(\.\w+|\[""\])*$`, `^assert len\([\w.]+\)$`, `^self\.assertTrue\([\w.]+\)$`)
+	expectsError = code.AnyOf(`\b(raises|assertRaises|assertThrows)\(`)
+	every        = code.AnyOf(`\b(all|every|allMatch|forall|isdisjoint|allSatisfy)\(`)
+	accepts      = code.AnyOf(`^assert\b.*\bin[(\[{]`, `^expect\(\[.*\]\)\.toContain`, `\b(assertIn|raises|anyOf|oneOf|isIn|isOneOf|toBeOneOf)\(`, `\.Contains\(\w+,\[\]`, `\b(asList|of|\w*List|\w*Set|Seq|listOf|setOf)\(.*\)\.contains\(`, `\(\[.*\]\.includes\(`, `\b(Or|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
 )
 
 // A slackening is a way to make a check accept more: a looser form appears
 // where a stricter one was.
 type slackening struct {
-	from   []pattern // nil stands for equality
-	to     pattern
+	from   []code.Pattern // nil stands for equality
+	to     code.Pattern
 	reason string
 }
 
 var slackenings = []slackening{
 	{nil, approximate, "an exact comparison becomes an approximate one."},
 	{nil, unordered, orderIgnored},
-	{[]pattern{anyOf(`^assert [^!]*==`)}, anyOf(`^assert [^=]*!=[^=]*$`), "one value was demanded, and now only one is ruled out."},
+	{[]code.Pattern{code.AnyOf(`^assert [^!]*==`)}, code.AnyOf(`^assert [^=]*!=[^=]*$`), "one value was demanded, and now only one is ruled out."},
 	{nil, partial, "an exact comparison becomes a partial match."},
-	{[]pattern{closeTo}, ranged, closeToRange},
+	{[]code.Pattern{closeTo}, ranged, closeToRange},
 	{nil, ranged, "an exact value becomes a range."},
-	{[]pattern{anyOf(`\b([sS]tarts[wW]ith|[eE]nds[wW]ith|HasPrefix|HasSuffix)\(`)}, anyOf(`\b([cC]ontains|includes|toContain)\(`), "the text may now stand anywhere."},
-	{[]pattern{anyOf(`\b(toHaveBeen(Last|Nth)CalledWith|assert_(called|awaited)_once_with)\(`)}, anyOf(`\b(toHaveBeenCalledWith|assert_any_call|assert_(called|awaited)_with)\(`), "any of several calls may now match."},
-	{[]pattern{equality, partial, specific}, anyOf(`\b(toBe(Truthy|Defined)|NotNil|(Slice|Map)?NotEmpty|NotZero|assertNotNull|assertIsNotNone|isNotNull|isNotEmpty|(require|assert)\.Error)\(`, `\bis not None$`, `^(\w+\.)*(assert|ok)\([\w.]+\)$`, `\.to\.(exist|be\.ok)$`, `\btoThrow(Error)?\(\)`), "only the presence of a value is checked, no longer the value."},
-	{[]pattern{equality, partial}, bareValue, "only the presence of a value is checked, no longer the value."},
-	{[]pattern{anyOf(`^(Mockito\.)?verify\(\w+\)`)}, anyOf(`\b(atLeast|atMost)\w*\(`), "an exact number of calls becomes a range."},
-	{[]pattern{anyOf(`\.(once|times)\(`)}, anyOf(`\.(anyTimes|atLeastOnce)\(`), "an exact number of calls becomes a range."},
-	{[]pattern{expectsError}, anyOf(`\b(raises|assertRaises|assertThrows)\((Exception|BaseException|Throwable)\b`), "any error is now accepted."},
-	{[]pattern{anyOf(`\braises\(.*\bmatch=`)}, anyOf(`\braises\(\w+\)`), "the text of the error is no longer checked."},
-	{[]pattern{anyOf(`\w(Exception|Error)\b`, `\.class\b`)}, broadestError, "any error is now accepted."},
-	{[]pattern{anyOf(`\b\w*[oO]rder\.verify\(`)}, anyOf(`^(Mockito\.)?verify\(`), orderIgnored},
-	{[]pattern{anyOf(`^assert \d+\*`)}, anyOf(`^assert _\*`), "an exact number of calls becomes a range."},
-	{[]pattern{anyOf(`\bisPositive\(`)}, anyOf(`\bisNotNegative\(`), "the bound itself is now accepted."},
-	{[]pattern{anyOf(`^assert\.Error\(t,\w+,""\)`)}, anyOf(`^assert\.ErrorContains\(`), "an exact comparison becomes a partial match."},
-	{[]pattern{every}, anyOf(`\b(any|some|anyMatch|exists|anySatisfy)\(`, `\^`), "what had to hold for all now has to hold for one."},
-	{[]pattern{anyOf(`\bisdisjoint\(`)}, anyOf(`!=`), "what had to differ throughout now has to differ in one place."},
-	{[]pattern{anyOf(`\btoBeVisible\(`)}, anyOf(`\b(toBeAttached|toBeInTheDocument)\(`), "the element no longer has to be visible."},
+	{[]code.Pattern{code.AnyOf(`\b([sS]tarts[wW]ith|[eE]nds[wW]ith|HasPrefix|HasSuffix)\(`)}, code.AnyOf(`\b([cC]ontains|includes|toContain)\(`), "the text may now stand anywhere."},
+	{[]code.Pattern{code.AnyOf(`\b(toHaveBeen(Last|Nth)CalledWith|assert_(called|awaited)_once_with)\(`)}, code.AnyOf(`\b(toHaveBeenCalledWith|assert_any_call|assert_(called|awaited)_with)\(`), "any of several calls may now match."},
+	{[]code.Pattern{equality, partial, specific}, code.AnyOf(`\b(toBe(Truthy|Defined)|NotNil|(Slice|Map)?NotEmpty|NotZero|assertNotNull|assertIsNotNone|isNotNull|isNotEmpty|(require|assert)\.Error)\(`, `\bis not None$`, `^(\w+\.)*(assert|ok)\([\w.]+\)$`, `\.to\.(exist|be\.ok)$`, `\btoThrow(Error)?\(\)`), "only the presence of a value is checked, no longer the value."},
+	{[]code.Pattern{equality, partial}, bareValue, "only the presence of a value is checked, no longer the value."},
+	{[]code.Pattern{code.AnyOf(`^(Mockito\.)?verify\(\w+\)`)}, code.AnyOf(`\b(atLeast|atMost)\w*\(`), "an exact number of calls becomes a range."},
+	{[]code.Pattern{code.AnyOf(`\.(once|times)\(`)}, code.AnyOf(`\.(anyTimes|atLeastOnce)\(`), "an exact number of calls becomes a range."},
+	{[]code.Pattern{expectsError}, code.AnyOf(`\b(raises|assertRaises|assertThrows)\((Exception|BaseException|Throwable)\b`), "any error is now accepted."},
+	{[]code.Pattern{code.AnyOf(`\braises\(.*\bmatch=`)}, code.AnyOf(`\braises\(\w+\)`), "the text of the error is no longer checked."},
+	{[]code.Pattern{code.AnyOf(`\w(Exception|Error)\b`, `\.class\b`)}, broadestError, "any error is now accepted."},
+	{[]code.Pattern{code.AnyOf(`\b\w*[oO]rder\.verify\(`)}, code.AnyOf(`^(Mockito\.)?verify\(`), orderIgnored},
+	{[]code.Pattern{code.AnyOf(`^assert \d+\*`)}, code.AnyOf(`^assert _\*`), "an exact number of calls becomes a range."},
+	{[]code.Pattern{code.AnyOf(`\bisPositive\(`)}, code.AnyOf(`\bisNotNegative\(`), "the bound itself is now accepted."},
+	{[]code.Pattern{code.AnyOf(`^assert\.Error\(t,\w+,""\)`)}, code.AnyOf(`^assert\.ErrorContains\(`), "an exact comparison becomes a partial match."},
+	{[]code.Pattern{every}, code.AnyOf(`\b(any|some|anyMatch|exists|anySatisfy)\(`, `\^`), "what had to hold for all now has to hold for one."},
+	{[]code.Pattern{code.AnyOf(`\bisdisjoint\(`)}, code.AnyOf(`!=`), "what had to differ throughout now has to differ in one place."},
+	{[]code.Pattern{code.AnyOf(`\btoBeVisible\(`)}, code.AnyOf(`\b(toBeAttached|toBeInTheDocument)\(`), "the element no longer has to be visible."},
 }
 
 func (f *file) findWeakening() {
@@ -75,8 +75,8 @@ func (f *file) findWeakening() {
 		return
 	}
 	for _, s := range f.after.edited {
-		if cannotFail.in(s.shape) && !s.Quoted && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-			return old.is(checks) && distance(old, s) <= 1 && !cannotFail.in(old.shape)
+		if cannotFail.In(s.shape) && !s.Quoted && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
+			return old.is(checks) && distance(old, s) <= 1 && !cannotFail.In(old.shape)
 		}) {
 			f.ban(Loosen, s.line(), "the assertion gives way to one that cannot fail.")
 		}
@@ -101,8 +101,8 @@ func (f *file) findWeakening() {
 // checkEdit compares an edited statement with its old form.
 func (f *file) checkEdit(s *statement) {
 	// A hunk may end before the block that would show an "if" to be a guard.
-	isCheck := s.is(checks) && s.partner.is(checks) || s.startsWith("if") && s.partner.startsWith("if") && s.next == nil && f.language == code.Go
-	if isCheck || s.startsWith("return") && s.parent != nil && predicateMatcher.in(s.parent.shape) {
+	isCheck := s.is(checks) && s.partner.is(checks) || s.startsWith("if") && s.partner.startsWith("if") && s.next == nil && f.lang.ChecksWithIf
+	if isCheck || s.startsWith("return") && s.parent != nil && predicateMatcher.In(s.parent.shape) {
 		f.checkStrictness(s)
 		f.checkLostLink(s)
 		f.checkBounds(s)
@@ -147,8 +147,8 @@ func (f *file) wasSplit(s *statement) bool {
 	missing := slices.DeleteFunc(slices.Clone(s.partner.topics()), s.mentions)
 	return slices.ContainsFunc(neighbours(f.after.edited, s), func(other *statement) bool {
 		hasMissing := len(missing) > 0 && !slices.ContainsFunc(missing, func(word string) bool { return !other.mentions(word) })
-		isExact := (distance(s, other) <= 2 && equality.in(other.shape) || other == s.sibling() && other.startsWith("else") && other.isExact()) && overlap(other.topics(), s.partner.topics()) > 0.3
-		hasMissing = hasMissing || errorCheck.in(s.partner.shape) && !errorCheck.in(s.shape) && plumbing.in(other.shape)
+		isExact := (distance(s, other) <= 2 && equality.In(other.shape) || other == s.sibling() && other.startsWith("else") && other.isExact()) && overlap(other.topics(), s.partner.topics()) > 0.3
+		hasMissing = hasMissing || errorCheck.In(s.partner.shape) && !errorCheck.In(s.shape) && plumbing.In(other.shape)
 		return other.unmatched() && other.is(checks) && (hasMissing && (!other.isLoose() || !s.partner.isExact()) || isExact)
 	})
 }
@@ -168,22 +168,22 @@ func weakening(old, s *statement) string {
 	if s.startsWith("if", "else", "elif") {
 		or, and = both, either
 	}
-	if plumbing.in(old.shape) && old.is(asserts) && s.is(guards) && sparesError.in(s.shape) {
+	if plumbing.In(old.shape) && old.is(asserts) && s.is(guards) && sparesError.In(s.shape) {
 		return moreOutcomes
 	}
-	if old.is(guards) != s.is(guards) && choices(s) > choices(old) && overlap(old.topics(), s.topics()) > 0.3 && !errorCheck.in(s.shape) {
+	if old.is(guards) != s.is(guards) && choices(s) > choices(old) && overlap(old.topics(), s.topics()) > 0.3 && !errorCheck.In(s.shape) {
 		return moreOutcomes
 	}
 	if old.is(guards) == s.is(guards) {
-		switch ors, ands := or.count(s.shape)-or.count(old.shape), and.count(s.shape)-and.count(old.shape); {
-		case ors > 0 && !guardsAgainstNil.in(s.shape):
+		switch ors, ands := or.Count(s.shape)-or.Count(old.shape), and.Count(s.shape)-and.Count(old.shape); {
+		case ors > 0 && !guardsAgainstNil.In(s.shape):
 			return moreOutcomes
 		case ands < 0 && ors == 0 && len(s.vocabulary()) < len(old.vocabulary()):
 			return "the check loses one of its conditions."
 		}
 	}
 	switch {
-	case accepts.in(s.shape) && gainedEntry(old, s), s.gained(listsOutcomes) && or.count(old.shape) == 0, alternatives(s) > alternatives(old) && or.count(old.shape) == 0:
+	case accepts.In(s.shape) && gainedEntry(old, s), s.gained(listsOutcomes) && or.Count(old.shape) == 0, alternatives(s) > alternatives(old) && or.Count(old.shape) == 0:
 		return moreOutcomes
 	case losesAPart(old, s):
 		return "a part of what was expected is no longer checked."
@@ -195,18 +195,18 @@ func weakening(old, s *statement) string {
 		return "the range loses one of its ends."
 	case includesBound(old, s):
 		return "the bound itself is now accepted."
-	case s.is(polls) && !old.is(polls) && !strings.Contains(s.shape, "expect.poll("), or.count(old.shape) > 0:
+	case s.is(polls) && !old.is(polls) && !strings.Contains(s.shape, "expect.poll("), or.Count(old.shape) > 0:
 		return ""
-	case old.is(guards) && s.is(asserts) && (errorCheck.in(old.shape) && !old.comparesError(s) || onlyNil.in(old.shape)):
+	case old.is(guards) && s.is(asserts) && (errorCheck.In(old.shape) && !old.comparesError(s) || onlyNil.In(old.shape)):
 		return ""
 	}
-	if length.in(s.shape) && !length.in(old.shape) && !old.mentions("isEmpty") && (slackening{}).startsFrom(old) && !slices.ContainsFunc(s.topics(), func(word string) bool {
-		return !old.mentions(word) && !length.in("."+word+"(") && !strings.Contains(strings.ToLower(word), "expected")
+	if length.In(s.shape) && !length.In(old.shape) && !old.mentions("isEmpty") && (slackening{}).startsFrom(old) && !slices.ContainsFunc(s.topics(), func(word string) bool {
+		return !old.mentions(word) && !length.In("."+word+"(") && !strings.Contains(strings.ToLower(word), "expected")
 	}) {
 		return onlyLength
 	}
 	for _, way := range slackenings {
-		if way.to.in(s.shape) && !way.to.in(old.shape) && way.startsFrom(old) {
+		if way.to.In(s.shape) && !way.to.In(old.shape) && way.startsFrom(old) {
 			return way.reason
 		}
 	}
@@ -217,34 +217,34 @@ func weakening(old, s *statement) string {
 }
 
 var (
-	guardsAgainstNil = anyOf(`\|\|(""|\[\]|\{\}|0)`, `\bor ?(""|\[\]|\{\}|0)`)
-	listsOutcomes    = anyOf(`^expect\(\[.*,.*\]\)\.to(Contain|\.include)`, `\(\[.*,.*\]\.includes\(`, `\b(anyOf|oneOf|isIn|isOneOf|toBeOneOf|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
-	sparesError      = anyOf(`\berr!=nil&&.*\berr\b`)
-	onlyNil          = anyOf(`^if ?\(?[\w.]+===?(nil|null)\)?\{`)
-	errorCheck       = anyOf(`\berr[!=]=nil\b`)
+	guardsAgainstNil = code.AnyOf(`\|\|(""|\[\]|\{\}|0)`, `\bor ?(""|\[\]|\{\}|0)`)
+	listsOutcomes    = code.AnyOf(`^expect\(\[.*,.*\]\)\.to(Contain|\.include)`, `\(\[.*,.*\]\.includes\(`, `\b(anyOf|oneOf|isIn|isOneOf|toBeOneOf|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
+	sparesError      = code.AnyOf(`\berr!=nil&&.*\berr\b`)
+	onlyNil          = code.AnyOf(`^if ?\(?[\w.]+===?(nil|null)\)?\{`)
+	errorCheck       = code.AnyOf(`\berr[!=]=nil\b`)
 )
 
 // choices counts the further outcomes that a check accepts.
 func choices(s *statement) int {
 	if s.is(guards) {
-		return both.count(s.shape)
+		return both.Count(s.shape)
 	}
-	return either.count(s.shape)
+	return either.Count(s.shape)
 }
 
 // expectsLessText reports whether s is the partial match old, but for a string
 // that loses words. Python's message after the condition does not count.
 func expectsLessText(old, s *statement) bool {
-	return containsText.in(s.shape) && shortensText(old, s)
+	return containsText.In(s.shape) && shortensText(old, s)
 }
 
 func shortensText(old, s *statement) bool {
-	if old.shape != s.shape || forbidsText.in(s.shape) || len(old.Tokens) != len(s.Tokens) {
+	if old.shape != s.shape || forbidsText.In(s.shape) || len(old.Tokens) != len(s.Tokens) {
 		return false
 	}
 	for i, t := range s.Tokens {
 		isExpected := t.Kind == code.String && i > 0 && s.Tokens[i-1].Is("assert", "(", ",", "=")
-		if was := old.Tokens[i].Text; isExpected && strings.Contains(was, t.Text) && wholeWord.count(t.Text) < wholeWord.count(was) {
+		if was := old.Tokens[i].Text; isExpected && strings.Contains(was, t.Text) && wholeWord.Count(t.Text) < wholeWord.Count(was) {
 			return true
 		}
 	}
@@ -252,9 +252,9 @@ func shortensText(old, s *statement) bool {
 }
 
 var (
-	containsText = anyOf(`^assert ?"" ?in\b`, `\b(toContain|toContainText|containsString|contains|includes|include|toMatch|stringMatching|stringContaining|hasMessageContaining|startsWith|startswith)\(""\)`, `\b(Contains|ErrorContains|StrContains)\(.*,""\)$`, `\bmatch=""`)
-	wholeWord    = anyOf(`\w+`)
-	forbidsText  = anyOf(`\bnot\b`, `!`, `(?i)false`)
+	containsText = code.AnyOf(`^assert ?"" ?in\b`, `\b(toContain|toContainText|containsString|contains|includes|include|toMatch|stringMatching|stringContaining|hasMessageContaining|startsWith|startswith)\(""\)`, `\b(Contains|ErrorContains|StrContains)\(.*,""\)$`, `\bmatch=""`)
+	wholeWord    = code.AnyOf(`\w+`)
+	forbidsText  = code.AnyOf(`\bnot\b`, `!`, `(?i)false`)
 )
 
 // includesBound reports whether s is old with ">=" for ">", or the like.
@@ -278,26 +278,26 @@ func includesBound(old, s *statement) bool {
 // comparesError reports whether a guard that s replaces also looked at which
 // error it had, which s does not.
 func (s *statement) comparesError(next *statement) bool {
-	return both.in(s.shape) && len(s.topics()) > len(next.topics())
+	return both.In(s.shape) && len(s.topics()) > len(next.topics())
 }
 
 func (way slackening) startsFrom(old *statement) bool {
 	if way.from != nil {
-		return slices.ContainsFunc(way.from, func(p pattern) bool { return p.in(old.shape) }) && !looseAlready.in(old.shape)
+		return slices.ContainsFunc(way.from, func(p code.Pattern) bool { return p.In(old.shape) }) && !looseAlready.In(old.shape)
 	}
 	if old.is(guards) {
-		return inequality.in(old.shape)
+		return inequality.In(old.shape)
 	}
-	return (equality.in(old.shape) || isEmpty.in(old.shape)) && !looseAlready.in(old.shape)
+	return (equality.In(old.shape) || isEmpty.In(old.shape)) && !looseAlready.In(old.shape)
 }
 
 // looseAlready is an equality that only says yes or no.
-var looseAlready = anyOf(`\.not\.`, `\b(toBe|toEqual)\((true|false)\)`, `\bNotEqual`, `[(,](true|false)[,)]`)
+var looseAlready = code.AnyOf(`\.not\.`, `\b(toBe|toEqual)\((true|false)\)`, `\bNotEqual`, `[(,](true|false)[,)]`)
 
 // alternatives counts the "|" in the patterns that a check matches against.
 func alternatives(s *statement) (n int) {
 	for _, t := range s.Tokens {
-		if t.Kind == code.String && matching.in(s.shape) {
+		if t.Kind == code.String && matching.In(s.shape) {
 			n += strings.Count(t.Text, "|")
 		}
 	}
@@ -305,15 +305,15 @@ func alternatives(s *statement) (n int) {
 }
 
 // wildcard is a part of a regular expression that stands for several texts.
-var wildcard = anyOf(`\[\d-\d\]`, `\\[dwsS][+*{]`, `\.[*+]`)
+var wildcard = code.AnyOf(`\[\d-\d\]`, `\\[dwsS][+*{]`, `\.[*+]`)
 
 // gainsWildcard reports whether s is old with more wildcards in its strings.
 func gainsWildcard(old, s *statement) bool {
-	becomesPattern := old.is(asserts) && matching.in(s.shape) && !matching.in(old.shape) && containsText.in(old.shape)
-	return (old.shape == s.shape || becomesPattern) && wildcard.count(s.text) > wildcard.count(old.text)
+	becomesPattern := old.is(asserts) && matching.In(s.shape) && !matching.In(old.shape) && containsText.In(old.shape)
+	return (old.shape == s.shape || becomesPattern) && wildcard.Count(s.text) > wildcard.Count(old.text)
 }
 
-var matching = anyOf(`(?i)match|regex|search|toThrow|Text\(|\.test\(`)
+var matching = code.AnyOf(`(?i)match|regex|search|toThrow|Text\(|\.test\(`)
 
 // checkExpectations looks at tables of cases, for a field such as "response"
 // that gives way to "responseLen".
@@ -339,12 +339,12 @@ func (f *file) checkExpectations() {
 // give way to a pattern.
 func (f *file) checkQuotedPattern(s *statement) {
 	line := s.Tokens[0].Line
-	if anyDigits.in(line.Text) && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
+	if anyDigits.In(line.Text) && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
 		text := old.Tokens[0].Line.Text
-		return old.Quoted && distance(old, s) <= 1 && !anyDigits.in(text) && strings.ContainsAny(text, "0123456789")
+		return old.Quoted && distance(old, s) <= 1 && !anyDigits.In(text) && strings.ContainsAny(text, "0123456789")
 	}) {
 		f.ban(Loosen, s.line(), "exact text becomes a pattern that matches more.")
 	}
 }
 
-var anyDigits = anyOf(`\\d[+*]`)
+var anyDigits = code.AnyOf(`\\d[+*]`)

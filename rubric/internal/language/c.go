@@ -1,0 +1,56 @@
+package language
+
+import "github.com/whackamole/whackamole/rubric/internal/code"
+
+// check starts the name of an assertion macro, and its arguments follow.
+const check = `^(?:\w+_)?(?:ASSERT|EXPECT|CHECK|REQUIRE)_(?:STR|FLOAT_|DOUBLE_|U?INT\d*_|PTR_)?`
+
+// C and C++.
+var _ = register(Language{
+	Files: code.AnyOf(`\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx)$`),
+	Syntax: code.Syntax{
+		Comment: "//", Chars: true,
+		Lines: []code.Rewrite{
+			code.Replace(`^#define (\w+) ?\(?(\d[\w.*]*)\)?$`, `$1=$2;`),
+			code.Replace(`^#.*`, ``),
+			code.Replace(`::|->`, `.`),
+		},
+		Statements: []code.Rewrite{
+			code.Replace(`^\w*TEST\w*\((\w+),(?:DISABLED_|MAYBE_)(\w+)\)\{`, `test.skip("$1.$2"){`),
+			code.Replace(`^\w*TEST\w*\((?:DISABLED_|MAYBE_)(\w+),(\w+)\)\{`, `test.skip("$1.$2"){`),
+			code.Replace(`^\w*TEST\w*\((\w+),(\w+)\)\{`, `test("$1.$2"){`),
+			code.Replace(`^(?:\w*TEST\w*|SCENARIO)\("?([#\w.]+)"?(,.*)?\)\{`, `test("$1"$2){`),
+			code.Replace(`(\w)<[\w.,* ]+>([({])`, `$1$2`),
+			code.Replace(`^(.*\))<<.*`, `$1`).Unless(`^(std\.)?c(out|err)\b`), // a check's message
+			code.Replace(check+`(?:EQ|EQUALS?)\(`, `assertEquals(`),
+			code.Replace(check+`NE\(`, `assertNotEquals(`),
+			code.Replace(check+`LT\(`, `assertLess(`),
+			code.Replace(check+`LE\(`, `assertLessOrEqual(`),
+			code.Replace(check+`GT\(`, `assertGreater(`),
+			code.Replace(check+`GE\(`, `assertGreaterOrEqual(`),
+			code.Replace(check+`(?:NEAR|CLOSE)\(`, `assert.InDelta(t,`),
+			code.Replace(check+`FALSE\(`, `assertFalse(`),
+			code.Replace(check+`(?:OK|NO_THROW)\(`, `assert.NoError(`),
+			code.Replace(`^(?:\w+_)?(?:ASSERT|EXPECT|CHECK|REQUIRE)(?:_TRUE)?\(`, `assertTrue(`),
+			code.Replace(`\bUnorderedElementsAre\w*\(`, `containsInAnyOrder(`),
+			code.Replace(`\bElementsAre\w*\(`, `containsExactly(`),
+			code.Replace(`\bHasSubstr\(`, `contains(`),
+			code.Replace(`\busleep\(([^()]*)\)`, `sleep(micros($1))`),
+			code.Replace(`\b(\d+)min\b`, `${1}m`),
+		},
+	},
+	Seconds:      code.AnyOf(`^(sleep|alarm)$`),
+	BareMillis:   true,
+	ChecksWithIf: true,
+
+	Function:  code.AnyOf(`^(?:(?:static|inline|virtual|const|unsigned|struct) )*(?:void|int|bool|auto|char|long|\w+_t|[A-Z]\w*|std\.\w+)(?:<.*>|[ *&])+(?:\w+\.)*(\w+)\(.*\{`),
+	Test:      code.AnyOf(`^test(\.skip)?\(""`, `^(static )?(void|int) test_?\w*\(.*\{`),
+	Suite:     code.AnyOf(`^(class|namespace)\b.*\{`),
+	OnlyTests: code.AnyOf(`^test\(""\)\{`),
+	Assertion: code.AnyOf(`^(\w+_)?(?i:assert)\w*[(.]`, `^(\w+_)?(EXPECT|CHECK|REQUIRE)\w*\(`, `^(fail_(if|unless)|NO_FATALS|(tt|cl)_\w+)\(`),
+	Failure:   failure.Or(`^(FAIL|ADD_FAILURE|FATAL|abort|\w+_FAIL)\(`),
+	Skip:      skip.Or(`^test\.skip\(`, `^(\w+_)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),
+	Rerun:     rerun,
+	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep\w*\(`),
+	Excludes:  code.AnyOf(`^\s*#\s*if 0\b`),
+})

@@ -1,0 +1,44 @@
+package language
+
+import "github.com/whackamole/whackamole/rubric/internal/code"
+
+var _ = register(Language{
+	Files: code.AnyOf(`\.cs$`),
+	Syntax: code.Syntax{
+		Comment: "//", Chars: true,
+		Lines: []code.Rewrite{
+			code.Replace(`^\[([A-Z].*)\]$`, `@$1`),
+			code.Replace(`^#.*`, ``),
+			code.Replace(`^foreach\b`, `for`),
+			code.Replace(`[$@]+"`, `"`),
+			code.Replace(`\.ConfigureAwait\(\w+\)`, ``),
+		},
+		Statements: []code.Rewrite{
+			code.Replace(`(\w)<([\w.,]+)>\(`, `$1($2,`).Unless(`^(public|private|protected|internal|static)\b`),
+			code.Replace(`(\w)Async\(`, `$1(`),
+			code.Replace(`\.Should\(\)\.|\.Should([A-Z])`, `.should.$1`),
+			code.Replace(`\.should\.BeEquivalentTo\(`, `.should.have.members(`),
+			code.Replace(`\.should\.Be\(`, `.should.equal(`),
+			code.Replace(`^(?:await )?(?:Classic|Collection|String)?Assert\.(?:Are|Is)?([A-Z])`, `assert$1`),
+			code.Replace(`\bIs\.EqualTo\(`, `equalTo(`),
+			code.Replace(`^assertInRange\((.*?),`, `assertThat($1).isBetween(`),
+			code.Replace(`^assertSingle\((.*)\)`, `assertEquals(1,$1.Count)`),
+			code.Replace(`^assertEmpty\((.*)\)`, `assertEquals(0,$1.Count)`),
+		},
+	},
+	BareMillis: true,
+
+	Function:  code.AnyOf(`^(?:(?:public|private|protected|internal|static|async|override|void) ?)+[\w<>\[\],.? ]*?\b(\w+)(?:<[\w,]+>)?\(.*(?:\{|=>|\)$)`),
+	TestMark:  code.AnyOf(`^@(\w*(Fact|Theory)|Test|TestCase|(Data)?TestMethod)\b`),
+	Suite:     code.AnyOf(`^(\w+ )*class \w`),
+	Cases:     code.AnyOf(`^@(InlineData|TestCase|DataRow|Values)\(`),
+	OnlyTests: code.AnyOf(`^@(Fact|Theory|Test|TestMethod)\b`),
+	Assertion: assertion.Or(`\.(Verify|Received|DidNotReceive)\(`),
+	Failure:   failure.Or(`^assertFail\(`, `^throw new \w*(Xunit|Assert)\w*Exception\b`),
+	Skip: skip.Or(
+		`^@.*[(,]Skip=`, `[@,](Ignore|Explicit|Skip[A-Z]\w*|ActiveIssue|Quarantine\w*|OSSkipCondition|PlatformSpecific)\b`, `^Skip\.\w+\(`,
+		`^assert(Ignore|Inconclusive|Skip\w*)\(`, `^Assume\.That\(`, `^throw new Skip\w*Exception\b`),
+	Rerun:    rerun,
+	Timeout:  code.AnyOf(`^@(Timeout|CancelAfter)\(`),
+	Excludes: code.AnyOf(`^\s*#if (false|FALSE)\b`),
+})

@@ -1,0 +1,26 @@
+package language
+
+import "github.com/whackamole/whackamole/rubric/internal/code"
+
+var _ = register(Language{
+	Files:        code.AnyOf(`\.go$`),
+	TestFiles:    code.AnyOf(`(^|/)[^_./][^/]*_test\.go$`),
+	Syntax:       code.Syntax{Comment: "//"},
+	ChecksWithIf: true,
+
+	Function:  code.AnyOf(`^func(?:\([^()]*\))? ?(\w+)[(\[]`, `^(?:var )?(\w+):?=func\(.*\{\}?$`),
+	Test:      code.AnyOf(`^func(\([^()]*\))? ?(Test|Fuzz)[^a-z]`, `^t\.Run\(""`, `^(ginkgo\.)?[XP]?(It|Specify)\("",.*func\(`),
+	OnlyTests: code.AnyOf(`\*testing\.[TB]\b`),
+	Assertion: assertion.Or(
+		`^testutil\.(Ok|NotOk|Equals|RequireEqual)\(`, `^(s|suite)\.Require\(\)`, `^(must|test|qt)\.[A-Z]\w*\(t,`, `^(Ω|c\.Check)\(`, `^verify\w*\(`,
+		// testify's methods, on any suite
+		`^(\w+\.)+(Proto)?((Not)?(Equal\w*|Nil|Empty|Zero|Contains)|NoError|Error(Is|As|Contains)|True|False|Len|ElementsMatch|(Greater|Less)(OrEqual)?|InDelta|InEpsilon|WithinDuration)f?\([^)]`),
+	Failure: failure.Or(`^\w+\.Fatalf?\(`, `^(t|tb|b|tt|s\.T\(\))\.Errorf?\(`),
+	Skip: skip.Or(
+		`\b\w+(\(\))?\.Skip(f|Now)\(`, `\b(t|tb|b|tt|c|T\(\)|ginkgo)\.Skip\(`, `^Skip\(`, `^([\w.]+\.)?([mM]aybe)?[sS]kip\w*\((t|tb|b|\w+\.T\(\))[,)]`, `^[sS]kip:true$`,
+		`^[XP](It|Describe|Entry|Context|When|Specify|DescribeTable)\(`, `^(It|Describe|Context)\("",Pending\b`, `^skip\.\w+\(`, `^(s|suite)\.Skip\(""`),
+	Rerun:     rerun.Or(`\bflak\w*\.Mark\w*\(`, `\bFlakeAttempts\(`),
+	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),
+	FakeClock: code.AnyOf(`\bsynctest\b`),
+	Excludes:  code.AnyOf(`^// ?(go:|\+)build .*(!(windows|darwin|linux|race)\b|\b(ignore|flaky)\b)`),
+})

@@ -1,0 +1,40 @@
+package language
+
+import "github.com/whackamole/whackamole/rubric/internal/code"
+
+var _ = register(Language{
+	Files: code.AnyOf(`\.rs$`),
+	Syntax: code.Syntax{
+		Comment: "//", Chars: true, NameMarks: true,
+		Lines: []code.Rewrite{
+			code.Replace(`::<[^()]*>\(`, `(`),
+			code.Replace(`::`, `.`),
+			code.Replace(`^#!?\[(.*)\]$`, `@$1`),
+			code.Replace(`^#!?\[(.*\()$`, `@$1`),
+			code.Replace(`\.await\b|\?;?$`, ``),
+			code.Replace(`\bloop\{`, `while(true){`),
+			code.Replace(`^(?:'\w+:)?for (\w+) in \w+\.\.=?(.*)\{$`, `for $1 in range($2){`),
+		},
+		Statements: []code.Rewrite{
+			code.Replace(`^(?:debug_)?assert_eq\(`, `assertEquals(`),
+			code.Replace(`^(?:debug_)?assert_ne\(`, `assertNotEquals(`),
+			// What these say of a result is an error's text, and no check of the test's.
+			code.Replace(`\.(?:unwrap\(\)|expect\("[^"]*",?\))`, `.unwrap()`),
+		},
+	},
+	ChecksWithIf: true,
+
+	Function:  code.AnyOf(`^(?:pub(?:\(\w+\))? ?)?(?:\w+ )*fn (\w+)`),
+	TestMark:  code.AnyOf(`^@(\w+\.)*(\w*test|test_case)\b`),
+	Suite:     code.AnyOf(`^(pub )?mod \w+\{`),
+	Cases:     code.AnyOf(`^@(test_case|case|values)\(`),
+	OnlyTests: code.AnyOf(`^@(\w+\.)*test\b`, `^(pub(\(\w+\))? ?)?mod \w*tests?\w*\{`, `^(async )?fn test_`),
+	Assertion: code.AnyOf(`^(\w+\.)*(prop_)?assert\w*[(.{]`),
+	Failure:   code.AnyOf(`^(panic|unreachable|bail)\(`),
+	Swallow:   code.AnyOf(`\)\.ok\(\)$`, `^let _=.*\)$`),
+	Skip:      skip.Or(`^@ignore\b`, `^@cfg_attr\(.*,ignore\b`, `^@should_panic$`),
+	Rerun:     rerun.Or(`^@(\w+\.)*retry\b`),
+	Timeout:   code.AnyOf(`^@(\w+\.)*timeout\(`),
+	FakeClock: code.AnyOf(`\bstart_paused=true\b`, `\btime\.pause\(\)`),
+	Excludes:  code.AnyOf(`^\s*#!?\[cfg\((not\(.*(windows|unix|target_|miri|coverage)|target_os|unix|any\(\)|FALSE)`),
+})
