@@ -103,7 +103,7 @@ func (a *Activity) With(more *Activity) *Activity {
 	for _, items := range [][]Item{a.Items, more.Items} {
 		for _, it := range items {
 			ref := it.Ref().In(both.Repo)
-			if i, seen := position[ref]; seen {
+			if i, seen := position[ref]; seen && !onlyShareNumber(both.Items[i], it) {
 				both.Items[i] = mergeItem(both.Items[i], it)
 				continue
 			}
@@ -112,6 +112,39 @@ func (a *Activity) With(more *Activity) *Activity {
 		}
 	}
 	return both
+}
+
+// Validate returns an error if an item is not valid, or if an issue and a pull
+// request have the same number, as a reference could then mean either.
+func (a *Activity) Validate() error {
+	numbered := map[Ref]*Item{}
+	for i := range a.Items {
+		it := &a.Items[i]
+		if err := it.Validate(); err != nil {
+			return fmt.Errorf("item %d of the activity: %w", i+1, err)
+		}
+		if it.Kind == Commit {
+			continue
+		}
+		ref := it.Ref().In(a.Repo)
+		if other := numbered[ref]; other != nil && onlyShareNumber(*other, *it) {
+			return fmt.Errorf("an issue and a pull request are both %s: the source must give each item a number of its own", ref)
+		}
+		numbered[ref] = it
+	}
+	return nil
+}
+
+// onlyShareNumber tells two items from one pull request that is also listed as an issue.
+func onlyShareNumber(a, b Item) bool {
+	if a.Kind == b.Kind {
+		return false
+	}
+	opened, known := a.First(Opened)
+	alsoOpened, alsoKnown := b.First(Opened)
+	timesDiffer := known && alsoKnown && !opened.Equal(alsoOpened)
+	titlesDiffer := a.Title != "" && b.Title != "" && a.Title != b.Title
+	return timesDiffer || titlesDiffer
 }
 
 // mergeItem fills what a lacks from b.

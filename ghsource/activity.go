@@ -40,17 +40,19 @@ func (s *Source) Complete(ctx context.Context, q churn.Query, known *churn.Activ
 			return nil, err
 		}
 	}
-	repo, err := s.repository(ctx)
+	held, gaps, err := s.repositoryOrLast(ctx)
 	if err != nil {
 		return nil, err
 	}
+	repo := *held
 	if s.branch != "" {
 		repo.DefaultBranch = &s.branch
 	}
-	a, err := activity.Read(ctx, s.api, repo, s.repo, q, known)
+	a, err := activity.Read(ctx, s.api, &repo, s.repo, q, known)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s.repo, err)
 	}
+	a.Gaps = append(a.Gaps, gaps...)
 	return a, nil
 }
 

@@ -13,10 +13,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-github/v62/github"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
 
@@ -61,6 +63,8 @@ type Source struct {
 	repo   string // "owner/name", as given
 	branch string
 	api    *ghapi.Client
+	// lastRead stands in when the repository cannot be read again, as once the quota is spent.
+	lastRead atomic.Pointer[github.Repository]
 }
 
 // New returns a source for repo, which is "owner/name". It sends no request. A
@@ -89,11 +93,27 @@ func (s *Source) commitsPath(query string) string {
 	return s.path("commits?%s", query)
 }
 
-// repository reads the repository's present name and settings.
+// repository reads the repository's present name and settings, or else returns
+// them as they were last read.
 func (s *Source) repository(ctx context.Context) (*github.Repository, error) {
+	repo, _, err := s.repositoryOrLast(ctx)
+	return repo, err
+}
+
+func (s *Source) repositoryOrLast(ctx context.Context) (*github.Repository, []churn.Gap, error) {
 	repo, err := ghapi.Get[*github.Repository](ctx, s.api, "repos/"+s.repo)
-	if err != nil {
-		return nil, fmt.Errorf("read the repository %s: %w", s.repo, err)
+	switch last := s.lastRead.Load(); {
+	case err == nil:
+		s.lastRead.Store(repo)
+		return repo, nil, nil
+	case last != nil && !ghapi.Fatal(err):
+		return last, []churn.Gap{ghapi.Gap("the repository's settings", err)}, nil
 	}
-	return repo, nil
+	return nil, nil, fmt.Errorf("read the repository %s: %w", s.repo, err)
+}
+
+// Branch returns the branch that is read: the one in [Options], or the default one.
+func (s *Source) Branch(ctx context.Context) (string, error) {
+	repo, err := s.repository(ctx)
+	return cmp.Or(s.branch, repo.GetDefaultBranch()), err
 }

@@ -59,12 +59,28 @@ func Open(ctx context.Context, dir string, opts *Options) (*Repo, error) {
 		return nil, err
 	}
 	r.branch = cmp.Or(opts.Branch, "HEAD")
-	if opts.Branch != "" {
-		if tip, err := r.resolve(ctx, opts.Branch); err != nil || tip == "" {
-			return nil, cmp.Or(err, fmt.Errorf("%s has no branch or revision %q", dir, opts.Branch))
+	switch tip, err := r.resolve(ctx, r.branch); {
+	case err != nil:
+		return nil, err
+	case tip == "" && opts.Branch != "":
+		return nil, fmt.Errorf("%s has no branch or revision %q", dir, opts.Branch)
+	case tip == "":
+		if err := r.checkEmpty(ctx, dir); err != nil {
+			return nil, err
 		}
 	}
 	return r, r.readConfig(ctx)
+}
+
+// checkEmpty refuses an unborn HEAD beside other branches, which would read as a quiet history.
+func (r *Repo) checkEmpty(ctx context.Context, dir string) error {
+	branches, err := r.git.Output(ctx, "for-each-ref", "--count=3", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+	if err != nil || branches == "" {
+		return err
+	}
+	head, _ := r.git.Output(ctx, "symbolic-ref", "--short", "HEAD") // only for the message
+	return fmt.Errorf("in %s, HEAD is the unborn branch %q, which has no commits: choose a branch that has, such as %s",
+		dir, strings.TrimSpace(head), strings.Join(strings.Fields(branches), " or "))
 }
 
 func locate(ctx context.Context, dir string) (*Repo, error) {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/rubric/internal/critic"
 )
 
@@ -146,7 +148,7 @@ func planText(name, raw string) (string, error) {
 	const widestEncoding = 2 // UTF-16
 	if len(raw) <= widestEncoding*(maxPlan+1) {
 		if text := decode.Text(raw); len(text) <= maxPlan {
-			return text, nil
+			return markdown.WithoutAutolinks(escape.StripANSI(text)), nil
 		}
 	}
 	return "", fmt.Errorf("%s is larger than the limit of %d KiB", name, maxPlan>>10)

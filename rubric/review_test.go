@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -103,6 +104,16 @@ func TestEncodingsAndLetterCase(t *testing.T) {
 	}
 	for _, variant := range []string{strings.ToUpper(text), strings.ToLower(text), "\n\nTitle\n\n" + text, strings.ReplaceAll(text, "\n", "\n> ")} {
 		assert.Equal(t, "release A2", outcome(reviewText(t, variant)), variant)
+	}
+}
+
+func TestColoursAndLinearsLinksChangeNothing(t *testing.T) {
+	text := planWith(nil)
+	coloured := "\x1b[1m" + strings.ReplaceAll(text, "\n", "\x1b[0m\n\x1b[1;32m")
+	linked := regexp.MustCompile(`\w+\.go\b`).ReplaceAllString(text, "[$0](<http://$0>)")
+	for _, variant := range []string{coloured, linked} {
+		require.NotEqual(t, text, variant)
+		assert.Equal(t, reviewText(t, text), reviewText(t, variant))
 	}
 }
 

@@ -12,8 +12,47 @@ import (
 )
 
 // parseFlags reads flags before and after other arguments, and returns those
-// arguments. All that follows "--" is an argument.
+// arguments. All that follows "--" is an argument. It refuses a second value for a
+// flag that takes one, and an output that would destroy a file.
 func parseFlags(flags *flag.FlagSet, args []string) ([]string, error) {
+	values := map[string]string{}
+	flags.VisitAll(func(f *flag.Flag) { f.Value = singleValue{f.Value, f, values} })
+	operands, err := parseMixed(flags, args)
+	flags.VisitAll(func(f *flag.Flag) { // the help looks at their types
+		if single, ok := f.Value.(singleValue); ok {
+			f.Value = single.Value
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return operands, checkOutputs(flags, values, operands)
+}
+
+// repeatable in its usage lets a flag take several values.
+const repeatable = "may be repeated"
+
+// A singleValue notes in values what a flag is given, and refuses another.
+type singleValue struct {
+	flag.Value
+	flag   *flag.Flag
+	values map[string]string
+}
+
+func (v singleValue) Set(value string) error {
+	if earlier, given := v.values[v.flag.Name]; given && earlier != value && !strings.Contains(v.flag.Usage, repeatable) {
+		return fmt.Errorf("it takes one value, and was already given %q", earlier)
+	}
+	v.values[v.flag.Name] = value
+	return v.Value.Set(value)
+}
+
+func (v singleValue) IsBoolFlag() bool {
+	b, ok := v.Value.(interface{ IsBoolFlag() bool })
+	return ok && b.IsBoolFlag()
+}
+
+func parseMixed(flags *flag.FlagSet, args []string) ([]string, error) {
 	flags.SetOutput(io.Discard)
 	var operands []string
 	for len(args) > 0 {
@@ -48,7 +87,7 @@ func given(flags *flag.FlagSet, name string) (set bool) {
 
 // listFlag defines a flag that may be repeated.
 func listFlag(flags *flag.FlagSet, list *[]string, name, usage string) {
-	flags.Func(name, usage+" (may be repeated)", func(value string) error {
+	flags.Func(name, usage+" ("+repeatable+")", func(value string) error {
 		*list = append(*list, value)
 		return nil
 	})

@@ -40,6 +40,8 @@ func TestGitHub(t *testing.T) {
 		server.Repo(name).LoadGit(git.Dir)
 		server.Repo(name).Add(items...)
 	}
+	git.Git("checkout", "-qb", "topic") // which has not landed, and must not count
+	git.Commit(day(12), "fix: drop the price cache again\n\nFixes #3", gittest.Files{"cache/price.go": "4\n"})
 	server.Inject(fakegithub.Throttle429, "/acme/slow", 2)
 	server.Inject(fakegithub.Forbidden, "/acme/partial/issues/comments", fakegithub.Always)
 

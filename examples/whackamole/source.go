@@ -29,7 +29,7 @@ type sourceFlags struct {
 func (f *sourceFlags) define(flags *flag.FlagSet, defaultDays int) {
 	f.flags = flags
 	flags.StringVar(&f.git, "git", "", "read the local repository in `DIR`; alone, it never uses the network")
-	flags.StringVar(&f.branch, "branch", "", "read this `BRANCH` (default HEAD of a checkout, and the default branch on GitHub)")
+	flags.StringVar(&f.branch, "branch", "", "read this `BRANCH` (default GitHub's default branch, or with git alone HEAD)")
 	flags.StringVar(&f.repo, "repo", "", "read `OWNER/NAME` on GitHub")
 	flags.StringVar(&f.fixture, "fixture", "", "replay the activity `FILE`")
 	flags.StringVar(&f.record, "record", "", "save what was read as the activity `FILE`")
@@ -106,17 +106,22 @@ func loadActivity(ctx context.Context, path string) (*churn.Activity, error) {
 }
 
 func (f *sourceFlags) openLive(ctx context.Context, s *source) (err error) {
-	var sources []churn.Source
 	if f.git != "" || f.repo == "" {
 		if s.local, err = gitsource.Open(ctx, f.git, &gitsource.Options{Branch: f.branch}); err != nil {
 			return err
 		}
-		sources = append(sources, s.local)
 	}
 	if f.repo != "" {
 		err = f.openRepo(ctx, s)
 	} else if f.git == "" {
 		err = f.openRemote(ctx, s)
+	}
+	if both := s.local != nil && s.hub != nil; err == nil && both && f.branch == "" {
+		err = f.followDefaultBranch(ctx, s)
+	}
+	var sources []churn.Source
+	if s.local != nil {
+		sources = append(sources, s.local)
 	}
 	if s.hub != nil {
 		if sources = append(sources, s.hub); f.ciFailures {
@@ -125,6 +130,22 @@ func (f *sourceFlags) openLive(ctx context.Context, s *source) (err error) {
 	}
 	s.Source = churn.Merge(sources...)
 	return err
+}
+
+// followDefaultBranch reads GitHub's default branch in the checkout too, if it is
+// there: the commits of a topic branch have not landed.
+func (f *sourceFlags) followDefaultBranch(ctx context.Context, s *source) error {
+	branch, err := s.hub.Branch(ctx)
+	if err != nil {
+		return err
+	}
+	for _, refs := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		if local, err := gitsource.Open(ctx, f.git, &gitsource.Options{Branch: refs + branch}); err == nil {
+			s.local = local
+			break
+		}
+	}
+	return ctx.Err()
 }
 
 const noToken = "no GitHub token, so only git is read: GH_TOKEN would add issues, reopens, comments and days open"
@@ -178,9 +199,9 @@ func (f *sourceFlags) connect(s *source, name string, opts *ghsource.Options) (e
 	return err
 }
 
-// reach asks for nothing, to learn whether the repository can be read at all.
+// reach learns whether the repository can be read at all.
 func reach(ctx context.Context, hub *ghsource.Source) error {
-	_, err := hub.Activity(ctx, churn.Query{})
+	_, err := hub.Branch(ctx)
 	return err
 }
 

@@ -8,8 +8,6 @@ package publish
 import (
 	"fmt"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
@@ -19,8 +17,6 @@ type Client struct {
 	repo   string // "owner/name", as given
 	api    *ghapi.Client
 	source *ghsource.Source
-	// filing makes one filing wait for another, so that its search sees the result.
-	filing *semaphore.Weighted
 }
 
 // New returns a client for repo, which is "owner/name". It sends no request. The
@@ -42,7 +38,7 @@ func New(repo string, opts *ghsource.Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{repo: repo, api: api, source: source, filing: semaphore.NewWeighted(1)}, nil
+	return &Client{repo: repo, api: api, source: source}, nil
 }
 
 // path returns an API path below the repository, such as "repos/acme/shop/issues/7".

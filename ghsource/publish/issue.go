@@ -2,8 +2,11 @@ package publish
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +14,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/internal/ghapi"
 	"github.com/whackamole/whackamole/umbrella"
 )
@@ -19,12 +23,19 @@ import (
 // and project fields, if approval is the issue's digest.
 //
 // The token needs push access, and for fields the scope "project". A label or
-// field that no longer exists stops the filing before anything is written.
+// field that no longer exists stops the filing before anything is written. A
+// user's filings on one machine take turns, so that each sees the one before.
 func (c *Client) File(ctx context.Context, draft *umbrella.Draft, approval string) (*umbrella.Filed, error) {
-	if err := c.filing.Acquire(ctx, 1); err != nil {
+	repo := c.repo
+	if draft.Issue != nil {
+		repo = draft.Issue.Repo // its present name
+	}
+	name := fmt.Sprintf("whackamole-filing-%d-%.8x", os.Getuid(), sha256.Sum256([]byte(strings.ToLower(repo))))
+	unlock, err := filelock.Lock(ctx, filepath.Join(os.TempDir(), name))
+	if err != nil {
 		return nil, err
 	}
-	defer c.filing.Release(1)
+	defer unlock()
 	return umbrella.File(ctx, tracker{c.source, c}, draft, approval)
 }
 

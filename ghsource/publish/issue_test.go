@@ -196,3 +196,18 @@ func TestWhatWasLostIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestSeparateClientsFileOneIssue(t *testing.T) {
+	s := newShop(t)
+	draft := s.draft(t)
+	var filings sync.WaitGroup
+	for range 4 {
+		filings.Go(func() {
+			if _, err := s.file(t, draft); err != nil {
+				assert.ErrorIs(t, err, umbrella.ErrExists)
+			}
+		})
+	}
+	filings.Wait()
+	assert.Len(t, s.Requests(createIssue), 1)
+}

@@ -23,6 +23,8 @@ const (
 	Forbidden    Fault = "403 for want of a permission"
 	NotFound     Fault = "404"
 	EmptyList    Fault = "200 with []"
+	EmptyPage    Fault = "200 with [] and the link to the next page"
+	EmptyObject  Fault = "200 with {}"
 	Hang         Fault = "no reply until the client gives up"
 )
 
@@ -83,6 +85,8 @@ func (f Fault) preempts(c *Call) bool {
 		c.NotFound()
 	case EmptyList:
 		c.JSON(http.StatusOK, []struct{}{})
+	case EmptyObject:
+		c.JSON(http.StatusOK, struct{}{})
 	case Drop, Hang:
 	default:
 		return false
@@ -97,6 +101,9 @@ func (f Fault) deliver(w http.ResponseWriter, c *Call) {
 	}
 	if f == Drop || f == LostReply || f == Hang {
 		panic(http.ErrAbortHandler)
+	}
+	if f == EmptyPage {
+		c.reply = []byte("[]")
 	}
 	for name, values := range c.header {
 		w.Header()[name] = values

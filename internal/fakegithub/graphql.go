@@ -16,23 +16,24 @@ func (s *Server) HandleGraphQL(operation string, handler func(*Call)) {
 	s.Do(func() { s.operations[operation] = handler })
 }
 
-// Data answers a GraphQL request with {"data": v}.
-func (c *Call) Data(v any) {
-	c.JSON(http.StatusOK, struct {
-		Data any `json:"data"`
-	}{v})
+// A graphQLReply may hold both data and errors.
+type graphQLReply struct {
+	Data   any       `json:"data,omitempty"`
+	Errors []problem `json:"errors,omitempty"`
 }
+
+type problem struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
+
+// Data answers a GraphQL request with {"data": v}.
+func (c *Call) Data(v any) { c.JSON(http.StatusOK, graphQLReply{Data: v}) }
 
 // GraphQLError answers 200 with one error of a kind such as "NOT_FOUND",
 // "INSUFFICIENT_SCOPES" or "RATE_LIMITED".
 func (c *Call) GraphQLError(kind, message string) {
-	type problem struct {
-		Type    string `json:"type"`
-		Message string `json:"message"`
-	}
-	c.JSON(http.StatusOK, struct {
-		Errors []problem `json:"errors"`
-	}{[]problem{{kind, message}}})
+	c.JSON(http.StatusOK, graphQLReply{Errors: []problem{{kind, message}}})
 }
 
 type operation struct {

@@ -2,6 +2,7 @@ package fakegithub
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -15,6 +16,9 @@ type PullStatus struct {
 	Checks    string    // such as "PENDING"; empty if it has none
 	Review    string    // such as "APPROVED"; empty if none is required
 	Mergeable string    // such as "CONFLICTING"; empty means "MERGEABLE"
+	// ChecksForbidden gives null and an error for its checks, as an app's token may get.
+	ChecksForbidden bool
+	FilesNull       bool // as for a very large diff
 }
 
 // ServePullQueue answers the query for the queue of pull requests. Those that
@@ -40,8 +44,14 @@ func (r *Repo) ServePullQueue(statuses map[int]PullStatus) {
 				PullRequests nodeList[shownQueuedPull] `json:"pullRequests"`
 			} `json:"repository"`
 		}
-		data.Repository.PullRequests = listNodes(pulls, start, 25, func(i *Issue) shownQueuedPull { return showQueuedPull(i, statuses[i.Number]) })
-		c.Data(data)
+		var problems []problem
+		data.Repository.PullRequests = listNodes(pulls, start, 25, func(i *Issue) shownQueuedPull {
+			if statuses[i.Number].ChecksForbidden {
+				problems = append(problems, problem{"FORBIDDEN", "Resource not accessible by integration"})
+			}
+			return showQueuedPull(i, statuses[i.Number])
+		})
+		c.JSON(http.StatusOK, graphQLReply{data, problems})
 	})
 }
 
@@ -79,7 +89,7 @@ type (
 		ClosedAt       *github.Timestamp     `json:"closedAt"`
 		Mergeable      string                `json:"mergeable"`
 		ReviewDecision *string               `json:"reviewDecision"`
-		Files          nodeList[shownPath]   `json:"files"`
+		Files          *nodeList[shownPath]  `json:"files"`
 		TimelineItems  nodeList[shownReady]  `json:"timelineItems"`
 		Commits        nodeList[shownChecks] `json:"commits"`
 	}
@@ -105,10 +115,12 @@ func showQueuedPull(i *Issue, status PullStatus) shownQueuedPull {
 		Number: i.Number, IsDraft: i.Pull.Draft, Merged: i.mergedAt() != nil,
 		CreatedAt: stamp(i.created()), UpdatedAt: stamp(i.updated()), ClosedAt: closed,
 		Mergeable: cmp.Or(status.Mergeable, "MERGEABLE"), ReviewDecision: orNull(status.Review),
-		Files: listNodes(i.Pull.Files, 0, 100, func(f File) shownPath { return shownPath{f.Name} }),
+	}
+	if !status.FilesNull {
+		shown.Files = ptr(listNodes(i.Pull.Files, 0, 100, func(f File) shownPath { return shownPath{f.Name} }))
 	}
 	shown.Commits.Nodes = make([]shownChecks, 1)
-	if status.Checks != "" {
+	if status.Checks != "" && !status.ChecksForbidden {
 		shown.Commits.Nodes[0].Commit.Rollup = &shownRollup{status.Checks}
 	}
 	if !status.Ready.IsZero() {

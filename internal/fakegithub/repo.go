@@ -106,6 +106,12 @@ func showLabel(l Label) *github.Label {
 	return &github.Label{Name: &l.Name, Description: orNull(l.Description), Color: ptr("ededed")}
 }
 
+// A shownRepo has a multi-select custom property, which is an array.
+type shownRepo struct {
+	github.Repository
+	Properties map[string][]string `json:"custom_properties"`
+}
+
 func (s *Server) routeRepos() {
 	s.Handle("GET /user", func(c *Call) {
 		if c.Login == "" {
@@ -117,11 +123,11 @@ func (s *Server) routeRepos() {
 	s.Handle("GET /repos/{owner}/{repo}", func(c *Call) {
 		r := c.Repo
 		owner, name, _ := strings.Cut(r.Name, "/")
-		c.JSON(http.StatusOK, github.Repository{
+		c.JSON(http.StatusOK, shownRepo{Properties: map[string][]string{"teams": {"cart", "mail"}}, Repository: github.Repository{
 			ID: ptr(int64(r.ID)), NodeID: ptr("R_" + strconv.Itoa(r.ID)), Name: &name, FullName: &r.Name, Owner: showUser(owner),
 			HTMLURL: r.webURL(""), DefaultBranch: &r.DefaultBranch, Private: ptr(!r.Public), HasIssues: ptr(!r.IssuesOff),
 			OpenIssuesCount: ptr(r.countOpen()), Permissions: map[string]bool{"admin": false, "pull": true, "push": c.CanPush},
-		})
+		}})
 	})
 	s.Handle("GET /repos/{owner}/{repo}/labels", func(c *Call) { servePage(c, c.Repo.Labels, showLabel) })
 	s.Handle("GET /repos/{owner}/{repo}/contents/{path...}", serveContents)

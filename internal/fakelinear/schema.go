@@ -109,6 +109,7 @@ func (s *Server) issue(issue *Issue) object {
 	return object{
 		"id": scalar(issue.ID), "identifier": scalar(issue.Identifier), "url": scalar("https://linear.example/issue/" + issue.Identifier),
 		"title": scalar(issue.Title), "description": scalar(issue.Description), "createdAt": scalar(issue.CreatedAt),
+		"trashed": scalar(issue.Trashed), "assignee": user(issue.Assignee).resolve,
 		"creator": user(issue.Creator).resolve, "project": project(issue.Project).resolve,
 		"state": state(issue.State).resolve, "parent": identified(issue.Parent).resolve,
 		"team": object{

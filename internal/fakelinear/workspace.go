@@ -17,7 +17,7 @@ type Issue struct {
 	Related              []string // identifiers
 	Labels, Attachments  []string
 	CreatedAt, UpdatedAt time.Time
-	Archived             bool
+	Archived, Trashed    bool      // a deleted issue is both
 	Comments             []Comment // in the order of writing
 	History              []Change
 }

@@ -74,19 +74,6 @@ func Pages[P any](ctx context.Context, c *Client, path string) iter.Seq2[P, erro
 	}
 }
 
-// List returns every item of the JSON arrays at path. With an error it returns
-// the items read before it. A list that changes meanwhile may repeat an item.
-func List[T any](ctx context.Context, c *Client, path string) ([]T, error) {
-	var all []T
-	for page, err := range Pages[[]T](ctx, c, path) {
-		if err != nil {
-			return all, err
-		}
-		all = append(all, page...)
-	}
-	return all, nil
-}
-
 // Post sends body as JSON, once. See [MayHaveHappened] for what an error means.
 func Post[T, Body any](ctx context.Context, c *Client, path string, body Body) (T, error) {
 	r, err := c.newRequest(http.MethodPost, path)
@@ -143,13 +130,20 @@ func callJSON[T any](ctx context.Context, c *Client, r request) (value T, reply 
 	if err != nil {
 		return value, nil, err
 	}
-	if bytes.Equal(bytes.TrimSpace(reply.Body), []byte("null")) {
-		return value, nil, c.failure(r, errors.New("the reply is null"))
+	if isEmpty(reply.Body) {
+		return value, nil, c.failure(r, errors.New("the reply is null or empty"))
 	}
-	if err := json.Unmarshal(reply.Body, &value); err != nil {
-		return *new(T), nil, c.failure(r, fmt.Errorf("the reply is not the JSON that GitHub sends: %w", err))
+	// go-github cannot decode a custom property with several values, and any reply
+	// may hold a repository. Within a string these quotes would be escaped.
+	body := bytes.ReplaceAll(reply.Body, []byte(`"custom_properties":`), []byte(`"unread":`))
+	if err := json.Unmarshal(body, &value); err != nil {
+		return *new(T), nil, c.failure(r, notGitHubs(err))
 	}
 	return value, reply, nil
+}
+
+func notGitHubs(err error) error {
+	return fmt.Errorf("the reply is not the JSON that GitHub sends: %w", err)
 }
 
 func withPageSize(path string) string {

@@ -78,12 +78,12 @@ func (g Git) Command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 // redirectsGit picks the variables, such as GIT_DIR, that would beat the
-// arguments. Those that locate the user's settings stay, for safe.directory.
+// arguments. Those that give the user's settings stay, for safe.directory: the
+// guards beat them.
 func redirectsGit(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return strings.HasPrefix(name, "GIT_") && !slices.Contains([]string{
-		"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES",
-	}, name)
+	stays := strings.HasPrefix(name, "GIT_CONFIG_") || name == "GIT_EXEC_PATH" || name == "GIT_CEILING_DIRECTORIES"
+	return strings.HasPrefix(name, "GIT_") && !stays
 }
 
 // Explain turns the failure of a [Git.Command] into an error of one line.

@@ -6,7 +6,6 @@ package history
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -85,10 +84,8 @@ func New(a *churn.Activity, w churn.Window) (*Index, error) {
 	if err := w.Validate(); err != nil {
 		return nil, err
 	}
-	for i := range a.Items {
-		if err := a.Items[i].Validate(); err != nil {
-			return nil, fmt.Errorf("item %d of the activity: %w", i+1, err)
-		}
+	if err := a.Validate(); err != nil {
+		return nil, err
 	}
 	x := &Index{activity: a, window: w}
 	if !x.collect() {

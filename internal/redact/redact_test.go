@@ -54,6 +54,7 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"Unexpected token: 'export'", "PWD=/home/runner/work", "password=${DB_PASSWORD}", "token: ${{ secrets.GH_TOKEN }}",
 		"token = base64.encode(raw)", "connect(password=None)", "sk-learn-pipeline-integration", "max_token: 100000",
 		"docker://alpine:3@sha256:58d6f05c", "postgres://app:***@db", "the --token argument is ignored", "--password-stdin",
+		`got [key:"key/0" version:1]`, "in SecurePassword::ClassMethods#has_digest", "&password=[FILTERED]",
 	} {
 		assert.Equal(t, s, redact.Redactor{}.Text(s))
 	}

@@ -75,7 +75,7 @@ var secretRules = []rule{
 	newRule(passwordHints, `(?i)`+passwordName+`=([^\s"'`+"`"+`&,;()=\\]{4,})`, isPath),
 	newRule(passwordHints, `(?i)`+passwordName+`(?:`+assigns+`| (?:is |was )?`+quote+`)(`+bare+`{6,})`, isWord),
 	// After a parser's "unexpected token:" a quoted word is no secret, so that form needs a longer name.
-	newRule(keyHints, `(?i)(?:\S`+keyName+assigns+`|`+keyName+quote+`? *(?::=|=>|=) *|(?:secret|key): *)`+quote+"([^\\s\"'`]{4,}?)"+quote, nil),
+	newRule(keyHints, `(?i)(?:\S`+keyName+assigns+`|`+keyName+quote+`? *(?::=|=>|=) *|secret: *)`+quote+"([^\\s\"'`]{4,}?)"+quote, nil),
 	newRule(keyHints, `(?:(?:SECRET|TOKEN|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)|(?i:[?&_]`+keyName+`))=(`+bare+`{6,})`, isCode),
 	newRule(keyHints, `(?i)`+keyName+assigns+quote+`?(`+bare+`{6,})`, isWordOrNumber),
 	newRule(anyHints, `(?i)--[\w-]*`+anyName+` +`+quote+`?(`+bare+`{6,})`, isWord),
@@ -85,7 +85,7 @@ var secretRules = []rule{
 var addressRule = newRule("@ %40", `[\pL\pN][\pL\pN._%+-]*(?:\[bot\])?(?:@|%40)(?:[\pL\pN-]+\.)+\pL{2,}`, isNoAddress)
 
 // placeholder matches what stands for a secret, and what was already removed.
-var placeholder = regexp.MustCompile(`(?:^|:)(?:` + Mark + `\W*|\$\{?[A-Z_]+\}?|\$?\{.*|\$\(?|<.*|%[svq]|[\\*x•]+|(?i:none|null|nil|true|false|undefined))$`)
+var placeholder = regexp.MustCompile(`(?:^|:)(?:` + Mark + `\W*|\$\{?[A-Z_]+\}?|\$?\{.*|\$\(?|<.*|\[[A-Z]+\]|%[svq]|[\\*x•]+|(?i:none|null|nil|true|false|undefined))$`)
 
 // isWord spares prose and code, as in "token: expired" or "secret = cfg.Secret".
 func isWord(s, after string) bool {
@@ -111,9 +111,9 @@ func isRandom(s string) bool {
 
 var selector = regexp.MustCompile(`^[A-Za-z_]+(?:\.[A-Za-z_]+)+$`)
 
-// isCode spares a call, an index, a field and a path.
+// isCode spares a call, an index, a field, a path and what follows "::".
 func isCode(s, after string) bool {
-	return strings.HasPrefix(after, "(") || strings.HasPrefix(after, "[") || selector.MatchString(s) || isPath(s, after)
+	return strings.IndexAny(after, "([") == 0 || strings.HasPrefix(s, ":") || selector.MatchString(s) || isPath(s, after)
 }
 
 var path = regexp.MustCompile(`^(?:[~.]?(?:/[\w.-]*[a-z]{2}[\w.-]*){2}|/(?:tmp|app|work|src)$|[A-Z]:(?:\\|$))`)

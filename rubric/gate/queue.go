@@ -85,8 +85,11 @@ func (r *run) reasonToSkip(v *view) string {
 // back. A person's remark on why must not get it released again.
 func (r *run) sentBack(v *view, mode rubric.Mode) bool {
 	k := v.verdictKey(v.content(), mode)
+	// Linear may keep no history of quick moves. The assignment is then all that a release leaves.
+	untraced := mode == rubric.Enforce && v.Assignee == r.user && !slices.ContainsFunc(v.History, func(e Event) bool { return e.Actor == r.user })
 	return slices.ContainsFunc(v.verdicts, func(prior verdict) bool {
-		return prior.Verdict == rubric.Approve && prior.key.sameRevision(k) && len(v.movesAfter(prior, r.State)) > 0
+		returned := untraced || len(v.movesAfter(prior, r.State)) > 0
+		return prior.Verdict == rubric.Approve && prior.key.sameRevision(k) && returned
 	})
 }
 

@@ -241,6 +241,16 @@ func TestWhatAPersonSendsBackStays(t *testing.T) {
 	assert.Equal(t, []string{"ENG-1"}, w.enforce().Released)
 }
 
+func TestWhatIsSentBackWithNoTraceStays(t *testing.T) {
+	w := newWorld(t, midWindow)
+	w.Add(fakelinear.Issue{Identifier: "ENG-1", Description: "sound", Project: "Crew", Labels: []string{label}, CreatedAt: w.Now()})
+	assert.Equal(t, []string{"ENG-1"}, w.enforce().Released)
+	w.Move("ENG-1", person, "Triage")
+	require.Empty(t, w.Issue("ENG-1").History)
+	assert.Equal(t, []string{"ENG-1 sent-back"}, reasons(w.enforce()))
+	assert.Equal(t, "Triage", w.Issue("ENG-1").State)
+}
+
 func TestNeverCancels(t *testing.T) {
 	w := newWorld(t, midWindow)
 	w.plan("ENG-1", "sound")

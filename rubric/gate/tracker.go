@@ -65,6 +65,7 @@ type Ticket struct {
 	State              string
 	Stage              Stage
 	Creator            string
+	Assignee           string    // may be left empty if History has every move
 	Created            time.Time // zero if unknown
 	Links              []string  // the IDs of related tickets
 	PullRequests       []string  // URLs

@@ -234,3 +234,13 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestADeletedTicketIsGone(t *testing.T) {
+	server, tracker := setUp(t)
+	server.Add(fakelinear.Issue{Identifier: "ENG-2", State: "Todo", Archived: true, Trashed: true})
+	_, err := tracker.Get(t.Context(), "ENG-2")
+	require.ErrorIs(t, err, gate.ErrNotFound)
+	ids, err := tracker.List(t.Context(), gate.Query{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ENG-1"}, ids)
+}

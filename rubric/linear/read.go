@@ -16,7 +16,7 @@ import (
 const maxPages = 200
 
 const listQuery = `query Issues($filter: IssueFilter, $archived: Boolean, $after: String) {
-  issues(first: 250, after: $after, filter: $filter, includeArchived: $archived) { nodes { identifier } ` + pageInfo + ` }
+  issues(first: 250, after: $after, filter: $filter, includeArchived: $archived) { nodes { identifier trashed } ` + pageInfo + ` }
 }`
 
 const (
@@ -26,8 +26,8 @@ const (
 
 const issueQuery = `query Issue($id: String!, $comments: String, $history: String, $labels: String, $relations: String, $inverse: String, $attachments: String) {
   issue(id: $id) {
-    id identifier url title description createdAt
-    creator { id } project { name } state { name type } parent { identifier }
+    id identifier url title description createdAt trashed
+    creator { id } assignee { id } project { name } state { name type } parent { identifier }
     comments(first: 50, after: $comments, includeArchived: true) { nodes { ` + commentFields + ` } ` + pageInfo + ` }
     history(first: 50, after: $history, includeArchived: true) {
       nodes { createdAt updatedDescription actor { id app } botActor { id } fromState { name } toState { name type } } ` + pageInfo + `
@@ -67,7 +67,7 @@ func (p *page[T]) extend(next page[T]) {
 // A reference is any object of which a query asks little. Null is its zero value.
 type reference struct {
 	ID, Identifier, Name, URL string
-	App                       bool
+	App, Trashed              bool
 }
 
 type state struct{ ID, Name, Type string }
@@ -112,7 +112,9 @@ type issue struct {
 	ID, Identifier, URL, Title, Description string
 
 	CreatedAt                   time.Time
-	Creator, Project, Parent    reference
+	Trashed                     bool
+	Creator, Assignee           reference
+	Project, Parent             reference
 	State                       state
 	Comments                    page[comment]
 	History                     page[change]
@@ -185,7 +187,9 @@ func (c *client) list(ctx context.Context, q gate.Query) ([]string, error) {
 			return nil, err
 		}
 		for _, node := range reply.Issues.Nodes {
-			ids = append(ids, node.Identifier)
+			if !node.Trashed {
+				ids = append(ids, node.Identifier)
+			}
 		}
 		if !reply.Issues.PageInfo.HasNextPage {
 			return ids, nil
@@ -208,6 +212,8 @@ func (c *client) get(ctx context.Context, id string) (*gate.Ticket, error) {
 			return nil, err
 		case reply.Issue.ID == "":
 			return nil, fmt.Errorf("%w in Linear", gate.ErrNotFound)
+		case reply.Issue.Trashed:
+			return nil, fmt.Errorf("%w: it was deleted in Linear", gate.ErrNotFound)
 		case n == 0:
 			all = reply.Issue
 		default:
@@ -226,6 +232,7 @@ func (i *issue) convert() *gate.Ticket {
 	t := &gate.Ticket{
 		ID: i.Identifier, Key: i.ID, URL: i.URL, Title: i.Title, Description: unwrapMarker(i.Description),
 		Project: i.Project.Name, State: i.State.Name, Stage: i.State.stage(), Creator: i.Creator.ID, Created: i.CreatedAt,
+		Assignee: i.Assignee.ID,
 	}
 	for _, label := range i.Labels.Nodes {
 		t.Labels = append(t.Labels, label.Name)

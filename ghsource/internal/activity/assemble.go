@@ -5,7 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/go-github/v62/github"
+
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/ghapi"
 )
 
 // assemble joins the lists into threads. GitHub is known to answer with a short
@@ -39,7 +42,10 @@ func (l *lists) assemble(ctx context.Context, r *read) error {
 	if err := l.recoverChanges(ctx, r); err != nil {
 		return err
 	}
-	return l.recoverComments(ctx, r)
+	if err := l.recoverComments(ctx, r); err != nil {
+		return err
+	}
+	return l.recoverReviews(ctx, r)
 }
 
 func shortList(what string) churn.Gap {
@@ -86,6 +92,28 @@ func (l *lists) recoverComments(ctx context.Context, r *read) error {
 			r.gaps.add(shortList("comments"))
 		}
 		return err
+	})
+}
+
+// recoverReviews tests an empty list of review comments against the counts of the
+// newest pull requests that lived wholly within the window.
+func (l *lists) recoverReviews(ctx context.Context, r *read) error {
+	const tested = 5
+	if l.reviewFailed || len(l.review) > 0 {
+		return nil
+	}
+	pulls := r.sortedThreads(func(t *thread) bool {
+		return t.Kind == churn.Pull && r.q.Window.Contains(t.created) && r.q.Window.Contains(t.updated)
+	})
+	return each(ctx, r, "reading comments", pulls[max(0, len(pulls)-tested):], func(ctx context.Context, t *thread) error {
+		p, err := ghapi.Get[*github.PullRequest](ctx, r.api, t.path("pulls", ""))
+		if ghapi.Fatal(err) {
+			return err
+		} else if p.GetReviewComments() == 0 { // a test that could not be made shows nothing
+			return nil
+		}
+		r.gaps.add(shortList(reviewComments))
+		return r.readReview(ctx, t)
 	})
 }
 

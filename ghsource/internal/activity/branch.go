@@ -134,7 +134,8 @@ func noSuchCommit(err error) bool {
 func (w *walk) take(page []*github.RepositoryCommit) (more bool) {
 	for _, listed := range page {
 		c := commitOf(listed)
-		if !text.IsSHA(c.SHA) {
+		if !text.IsSHA(c.SHA) || c.node().Committed.IsZero() {
+			w.gaps.add(shortList("commits"))
 			continue
 		}
 		if w.listed[c.SHA] = c; w.tip == "" {

@@ -42,9 +42,20 @@ func (r *read) readWhole(ctx context.Context, t *thread) error {
 		err = r.readConversation(ctx, t)
 	}
 	if err == nil && t.Kind == churn.Pull {
-		err = r.gaps.absorb(readNotes(ctx, r, t.path("pulls", "/comments"), reviewNote, &t.review), "review comments", t.Ref())
+		err = r.readReview(ctx, t)
 	}
 	return err
+}
+
+// reviewComments names them in a gap.
+const reviewComments = "review comments"
+
+func (r *read) readReview(ctx context.Context, t *thread) error {
+	err := readNotes(ctx, r, t.path("pulls", "/comments"), reviewNote, &t.review)
+	if err == nil && len(t.review) == 0 {
+		err = r.doubtEmpty(ctx, t, reviewComments, (*github.PullRequest).GetReviewComments)
+	}
+	return r.gaps.absorb(err, reviewComments, t.Ref())
 }
 
 func (r *read) readPull(ctx context.Context, t *thread) error {

@@ -18,7 +18,7 @@ type lists struct {
 	issues, pulls                 []*thread
 	conversation, review, changes []note
 	// A list that failed has its gap already, and is not checked against the others.
-	issuesFailed, conversationFailed bool
+	issuesFailed, conversationFailed, reviewFailed bool
 	// The list of events may end early: with a refusal to go deeper, or an empty page.
 	changesRefused error
 	changesBlank   bool
@@ -62,7 +62,9 @@ func (l *lists) readers(r *read) []func(context.Context) error {
 			return r.listFailed(err, "comments", len(l.conversation) == 0, churn.Comments)
 		},
 		func(ctx context.Context) error {
-			return r.listFailed(readComments(ctx, r, "pulls/comments", reviewNote, &l.review), "review comments", false, "")
+			err := readComments(ctx, r, "pulls/comments", reviewNote, &l.review)
+			l.reviewFailed = err != nil
+			return r.listFailed(err, reviewComments, false, "")
 		},
 	}
 }

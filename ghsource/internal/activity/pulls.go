@@ -86,9 +86,6 @@ func unowned(c *churn.Item, merges map[string]bool) bool {
 	return c != nil && !merges[c.SHA] && len(c.Parents) <= 1 && !squashSubject().MatchString(c.Title)
 }
 
-// maxNeighbours bounds the requests of settleNeighbours.
-const maxNeighbours = 20
-
 // settleNeighbours asks about the rebased pull requests that stand on a commit of
 // no other. A tool that lands commits one by one gives each a time of its own.
 func (r *read) settleNeighbours(ctx context.Context, pulls []*thread, merges map[string]bool) error {
@@ -99,7 +96,7 @@ func (r *read) settleNeighbours(ctx context.Context, pulls []*thread, merges map
 		}
 		return !unowned(r.commit(firstParent(r.commit(t.Commits[0]))), merges)
 	})
-	return each(ctx, r, "reading pull requests", doubtful[:min(len(doubtful), maxNeighbours)], func(ctx context.Context, t *thread) error {
+	return each(ctx, r, "reading pull requests", doubtful, func(ctx context.Context, t *thread) error {
 		listed, err := ghapi.List[*github.RepositoryCommit](ctx, r.api, t.path("pulls", "/commits"))
 		for range len(listed) - len(t.Commits) {
 			below := r.commit(firstParent(r.commit(t.Commits[0])))
@@ -137,6 +134,9 @@ func (r *read) readOwnCommits(ctx context.Context, t *thread) error {
 	if len(listed) >= maxPullCommits {
 		r.gaps.add(churn.Gap{What: "commits", Why: fmt.Sprintf("GitHub lists only %d for a pull request", maxPullCommits)}, t.Ref())
 	}
+	if err == nil && len(listed) == 0 {
+		err = r.doubtEmpty(ctx, t, "commits", (*github.PullRequest).GetCommits)
+	}
 	if err != nil {
 		return r.gaps.absorb(err, "commits", t.Ref())
 	}
@@ -155,8 +155,20 @@ func (r *read) readOwnCommits(ctx context.Context, t *thread) error {
 
 func (r *read) readOwnFiles(ctx context.Context, t *thread) error {
 	files, err := ghapi.List[*github.CommitFile](ctx, r.api, t.path("pulls", "/files"))
-	r.setFiles(&t.Item, files)
+	if err == nil && len(files) == 0 {
+		err = r.doubtEmpty(ctx, t, "files", (*github.PullRequest).GetChangedFiles)
+	}
+	r.setFiles(&t.Item, slices.DeleteFunc(files, func(f *github.CommitFile) bool { return f.GetFilename() == "" }))
 	return r.gaps.absorb(err, "files", t.Ref())
+}
+
+// doubtEmpty makes a gap of an empty list of which the pull request counts some.
+func (r *read) doubtEmpty(ctx context.Context, t *thread, what string, count func(*github.PullRequest) int) error {
+	p, err := ghapi.Get[*github.PullRequest](ctx, r.api, t.path("pulls", ""))
+	if err == nil && count(p) > 0 {
+		r.gaps.add(shortList(what), t.Ref())
+	}
+	return err
 }
 
 // inheritFiles gives it the files of its commits.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -102,18 +103,17 @@ func each[T any](ctx context.Context, r *read, stage string, items []T, do func(
 	return r.api.Each(ctx, stage, len(items), func(ctx context.Context, i int) error { return do(ctx, items[i]) })
 }
 
-// scan hands each page at path to take, until that returns false.
+// scan hands each page at path to take, until that returns false. Holes in the list are a gap.
 func scan[P any](ctx context.Context, r *read, path string, take func(P) (more bool)) error {
-	for page, err := range ghapi.Pages[P](ctx, r.api, path) {
-		if err != nil {
-			return err
-		}
+	holes, err := ghapi.Scan(ctx, r.api, path, func(page P) bool {
 		r.api.Progress("reading GitHub's lists", int(r.pages.Add(1)), 0)
-		if !take(page) {
-			break
-		}
+		return take(page)
+	})
+	if holes {
+		list, _, _ := strings.Cut(strings.TrimPrefix(path, r.path("")), "?")
+		r.gaps.add(shortList(list))
 	}
-	return nil
+	return err
 }
 
 func (r *read) path(rest string) string { return "repos/" + r.repo + "/" + rest }

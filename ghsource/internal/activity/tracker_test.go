@@ -190,14 +190,15 @@ func TestAQuotaThatRunsOutIsOneGapAndEndsTheAsking(t *testing.T) {
 	h := newHub(t)
 	for n := 1; n <= 60; n++ {
 		h.repo.Add(pull(n, "fix: it", "", nil, on(1, churn.Opened)))
+		h.repo.Edit(n, func(i *fakegithub.Issue) { i.Pull.Files = []fakegithub.File{{Name: "it.go"}} })
 	}
-	h.SetQuota(18)
+	h.SetQuota(23)
 	a, err := h.source(t, func(o *ghsource.Options) { o.Parallel = 1 }).Activity(t.Context(), churn.Query{Window: window})
 	require.NoError(t, err)
 	require.Len(t, a.Gaps, 1)
 	assert.Equal(t, "files of #11, #12, #13, #14, #15 and 45 more", a.Gaps[0].What)
 	assert.Contains(t, a.Gaps[0].Why, "rate limit is used up until")
-	assert.Len(t, h.Requests(), 19)
+	assert.Len(t, h.Requests(), 24)
 }
 
 func TestEventsInEitherOrder(t *testing.T) {

@@ -1,0 +1,64 @@
+package activity_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/fakegithub"
+)
+
+func TestAnEmptyReplyIsAGap(t *testing.T) {
+	s := newShop(t)
+	s.repo.LargestPage = 3
+	q := everything(churn.LastDays(day(14), 14))
+	require.Empty(t, s.read(t, q).Gaps)
+
+	s.Inject(fakegithub.EmptyPage, "/shop/commits", 1)
+	assert.Contains(t, gaps(s.read(t, q)), "commits: GitHub's list left out some")
+	s.Inject(fakegithub.EmptyPage, "/shop/issues/comments", 1)
+	assert.Contains(t, gaps(s.read(t, q)), "comments: GitHub's list left out some")
+	s.Inject(fakegithub.EmptyObject, "/shop/commits/", 1)
+	assert.Regexp(t, `^\[files of \w+: the reply is null or empty\]$`, gaps(s.read(t, q)))
+}
+
+func TestAnEmptyListIsHeldAgainstThePullRequestsCounts(t *testing.T) {
+	h := newHub(t, pull(1, "fix: price", "", nil, on(1, churn.Opened)))
+	h.repo.Edit(1, func(i *fakegithub.Issue) {
+		i.Pull.Files, i.Pull.ReviewComments = []fakegithub.File{{Name: "price.go"}}, []churn.Event{said(2, "why?")}
+	})
+	q := churn.Query{Window: churn.LastDays(day(14), 14)}
+	h.Inject(fakegithub.EmptyList, "/pulls/1/files", 1)
+	assert.Contains(t, gaps(h.read(t, q)), "files of #1: GitHub's list left out some")
+
+	h.Inject(fakegithub.EmptyList, "/pulls/comments", 1)
+	a := h.read(t, q)
+	assert.Contains(t, gaps(a), "review comments: GitHub's list left out some")
+	assert.Equal(t, "opened@1 comment@2", story(find(t, a, "#1")))
+
+	h.Inject(fakegithub.EmptyList, "/pulls/1/comments", 1)
+	assert.Contains(t, gaps(h.read(t, churn.Query{Refs: []churn.Ref{{Number: 1}}})), "review comments of #1")
+}
+
+func TestAScanOutlivesItsQuota(t *testing.T) {
+	s := newShop(t)
+	asked := 0
+	s.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
+		if strings.HasSuffix(r.Path, "/acme/shop") {
+			asked++
+		}
+		if asked > 1 {
+			return fakegithub.QuotaSpent
+		}
+		return ""
+	})
+	report, err := cluster.Scan(hurried(t), s.source(t), churn.LastDays(day(14), 14), nil)
+	require.NoError(t, err)
+	assert.NotEmpty(t, report.Clusters)
+	require.NotEmpty(t, report.Gaps)
+	assert.Contains(t, report.Gaps[0].Why, "rate limit is used up")
+}
