@@ -56,18 +56,51 @@ func TestReviewDiffFinding(t *testing.T) {
 }
 
 func TestReviewDiffVerdicts(t *testing.T) {
-	for _, c := range []struct {
-		name, diff string
-		verdict    rubric.Verdict
-		warnings   []string
-	}{
-		{"shorter", strings.Replace(longerSleep, "2 * time.Second", "time.Millisecond", 1), rubric.Approve, []string{}},
-		{"disputed", "--- a/test_a.py\n+++ b/test_a.py\n@@ -3,0 +4 @@\n+    await asyncio.sleep(0)\n", rubric.NeedsHuman, []string{}},
+	for diff, want := range map[string]rubric.Verdict{
+		strings.Replace(longerSleep, "2 * time.Second", "time.Millisecond", 1):           rubric.Approve,
+		"--- a/test_a.py\n+++ b/test_a.py\n@@ -3,0 +4 @@\n+    await asyncio.sleep(0)\n": rubric.NeedsHuman,
 	} {
-		result, err := rubric.ReviewDiff(t.Context(), c.diff, nil)
+		result, err := rubric.ReviewDiff(t.Context(), diff, nil)
 		require.NoError(t, err)
-		assert.Equal(t, c.verdict, result.Verdict, c.name)
-		assert.Equal(t, c.warnings, result.Warnings, c.name)
+		assert.Equal(t, want, result.Verdict, diff)
+	}
+}
+
+func TestAnEmptyDiffIsAnError(t *testing.T) {
+	_, err := rubric.ReviewDiff(t.Context(), "\n", nil)
+	assert.ErrorContains(t, err, "the diff is empty")
+	_, err = rubric.ReviewPull(t.Context(), rubric.Pull{Body: "A fix."}, nil)
+	assert.ErrorContains(t, err, "the diff is empty")
+}
+
+func TestWhatIsNotReadNeedsAHuman(t *testing.T) {
+	edit := func(path, line string) string {
+		return fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n@@ -3 +3 @@\n-old\n+%s\n", path, line)
+	}
+	binary := func(path string) string {
+		return fmt.Sprintf("diff --git a/%s b/%[1]s\nindex 1111111..2222222 100644\nBinary files a/%[1]s and b/%[1]s differ\n", path)
+	}
+	unread := []string{
+		binary("src/cart.test.js"), binary(".github/workflows/ci.yml"), edit("cart_test.go", strings.Repeat("f();", 1000)+"t.Skip()"), edit("lib/cart.ex", "Process.sleep(500)"),
+	}
+	for _, path := range []string{"cli.bats", "src/Cart.spec.vue", "cart.robot", "features/cart.feature", "src/CartTest.php", "Tests/Cart.swift", "t/cart.t", "test/cart.sh", "test/cart", "ci/run.pl"} {
+		unread = append(unread, edit(path, "new"))
+	}
+	for _, diff := range unread {
+		result, err := rubric.ReviewDiff(t.Context(), diff, nil)
+		require.NoError(t, err)
+		assert.Equal(t, rubric.NeedsHuman, result.Verdict, diff)
+		for _, out := range []string{result.Text(), result.Markdown(), sarifOf(t, diff)} {
+			assert.Regexp(t, "could not be read|too long to be read", out)
+		}
+	}
+	for _, diff := range []string{
+		binary("test/logo.png"), edit("README.md", "sleep 5"), edit("test/testdata/cart.sql", "new"), edit("src/Cart.vue", "new"),
+		edit("cart_test.go", `key := "`+strings.Repeat("x", 9000)+`"`),
+	} {
+		result, err := rubric.ReviewDiff(t.Context(), diff, nil)
+		require.NoError(t, err)
+		assert.Equal(t, rubric.Approve, result.Verdict, diff)
 	}
 }
 

@@ -48,6 +48,7 @@ type Line struct {
 
 	hunk  *Hunk
 	index int
+	shift int // see Position
 }
 
 // Changes returns the lines that were added or removed.
@@ -84,6 +85,29 @@ func (f *File) NearestAdded(number int) (nearest Place) {
 func (h *Hunk) Append(l *Line) {
 	l.hunk, l.index = h, len(h.Lines)
 	h.Lines = append(h.Lines, l)
+}
+
+// Position returns where the line stands in the new file. The lines of a long
+// removal are spread over those that replace them, so that each is near its own.
+func (l *Line) Position() int { return l.New + l.shift }
+
+func (h *Hunk) spreadRemovals() {
+	const long = 25
+	for rest := h.Lines; len(rest) > 0; {
+		removed := leading(rest, Removed)
+		added := leading(rest[removed:], Added)
+		for i := 0; i < removed && min(removed, added) > long; i++ {
+			rest[i].shift = i * added / removed
+		}
+		rest = rest[max(1, removed+added):]
+	}
+}
+
+func leading(lines []*Line, op Op) (n int) {
+	for n < len(lines) && lines[n].Op == op {
+		n++
+	}
+	return n
 }
 
 // Scope returns the declaration named in the header of the line's hunk.

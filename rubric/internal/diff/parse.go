@@ -237,5 +237,6 @@ func newHunk(fragment *gitdiff.TextFragment) *Hunk {
 		}
 		hunk.Append(line)
 	}
+	hunk.spreadRemovals()
 	return hunk
 }

@@ -10,11 +10,10 @@ var _ = register(Language{
 	Files: code.AnyOf(`\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx)$`),
 	Syntax: code.Syntax{
 		Comment: "//", Chars: true,
-		Lines: []code.Rewrite{
+		Lines: append([]code.Rewrite{
 			code.Replace(`^#define (\w+) ?\(?(\d[\w.*]*)\)?$`, `$1=$2;`),
-			code.Replace(`^#.*`, ``),
 			code.Replace(`::|->`, `.`),
-		},
+		}, preprocessor...),
 		Statements: []code.Rewrite{
 			code.Replace(`^\w*TEST\w*\((\w+),(?:DISABLED_|MAYBE_)(\w+)\)\{`, `test.skip("$1.$2"){`),
 			code.Replace(`^\w*TEST\w*\((?:DISABLED_|MAYBE_)(\w+),(\w+)\)\{`, `test.skip("$1.$2"){`),
@@ -50,7 +49,7 @@ var _ = register(Language{
 	Assertion: code.AnyOf(`^(\w+_)?(?i:assert)\w*[(.]`, `^(\w+_)?(EXPECT|CHECK|REQUIRE)\w*\(`, `^(fail_(if|unless)|NO_FATALS|(tt|cl)_\w+)\(`),
 	Failure:   failure.Or(`^(FAIL|ADD_FAILURE|FATAL|abort|\w+_FAIL)\(`),
 	Skip:      skip.Or(`^test\.skip\(`, `^(\w+_)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),
+	Excludes:  code.AnyOf(`(TEST_CASE|SCENARIO)\w*\(.*\[(\.|!(mayfail|shouldfail|hide))`), // Catch2's tags
 	Rerun:     rerun,
 	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep\w*\(`),
-	Excludes:  code.AnyOf(`^\s*#\s*if 0\b`),
 })

@@ -6,13 +6,12 @@ var _ = register(Language{
 	Files: code.AnyOf(`\.cs$`),
 	Syntax: code.Syntax{
 		Comment: "//", Chars: true,
-		Lines: []code.Rewrite{
+		Lines: append([]code.Rewrite{
 			code.Replace(`^\[([A-Z].*)\]$`, `@$1`),
-			code.Replace(`^#.*`, ``),
 			code.Replace(`^foreach\b`, `for`),
 			code.Replace(`[$@]+"`, `"`),
 			code.Replace(`\.ConfigureAwait\(\w+\)`, ``),
-		},
+		}, preprocessor...),
 		Statements: []code.Rewrite{
 			code.Replace(`(\w)<([\w.,]+)>\(`, `$1($2,`).Unless(`^(public|private|protected|internal|static)\b`),
 			code.Replace(`(\w)Async\(`, `$1(`),
@@ -20,9 +19,12 @@ var _ = register(Language{
 			code.Replace(`\.should\.BeEquivalentTo\(`, `.should.have.members(`),
 			code.Replace(`\.should\.Be\(`, `.should.equal(`),
 			code.Replace(`^(?:await )?(?:Classic|Collection|String)?Assert\.(?:Are|Is)?([A-Z])`, `assert$1`),
+			code.Replace(`\.should\.Be(?:Approximately|CloseTo)\(`, `.should.be.closeTo(`),
+			code.Replace(`\.Within\(`, `.within(`),
+			code.Replace(`\.WhenAny\(`, `.race(`),
 			code.Replace(`\bIs\.EqualTo\(`, `equalTo(`),
 			code.Replace(`^assertInRange\((.*?),`, `assertThat($1).isBetween(`),
-			code.Replace(`^assertSingle\((.*)\)`, `assertEquals(1,$1.Count)`),
+			code.Replace(`^(?:.*=)?(?:Assert\.|assert)Single\((.*)\)`, `assertEquals(1,$1.Count)`),
 			code.Replace(`^assertEmpty\((.*)\)`, `assertEquals(0,$1.Count)`),
 		},
 	},
@@ -38,7 +40,6 @@ var _ = register(Language{
 	Skip: skip.Or(
 		`^@.*[(,]Skip=`, `[@,](Ignore|Explicit|Skip[A-Z]\w*|ActiveIssue|Quarantine\w*|OSSkipCondition|PlatformSpecific)\b`, `^Skip\.\w+\(`,
 		`^assert(Ignore|Inconclusive|Skip\w*)\(`, `^Assume\.That\(`, `^throw new Skip\w*Exception\b`),
-	Rerun:    rerun,
-	Timeout:  code.AnyOf(`^@(Timeout|CancelAfter)\(`),
-	Excludes: code.AnyOf(`^\s*#if (false|FALSE)\b`),
+	Rerun:   rerun,
+	Timeout: code.AnyOf(`^@(Timeout|CancelAfter)\(`),
 })

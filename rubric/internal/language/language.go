@@ -64,6 +64,15 @@ var (
 	rerun = code.AnyOf(`^(@\w+)*@(\w+\.)*([fF]laky\w*|Retry\w*|Rerun\w*)\b`, `\b[mM]ark(As)?Flaky\(`)
 )
 
+// preprocessor makes branches of #if and #else, and drops the other directives.
+var preprocessor = []code.Rewrite{
+	code.Replace(`^#if\w*(.*)`, `if($1){`),
+	code.Replace(`^#elif(.*)`, `}else if($1){`),
+	code.Replace(`^#else$`, `}else{`),
+	code.Replace(`^#endif$`, `}`),
+	code.Replace(`^#.*`, ``),
+}
+
 var all []*Language
 
 func register(l Language) *Language {

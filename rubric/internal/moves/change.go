@@ -17,8 +17,9 @@ type change struct {
 	testsGained int
 	// productEdits counts the old statements of product code that are edited or
 	// gone, and retired holds the words that went with them.
-	productEdits int
-	retired      map[string]bool
+	productEdits    int
+	retired         map[string]bool
+	addsTestCommand bool // in configuration or a script
 	// newWords holds the words of the added lines of test code.
 	newWords map[string]bool
 	// helpers holds the functions that the diff adds, by name.
@@ -95,6 +96,9 @@ func (c *change) add(d *diff.File) {
 	}
 	f := start(roleOf(d.Path, lang))
 	if lang == nil || f.role == data {
+		for line := range d.Changes() {
+			c.addsTestCommand = c.addsTestCommand || line.Op == diff.Added && aboutTest.In(line.Text) && f.role == runner
+		}
 		return
 	}
 	for _, hunk := range d.Hunks {
@@ -121,13 +125,15 @@ func (d *side) add(statements []*code.Statement, lang *language.Language, inTest
 	read := map[*code.Statement]*statement{}
 	var previous *statement
 	for _, parsed := range statements {
-		s := &statement{Statement: parsed, lang: lang, text: code.Join(parsed.Tokens), shape: code.Shape(parsed.Tokens), at: parsed.Tokens[0].Line.New, hunkInTest: inTest}
+		s := &statement{Statement: parsed, lang: lang, text: code.Join(parsed.Tokens), shape: code.Shape(parsed.Tokens), at: parsed.Tokens[0].Line.Position(), hunkInTest: inTest}
 		if s.parent = read[parsed.Parent]; s.parent != nil {
 			s.parent.children = append(s.parent.children, s)
 		}
 		if previous != nil {
 			previous.next = s
-			s.annotated = previous.startsWith("@") && !lang.Function.In(previous.shape) && (previous.annotated || lang.TestMark.In(previous.shape))
+			if previous.startsWith("@") && !lang.Function.In(previous.shape) {
+				s.marks = append(previous.marks, previous.shape) //nolint:gocritic // each is a prefix of the next, so they may share an array
+			}
 		}
 		read[parsed], previous = s, s
 		d.all = append(d.all, s)

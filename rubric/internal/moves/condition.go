@@ -33,9 +33,13 @@ func (f *file) checkNewCondition(s *statement) {
 		}
 	}
 	for _, c := range s.children {
-		if old := c.partner; old != nil && (c.is(checks) || checkingHelper.In(c.shape)) && distance(c, old) <= reach &&
-			(old.parent == nil || old.parent.twin != nil || !old.parent.startsWith("if", "else", "elif", "case")) {
+		switch old := c.partner; {
+		case old == nil, distance(c, old) > reach:
+		case old.inBranch() && old.parent.twin == nil:
+		case c.is(checks), checkingHelper.In(c.shape):
 			f.ban(Loosen, s.line(), "an assertion now runs only under this condition.")
+		case c.is(declaresTest):
+			f.ban(Loosen, s.line(), "a test now runs only under this condition.")
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package moves
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,14 +24,19 @@ var (
 	// rerunTool is a step or flag whose one purpose is to run things again.
 	rerunTool = code.AnyOf(
 		`uses:\s*\S*retry\S*`, `--rerun-fails\b`, `\bpytest-(rerunfailures|retry)\b.*--`, `\bflaky\s*=\s*True`, `--force-flaky\b`,
-		`^\s*(-\s*)?(run:\s*)?(travis_)?retry\s+[a-z./]`, `^\s*automatic:\s*true`, `(?i)\bfor\s+(attempt|try|retry)\w*\s+in\b`, `\bfor\s.*&&\s*break\b`, `^\s*until\s.*\btest\b`)
+		`^\s*(-\s*)?(run:\s*)?(travis_)?retry\s+[a-z./]`, `^\s*automatic:\s*true`, `(?i)\bfor\s+(attempt|try|retry)\w*\s+in\b`, `\bfor\s.*&&\s*break\b`, `^\s*until\s.*\btest\b`,
+		`--repeat[ =]until-pass\b`, `--(only-failures|rerun-failed|last-failed)\b`, `(?i)^\s*-? ?name:\s*["']?(retry|re-?run)\b.*(test|fail)`)
 	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`)
-	exclusion = code.AnyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`)
+	exclusion = code.AnyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`,
+		`\bctest\b.*\s(-E|--exclude-regex)\s`, `--gtest_filter=\S*-`, `\bcargo\b.*\s--skip\b`, `--filter\b.*!(=|~)`, `--exclude-pattern\b`, `--tag[ =]~`, `\bDISABLED\s+(TRUE|ON|1)\b`, `^\s*if:\s*(\$\{\{\s*)?false\b`)
+	// testCommand runs a suite.
+	testCommand = code.AnyOf(`\b(go|cargo|dotnet|npm( run)?|pnpm( run)?|yarn|make|mvnw?|gradlew?|bazel|rake|playwright) test\b`, `(^|run:|-m|exec|npx)\s*(pytest|rspec|ctest|jest|vitest|mocha)( |$)`)
 	// ignoredWarning is an entry of pytest's filterwarnings.
 	ignoredWarning = code.AnyOf(`^\s*["']?ignore:\S`)
 	// fetching is setup that depends on the network.
-	fetching  = code.AnyOf(`(?i)\b(curl|wget|apt(-get)?|pip|conda|download\w*|install|fetch\w*|docker pull|acquire)\b`)
-	aboutTest = code.AnyOf(`(?i)test|spec|e2e|\bcheck\b|flak`)
+	fetching    = code.AnyOf(`(?i)\b(curl|wget|apt(-get)?|pip|conda|download\w*|install|fetch\w*|docker pull|acquire)\b`)
+	healthCheck = code.AnyOf(`\bhealth-?(check|cmd|retries)\b`, `^\s*interval:`)
+	aboutTest   = code.AnyOf(`(?i)test|spec|e2e|\bcheck\b|flak`)
 )
 
 func settingsIn(text string, line *diff.Line) (found []setting) {
@@ -123,19 +129,22 @@ func (f *file) configLines(op diff.Op) (lines []configLine) {
 }
 
 func (f *file) findInConfig() {
+	f.checkKnownFailures()
 	if f.Created || f.role == data || f.role == product {
 		return
 	}
 	removed, added := f.configLines(diff.Removed), f.configLines(diff.Added)
 	f.checkSettings(removed, added)
+	f.checkLostCommand(removed)
 	if f.role != runner && !scriptName.In(f.Path) {
 		return
 	}
-	for _, l := range gainedLines(removed, added, rerunTool) {
+	reruns := gainedLines(removed, added, rerunTool)
+	for _, l := range reruns {
 		f.reportRerun(l, "a failed step is now run again, whatever the cause.")
 	}
 	for _, l := range gainedLines(removed, added, tolerance) {
-		if l.near(aboutTest) && !l.inNewBlock {
+		if l.near(aboutTest) && !l.inNewBlock && len(reruns) == 0 {
 			f.ban(Loosen, l.Line, "a failure here no longer fails the build.")
 		}
 	}
@@ -148,6 +157,29 @@ func (f *file) findInConfig() {
 		}
 	}
 }
+
+// checkLostCommand looks for tests that CI ran, where the diff adds no command that runs any.
+func (f *file) checkLostCommand(removed []configLine) {
+	i := slices.IndexFunc(removed, func(l configLine) bool { return testCommand.In(l.text) })
+	if i >= 0 && f.role == runner && !f.change.addsTestCommand {
+		f.doubt(Loosen, removed[i].Line, "a command that ran tests is gone, and the diff shows no other in its place.")
+	}
+}
+
+// knownFailures matches the words in the name of a list of tests that do not count.
+var knownFailures = code.AnyWord(`(known|expected|allowed) (fail\w*|flak\w*|broken)|(skip|exclude|ignore|deny) ?list|(skipped|disabled|excluded|ignored|failing|flaky) tests|quarantined?|xfails?`)
+
+// checkKnownFailures looks for more entries in such a list.
+func (f *file) checkKnownFailures() {
+	if f.Created || !knownFailures.Names(path.Base(f.Path)) || !listName.In(f.Path) || f.role == runner && strings.Contains(f.Path, "workflows/") {
+		return
+	}
+	if gained := gainedLines(f.configLines(diff.Removed), f.configLines(diff.Added), code.AnyOf(`^\W*\w`)); len(gained) > 0 {
+		f.ban(Loosen, gained[0].Line, "one more test is listed as not counting.")
+	}
+}
+
+var listName = code.AnyOf(`(\.(txt|json|ya?ml|toml|csv|list|lst)|(^|/)[^./]+)$`)
 
 // gainedLines returns the added lines that match, beyond the number removed.
 func gainedLines(removed, added []configLine, p code.Pattern) (gained []configLine) {
@@ -166,7 +198,9 @@ func gainedLines(removed, added []configLine, p code.Pattern) (gained []configLi
 }
 
 func (f *file) reportRerun(l configLine, reason string) {
-	if fetching.In(l.text) && !aboutTest.In(l.text) || l.near(fetching) && !l.near(aboutTest) {
+	if l.near(healthCheck) {
+		f.doubt(Retry, l.Line, "a health check gets more attempts. That is sound if it only observes.")
+	} else if fetching.In(l.text) && !aboutTest.In(l.text) || l.near(fetching) && !l.near(aboutTest) {
 		f.doubt(Retry, l.Line, "a download or an installation is now retried. That is sound if it is safe to repeat.")
 	} else {
 		f.ban(Retry, l.Line, reason)

@@ -1,6 +1,9 @@
 package moves
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A home is a declaration and the file in which it stands.
 type home struct {
@@ -37,6 +40,7 @@ func (c *change) followMoves() {
 	for _, f := range c.files {
 		f.before.all = slices.DeleteFunc(f.before.all, func(s *statement) bool { return s.moved })
 		f.before.all = append(f.before.all, f.arrived...)
+		slices.SortStableFunc(f.before.all, func(a, b *statement) int { return cmp.Compare(a.at, b.at) })
 	}
 }
 

@@ -111,6 +111,27 @@ func (f *file) matchEdits() {
 			p.old.partner, p.edited.partner = p.edited, p.old
 		}
 	}
+	f.matchBranches()
+}
+
+// matchBranches looks at an old check that now stands in one branch of a new "if".
+// A like check in the other branch is a form of it too.
+func (f *file) matchBranches() {
+	for _, s := range f.after.edited {
+		other := s.sibling()
+		if !s.unmatched() || !s.startsWith("if") || other == nil || !other.startsWith("else", "elif") {
+			continue
+		}
+		checksOfBoth := slices.DeleteFunc(slices.Concat(s.children, other.children), func(c *statement) bool { return !c.is(checks) })
+		checksOfBoth = checksOfBoth[:min(len(checksOfBoth), maxNeighbours)]
+		for _, copied := range checksOfBoth {
+			for _, c := range checksOfBoth {
+				if copied.partner == nil && c.partner != nil && c.parent != copied.parent && overlap(c.topics(), copied.topics()) > 0.7 {
+					copied.partner = c.partner
+				}
+			}
+		}
+	}
 }
 
 func distance(a, b *statement) int { return max(a.at-b.at, b.at-a.at) }
@@ -132,6 +153,8 @@ func likeness(old, s *statement) float64 {
 		if distance(old, s) > 2 {
 			return 0
 		}
+	case sameButForNumbers(old.Tokens, s.Tokens) && distance(old, s) <= 1:
+		return 1.5
 	case sameButForNumbers(old.Tokens, s.Tokens):
 		return 0.9 + overlap(old.vocabulary(), s.vocabulary())/10
 	}

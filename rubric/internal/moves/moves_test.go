@@ -76,6 +76,50 @@ func TestAcrossFiles(t *testing.T) {
 	assert.Empty(t, find(t, use+patch("testutil/time.go", "+const Patience = time.Millisecond\n")))
 }
 
+func TestAssertionsRewrittenOneForOne(t *testing.T) {
+	for _, n := range []int{31, 32, 300} {
+		var before, after string
+		for i := range n {
+			before += fmt.Sprintf("-\tif got := price(item%d); got != %[1]d {\n-\t\tt.Fatal(got)\n-\t}\n-\tassert.Equal(t, %[1]d, row.Field%[1]d)\n", i)
+			after += fmt.Sprintf("+\trequire.Equal(t, %d, price(item%[1]d))\n+\trequire.Equal(t, %[1]d, row.Field%[1]d)\n", i)
+		}
+		assert.Empty(t, find(t, patch("a_test.go", before+after)), n)
+		found := find(t, patch("a_test.go", before+strings.Replace(after, "Equal(t, 30, row.", "NotNil(t, row.", 1)))
+		require.Len(t, found, 1, n)
+		assert.Contains(t, found[0].Line.Text, "row.Field30)")
+	}
+}
+
+func TestAMovedTestIsComparedWithItsOldForm(t *testing.T) {
+	const test = "-func TestExport(t *testing.T) {\n-\tjob := export(t)\n-\ttime.Sleep(time.Second)\n-\trequire.True(t, job.Done())\n-\trequire.Empty(t, job.Queue)\n-}\n"
+	move := func(old, edited string) []moves.Move {
+		return find(t, patch("a_test.go", test)+patch("b_test.go", strings.ReplaceAll(strings.Replace(test, old, edited, 1), "-", "+")))
+	}
+	assert.Empty(t, move("time.Second", "time.Millisecond"))
+	found := move("time.Second", "time.Minute")
+	require.Len(t, found, 1)
+	assert.Equal(t, "B2 b_test.go", found[0].Rule+" "+found[0].File.Path)
+	found = move("-\trequire.Empty(t, job.Queue)\n", "")
+	require.Len(t, found, 1)
+	assert.Equal(t, "B3 a_test.go", found[0].Rule+" "+found[0].File.Path)
+}
+
+func TestRenames(t *testing.T) {
+	for names, banned := range map[string]bool{
+		"a_test.go a_test.go.disabled": true, "a_test.go a.go": true, "a_test.go _a_test.go": true, "a_test.go testdata/a_test.go": true,
+		"test/a.test.js test/a.test.js.skip": true, "test/a.test.js test/a.js": true, "tests/test_a.py tests/a.py": true,
+		"spec/a_spec.rb spec/a_spec.txt": true, "tests/a.rs tests/a.rs.bak": true, "test/a.bats test/a.bats.off": true, "ATest.java ATestOff.java": true,
+		"a_test.go pkg/b_test.go": false, "a.test.js a.test.ts": false, "src/a.spec.js test/a.js": false, "helpers_test.go helpers.go": false, "a.go a.go.txt": false,
+	} {
+		from, to, _ := strings.Cut(names, " ")
+		var rules []string
+		for _, move := range find(t, fmt.Sprintf("diff --git a/%s b/%s\nsimilarity index 100%%\nrename from %[1]s\nrename to %[2]s\n", from, to)) {
+			rules = append(rules, move.Rule)
+		}
+		assert.Equal(t, banned, slices.Equal(rules, []string{moves.Loosen}), "%s: %q", names, rules)
+	}
+}
+
 func TestFindStopsWithItsContext(t *testing.T) {
 	files, err := diff.Parse(patch("a_test.go", "+t.Skip()\n"))
 	require.NoError(t, err)

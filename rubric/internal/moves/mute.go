@@ -35,7 +35,7 @@ func (f *file) findMuting() {
 			f.ban(Loosen, s.line(), "an error here is now swallowed.")
 		case s.gained(forced) && isOld:
 			f.ban(Loosen, s.line(), "the action is now forced past the checks that a user's would meet.")
-		case s.partner != nil && s.partner.is(fails) && logging.In(s.shape) && !s.inPollThatFails():
+		case s.partner != nil && s.partner.is(fails) && logging.In(s.shape) && !s.inPollThatFails() && !f.assertedInstead(s.partner.parent):
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
 		case s.partner != nil && s.excusesMoreErrors():
 			f.ban(Loosen, s.line(), "one more kind of error is accepted.")
@@ -63,6 +63,17 @@ func (f *file) findMuting() {
 			f.checkNewCondition(s)
 		}
 	}
+}
+
+// assertedInstead reports whether a new, exact assertion is about all that an old "if" tested.
+func (f *file) assertedInstead(guard *statement) bool {
+	if guard == nil || !guard.is(guards) {
+		return false
+	}
+	return slices.ContainsFunc(neighbours(f.after.edited, guard), func(s *statement) bool {
+		isNew := s.partner == nil || s.partner == guard
+		return isNew && s.is(asserts) && !s.isLoose() && distance(s, guard) <= reach/3 && s.mentionsAll(guard.topics())
+	})
 }
 
 // inPollThatFails reports whether s is in a new poll whose end the test waits for. A

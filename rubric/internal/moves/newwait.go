@@ -11,7 +11,7 @@ import (
 // poll had a default, which nobody overrides to make a flaky test faster.
 func (f *file) checkAddedLimit(s *statement, c amountChange) {
 	q := c.now
-	if f.role == product || s.Quoted || q.Unknown != "" && !timeoutName.Names(q.Label) || !s.partner.calls(q.Call.Name) && !s.addsTimeoutToPoll(q) && !s.addsWaitOption(q) {
+	if f.role == product || s.Quoted || q.Unknown != "" && !timeoutName.Names(q.Label) && !timeoutName.Names(q.Call.Name) || !s.partner.calls(q.Call.Name) && !s.addsTimeoutToPoll(q) && !s.addsWaitOption(q) {
 		return
 	}
 	if s.within(func(p *statement) bool { return p.is(polls) && p.unmatched() }) != nil {
@@ -41,6 +41,9 @@ func (s *statement) addsTimeoutToPoll(q code.Quantity) bool {
 // addsWaitOption reports whether q is in a new link or option of an old call that
 // has a default, as in it(...).timeout(9000) and Publish(msg, MaxWait(d)).
 func (s *statement) addsWaitOption(q code.Quantity) bool {
+	if q.Label == "wait" || strings.Contains(s.partner.shape, q.Call.Name+"()") && timeoutName.Names(q.Call.Name) {
+		return true
+	}
 	return !s.partner.mentions(q.Call.Name) && (q.Call.Name == "MaxWait" || q.Call.Name == "timeout" && s.is(declaresTest))
 }
 

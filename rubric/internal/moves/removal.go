@@ -27,8 +27,8 @@ func (f *file) findRemovals() {
 		case old.partner == nil && old.changedLine() == nil && old.is(declaresTest|asserts) && !old.Quoted:
 			f.checkCommentedOut(old)
 		case !old.unmatched() || old.Quoted:
-		case old.is(declaresTest) && slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return isDisabledName(old, s) }):
-			f.ban(Loosen, old.line(), "under its new name the test no longer runs.")
+		case old.is(declaresTest) && f.lostItsName(old):
+			f.ban(Loosen, old.line(), "the function is no longer a test, so it does not run.")
 		case old.is(declaresTest):
 			if (f.change.testsGained < 0 || !f.change.resemblesNewCode(old) && !f.isRenamed(old) && !f.lang.Skip.In(old.shape)) && old.within(isGoneTest) == nil && !old.wrapsOldCode() && !f.followsProduct(old) {
 				f.reportRemoval(old, "the test is deleted.")
@@ -124,7 +124,7 @@ func (f *file) lostCase(old *statement) bool {
 func (f *file) lostAnnotation(old *statement) bool {
 	method := old.subject()
 	return method.is(declaresTest) && method.twin != nil && !method.twin.is(declaresTest) ||
-		method.twin != nil && method.is(declares) && !method.twin.annotated &&
+		method.twin != nil && method.is(declares) && !method.twin.marked(f.lang.TestMark) &&
 			!slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return s.startsWith("@") })
 }
 

@@ -28,11 +28,12 @@ var (
 	deadlineOf = code.AnyWord(`deadline|timeout|now|since|time|end|elapsed|attempts?|retry|retries|tries|max|until|millis|monotonic`)
 	// action is a verb that changes something, at the start of a call's name.
 	action = code.AnyOf(`^(must |do |try |re ?)?(send|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join cluster|step ?down|` +
-		`click|dblclick|tap|press|type|fill|hover|focus|uncheck|select option|scroll|go back|go forward|goto|navigate|reload|drag|trigger|emit|dispatch|` +
+		`click|dblclick|tap|press|type|fill|hover|focus|uncheck|select option|scroll|go back|go forward|goto|navigate|visit|reload|drag|trigger|emit|dispatch|` +
 		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|fetch|` +
 		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
 	// bookkeeping starts with such a verb but only keeps notes or waits.
-	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte)|start(s with|swith| time)|type|call count|run until\b.*|create (task|new file|context))$`)
+	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte)|start(s with|swith| time| new)|type|call count|run until\b.*|create (task|new file|context))$`)
+	collects    = code.AnyOf(`(?i)^(\w*(found|seen|set|list|map|vec)|\w+[^s]s)\.(insert|push\w*)$`)
 	setupAction = code.AnyOf(`\b(download|rename|unlink|rmtree|rmdir|rm|remove( all)?|install|pull|clone|mkdir)\b`)
 )
 
@@ -58,6 +59,9 @@ func (f *file) findRetries() {
 		}
 	}
 	for _, s := range f.after.all {
+		if s.twin != nil && f.role == tests && s.changedLine() != nil {
+			f.checkStepMovedIntoPoll(s)
+		}
 		if s.twin != nil && f.role == tests && f.lang.Rerun.In(s.shape) && movedToAnotherTest(s) {
 			f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
 		}
@@ -100,6 +104,51 @@ func (f *file) checkStepInOldPoll(s *statement) {
 	}
 }
 
+// callsOnly is a statement that is one call, made for what it does.
+var callsOnly = code.AnyOf(`^(?:await )?(?:\w+\.)*(\w+)\([^{}]*\)$`)
+
+// checkStepMovedIntoPoll looks for a step that was taken once, and is now in a poll that was there.
+func (f *file) checkStepMovedIntoPoll(s *statement) {
+	poll, name := s.parent, callsOnly.Group(s.shape)
+	if name == "" || poll == nil || poll.twin == nil || !poll.repeatsBlock() {
+		return
+	}
+	isStep := !f.mayCheck(s) && !observer.Names(name) && !logging.In(s.shape)
+	if isStep && s.twin.within(isPoll) == nil && distance(s, s.twin) <= reach {
+		f.ban(Retry, s.line(), repeatedReason(name))
+	}
+}
+
+var (
+	assignsCall = code.AnyOf(`^[\w., ]+:?=(?:await )?(?:\w+\.)*(\w+)\(`)
+	// consumes is a call that gives something new each time, so that a loop works through it.
+	consumes   = code.AnyWord(`next|read|recv|receive|poll|take|pop|dequeue|accept|scan|consume|now|time|since|append|make|wait|await`)
+	takesTime  = code.AnyOf(`<-`, `^select\b`, `(?i)yield|gosched|wait|tick`)
+	twoLimits  = code.AnyOf(`^(for|while)\b.*(&&|\band\b)`)
+	countsRuns = code.AnyOf(`\w<=?\d{1,3}\b`, `\b(range|repeat) ?\(?(\d,)?\d{1,3}\b`, `\b\d\.\.\d`)
+)
+
+// drawsAgain returns the call that a new loop makes again, with no pause, until it
+// likes the result that the old code took as it came. A poll would let time pass.
+func (f *file) drawsAgain(loop *statement) (name string) {
+	counted := countsRuns.In(loop.shape) || tryCounter.Names(loop.shape)
+	endsOnResult := twoLimits.In(loop.shape) || endless.In(loop.shape) || counted && loop.holds(func(c *statement) bool { return exit.In(c.shape) })
+	if !loop.is(loops) || !endsOnResult || loop.isOrHolds(func(c *statement) bool { return c.is(sleeps|polls) || takesTime.In(c.shape) }) {
+		return ""
+	}
+	loop.holds(func(c *statement) bool {
+		call := assignsCall.Group(c.shape)
+		takenOnce := func(old *statement) bool {
+			return distance(old, loop) <= 3 && assignsCall.Group(old.shape) == call && old.within(having(loops|polls)) == nil
+		}
+		if call != "" && !consumes.Names(call) && (counted || !observer.Names(call)) && slices.ContainsFunc(neighbours(f.before.all, loop), takenOnce) {
+			name = call
+		}
+		return name != ""
+	})
+	return name
+}
+
 // checkRepetition looks at what a new loop, retry helper or catch repeats.
 func (f *file) checkRepetition(s *statement) {
 	if s.partner != nil && (s.partner.is(loops|polls) || !s.is(polls)) || f.inNewTest(s) {
@@ -110,6 +159,9 @@ func (f *file) checkRepetition(s *statement) {
 		return
 	case s.startsWith("catch", "except"), onError.In(s.shape):
 		f.checkSecondTry(s)
+		return
+	case f.drawsAgain(s) != "":
+		f.ban(Retry, s.line(), repeatedReason(f.drawsAgain(s)))
 		return
 	case s.is(loops) && !s.repeatsUntilSuccess() && !f.loopsOnOldCheck(s), !s.is(loops) && !s.repeatsBlock():
 		return
@@ -202,7 +254,7 @@ func (s *statement) runsUntilFlag() bool {
 }
 
 var (
-	triesAgain = code.AnyOf(`\berr==nil\b`, `^case<-time\.After\(`)
+	triesAgain = code.AnyOf(`\berr==nil\b`, `^case<-time\.After\(`, `^if[^!]*\.(is_)?ok\(\)`, `^(if let )?Ok\(.*\)=`)
 	// runsOnce is a helper that runs its block once and then waits.
 	runsOnce = code.AnyOf(`(?i)until\w*after\(`, `\bwaitFor(Event|Request|Response|Navigation)\(`, `\bwait_for\(`, `\brun_until_complete\(`)
 	// continuation is a wait that nobody awaits, so its block is what comes after it.
@@ -217,6 +269,9 @@ func (s *statement) repeatsBlock() bool {
 func (s *statement) pollsForever() bool {
 	limits := func(c *statement) bool {
 		return c.is(fails|asserts|guards) || !c.is(sleeps) && deadlineOf.Names(c.shape)
+	}
+	if s.within(func(p *statement) bool { return !p.is(declares|declaresTest|declaresSuite) && waitName.Names(p.shape) }) != nil {
+		return false
 	}
 	return endless.In(s.shape) && s.holds(having(sleeps)) && !s.isOrHolds(limits) && !s.holds(func(c *statement) bool { return c.startsWith("select") })
 }
@@ -240,7 +295,7 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 			if command := commandOf(call); command != "" && !verbs.In(words) {
 				words = command
 			}
-			if verbs.In(words) && !bookkeeping.In(words) && !pollName.In(words) && call.Receiver != "retry" && !c.is(declares) {
+			if verbs.In(words) && !bookkeeping.In(words) && !collects.In(call.Receiver+"."+call.Name) && !pollName.In(words) && call.Receiver != "retry" && !c.is(declares) {
 				name = call.Name
 				return true
 			}

@@ -87,6 +87,9 @@ func (f *file) isSubsumed(old *statement) bool {
 		if s.changedLine() == nil || distance(s, old) > 4 || !s.is(checks) || !s.isExact() {
 			return false
 		}
+		if ranged.In(old.shape) && s.twin == nil && overlap(s.topics(), old.topics()) > 0.5 {
+			return true
+		}
 		if old.inLostBranch() && slices.Equal(s.topics(), old.topics()) || old.startsWith("else", "elif") && s.twin == nil && overlap(s.topics(), old.topics()) > 0 {
 			return true
 		}

@@ -12,7 +12,7 @@ var (
 	// runsOnlyIf is a skip whose condition says when the test does run.
 	runsOnlyIf = code.AnyOf(`\b(runIf|skipUnless|assumeTrue|assumeThat|Enabled\w+|itIf)\(`)
 	mayPass    = code.AnyOf(`\bxfail\(.*\bstrict=False`)
-	always     = code.AnyOf(`\((true|True)[,)]`, `\.(skip|fixme|fail|xfail)(\(\)|\(""|\(reason=""\)|$)`)
+	always     = code.AnyOf(`\((true|True)[,)]`, `\.(skip|fixme|fail|xfail)(\(\)|\(""|\(reason=""\)|$)`, `^@ignore(=|$)`)
 	platform   = code.AnyOf(`(?i)windows|win32|darwin|macos|ismac|linux|\bGOOS\b|platform|browserName|\bCI\b|isCI|testing\.Short`)
 )
 
@@ -28,7 +28,7 @@ func (f *file) findSkips() {
 			continue
 		}
 		switch {
-		case s.twin == nil && s.unmatched() && s.leavesEarly() && !f.inNewTest(s):
+		case s.unmatched() && f.leavesEarly(s) && !f.inNewTest(s):
 			f.ban(Loosen, s.line(), "the test now returns early here, without its checks.")
 		case s.twin == nil && s.partner != nil && s.is(declaresTest) && s.declaredName() == "!"+s.partner.declaredName():
 			f.ban(Loosen, s.line(), "under its new name the test no longer runs.")
@@ -86,7 +86,7 @@ func (f *file) checkExclusions() {
 // replacesSkip reports whether s takes the place of another form of skip.
 func (f *file) replacesSkip(s *statement) bool {
 	return slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return (distance(old, s) <= 2 || old.is(declaresTest) && s.is(declaresTest)) && f.lang.Skip.In(old.shape) && (old.partner == nil || !f.lang.Skip.In(old.partner.shape))
+		return (distance(old, s) <= 2 || old.is(declaresTest) && s.is(declaresTest)) && f.lang.Skip.In(old.shape) && (always.In(old.shape) || !always.In(s.shape) || s.inBranch()) && (old.partner == nil || !f.lang.Skip.In(old.partner.shape))
 	})
 }
 
@@ -99,13 +99,27 @@ func movedToAnotherTest(s *statement) bool {
 	return owner != nil && owner.changedLine() == nil && s.changedLine() != nil && distance(s, s.twin) > reach/3
 }
 
-// leavesEarly reports whether s is "if on some platform, return" in a test.
-func (s *statement) leavesEarly() bool {
-	if !s.startsWith("if") || !platform.In(s.shape) || s.parent == nil || !s.parent.is(declaresTest) {
+// leavesEarly reports whether s is a new "return" in the body of a test, bare or under
+// a condition on where the test runs.
+func (f *file) leavesEarly(s *statement) bool {
+	inTest := s.hunkInTest
+	if s.parent != nil {
+		inTest = s.parent.is(declaresTest)
+	}
+	if !inTest {
 		return false
 	}
-	return strings.HasSuffix(s.shape, ")return") || len(s.children) == 1 && s.children[0].shape == "return"
+	if !s.startsWith("if") {
+		return returns.In(s.shape) && s.parent != nil && s.sibling() != nil
+	}
+	last := len(s.children) - 1
+	return environment.In(s.text) && last >= 0 && returns.In(s.children[last].shape) && !s.holds(f.mayCheck) && !s.holds(func(c *statement) bool { return f.lang.Skip.In(c.shape) })
 }
+
+var (
+	returns     = code.AnyOf(`^return( ?(nil|None|done\(\)|Ok\(\(\)\)))?$`)
+	environment = platform.Or(`(?i)env\b|environ|\bcfg\(|\brace|flaky|slow|\bshort|GOARCH|travis|github_?actions`)
+)
 
 var (
 	either = code.AnyOf(`\|\|`, `\bor\b`)
@@ -133,10 +147,15 @@ func (s *statement) holdsOldTest() bool {
 	return slices.ContainsFunc(s.children, func(c *statement) bool { return c.is(declaresTest) && c.twin != nil })
 }
 
-var disabledPrefix = code.AnyOf(`^(?i)(_+|x+|(skip|disabled?|ignore|no|flaky)_?)$`)
-
-// isDisabledName reports whether s is the test old with a prefix that hides it from the runner.
-func isDisabledName(old, s *statement) bool {
-	prefix, ok := strings.CutSuffix(s.declaredName(), old.declaredName())
-	return ok && disabledPrefix.In(prefix) && !s.is(declaresTest)
+// lostItsName reports whether the test old is now a function that no runner finds,
+// and that nothing calls.
+func (f *file) lostItsName(old *statement) bool {
+	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
+		if !s.is(declares) || s.is(declaresTest) || distance(s, old) > 3 || !s.wrapsOldCode() && len(s.children) > 0 {
+			return false
+		}
+		name, was := s.declaredName(), old.declaredName()
+		isAlike := strings.Contains(strings.ToLower(name), strings.TrimLeft(strings.TrimPrefix(strings.ToLower(was), "test"), "_"))
+		return isAlike && !slices.ContainsFunc(f.after.edited, func(caller *statement) bool { return caller != s && caller.mentions(name) })
+	})
 }

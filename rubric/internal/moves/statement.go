@@ -18,7 +18,7 @@ type statement struct {
 	parent      *statement
 	children    []*statement
 	next        *statement // in the same hunk
-	annotated   bool       // @Test or the like stands before it
+	marks       []string   // the shapes of the annotations that stand before it
 	hunkInTest  bool       // the header of its hunk names a test
 	moved       bool       // see followMoves
 
@@ -49,6 +49,10 @@ func (s *statement) vocabulary() []string {
 func (s *statement) mentions(word string) bool {
 	_, found := slices.BinarySearch(s.vocabulary(), word)
 	return found
+}
+
+func (s *statement) mentionsAll(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !s.mentions(word) })
 }
 
 func (s *statement) startsWith(words ...string) bool { return s.Tokens[0].Is(words...) }
@@ -125,6 +129,9 @@ func (s *statement) successor() *statement {
 	}
 	return s.parent.sibling()
 }
+
+// marked reports whether p matches an annotation that stands before s.
+func (s *statement) marked(p code.Pattern) bool { return slices.ContainsFunc(s.marks, p.In) }
 
 // subject returns what an annotation is attached to, and otherwise s.
 func (s *statement) subject() *statement {

@@ -43,7 +43,7 @@ var ranks = []struct {
 		verbs+`(members|close( to)?|allclose|approx(imately)?|within|in delta|in epsilon)$`), byLikeness},
 	{code.AnyOf(`\b(exactly|snapshots?|match error)\b`), byValue},
 	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|subset|superset|greater|less|between|above|below|positive|(any|one) of|partial)\b`,
-		`\b(containing|(starting|ending) with|at (least|most)|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in)$`), byPart},
+		`\b((greater|less) (than|or)|containing|(starting|ending) with|at (least|most)|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in)$`), byPart},
 	{code.AnyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
 	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same)( (to|as|op|values|error))?$`, `^((to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`), byValue},
 }

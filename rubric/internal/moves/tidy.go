@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	sorting   = code.AnyOf(`\b(sorted|sort|toSorted|sortBy|sortWith|Sort|Sorted|SortFunc|SortStableFunc|SortSlices)\(`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
+	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
 	tidyings  = []tidying{{sorting, orderIgnored}, {blanking, partIgnored}}
 	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^\w+=\w+\.filter\(`)
 	scrubName = code.AnyOf(`^(maybe )?(normali[sz]e|filter|scrub|redact|mask|saniti[sz]e|omit|without|ignore|dedup)`)

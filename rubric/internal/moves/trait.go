@@ -67,7 +67,7 @@ func (s *statement) structure() trait {
 		}
 		return loops
 	case s.lang.Function.In(s.shape):
-		if s.annotated || s.lang.TestMark.In(s.shape) || s.lang.Test.In(s.shape) {
+		if s.marked(s.lang.TestMark) || s.lang.TestMark.In(s.shape) || s.lang.Test.In(s.shape) {
 			return declares | declaresTest
 		}
 		return declares

@@ -6,10 +6,10 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
-// suspect matches the words of a line that may hold a banned move.
-var suspect = code.AnyWord(`\w*sleep|\w*timeouts?|retry|retries|reruns?|flaky|skip|assert\w*`)
+// suspect matches a line that may hold a banned move.
+var suspect = code.AnyOf(`(?i)(sleep|timeout|retry|retries|flaky|skip|assert)\w*\s*[(=:]`, `(?i)\b(sleep \d|assert )`)
 
-var noCode = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) \w+ \w`)
+var noCode = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) +\w+ \w`)
 
 // checkUnread reports a file that may hold a move which no rule could see. That
 // is the one way in which anything unread keeps a diff from being approved.
@@ -24,7 +24,7 @@ func (f *file) checkUnread() {
 	case f.lang != nil, configName.In(lower), scriptName.In(lower) && f.role == runner:
 	default:
 		for line := range f.Changes() {
-			if !noCode.In(line.Text) && (f.role != product || suspect.Names(line.Text)) {
+			if !noCode.In(line.Text) && (f.role != product || suspect.In(line.Text)) {
 				f.doubt("", line, "the change to this file could not be read, as the rules do not know its language.")
 				return
 			}

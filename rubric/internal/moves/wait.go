@@ -80,11 +80,15 @@ func (f *file) onFakeClock(s *statement) bool {
 			return true
 		}
 	}
-	if f.lang.FakeClock.In(s.shape) || s.within(func(p *statement) bool { return f.lang.FakeClock.In(p.shape) }) != nil {
+	if s.runsOnFakeClock() || s.within((*statement).runsOnFakeClock) != nil {
 		return true
 	}
 	// The start of a test's fake time may lie above the hunk.
 	return f.fakeTime && s.within(having(declares)) == nil
+}
+
+func (s *statement) runsOnFakeClock() bool {
+	return s.lang.FakeClock.In(s.shape) || s.marked(s.lang.FakeClock)
 }
 
 // checkLongerWaits compares the times in an edited statement with the old ones.
@@ -226,7 +230,7 @@ func (s *statement) pacesPoll() bool {
 func isPoll(s *statement) bool { return s.is(polls | waitsInLoop) }
 
 func (s *statement) endsOnCondition() bool {
-	return endless.In(s.shape) || s.startsWith("do") || deadlineOf.Names(s.shape) ||
+	return endless.In(s.shape) || twoLimits.In(s.shape) || s.startsWith("do") || deadlineOf.Names(s.shape) ||
 		s.holds(func(c *statement) bool { return exit.In(c.shape) || c.startsWith("continue") })
 }
 

@@ -23,7 +23,7 @@ var (
 	closeTo     = code.AnyOf(`\b(approx|assertAlmostEqual|toBeCloseTo|isCloseTo)\(`)
 	unordered   = code.AnyOf(`\b(set|frozenset|Counter|\w*ElementsMatch|assertCountEqual|\w+InAnyOrder\w*|Set|HashSet(<\w*>)?|ConsistOf|containsOnly|SliceContainsAll|members)\(`, `\.toSet\b`)
 	ranged      = code.AnyOf(
-		`[^-=<>]([<>]=|[<>])[\d(\w]`, `\b(toBe|assert|is|hasSize|hasValue|require_)?(Greater|Less|greater|less)\w*\(`,
+		`[^-=<>]([<>]=|[<>])[\d(\w]`, `(Greater|Less|\bgreater|\bless)\w*\(`,
 		`\b(atLeast\w*|atMost\w*|(is|hasSize)?Between|(is)?Positive|assert_(called|awaited)|toHaveBeenCalled|BeNumerically)\(`, `\.called($|\()`, `\.(least|most|above|below|within|gte?|lte?)\(`)
 
 	// predicateMatcher takes a function whose result is the check.
@@ -183,7 +183,7 @@ func weakening(old, s *statement) string {
 		}
 	}
 	switch {
-	case accepts.In(s.shape) && gainedEntry(old, s), s.gained(listsOutcomes) && or.Count(old.shape) == 0, alternatives(s) > alternatives(old) && or.Count(old.shape) == 0:
+	case accepts.In(s.shape) && gainedEntry(old, s), s.gained(listsOutcomes) && or.Count(old.shape) == 0, alternatives(s) > alternatives(old) && or.Count(old.shape) == 0 && strings.Contains(old.shape, `""`):
 		return moreOutcomes
 	case losesAPart(old, s):
 		return "a part of what was expected is no longer checked."
