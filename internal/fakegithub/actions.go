@@ -22,6 +22,7 @@ type Run struct {
 	Title    string // what run-name makes of the workflow's name
 	Branch   string // empty means the default one
 	SHA      string // empty means one of its own
+	Event    string // empty means "push"
 	FromFork bool
 	// Attempts are its attempts in order. A job that an attempt lacks is carried
 	// over from the one before, as in a re-run of failed jobs.
@@ -40,7 +41,7 @@ type Attempt struct {
 // A Job is one job of an attempt.
 type Job struct {
 	Name       string
-	Conclusion string        // empty while it runs
+	Conclusion string        // empty while it runs; a job that hits its timeout is "cancelled"
 	Took       time.Duration // zero means a minute
 	Log        string        // empty means that it has expired
 }
@@ -56,8 +57,12 @@ type Artifact struct {
 type actions struct {
 	// exclusiveRanges leaves out the ends of created=A..B.
 	exclusiveRanges bool
-	runs            map[*Repo][]*Run // by ID, from 1
-	workflows       []string         // their files, by ID, from 1
+	// indexedUntil, if set, is the last time that filtered lists of runs know of.
+	indexedUntil time.Time
+	// largestJobPage, if set, is the most jobs on a page that does not end in 502.
+	largestJobPage int
+	runs           map[*Repo][]*Run // by ID, from 1
+	workflows      []string         // their files, by ID, from 1
 }
 
 // The ID of a job or an artifact is its run's times this, plus its place.
@@ -69,7 +74,7 @@ func (s *Server) actions() *actions {
 		s.contract.allowCreatedRanges()
 		s.Handle(runListRoute, a.serveRuns)
 		s.Handle("GET /repos/{owner}/{repo}/actions/workflows", a.serveWorkflows)
-		s.Handle("GET /repos/{owner}/{repo}/actions/runs/{id}/jobs", a.ofRun(1, serveJobs))
+		s.Handle("GET /repos/{owner}/{repo}/actions/runs/{id}/jobs", a.ofRun(1, a.serveJobs))
 		s.Handle("GET /repos/{owner}/{repo}/actions/runs/{id}/artifacts", a.ofRun(1, serveArtifacts))
 		s.Handle("GET /repos/{owner}/{repo}/actions/jobs/{id}/logs", a.ofRun(idsPerRun, serveLog))
 		s.Handle("GET /repos/{owner}/{repo}/actions/artifacts/{id}/{format}", a.ofRun(idsPerRun, serveArtifact))
@@ -80,7 +85,7 @@ const runListRoute = "GET /repos/{owner}/{repo}/actions/runs"
 
 var createdRanges sync.Once
 
-// allowCreatedRanges mends the schema, which types "created" as one time and
+// allowCreatedRanges corrects the schema, which types "created" as one time and
 // describes it as a range in the syntax of searches.
 func (k *contract) allowCreatedRanges() {
 	if k != nil {
@@ -96,6 +101,19 @@ func (s *Server) ExcludeRangeEnds() {
 	s.Do(func() { a.exclusiveRanges = true })
 }
 
+// StaleRunIndex makes filtered lists lack the runs created after a time, as they
+// do on GitHub when its search index falls behind. The unfiltered list has all.
+func (s *Server) StaleRunIndex(indexedUntil time.Time) {
+	a := s.actions()
+	s.Do(func() { a.indexedUntil = indexedUntil })
+}
+
+// FailLargeJobPages answers 502 whenever a page would hold more jobs than most.
+func (s *Server) FailLargeJobPages(most int) {
+	a := s.actions()
+	s.Do(func() { a.largestJobPage = most })
+}
+
 // AddRun adds a workflow run, and returns its ID.
 func (r *Repo) AddRun(run Run) (id int64) {
 	a := r.server.actions()
@@ -103,6 +121,9 @@ func (r *Repo) AddRun(run Run) (id int64) {
 		run.id = int64(len(a.runs[r]) + 1)
 		run.Workflow, run.Branch = cmp.Or(run.Workflow, "CI"), cmp.Or(run.Branch, r.DefaultBranch)
 		run.File, run.SHA = cmp.Or(run.File, strings.ToLower(run.Workflow)+".yml"), cmp.Or(run.SHA, fmt.Sprintf("%040x", run.id))
+		if run.Event = cmp.Or(run.Event, "push"); run.FromFork {
+			run.Event = "pull_request"
+		}
 		if !slices.Contains(a.workflows, run.File) {
 			a.workflows = append(a.workflows, run.File)
 		}
@@ -178,12 +199,12 @@ func (r *Repo) showRun(run *Run) shownRun {
 			updated = job.completed()
 		}
 	}
-	event, head := "push", int64(r.ID)
+	head := int64(r.ID)
 	if run.FromFork {
-		event, head = "pull_request", head+1_000_000
+		head += 1_000_000
 	}
 	return shownRun{Path: ".github/workflows/" + run.File, WorkflowRun: github.WorkflowRun{
-		ID: &run.id, WorkflowID: &run.workflowID, Name: ptr(cmp.Or(run.Title, run.Workflow)), Event: &event,
+		ID: &run.id, WorkflowID: &run.workflowID, Name: ptr(cmp.Or(run.Title, run.Workflow)), Event: &run.Event,
 		HeadBranch: &run.Branch, HeadSHA: &run.SHA, RunAttempt: ptr(len(run.Attempts)),
 		Status: progressOf(conclusion), Conclusion: orNull(conclusion), HTMLURL: r.webURL(fmt.Sprintf("/actions/runs/%d", run.id)),
 		CreatedAt: stamp(run.Attempts[0].At), UpdatedAt: stamp(updated),
@@ -199,17 +220,20 @@ func (a *actions) serveRuns(c *Call) {
 		c.Fail(http.StatusUnprocessableEntity, "Validation Failed", "created is no range of times")
 		return
 	}
-	branch := c.Query("branch")
+	branch, event := c.Query("branch"), c.Query("event")
+	filtered := ranged || branch+event != ""
 	runs := slices.DeleteFunc(slices.Clone(a.runs[c.Repo]), func(run *Run) bool {
 		at := run.Attempts[0].At
 		outside := at.Before(from) || at.After(to) || a.exclusiveRanges && (at.Equal(from) || at.Equal(to))
-		return ranged && outside || branch != "" && run.Branch != branch
+		unindexed := filtered && !a.indexedUntil.IsZero() && at.After(a.indexedUntil)
+		other := cmp.Or(branch, run.Branch) != run.Branch || cmp.Or(event, run.Event) != run.Event
+		return ranged && outside || unindexed || other
 	})
 	slices.SortFunc(runs, func(x, y *Run) int {
 		return cmp.Or(y.Attempts[0].At.Compare(x.Attempts[0].At), cmp.Compare(y.id, x.id))
 	})
 	total := len(runs)
-	if ranged || branch != "" {
+	if filtered {
 		runs = runs[:min(total, runListCap)]
 	}
 	c.JSON(http.StatusOK, struct {
@@ -228,12 +252,17 @@ func (a *actions) serveWorkflows(c *Call) {
 	c.JSON(http.StatusOK, github.Workflows{TotalCount: ptr(len(workflows)), Workflows: Page(c, workflows)})
 }
 
-func serveJobs(c *Call, run *Run) {
+func (a *actions) serveJobs(c *Call, run *Run) {
 	all, rows := run.rows()
 	if c.Query("filter") == "all" {
 		rows = all
 	}
-	c.JSON(http.StatusOK, github.Jobs{TotalCount: ptr(len(rows)), Jobs: mapped(Page(c, rows), func(j jobRow) *github.WorkflowJob {
+	page := Page(c, rows)
+	if a.largestJobPage > 0 && len(page) > a.largestJobPage {
+		BadGateway.preempts(c)
+		return
+	}
+	c.JSON(http.StatusOK, github.Jobs{TotalCount: ptr(len(rows)), Jobs: mapped(page, func(j jobRow) *github.WorkflowJob {
 		return &github.WorkflowJob{
 			ID: &j.id, RunID: &run.id, RunAttempt: ptr(int64(j.attempt)), Name: &j.Name, WorkflowName: ptr(cmp.Or(run.Title, run.Workflow)),
 			HeadSHA: &run.SHA, HeadBranch: &run.Branch, Status: progressOf(j.Conclusion), Conclusion: orNull(j.Conclusion),

@@ -61,6 +61,8 @@ type Client struct {
 	slots    *semaphore.Weighted
 	throttle *throttle
 	hooks    *hooks
+
+	pageSizes pageSizes
 }
 
 // New returns a client. It sends nothing and touches no file.

@@ -44,18 +44,27 @@ func (c *Client) Raw(ctx context.Context, path, mediaType string) ([]byte, error
 
 // Pages yields each page at path, following Link headers as given. P is a whole
 // page: a slice, or a wrapper such as github.Jobs. Pages hold 100 items unless
-// path sets per_page. An error is the last thing yielded.
+// path sets per_page, or GitHub fails to build pages so large. An error is the last thing yielded.
 func Pages[P any](ctx context.Context, c *Client, path string) iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
 		r, err := c.newRequest(http.MethodGet, withPageSize(path))
-		for seen := map[string]bool{}; err == nil; {
+		if err == nil && !strings.Contains(path, "per_page=") {
+			r.url = c.pageSizes.known(r.url)
+		}
+		for seen, shrunk := map[string]bool{}, false; err == nil; {
 			seen[r.url.String()] = true
 			var (
 				page  P
 				reply *httpretry.Reply
 			)
-			if page, reply, err = callJSON[P](ctx, c, r); err != nil {
+			page, reply, err = callJSON[P](ctx, c, r)
+			if smaller := smallerPage(r.url, err); smaller != nil {
+				r.url, shrunk, err = smaller, true, nil
+				continue
+			} else if err != nil {
 				break
+			} else if shrunk {
+				c.pageSizes.remember(r.url)
 			}
 			link := nextLink(linkHeader(reply))
 			if !yield(page, nil) || link == "" {
