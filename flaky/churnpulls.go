@@ -67,7 +67,7 @@ func (c *churnCheck) slowMerges(_ context.Context, end time.Time) reading {
 	if measured = measured && end.Equal(c.window.End); measured {
 		value += fmt.Sprintf("; %d waiting only on checks", waiting)
 	} else {
-		value += "; those waiting on checks are known only for the present"
+		value += "; those waiting on checks could not be counted"
 	}
 	return judged(days > c.MergeDays || measured && waiting >= c.WaitingPulls, measured && len(c.pulls.Gaps) == 0, value)
 }

@@ -1,6 +1,7 @@
 package ghsource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +58,7 @@ type queuedPull struct {
 	IsDraft, Merged                bool
 	CreatedAt, UpdatedAt, ClosedAt time.Time
 	Mergeable, ReviewDecision      string
-	Files                          queueConnection[struct{ Path string }]
+	Files                          *queueConnection[struct{ Path string }]
 	TimelineItems                  queueConnection[struct{ CreatedAt time.Time }]
 	Commits                        queueConnection[struct {
 		Commit struct{ StatusCheckRollup struct{ State string } }
@@ -84,9 +85,10 @@ func (s *Source) PullQueue(ctx context.Context, w churn.Window) (*flaky.PullQueu
 		queue   flaky.PullQueue
 		seen    = map[int]bool{}
 		waiting int
+		partial error // of a reply that had data and errors both
 	)
 	for _, states := range [][]string{{"OPEN"}, {"MERGED", "CLOSED"}} {
-		pulls, err := s.queuedPulls(ctx, states, w.Start)
+		pulls, err := s.queuedPulls(ctx, states, w.Start, &partial)
 		if ghapi.Fatal(err) && !errors.Is(err, errLongQueue) || err != nil && len(pulls)+len(seen) == 0 {
 			return nil, err
 		} else if err != nil {
@@ -108,25 +110,36 @@ func (s *Source) PullQueue(ctx context.Context, w churn.Window) (*flaky.PullQueu
 			queue.Pulls = append(queue.Pulls, pull)
 		}
 	}
-	if time.Since(w.End) < stillPresent {
+	if partial != nil {
+		s.api.Warn(ghapi.Gap("the pull requests that wait on checks are not counted", partial).String())
+	} else if time.Since(w.End) < stillPresent {
 		queue.WaitingOnChecks = churn.Counted(waiting)
 	}
 	return &queue, nil
 }
 
-var errLongQueue = fmt.Errorf("there are more than the limit of %d pages", maxQueuePages)
+var (
+	errLongQueue       = fmt.Errorf("there are more than the limit of %d pages", maxQueuePages)
+	errNullPull  error = &ghapi.Error{Message: "GitHub listed a pull request as null"}
+)
 
-// queuedPulls returns, with an error, those that it read before it.
-func (s *Source) queuedPulls(ctx context.Context, states []string, closedSince time.Time) (pulls []queuedPull, err error) {
+// queuedPulls returns, with an error, those that it read before it. GitHub
+// answers a field that the token may not see, such as the state of checks, with
+// null and an error beside the rest. That error goes to partial.
+func (s *Source) queuedPulls(ctx context.Context, states []string, closedSince time.Time, partial *error) (pulls []queuedPull, err error) {
 	variables := queueVariables{States: states}
 	variables.Owner, variables.Name, _ = strings.Cut(s.repo, "/")
 	for range maxQueuePages {
 		page, err := ghapi.Query[queuePage](ctx, s.api, pullQueueQuery, variables)
-		if err != nil {
+		list := page.Repository.PullRequests
+		if err != nil && len(list.Nodes) == 0 {
 			return pulls, err
 		}
-		list := page.Repository.PullRequests
+		*partial = cmp.Or(*partial, err)
 		for _, p := range list.Nodes {
+			if p.Number == 0 { // null: the token may not see this one at all
+				return pulls, cmp.Or(err, errNullPull)
+			}
 			if !p.ClosedAt.IsZero() && p.UpdatedAt.Before(closedSince) {
 				return pulls, nil
 			}
@@ -146,11 +159,13 @@ func (s *Source) withAllFiles(ctx context.Context, p queuedPull) (flaky.Pull, er
 	for _, ready := range p.TimelineItems.Nodes {
 		pull.Ready = ready.CreatedAt
 	}
-	for _, file := range p.Files.Nodes {
-		pull.Files = append(pull.Files, file.Path)
-	}
-	if !p.Files.PageInfo.HasNextPage {
-		return pull, nil
+	if p.Files != nil { // null for a diff that is too large
+		for _, file := range p.Files.Nodes {
+			pull.Files = append(pull.Files, file.Path)
+		}
+		if !p.Files.PageInfo.HasNextPage {
+			return pull, nil
+		}
 	}
 	files, err := ghapi.List[struct{ Filename string }](ctx, s.api, s.path("pulls/%d/files", p.Number))
 	if err != nil {

@@ -59,6 +59,28 @@ func TestPullQueue(t *testing.T) {
 	assert.Equal(t, churn.Count{}, past.WaitingOnChecks)
 }
 
+func TestFieldsThatGitHubWithholdsLoseNoPullRequest(t *testing.T) {
+	hub, window := newActionsHub(t), churn.LastDays(time.Now(), 14)
+	statuses := map[int]fakegithub.PullStatus{}
+	for i := range 30 {
+		number := hub.repo.AddIssue(fakegithub.Issue{
+			Pull: &fakegithub.Pull{Files: []fakegithub.File{{Name: "ci.yml"}}}, Events: []churn.Event{{Type: churn.Opened, At: window.Start}},
+		})
+		statuses[number] = fakegithub.PullStatus{Checks: "PENDING", ChecksForbidden: true, FilesNull: i == 0}
+	}
+	hub.repo.ServePullQueue(statuses)
+
+	queue, err := hub.source().PullQueue(t.Context(), window)
+	require.NoError(t, err)
+	require.Len(t, queue.Pulls, 30)
+	for _, pull := range queue.Pulls {
+		assert.Equal(t, []string{"ci.yml"}, pull.Files)
+	}
+	assert.Equal(t, churn.Count{}, queue.WaitingOnChecks, "not measured, which is not 0")
+	assert.Empty(t, queue.Gaps)
+	assert.Contains(t, fmt.Sprint(hub.warnings), "not accessible by integration")
+}
+
 func TestPathsAtReadsTheTreeOfThatDay(t *testing.T) {
 	replies := map[string]string{
 		"/repos/acme/shop/commits?per_page=1&until=2026-09-30T00:00:00Z": `[{"sha": "abc"}]`,
