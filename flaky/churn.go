@@ -35,7 +35,7 @@ type ChurnSources struct {
 type ChurnOptions struct {
 	_ [0]func()
 	// Lane is the name or file of the workflow that gates the default branch. The
-	// default is the one that passed or failed most often.
+	// default is the one that pushes and merge queues ran most.
 	Lane string
 	// FrozenSince declares a freeze on new test suites from this time on.
 	FrozenSince time.Time
@@ -49,7 +49,7 @@ type ChurnOptions struct {
 	SuitesPerDay    float64 // E4: more than 1 new suite a day, over 14 days
 	RepeatFixes     int     // E5: 5 repeat fixes in 14 days
 	ClusterScore    int     // E5: or a score of 40
-	RedRuns         int     // E6: 2 red runs in 7 days
+	RedRuns         int     // E6: 2 red runs of the lane in 7 days
 	RescuedRuns     int     // E6: or 2 of the lane's last 5 rescued by re-runs
 	TimeoutMargin   float64 // E7: a timeout under 1.25 times the longest run
 	UpkeepShare     float64 // E8: 0.80 of the commits, in two windows running
@@ -75,8 +75,8 @@ func (o ChurnOptions) withDefaults() (ChurnOptions, error) {
 
 // CheckChurn reads the eight triggers of CI churn as they stood at the end of w,
 // and looks for the repository's playbook. E2 and E8 measure over w; the others
-// have spans of their own. A trigger that fires alone is read again as of each
-// of the six days before, to see whether it has held.
+// have spans of their own. A trigger that could declare CI churn alone is read
+// again as of each of the six days before, to see whether it has held.
 //
 // A source that fails leaves a gap and makes its triggers unavailable. That is
 // an error only if no trigger could be read.
@@ -103,11 +103,14 @@ func CheckChurn(ctx context.Context, sources ChurnSources, w churn.Window, opts 
 			fired = append(fired, i)
 		}
 	}
-	report.Declared = len(fired) >= 2
-	if len(fired) == 1 && !rules[fired[0]].neverAlone {
+	hurts := slices.ContainsFunc(fired, func(i int) bool { return rules[i].hurts })
+	report.Declared = hurts && len(fired) >= 2
+	if hurts && len(fired) == 1 {
 		held := 1
-		for held < heldDays && rules[fired[0]].read(ctx, w.End.AddDate(0, 0, -held)).answer == Yes {
-			held++
+		for ; held < heldDays; held++ {
+			if day := w.End.AddDate(0, 0, -held); day.Before(rules[fired[0]].hurtsSince) || rules[fired[0]].read(ctx, day).answer != Yes {
+				break
+			}
 		}
 		report.Triggers[fired[0]].HeldDays, report.Declared = churn.Counted(held), held == heldDays
 	}
@@ -130,7 +133,7 @@ type churnCheck struct {
 	window  churn.Window
 
 	repo, lane string
-	runs       *RunHistory // those that passed or failed, latest first
+	runs       *RunHistory // the lane's that passed or failed, latest first
 	pulls      *PullQueue
 	commits    *churn.Activity
 
@@ -140,7 +143,9 @@ type churnCheck struct {
 
 type churnRule struct {
 	Trigger
-	neverAlone bool
+	// hurts says that the trigger shows CI itself hurting, from hurtsSince on.
+	hurts      bool
+	hurtsSince time.Time
 	read       func(ctx context.Context, end time.Time) reading
 }
 
@@ -150,19 +155,19 @@ func (c *churnCheck) rules() []churnRule {
 		freeze = ", or any since the freeze of " + c.FrozenSince.UTC().Format(time.DateOnly)
 	}
 	return []churnRule{
-		{read: c.failingLane, Trigger: Trigger{ID: "E1", Name: "Failing lane", Source: "CI runs",
+		{read: c.failingLane, hurts: true, Trigger: Trigger{ID: "E1", Name: "Failing lane", Source: "CI runs",
 			Threshold: fmt.Sprintf("%s of the last %d runs, or %d in a row", percent(c.FailureRate), laneRuns, c.FailureStreak)}},
-		{read: c.slowMerges, Trigger: Trigger{ID: "E2", Name: "Slow merges", Source: "pull requests",
+		{read: c.slowMerges, hurts: true, Trigger: Trigger{ID: "E2", Name: "Slow merges", Source: "pull requests",
 			Threshold: fmt.Sprintf("a median over %g days, or %d waiting only on checks", c.MergeDays, c.WaitingPulls)}},
 		{read: c.sharedFile, Trigger: Trigger{ID: "E3", Name: "Contended file", Source: "pull requests",
 			Threshold: fmt.Sprintf("%s of %d or more open pull requests", percent(c.SharedFileShare), c.OpenPulls)}},
-		{read: c.suiteGrowth, Trigger: Trigger{ID: "E4", Name: "Suite growth", Source: "test files",
+		{read: c.suiteGrowth, hurts: c.isFrozen(c.window.End), hurtsSince: c.FrozenSince, Trigger: Trigger{ID: "E4", Name: "Suite growth", Source: "test files",
 			Threshold: fmt.Sprintf("over %g a day for %d days%s", c.SuitesPerDay, trendDays, freeze)}},
-		{read: c.clusterChurn, Trigger: Trigger{ID: "E5", Name: "Recurring CI fixes", Source: "clusters",
+		{read: c.clusterChurn, hurts: true, Trigger: Trigger{ID: "E5", Name: "Recurring CI fixes", Source: "clusters",
 			Threshold: fmt.Sprintf("%d repeat fixes in %d days, or a score of %d", c.RepeatFixes, trendDays, c.ClusterScore)}},
-		{read: c.redBranch, Trigger: Trigger{ID: "E6", Name: "Red default branch", Source: "CI runs",
-			Threshold: fmt.Sprintf("%d red runs in %d days, or %d of the lane's last %d rescued", c.RedRuns, redDays, c.RescuedRuns, recentRuns)}},
-		{read: c.tightTimeout, neverAlone: true, Trigger: Trigger{ID: "E7", Name: "Tight timeout", Source: "workflow file, CI runs",
+		{read: c.redBranch, hurts: true, Trigger: Trigger{ID: "E6", Name: "Red default branch", Source: "CI runs",
+			Threshold: fmt.Sprintf("%d red runs of the lane in %d days, or %d of its last %d rescued", c.RedRuns, redDays, c.RescuedRuns, recentRuns)}},
+		{read: c.tightTimeout, Trigger: Trigger{ID: "E7", Name: "Tight timeout", Source: "workflow file, CI runs",
 			Threshold: fmt.Sprintf("under %g times the longest of a job's last %d runs", c.TimeoutMargin, laneRuns)}},
 		{read: c.upkeep, Trigger: Trigger{ID: "E8", Name: "Upkeep", Source: "commits",
 			Threshold: percent(c.UpkeepShare) + " of commits in this window and the one before"}},

@@ -180,14 +180,33 @@ func TestDeclaration(t *testing.T) {
 	tight.Files = withWorkflow("unit: {timeout-minutes: 2}").Files
 	assert.Equal(t, "CI churn: 1/8 triggers fired (5 unavailable) · SOP: unknown · below threshold", checkChurn(t, tight, nil).Summary())
 	tight.Paths, tight.Issues = grownBy(15).Paths, &churn.Activity{}
-	assert.Equal(t, "CI churn: 2/8 triggers fired (4 unavailable) · SOP: none · proposal given", checkChurn(t, tight, nil).Summary())
+	assert.Equal(t, "CI churn: 2/8 triggers fired (4 unavailable) · SOP: none · below threshold", checkChurn(t, tight, nil).Summary())
+	assert.True(t, checkChurn(t, tight, &flaky.ChurnOptions{FrozenSince: daysAgo(3)}).Declared)
+}
+
+func TestAddingTestsAndDoingUpkeepAreNoChurn(t *testing.T) {
+	sources := commits("fix: a", "fix: b")
+	sources.Paths = grownBy(15).Paths
+	report := checkChurn(t, sources, nil)
+	assert.Contains(t, report.Text(), "only E4, E8 fired")
+	assert.False(t, report.Declared)
+}
+
+func TestOnlyTheLaneMakesTheBranchRed(t *testing.T) {
+	runs := runsOf("unit", ". . . . . F F F F F F")
+	for i := range runs[5:] {
+		runs[5+i].Workflow, runs[5+i].Event = "Links", "schedule"
+	}
+	report := checkChurn(t, flaky.ChurnSources{Runs: &flaky.RunHistory{Runs: runs}}, nil)
+	assert.Equal(t, "CI", report.Lane)
+	assert.Equal(t, flaky.No, report.Triggers[5].Fired)
 }
 
 func TestTheLane(t *testing.T) {
 	runs := runsOf("unit", "F F F F F . . . . . . c c c")
 	for i := range runs {
 		if runs[i].Conclusion != "success" {
-			runs[i].Workflow, runs[i].Path = "Nightly", ".github/workflows/nightly.yml"
+			runs[i].Workflow, runs[i].Path, runs[i].Event = "Nightly", ".github/workflows/nightly.yml", "schedule"
 		}
 	}
 	sources := flaky.ChurnSources{Runs: &flaky.RunHistory{Runs: runs}}

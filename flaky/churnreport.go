@@ -17,8 +17,8 @@ type ChurnReport struct {
 	Lane string `json:"lane"`
 	// Triggers are E1 to E8, in order.
 	Triggers []Trigger `json:"triggers"`
-	// Declared is true if two triggers fired, or if one other than E7 has held
-	// for 7 days in a row.
+	// Declared is true if two triggers fired, or if one has held for 7 days in a
+	// row, and one of them shows CI itself hurting: E1, E2, E5, E6, or E4 under a freeze.
 	Declared bool        `json:"declared"`
 	Playbook Playbook    `json:"playbook"`
 	Gaps     []churn.Gap `json:"gaps"`
@@ -165,8 +165,8 @@ func (r *ChurnReport) proposal(quote func(string) string) string {
 	if !r.Declared {
 		verdict := "Below the threshold for CI churn: no trigger fired."
 		if len(fired) > 0 {
-			verdict = fmt.Sprintf("Below the threshold for CI churn: only %s fired, and it takes two triggers, "+
-				"or one other than E7 that holds for %d days in a row.", fired[0], heldDays)
+			verdict = fmt.Sprintf("Below the threshold for CI churn: only %s fired. It takes E1, E2, E5, E6 or E4 under a freeze, "+
+				"either with a second trigger or for %d days in a row.", strings.Join(fired, ", "), heldDays)
 		}
 		if unread := r.answered(Unavailable); len(unread) > 0 {
 			verdict += " " + strings.Join(unread, ", ") + " could not be read, so this is no all-clear."
@@ -177,7 +177,7 @@ func (r *ChurnReport) proposal(quote func(string) string) string {
 	if len(fired) == 1 {
 		reason = fmt.Sprintf("%s has held for %d days in a row", fired[0], heldDays)
 	}
-	step := "agree on a short period in which CI is mended before other work, and write the procedure down in " + quote(playbookPath)
+	step := "agree on a short period in which CI is fixed before other work, and write the procedure down in " + quote(playbookPath)
 	switch r.Playbook.State {
 	case PlaybookLanded:
 		step = "start the recovery in " + quote(r.Playbook.Where)

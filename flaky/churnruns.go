@@ -1,7 +1,6 @@
 package flaky
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,6 +20,8 @@ const (
 	laneDays   = 30 // in which those runs are looked for
 	redDays    = 7
 
+	mergeQueuePrefix = "gh-readonly-queue/" // of the branches that a queue tests
+
 	noRuns = "CI runs were not read"
 )
 
@@ -28,14 +29,8 @@ func isRed(conclusion string) bool {
 	return conclusion == concludedFailure || conclusion == concludedTimedOut || conclusion == concludedStartupFailure
 }
 
-// withVerdict returns the runs up to end that passed or failed, latest first.
-func withVerdict(runs []Run, end time.Time) []Run {
-	runs = slices.DeleteFunc(distinctRuns(runs), func(r Run) bool {
-		return r.Conclusion != concludedSuccess && !isRed(r.Conclusion) || r.Created.After(end)
-	})
-	slices.SortFunc(runs, func(a, b Run) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.ID, a.ID)) })
-	return runs
-}
+// lacksVerdict reports whether the run neither passed nor failed.
+func lacksVerdict(r Run) bool { return r.Conclusion != concludedSuccess && !isRed(r.Conclusion) }
 
 // readRuns returns an error only for a lane that does not exist.
 func (c *churnCheck) readRuns(ctx context.Context) error {
@@ -44,28 +39,34 @@ func (c *churnCheck) readRuns(ctx context.Context) error {
 	}
 	history, err := readRuns(ctx, c.sources.Runs, RunQuery{
 		Window:   churn.Window{Start: c.earliest().AddDate(0, 0, -laneDays), End: c.window.End},
-		WithJobs: c.worthJobs,
-	})
+		WithJobs: c.worthJobs, MergeQueue: true,
+	}, c.sources.Files)
 	if c.failed("CI runs", err) {
 		return nil
 	}
 	c.noteGaps(history.Gaps...)
-	c.runs = &RunHistory{Runs: withVerdict(history.Runs, c.window.End), Gaps: history.Gaps}
-	c.repo, c.lane = history.Repo, c.chooseLane(c.runs.Runs)
-	if c.lane == "" && c.Lane != "" && len(c.runs.Runs) > 0 && len(history.Gaps) == 0 {
-		names := slices.Sorted(maps.Keys(runsByWorkflow(c.runs.Runs)))
+	all := runsByWorkflow(history.Runs)
+	c.repo, c.runs = history.Repo, history
+	c.lane, c.runs.Runs = c.laneOf(history.Runs)
+	c.runs.Runs = slices.DeleteFunc(c.runs.Runs, lacksVerdict)
+	if missing := c.lane == "" && c.Lane != ""; missing && len(all) > 0 && len(history.Gaps) == 0 {
 		return fmt.Errorf("the lane %q has not run on the default branch lately: those that have are %s",
-			c.Lane, escape.Shorten(escape.Line(strings.Join(names, ", ")), 300))
+			c.Lane, escape.Shorten(escape.Line(strings.Join(slices.Sorted(maps.Keys(all)), ", ")), 300))
 	}
 	return nil
 }
 
-// worthJobs picks the lane's last runs for E7, and its re-runs for E6.
+// worthJobs picks the lane's last runs for E7, its re-runs for E6, and its
+// cancelled runs, which may have timed out.
 func (c *churnCheck) worthJobs(runs []Run) (picked []Run) {
-	runs = withVerdict(runs, c.window.End)
-	lane, seen, older := c.chooseLane(runs), 0, 0
+	_, runs = c.laneOf(runs)
+	seen, older := 0, 0 // runs with a verdict, and those of them before the earliest day
 	for _, r := range runs {
-		if r.Workflow != lane {
+		counts := older < laneRuns || r.Created.After(c.earliest().AddDate(0, 0, -redDays))
+		if r.Conclusion == concludedCancelled && counts {
+			picked = append(picked, r)
+		}
+		if lacksVerdict(r) {
 			continue
 		}
 		if seen < laneRuns || r.Attempt > 1 && older < recentRuns {
@@ -86,26 +87,33 @@ func runsByWorkflow(runs []Run) map[string]int {
 	return counts
 }
 
-func (c *churnCheck) chooseLane(runs []Run) (lane string) {
-	if c.Lane != "" {
-		runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool {
-			return !strings.EqualFold(r.Workflow, c.Lane) && r.Path != c.Lane && path.Base(r.Path) != c.Lane
-		})
-	}
-	counts, most := runsByWorkflow(runs), 0
+// laneOf returns the lane's name, and its runs with the latest first.
+func (c *churnCheck) laneOf(runs []Run) (lane string, itsRuns []Run) {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool {
+		return r.Created.After(c.window.End) || r.Conclusion == concludedSkipped
+	})
+	counts := runsByWorkflow(slices.DeleteFunc(slices.Clone(runs), func(r Run) bool {
+		if c.Lane == "" {
+			return !r.gates()
+		}
+		return !strings.EqualFold(r.Workflow, c.Lane) && r.Path != c.Lane && path.Base(r.Path) != c.Lane
+	}))
+	most := 0
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		if counts[name] > most {
 			lane, most = name, counts[name]
 		}
 	}
-	return lane
+	runs = slices.DeleteFunc(runs, func(r Run) bool { return most == 0 || r.Workflow != lane })
+	slices.SortFunc(runs, latestFirst)
+	return lane, runs
 }
 
 // lastOfLane returns up to n of the lane's runs as of end, latest first.
 func (c *churnCheck) lastOfLane(n int, end time.Time) (last []Run) {
 	span := churn.LastDays(end, laneDays)
 	for _, r := range c.runs.Runs {
-		if r.Workflow == c.lane && span.Contains(r.Created) && len(last) < n {
+		if span.Contains(r.Created) && len(last) < n {
 			last = append(last, r)
 		}
 	}
@@ -141,7 +149,7 @@ func (c *churnCheck) redBranch(_ context.Context, end time.Time) reading {
 	}
 	week, ran, red := churn.LastDays(end, redDays), 0, 0
 	for _, r := range c.runs.Runs {
-		if week.Contains(r.Created) {
+		if week.Contains(r.Created) && !strings.HasPrefix(r.Branch, mergeQueuePrefix) {
 			if ran++; isRed(r.Conclusion) {
 				red++
 			}
@@ -149,7 +157,7 @@ func (c *churnCheck) redBranch(_ context.Context, end time.Time) reading {
 	}
 	last, rescued := c.lastOfLane(recentRuns, end), 0
 	if ran == 0 && len(last) == 0 {
-		return unreadable(fmt.Sprintf("no run passed or failed in %d days", laneDays))
+		return unreadable(fmt.Sprintf("no run of a lane passed or failed in %d days", laneDays))
 	}
 	for i, r := range last {
 		passedLater := slices.ContainsFunc(last[:i], func(later Run) bool {
@@ -161,7 +169,7 @@ func (c *churnCheck) redBranch(_ context.Context, end time.Time) reading {
 		}
 	}
 	return judged(red >= c.RedRuns || rescued >= c.RescuedRuns, len(c.runs.Gaps) == 0,
-		fmt.Sprintf("%d of %s red in %d days; re-runs rescued %d of the lane's last %d", red, counted(ran, "run"), redDays, rescued, len(last)))
+		fmt.Sprintf("%d of the lane's %s red in %d days; re-runs rescued %d of its last %d", red, counted(ran, "run"), redDays, rescued, len(last)))
 }
 
 // tightTimeout is E7.
@@ -169,7 +177,7 @@ func (c *churnCheck) tightTimeout(_ context.Context, end time.Time) reading {
 	switch {
 	case c.runs == nil:
 		return unreadable(noRuns)
-	case c.sources.Files == nil:
+	case c.runs.Files == nil:
 		return unreadable("the workflow's file was not read")
 	}
 	last := c.lastOfLane(laneRuns, end)
@@ -177,7 +185,7 @@ func (c *churnCheck) tightTimeout(_ context.Context, end time.Time) reading {
 	if len(longest) == 0 {
 		return unreadable("the lane has no timed job")
 	}
-	timeouts, err := workflow.Timeouts(c.sources.Files, last[0].Path)
+	timeouts, err := workflow.Timeouts(c.runs.Files, last[0].Path)
 	if c.failed("the lane's workflow file", err) {
 		return unreadable("the workflow's file could not be read")
 	}
@@ -210,7 +218,6 @@ func longestJobs(runs []Run) map[string]time.Duration {
 	longest := map[string]time.Duration{}
 	for _, r := range runs {
 		for _, j := range r.executed() {
-			// Cancelled jobs count, since GitHub cancels a job that runs into its timeout.
 			if took, _ := j.duration(); took > longest[j.Name] && j.Conclusion != concludedSkipped {
 				longest[j.Name] = took
 			}

@@ -9,13 +9,17 @@ import (
 	"time"
 )
 
+func (c *churnCheck) isFrozen(at time.Time) bool {
+	return !c.FrozenSince.IsZero() && !c.FrozenSince.After(at)
+}
+
 // suiteGrowth is E4.
 func (c *churnCheck) suiteGrowth(ctx context.Context, end time.Time) reading {
 	if c.sources.Paths == nil {
 		return unreadable("the repository's files were not read")
 	}
 	times := []time.Time{end, end.AddDate(0, 0, -trendDays)}
-	frozen := !c.FrozenSince.IsZero() && !c.FrozenSince.After(end)
+	frozen := c.isFrozen(end)
 	if frozen {
 		times = append(times, c.FrozenSince)
 	}

@@ -8,20 +8,25 @@ import (
 	"github.com/whackamole/whackamole/internal/stats"
 )
 
-// A Class says how a job or test behaves. The first that fits is given, in the
-// order of the constants. The empty Class, null in JSON, is for one that never
-// passed or failed. Values may be added.
+// A Class says how a job or test behaves. The empty Class, null in JSON, is for
+// one that never passed or failed. Values may be added.
+//
+// Only what is intermittent is flaky, so the first of these that fits is given:
+//
+//  1. [Broken], if its last 5 runs failed in every attempt.
+//  2. [Recovered], or Broken while it lasts, if its failures are one unbroken
+//     series of 3 or more, and no re-run passed on a failing commit.
+//  3. Broken, if its failure rate is 0.70 or more and no re-run passed.
+//  4. [Flaky], if its failure rate is at or above the threshold.
+//  5. [Clean].
 type Class string
 
 // The classes.
 const (
-	// Broken is a failure rate of 0.70 or more, with no re-run that passed on
-	// the same commit.
-	Broken Class = "CONSISTENTLY-BROKEN"
-	// Flaky is a failure rate at or above the threshold.
-	Flaky Class = "FLAKY"
-	// Clean is a failure rate below the threshold.
-	Clean Class = "CLEAN"
+	Broken    Class = "CONSISTENTLY-BROKEN"
+	Recovered Class = "RECOVERED"
+	Flaky     Class = "FLAKY"
+	Clean     Class = "CLEAN"
 )
 
 // MarshalJSON implements [encoding/json.Marshaler].
@@ -35,21 +40,76 @@ func (c Class) MarshalJSON() ([]byte, error) {
 const (
 	defaultThreshold = 0.10
 	brokenRate       = 0.70
+	brokenRuns       = 5
+	// minBreak is the shortest series of failures that is a break. Two in a row
+	// are too often chance.
+	minBreak = 3
 )
 
-// classify is the one rule for jobs and tests. rescued says that a failure was
-// followed by a pass on the same commit.
-func classify(successes, failures int, rescued bool, threshold float64) Class {
-	rate, _ := failureRate(successes, failures)
+// A trial is what a job or test did in one run, over all its attempts.
+type trial struct{ passed, failed int }
+
+// A trend sums up trials, which are added in order.
+type trend struct {
+	trial
+	// rescued says that a failure and a pass were seen on one commit.
+	rescued bool
+	// episodes counts the series of failures that a pass parts.
+	episodes int
+	// failingRuns counts the latest runs that failed in every attempt.
+	failingRuns int
+	lastFailed  bool
+}
+
+func (t *trend) add(run trial) {
+	if run == (trial{}) {
+		return
+	}
+	t.passed, t.failed = t.passed+run.passed, t.failed+run.failed
+	if run.failed > 0 && !t.lastFailed {
+		t.episodes++
+	}
+	if t.lastFailed = run.failed > 0; run.passed > 0 {
+		t.failingRuns = 0
+	} else {
+		t.failingRuns++
+	}
+}
+
+// isOneBreak reports whether the failures are one series that no re-run cured.
+func (t trend) isOneBreak() bool { return t.episodes == 1 && t.failed >= minBreak && !t.rescued }
+
+// class is the one rule for jobs and tests.
+func (t trend) class(threshold float64) Class {
+	rate := share(t.failed, t.passed+t.failed)
 	switch {
-	case rate == nil:
+	case t.trial == trial{}:
 		return ""
-	case *rate >= brokenRate && !rescued:
+	case t.failingRuns >= brokenRuns, t.isOneBreak() && t.lastFailed:
 		return Broken
-	case *rate >= threshold:
+	case t.isOneBreak():
+		return Recovered
+	case rate >= brokenRate && !t.rescued:
+		return Broken
+	case rate >= threshold:
 		return Flaky
 	}
 	return Clean
+}
+
+// shape says for people why the failures look like a break, if they do.
+func (t trend) shape() string {
+	switch {
+	case t.passed == 0:
+		return ""
+	case t.failingRuns >= brokenRuns, t.isOneBreak() && t.failingRuns > 1:
+		return fmt.Sprintf("its last %d runs all failed: a break that is not fixed yet", t.failingRuns)
+	case t.isOneBreak() && t.lastFailed:
+		return "its last run failed again and again: a break that is not fixed yet"
+	case t.isOneBreak():
+		return "one unbroken series of failures that then ended: a break that got fixed"
+	}
+	return ""
 }
 
 func checkThreshold(threshold float64) error {

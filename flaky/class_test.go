@@ -23,7 +23,7 @@ func TestClassify(t *testing.T) {
 		"broken under a high threshold":  {2, 8, false, 0.9, Broken},
 		"neither a pass nor any failure": {0, 0, false, 0.10, ""},
 	} {
-		assert.Equal(t, c.want, classify(c.successes, c.failures, c.rescued, c.threshold), name)
+		assert.Equal(t, c.want, trend{trial: trial{c.successes, c.failures}, rescued: c.rescued}.class(c.threshold), name)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/flaky/internal/testreport"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
@@ -24,10 +25,15 @@ const (
 )
 
 // ReadJobs reads GitHub's own job objects, as "gh api" prints them: JSON Lines,
-// an array, or one or more {"jobs": […]} pages, of up to 512 MiB in all. Each
-// job needs a name and a run_id. Attempts or pages that the file is seen to lack
+// an array, or one or more {"jobs": […]} pages, of up to 512 MiB in all, plain
+// or gzipped. Each job needs a name (or job_name) and a run_id. The output of
+// "gh run view --json jobs" will do as well. Attempts or pages that the file is seen to lack
 // become gaps.
 func ReadJobs(r io.Reader) (*RunHistory, error) {
+	r, err := testreport.Gunzip(r)
+	if err != nil {
+		return nil, err
+	}
 	src, err := decode.ReadText(r, maxJobFile)
 	if err != nil {
 		return nil, err
@@ -74,12 +80,41 @@ type savedJob struct {
 	CreatedAt   string      `json:"created_at"`
 	StartedAt   string      `json:"started_at"`
 	CompletedAt string      `json:"completed_at"`
+	Event       string      `json:"event"`
+
+	// These are what a jq filter or "gh run view" calls the keys above.
+	JobName       string      `json:"job_name"`
+	ShortWorkflow string      `json:"workflow"`
+	ShortSHA      string      `json:"sha"`
+	ShortAttempt  json.Number `json:"attempt"`
+	ViewID        json.Number `json:"databaseId"`
+	ViewWorkflow  string      `json:"workflowName"`
+	ViewSHA       string      `json:"headSha"`
+	ViewURL       string      `json:"url"`
+	ViewStarted   string      `json:"startedAt"`
+	ViewCompleted string      `json:"completedAt"`
 
 	Jobs  []savedJob `json:"jobs"`
 	Total int        `json:"total_count"`
 
 	Runs    []struct{} `json:"workflow_runs"`
 	Message string     `json:"message"`
+}
+
+// completed fills GitHub's own keys from their other names, and from the page
+// that holds the job.
+func (j savedJob) completed(page savedJob) savedJob {
+	j.ID, j.Name, j.URL = cmp.Or(j.ID, j.ViewID), cmp.Or(j.JobName, j.Name), cmp.Or(j.URL, j.ViewURL)
+	j.Attempt, j.Event = cmp.Or(j.Attempt, j.ShortAttempt, page.ShortAttempt), cmp.Or(j.Event, page.Event)
+	j.Workflow, j.SHA = cmp.Or(j.Workflow, j.ShortWorkflow, page.ViewWorkflow), cmp.Or(j.SHA, j.ShortSHA, page.ViewSHA)
+	j.StartedAt, j.CompletedAt = cmp.Or(j.StartedAt, j.ViewStarted), cmp.Or(j.CompletedAt, j.ViewCompleted)
+	if m := jobURL.FindStringSubmatch(j.URL); m != nil {
+		j.RunID = cmp.Or(j.RunID, json.Number(m[2]))
+	}
+	if j.Name == "Dependabot" { // a job does not say what started its run
+		j.Event = cmp.Or(j.Event, "dynamic")
+	}
+	return j
 }
 
 type runKey struct {
@@ -145,12 +180,12 @@ func (f *jobFile) add(saved savedJob) error {
 	case saved.Jobs == nil && saved.Name == "" && saved.Message != "":
 		return fmt.Errorf("this is an error from GitHub, not a job: %q", escape.Shorten(saved.Message, 200))
 	case saved.Jobs == nil:
-		_, err := f.addJob(saved)
+		_, err := f.addJob(saved.completed(savedJob{}))
 		return err
 	}
 	runs := map[int64]bool{}
 	for i, job := range saved.Jobs {
-		id, err := f.addJob(job)
+		id, err := f.addJob(job.completed(saved))
 		if err != nil {
 			return fmt.Errorf("job %d of the page: %w", i+1, err)
 		}
@@ -164,7 +199,7 @@ func (f *jobFile) add(saved savedJob) error {
 	return nil
 }
 
-var jobURL = regexp.MustCompile(`^https://[^/]+/([\w.-]+/[\w.-]+)/actions/runs/\d+`)
+var jobURL = regexp.MustCompile(`^https://[^/]+/([\w.-]+/[\w.-]+)/actions/runs/(\d+)`)
 
 func (f *jobFile) addJob(saved savedJob) (runID int64, err error) {
 	if saved.Name == "" || saved.RunID == "" {
@@ -200,7 +235,7 @@ func (f *jobFile) addJob(saved savedJob) (runID int64, err error) {
 
 	run := f.runs[key]
 	if run == nil {
-		run = &Run{ID: key.id, Workflow: key.workflow}
+		run = &Run{ID: key.id, Workflow: key.workflow, Event: saved.Event}
 		f.runs[key] = run
 	}
 	run.SHA, run.Branch = cmp.Or(run.SHA, saved.SHA), cmp.Or(run.Branch, saved.Branch)

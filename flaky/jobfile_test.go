@@ -1,7 +1,10 @@
 package flaky_test
 
 import (
+	"compress/gzip"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -67,6 +70,27 @@ func TestEveryFormOfAJobFileReadsAlike(t *testing.T) {
 			require.NoError(t, err, "%s, %s", shape, form)
 			assert.Equal(t, want, got, "%s, %s", shape, form)
 		}
+	}
+}
+
+func TestOtherSpellingsOfAJobFile(t *testing.T) {
+	const (
+		filtered = `{"run_id":7,"job_name":"unit","conclusion":"failure","run_attempt":1}
+			{"run_id":7,"job_name":"unit","conclusion":"success","run_attempt":2}
+			{"run_id":8,"job_name":"Dependabot","conclusion":"failure","run_attempt":1}`
+		viewed = `{"attempt": %d, "workflowName": "CI", "jobs": [{"databaseId": %[1]d, "name": "unit", "conclusion": %q,
+			"startedAt": "2026-09-20T1%[1]d:00:00Z", "url": "https://github.com/acme/shop/actions/runs/7/job/%[1]d"}]}`
+	)
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, err := io.WriteString(w, filtered)
+	require.NoError(t, errors.Join(err, w.Close()))
+	for _, src := range []string{filtered, packed.String(), fmt.Sprintf(viewed, 1, "failure") + fmt.Sprintf(viewed, 2, "success")} {
+		history, err := flaky.ReadJobs(strings.NewReader(src))
+		require.NoError(t, err)
+		job := onlyJob(t, history.Runs)
+		assert.Equal(t, "unit", job.Name)
+		assert.Equal(t, []int{1, 1, 1}, []int{job.Successes, job.Failures, job.RerunSignals})
 	}
 }
 

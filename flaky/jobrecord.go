@@ -10,12 +10,7 @@ import (
 	"time"
 )
 
-const (
-	maxFailedRuns = 3
-	// minBreak is the shortest row of failures that suggests a break. Two in a
-	// row are too often chance.
-	minBreak = 3
-)
+const maxFailedRuns = 3
 
 // A jobRecord is all that one job did.
 type jobRecord struct {
@@ -75,23 +70,44 @@ func (r *jobRecord) summarise(threshold float64) Job {
 	})
 	job.RerunSignals = markRescues(attempts)
 
-	failedAttempts := 0
 	for i, a := range attempts {
 		job.Successes += a.passed
 		job.Failures += a.failed
-		failedAttempts += min(a.failed, 1)
 		if i > 0 && (a.failed > 0) != (attempts[i-1].failed > 0) {
 			job.Flips++
 		}
 	}
+	trend := trendOfRuns(attempts)
+	trend.rescued = job.RerunSignals > 0
 	job.FailureRate, job.Interval = failureRate(job.Successes, job.Failures)
-	job.Class = classify(job.Successes, job.Failures, job.RerunSignals > 0, threshold)
-	if job.Ambiguous && classify(len(attempts)-failedAttempts, failedAttempts, job.RerunSignals > 0, threshold) == Broken {
-		job.Class = Broken
+	if job.Class = trend.class(threshold); job.Class == Flaky && *job.FailureRate < threshold {
+		job.Class = Clean // many jobs share the name, and few of them fail
 	}
 	job.MinutesLost, job.FailedRuns, job.Days = minutesLost(attempts), latestFailures(attempts), byDay(attempts)
-	job.Evidence = jobEvidence(job, attempts, failedAttempts)
+	job.Evidence = jobEvidence(job, attempts, trend)
 	return job
+}
+
+// trendOfRuns takes runs in the order of their first attempts, so that a late
+// re-run of an old commit stays with it. Where several jobs share the name, an
+// attempt has failed if any of them has.
+func trendOfRuns(attempts []jobAttempt) (t trend) {
+	var runs []trial
+	place := map[int64]int{}
+	for _, a := range attempts {
+		if _, seen := place[a.RunID]; !seen {
+			place[a.RunID], runs = len(runs), append(runs, trial{})
+		}
+		if run := &runs[place[a.RunID]]; a.failed > 0 {
+			run.failed++
+		} else {
+			run.passed++
+		}
+	}
+	for _, run := range runs {
+		t.add(run)
+	}
+	return t
 }
 
 // markRescues marks each failure that a pass on its commit followed, and returns
@@ -154,7 +170,7 @@ func byDay(attempts []jobAttempt) []JobDay {
 	return ordered
 }
 
-func jobEvidence(job Job, attempts []jobAttempt, failedAttempts int) string {
+func jobEvidence(job Job, attempts []jobAttempt, trend trend) string {
 	switch {
 	case job.FailureRate == nil:
 		return "never passed or failed, so it has no rate"
@@ -174,35 +190,18 @@ func jobEvidence(job Job, attempts []jobAttempt, failedAttempts int) string {
 	switch {
 	case job.Ambiguous:
 		facts = append(facts, fmt.Sprintf("several jobs share this name, and %d of %s had a failure",
-			failedAttempts, counted(len(attempts), "attempt")))
+			trend.failed, counted(len(attempts), "attempt")))
 	case rescued == 0:
 		facts = append(facts, "no re-run passed")
 	}
 	if rescued > 0 {
 		facts = append(facts, fmt.Sprintf("%d of %s passed on a re-run", rescued, counted(job.Failures, "failure")))
 	}
-	if shape := failureShape(attempts, failedAttempts, job.Flips); shape != "" {
-		facts = append(facts, shape)
+	if job.Flips > 0 {
+		facts = append(facts, cmp.Or(trend.shape(), counted(job.Flips, "flip")+" between pass and fail"))
 	}
 	if inOutages > 0 {
 		facts = append(facts, fmt.Sprintf("%d failed along with most of the run, as in an outage", inOutages))
 	}
 	return strings.Join(facts, "; ")
-}
-
-// failureShape says how the failures lie in time.
-func failureShape(attempts []jobAttempt, failed, flips int) string {
-	isFailure := func(a jobAttempt) bool { return a.failed > 0 }
-	first := slices.IndexFunc(attempts, isFailure)
-	row := attempts[first : first+failed]
-	unbroken := !slices.ContainsFunc(row, func(a jobAttempt) bool { return !isFailure(a) || a.rescued })
-	switch ended := first+failed < len(attempts); {
-	case flips == 0:
-		return ""
-	case unbroken && ended && failed > 1:
-		return "one unbroken row of failures that then ended, which looks like a break that got fixed"
-	case unbroken && !ended && failed >= minBreak:
-		return fmt.Sprintf("its last %d runs all failed, which looks like a break that is not fixed yet", failed)
-	}
-	return counted(flips, "flip") + " between pass and fail"
 }

@@ -33,8 +33,11 @@ type JobReport struct {
 	Threshold float64      `json:"threshold"`
 	// Runs is the number of workflow runs that were analysed.
 	Runs int `json:"runs"`
-	// Jobs are the flaky jobs, then the broken, the clean and those with no
-	// class, each by falling failure rate.
+	// DaysCovered is how much of the window lies between the first and the last
+	// run that was found. GitHub deletes old runs, so it may be much less.
+	DaysCovered int `json:"days_covered"`
+	// Jobs are the flaky jobs, then the broken, the recovered, the clean and those
+	// with no class, each by falling failure rate.
 	Jobs    []Job    `json:"jobs"`
 	Outages []Outage `json:"outages"` // latest first
 	// MinutesLost is the sum over Jobs, or nil if that of any is.
@@ -50,7 +53,8 @@ type Job struct {
 	Class     Class  `json:"class"`
 	Successes int    `json:"successes"`
 	Failures  int    `json:"failures"`
-	// Others counts every other conclusion, such as "cancelled" and "timed_out".
+	// Others counts every other conclusion, such as "cancelled". A job that was
+	// cancelled at its time limit is "timed_out".
 	Others map[string]int `json:"others"`
 	// FailureRate is Failures ÷ (Failures + Successes). It and its Interval are
 	// nil if there are neither.
@@ -73,6 +77,12 @@ type Job struct {
 	FailedRuns []RunAttempt `json:"failed_runs"`
 	// Days are the UTC days on which the job passed or failed, in order.
 	Days []JobDay `json:"days"`
+}
+
+// OftenStopped reports whether the job timed out, or was mostly cancelled.
+// Neither shows in its rate or its class.
+func (j Job) OftenStopped() bool {
+	return j.Others[concludedTimedOut] > 0 || j.Others[concludedCancelled] > max(1, j.Successes+j.Failures)
 }
 
 // A RunAttempt names one attempt of a run.
@@ -119,14 +129,14 @@ func (o JobOptions) check() error {
 
 // TriageJobs classes the CI jobs of the window that ends at until.
 //
-//  1. A job is a workflow and a job name. One that was only ever skipped is left out.
+//  1. A job is a workflow and a job name. One that was only ever skipped is
+//     left out, and so are runs that are not CI: see [Run.IsCI].
 //  2. Every attempt that ended in the window counts, once. A job that a partial
 //     re-run only carried over does not count again. One with no times counts.
 //  3. A re-run signal is a failure followed by a pass on the same commit, in a
 //     later attempt or run. A commit gives at most one.
-//  4. The [Class] follows from the rate and the signals. But where several jobs
-//     share a name, and one of them fails in 70% or more of the attempts, the
-//     others' passes do not make the name flaky: it is broken.
+//  4. The [Class] follows from the runs in order. Where several jobs share a
+//     name, the others' passes do not make one that always fails flaky.
 func TriageJobs(ctx context.Context, source RunSource, until time.Time, opts *JobOptions) (*JobReport, error) {
 	var o JobOptions
 	if opts != nil {
@@ -143,15 +153,15 @@ func TriageJobs(ctx context.Context, source RunSource, until time.Time, opts *Jo
 		Window: churn.Window{Start: window.Start.AddDate(0, 0, -rerunDays), End: window.End},
 		Branch: o.Branch,
 		WithJobs: func(runs []Run) []Run {
-			return slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !r.Updated.IsZero() && r.Updated.Before(window.Start) })
+			return slices.DeleteFunc(runs, func(r Run) bool { return !r.Updated.IsZero() && r.Updated.Before(window.Start) })
 		},
-	})
+	}, nil)
 	if err != nil {
 		return nil, err
 	}
 
 	tally := newJobTally(window, o)
-	for _, run := range distinctRuns(history.Runs) {
+	for _, run := range history.Runs {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -159,7 +169,7 @@ func TriageJobs(ctx context.Context, source RunSource, until time.Time, opts *Jo
 	}
 	report := &JobReport{
 		Repo: history.Repo, Branch: history.Branch, Window: window, Threshold: cmp.Or(o.Threshold, defaultThreshold),
-		Runs: tally.runs, Jobs: []Job{}, Outages: tally.latestOutages(), MinutesLost: new(float64),
+		Runs: tally.runs, DaysCovered: tally.daysCovered(), Jobs: []Job{}, Outages: tally.latestOutages(), MinutesLost: new(float64),
 		Gaps: append([]churn.Gap{}, history.Gaps...),
 	}
 	for _, record := range tally.records {
@@ -180,7 +190,7 @@ func TriageJobs(ctx context.Context, source RunSource, until time.Time, opts *Jo
 }
 
 func byUrgency(a, b Job) int {
-	order := []Class{Flaky, Broken, Clean, ""}
+	order := []Class{Flaky, Broken, Recovered, Clean, ""}
 	// Cross-multiplied, so that equal rates are exactly equal.
 	byRate := cmp.Compare(b.Failures*(a.Failures+a.Successes), a.Failures*(b.Failures+b.Successes))
 	return cmp.Or(cmp.Compare(slices.Index(order, a.Class), slices.Index(order, b.Class)), byRate,

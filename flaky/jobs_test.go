@@ -62,17 +62,24 @@ func TestJobClasses(t *testing.T) {
 		rate                         float64
 		class                        flaky.Class
 	}{
-		"published: 16%":          {times(5, "F.") + times(3, "F") + times(37, "."), 42, 8, 5, 0.16, flaky.Flaky},
-		"published: 17.5%":        {times(7, "F.") + times(26, "."), 33, 7, 7, 0.175, flaky.Flaky},
-		"published: 90%":          {times(2, ".") + times(18, "F"), 2, 18, 0, 0.90, flaky.Broken},
-		"published: 1.7%":         {"F " + times(59, "."), 59, 1, 0, 0.017, flaky.Clean},
-		"exactly the threshold":   {"F " + times(9, "."), 9, 1, 0, 0.10, flaky.Flaky},
-		"exactly 0.70":            {times(7, "F") + times(3, "."), 3, 7, 0, 0.70, flaky.Broken},
-		"0.70 with a rescue":      {times(6, "F") + "F. . .", 3, 7, 1, 0.70, flaky.Flaky},
-		"an earlier attempt":      {"F.", 1, 1, 1, 0.5, flaky.Flaky},
-		"one signal for a commit": {"FF.F.", 2, 3, 1, 0.6, flaky.Flaky},
-		"a pass, then a failure":  {".F", 1, 1, 0, 0.5, flaky.Flaky},
-		"other conclusions":       {"c t t. s .", 2, 0, 0, 0, flaky.Clean},
+		"published: 16%":               {times(5, "F.") + times(3, "F") + times(37, "."), 42, 8, 5, 0.16, flaky.Flaky},
+		"published: 17.5%":             {times(7, "F.") + times(26, "."), 33, 7, 7, 0.175, flaky.Flaky},
+		"published: 90%":               {times(2, ".") + times(18, "F"), 2, 18, 0, 0.90, flaky.Broken},
+		"published: 1.7%":              {"F " + times(59, "."), 59, 1, 0, 0.017, flaky.Clean},
+		"exactly the threshold":        {"F " + times(9, "."), 9, 1, 0, 0.10, flaky.Flaky},
+		"exactly 0.70":                 {times(4, "F") + ". F F F . .", 3, 7, 0, 0.70, flaky.Broken},
+		"five runs that still fail":    {"F. " + times(34, ".") + "F FF F F F", 35, 7, 1, 0.167, flaky.Broken},
+		"four runs after a flake":      {"F. " + times(14, ".") + "F F F F", 15, 5, 1, 0.25, flaky.Flaky},
+		"a series that lasts":          {times(7, ".") + "F c F F", 7, 3, 0, 0.3, flaky.Broken},
+		"a series that ended":          {times(7, "F") + times(3, "."), 3, 7, 0, 0.70, flaky.Recovered},
+		"a series under the threshold": {"F FF " + times(47, "."), 47, 3, 0, 0.06, flaky.Recovered},
+		"a series that a re-run cured": {". F F F. .", 3, 3, 1, 0.5, flaky.Flaky},
+		"two in a row":                 {". F F .", 2, 2, 0, 0.5, flaky.Flaky},
+		"0.70 with a rescue":           {times(6, "F") + "F. . .", 3, 7, 1, 0.70, flaky.Flaky},
+		"an earlier attempt":           {"F.", 1, 1, 1, 0.5, flaky.Flaky},
+		"one signal for a commit":      {"FF.F.", 2, 3, 1, 0.6, flaky.Flaky},
+		"a pass, then a failure":       {".F", 1, 1, 0, 0.5, flaky.Flaky},
+		"other conclusions":            {"c t t. s .", 2, 0, 0, 0, flaky.Clean},
 	} {
 		t.Run(name, func(t *testing.T) {
 			job := onlyJob(t, runsOf("unit", c.story))
@@ -140,8 +147,8 @@ func TestJobsThatShareANameGiveNoEvidenceOfFlakiness(t *testing.T) {
 
 func TestJobEvidence(t *testing.T) {
 	for story, want := range map[string]string{
-		". . F F F . .": "failed 3 of 7 runs; no re-run passed; one unbroken row of failures that then ended, which looks like a break that got fixed",
-		". . F F F":     "failed 3 of 5 runs; no re-run passed; its last 3 runs all failed, which looks like a break that is not fixed yet",
+		". . F F F . .": "failed 3 of 7 runs; no re-run passed; one unbroken series of failures that then ended: a break that got fixed",
+		". . F F F":     "failed 3 of 5 runs; no re-run passed; its last 3 runs all failed: a break that is not fixed yet",
 		". FF. .":       "failed 2 of 5 runs; 2 of 2 failures passed on a re-run; 2 flips between pass and fail",
 		"F . F. .":      "failed 2 of 5 runs; 1 of 2 failures passed on a re-run; 3 flips between pass and fail",
 		"F F":           "failed 2 of 2 runs; no re-run passed",
@@ -207,11 +214,42 @@ func TestJobReportOrderAndNextSteps(t *testing.T) {
 			require.True(t, found, "%q is missing or out of order", part)
 		}
 	}
-	quiet := triageRuns(t, nil, clean)
+	brief := triageRuns(t, nil, clean)
+	assert.Equal(t, 1, brief.DaysCovered)
+	assert.Contains(t, brief.Text(), "the runs cover only 1 of the 30 days")
+	assert.NotContains(t, brief.Text(), "No further action")
+
+	quiet := triageRuns(t, &flaky.JobOptions{WindowDays: 1}, clean)
 	assert.NotContains(t, quiet.Text(), "gh run")
 	assert.Contains(t, quiet.Text(), "No job crossed the threshold. No further action is needed.")
 	quiet.Gaps = []churn.Gap{{What: "older runs", Why: "the quota ran out"}}
 	assert.NotContains(t, quiet.Text(), "No further action")
+}
+
+// lasting gives the one attempt of each run its length.
+func lasting(runs []flaky.Run, minutes ...float64) []flaky.Run {
+	for i, m := range minutes {
+		runs[i].Jobs[0].Completed = runs[i].Jobs[0].Started.Add(time.Duration(m * float64(time.Minute)))
+	}
+	return runs
+}
+
+func TestAJobThatWasCancelledAtItsLimitTimedOut(t *testing.T) {
+	for name, c := range map[string]struct {
+		runs []flaky.Run
+		want map[string]int
+	}{
+		"always at one length":   {lasting(runsOf("e2e", "c c . c c c"), 30.2, 30.3, 22, 4, 30.2, 34), map[string]int{"timed_out": 4, "cancelled": 1}},
+		"at any length":          {lasting(runsOf("e2e", "c c . c"), 30, 12, 9, 21), map[string]int{"cancelled": 3}},
+		"earlier than it passes": {lasting(runsOf("e2e", "c c ."), 8, 8, 9), map[string]int{"cancelled": 2}},
+		"at GitHub's own limit":  {lasting(runsOf("e2e", "c . . . . . . .")[:1], 360.2), map[string]int{"timed_out": 1}},
+	} {
+		report := triageRuns(t, nil, c.runs)
+		assert.Equal(t, c.want, report.Jobs[0].Others, name)
+		assert.Contains(t, report.Text(), "Job: CI / e2e", name)
+		assert.NotContains(t, report.Text(), "No further action", name)
+		assert.Equal(t, "cancelled", c.runs[0].Jobs[0].Conclusion, "the caller's runs stay as they are")
+	}
 }
 
 func TestJobNamesStayText(t *testing.T) {

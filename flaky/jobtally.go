@@ -24,6 +24,7 @@ type jobTally struct {
 
 	undated, outside int
 	latestOutside    time.Time
+	seen             churn.Window // from the first run or job to the last
 }
 
 type jobKey struct{ workflow, name string }
@@ -43,6 +44,7 @@ func (t *jobTally) add(run Run) {
 		size     int // of the largest attempt so far: a partial re-run is no smaller a run
 		analysed bool
 	)
+	t.see(run.Created)
 	for len(jobs) > 0 {
 		end := slices.IndexFunc(jobs, func(j JobRun) bool { return j.Attempt != jobs[0].Attempt })
 		if end < 0 {
@@ -61,8 +63,29 @@ func (t *jobTally) add(run Run) {
 	}
 }
 
+func (t *jobTally) see(at time.Time) {
+	if !at.IsZero() && (t.seen.Start.IsZero() || at.Before(t.seen.Start)) {
+		t.seen.Start = at
+	}
+	if at.After(t.seen.End) {
+		t.seen.End = at
+	}
+}
+
+func (t *jobTally) daysCovered() int {
+	if t.runs == 0 {
+		return 0
+	} else if t.undated > 0 {
+		return t.window.Days()
+	}
+	const day = 24 * time.Hour
+	missing := max(0, t.seen.Start.Sub(t.window.Start)) + max(0, t.window.End.Sub(t.seen.End))
+	return max(1, t.window.Days()-int(missing/day))
+}
+
 func (t *jobTally) isOutside(j JobRun) bool {
 	at := j.at()
+	t.see(at)
 	if at.IsZero() || t.window.Contains(at) {
 		return false
 	}
@@ -141,8 +164,15 @@ func (t *jobTally) warnings(jobs []Job) []string {
 				"so their results are mixed; give them distinct names of under 100 characters", escape.Line(job.Name)))
 		}
 	}
+	if days := t.daysCovered(); days > 0 && isMostlyUncovered(days, t.window) {
+		warnings = append(warnings, fmt.Sprintf("the runs cover only %d of the %d days: the first that was found is of %s, and the last of %s",
+			days, t.window.Days(), t.seen.Start.UTC().Format(time.DateOnly), t.seen.End.UTC().Format(time.DateOnly)))
+	}
 	return warnings
 }
+
+// isMostlyUncovered allows for a weekend or a holiday at the ends of the window.
+func isMostlyUncovered(days int, w churn.Window) bool { return w.Days()-days > max(3, w.Days()/3) }
 
 func (o JobOptions) audits(name string) bool {
 	matches := func(pattern string) bool { return glob.Match(pattern, name) }

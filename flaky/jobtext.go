@@ -35,12 +35,15 @@ func (r *JobReport) write(p *page) string {
 	rescued := slices.DeleteFunc(slices.Clone(clean), func(j Job) bool { return j.RerunSignals == 0 })
 	r.writeJobs(p, "Flaky jobs", "", flaky)
 	r.writeJobs(p, "Consistently broken jobs", "These need a fix, not a search for flakiness.", broken)
+	r.writeJobs(p, "Recovered jobs", "These broke, and pass again. They are not flaky.", r.classed(Recovered))
+	stopped := slices.DeleteFunc(slices.Clone(r.Jobs), func(j Job) bool { return !j.OftenStopped() })
+	r.writeJobs(p, "Jobs that timed out or were mostly cancelled", "The rate leaves those runs out. GitHub shows a timeout as cancelled.", stopped)
 	if len(clean) > 0 {
 		p.heading(2, fmt.Sprintf("Clean jobs (%d)", len(clean)))
 		p.paragraph(fmt.Sprintf("%s stayed under the threshold.", counted(len(clean), "job")))
 	}
 	r.writeJobs(p, "Under the threshold, but rescued by re-runs", "These are clean by rate, yet failed and then passed on one commit.", rescued)
-	r.writeJobs(p, "Jobs with no rate", "", r.classed(""))
+	r.writeJobs(p, "Jobs with no rate", "", slices.DeleteFunc(r.classed(""), Job.OftenStopped))
 	r.writeOutages(p)
 	if r.MinutesLost != nil && *r.MinutesLost > 0 {
 		p.heading(2, "Cost")
@@ -52,10 +55,16 @@ func (r *JobReport) write(p *page) string {
 		p.heading(2, "Next steps")
 		p.paragraph("These are signs of CI instability, not confirmed defects. Read the logs and artifacts to find a cause:")
 		p.commands(r.nextSteps(found))
-	case len(clean) == 0:
+	case len(r.classed("")) == len(r.Jobs):
 		p.conclusion("No job passed or failed in the window, so there is nothing to class.")
+	case len(stopped) > 0:
+		p.conclusion("No job is flaky or broken by its rate, but some do not run to their end.")
 	case len(r.Gaps) > 0:
 		p.conclusion("No job crossed the threshold in what was read, but the history is incomplete.")
+	case isMostlyUncovered(r.DaysCovered, r.Window):
+		p.conclusion(fmt.Sprintf("No job crossed the threshold in the %s that the runs cover. The rest of the window is unknown.", counted(r.DaysCovered, "day")))
+	case len(r.classed(Recovered)) > 0:
+		p.conclusion("No job is flaky or still broken. No further action is needed.")
 	default:
 		p.conclusion("No job crossed the threshold. No further action is needed.")
 	}
@@ -88,6 +97,10 @@ func (r *JobReport) writeJobs(p *page, title, note string, jobs []Job) {
 	if note != "" {
 		p.paragraph(note)
 	}
+	days := r.Window.Days()
+	if isMostlyUncovered(r.DaysCovered, r.Window) {
+		days = r.DaysCovered
+	}
 	for _, j := range jobs {
 		total, outcomes := j.Successes+j.Failures, fmt.Sprintf("success: %d, failure: %d, cancelled: %d", j.Successes, j.Failures, j.Others["cancelled"])
 		for _, conclusion := range slices.Sorted(maps.Keys(j.Others)) {
@@ -100,7 +113,7 @@ func (r *JobReport) writeJobs(p *page, title, note string, jobs []Job) {
 		if j.FailureRate == nil || j.Interval == nil {
 			continue
 		}
-		p.field("Failure rate", fmt.Sprintf("%s over %s (95%% interval %s)", percent(*j.FailureRate), counted(r.Window.Days(), "day"), j.Interval))
+		p.field("Failure rate", fmt.Sprintf("%s over %s (95%% interval %s)", percent(*j.FailureRate), counted(days, "day"), j.Interval))
 		signals := strconv.Itoa(j.RerunSignals)
 		if j.MinutesLost != nil && *j.MinutesLost > 0 {
 			signals += " (" + runnerMinutes(*j.MinutesLost) + " lost)"

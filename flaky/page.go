@@ -48,6 +48,17 @@ func (p *page) field(label, value string) {
 	fmt.Fprintf(&p.Builder, "  %-16s %s\n", label+":", p.escape(value))
 }
 
+// code is field for text to copy. It writes nothing for none.
+func (p *page) code(label, text string) {
+	switch {
+	case text == "":
+	case p.markdown:
+		fmt.Fprintf(&p.Builder, "- %s: %s\n", label, escape.Code(text))
+	default:
+		p.field(label, text)
+	}
+}
+
 func (p *page) item(s string) { fmt.Fprintf(&p.Builder, "- %s\n", p.escape(s)) }
 
 func (p *page) paragraph(s string) { p.WriteString(s + "\n") }

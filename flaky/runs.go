@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -23,6 +24,8 @@ type RunQuery struct {
 	Window churn.Window
 	// Branch is the branch that they ran on. Empty means the default branch.
 	Branch string
+	// MergeQueue asks also for the runs of that branch's merge queue.
+	MergeQueue bool
 	// WithJobs picks, from all the runs found, those whose Jobs are worth
 	// reading. Nil means all of them.
 	WithJobs func([]Run) []Run
@@ -35,6 +38,9 @@ type RunHistory struct {
 	Branch string // empty if the runs may be of any branch
 	Runs   []Run  // in any order
 	Gaps   []churn.Gap
+	// Files, if not nil, hold the workflows' files, which tell a job that was
+	// cancelled at its time limit from one that somebody stopped.
+	Files fs.FS
 }
 
 // A Run is one run of a workflow, with all its attempts.
@@ -43,6 +49,7 @@ type Run struct {
 	Workflow string // the workflow's name
 	Path     string // the workflow's file, if known
 	Branch   string // empty if unknown
+	Event    string // what started it, such as "push"; empty if unknown
 	SHA      string
 	URL      string
 	// Attempt is the number of the latest attempt, from 1, and Conclusion is how
@@ -56,6 +63,17 @@ type Run struct {
 	// hold repeats, and jobs that a partial re-run only carried over.
 	Jobs []JobRun
 }
+
+// IsCI reports whether the run tested its commit. One that GitHub, a comment, an
+// issue or another workflow started only bears the default branch's latest.
+func (r Run) IsCI() bool {
+	return r.gates() || slices.Contains([]string{
+		"pull_request", "pull_request_target", "schedule", "workflow_dispatch", "workflow_call", "repository_dispatch", "release", "create",
+	}, r.Event)
+}
+
+// gates reports whether a push or a merge queue may have started the run.
+func (r Run) gates() bool { return r.Event == "" || r.Event == "push" || r.Event == "merge_group" }
 
 // A JobRun is one job in one attempt of a [Run].
 type JobRun struct {
@@ -87,6 +105,7 @@ const (
 	concludedSuccess        = "success"
 	concludedFailure        = "failure"
 	concludedSkipped        = "skipped"
+	concludedCancelled      = "cancelled"
 	concludedTimedOut       = "timed_out"
 	concludedStartupFailure = "startup_failure"
 )
@@ -177,10 +196,30 @@ func distinctRuns(runs []Run) []Run {
 	return distinct
 }
 
-func readRuns(ctx context.Context, source RunSource, q RunQuery) (*RunHistory, error) {
-	history, err := source.RunHistory(ctx, q)
-	if err == nil && history == nil {
+// readRuns returns each run of CI once, with its timeouts marked. Nil files mean
+// those that the source gives.
+func readRuns(ctx context.Context, source RunSource, q RunQuery, files fs.FS) (*RunHistory, error) {
+	onlyCI := func(runs []Run) []Run {
+		return slices.DeleteFunc(distinctRuns(runs), func(r Run) bool { return !r.IsCI() })
+	}
+	pick := q.WithJobs
+	q.WithJobs = func(runs []Run) []Run {
+		runs = onlyCI(runs)
+		slices.SortFunc(runs, latestFirst)
+		return pick(runs)
+	}
+	answer, err := source.RunHistory(ctx, q)
+	if err != nil {
+		return nil, err
+	} else if answer == nil {
 		return nil, fmt.Errorf("source %T returned neither runs nor an error", source)
 	}
-	return history, err
+	history := *answer
+	if history.Runs = onlyCI(answer.Runs); files != nil {
+		history.Files = files
+	}
+	markTimeouts(history.Runs, history.Files)
+	return &history, nil
 }
+
+func latestFirst(a, b Run) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.ID, a.ID)) }

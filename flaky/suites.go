@@ -31,17 +31,14 @@ func FailedSuites(ctx context.Context, inputs []TestInput) ([]string, error) {
 		}
 	}
 	var problems []error
-	walker := &testreport.Walker{Visit: func(f testreport.File) {
+	walkInputs(ctx, inputs, func(_ TestInput, f testreport.File) {
 		err := f.Err
 		if err == nil {
 			err = testreport.ReadFailed(f.Content, found)
 		}
-		if err != nil && !errors.Is(err, testreport.ErrNotReport) {
+		if err != nil && !errors.Is(err, testreport.ErrNotReport) && !errors.Is(err, testreport.ErrOtherFormat) {
 			problems = append(problems, fmt.Errorf("%s: %w", f.Name, err))
 		}
-	}}
-	for _, in := range inputs {
-		in.walk(ctx, walker)
-	}
+	})
 	return slices.Sorted(maps.Keys(suites)), cmp.Or(ctx.Err(), errors.Join(problems...))
 }

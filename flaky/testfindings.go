@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,12 +12,12 @@ import (
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
 )
 
-// finish turns the counts into r's totals, tests and groups.
+// finish ends the reading of reports, and gives r what is known of them alone.
 func (t *testTally) finish(r *TestReport) error {
 	unlisted := 0
 	err := t.unlisted.replay(func(key testKey, report int32, outcome testreport.Outcome) {
 		if record := t.records[key]; record != nil {
-			t.note(record, report, outcome)
+			record.add(report, countsOf(testreport.Execution{Outcome: outcome}))
 		} else {
 			unlisted++
 		}
@@ -35,24 +36,90 @@ func (t *testTally) finish(r *TestReport) error {
 			Remedy: "raise the number of tests to list",
 		})
 	}
-	if t.totals.Executions == 0 && len(r.Gaps) == 0 {
+	if r.Reports > 0 && t.totals.Executions == 0 && len(r.Gaps) == 0 {
 		r.Gaps = append(r.Gaps, churn.Gap{What: "tests", Why: "the reports record no test at all"})
 	}
 
-	records := slices.SortedFunc(maps.Values(t.records), func(a, b *testRecord) int {
-		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Context, b.Context),
-			cmp.Compare(a.File, b.File), cmp.Compare(a.counts.Failed, b.counts.Failed), cmp.Compare(a.counts.Passed, b.counts.Passed))
-	})
-	ids := testIDs(records)
-	r.Totals, r.Tests = t.totals, make([]Test, len(records))
-	for i, record := range records {
-		r.Tests[i] = t.describe(record, ids[i], r.Threshold)
+	t.orderRuns()
+	records := t.sortedRecords()
+	for _, record := range records {
+		if len(record.causes) > 0 {
+			record.failure.Message = slices.MaxFunc(record.causes, func(a, b causeCount) int { return cmp.Compare(a.weight(), b.weight()) }).example
+		}
 	}
-	r.Groups = groupFailures(records, r.Tests)
+	r.Latest, r.Groups = t.totals, groupFailures(records)
+	return nil
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// orderRuns goes by the reports' times if all have one, and else by their names,
+// in which 9 comes before 10. The reports of one commit stay together.
+func (t *testTally) orderRuns() {
+	timed, names := true, map[*testRun]string{}
+	for _, run := range t.runs {
+		timed = timed && !run.started.IsZero()
+		names[run] = digits.ReplaceAllStringFunc(run.name, func(number string) string { return fmt.Sprintf("%020s", number) })
+	}
+	runs := slices.SortedStableFunc(slices.Values(t.runs), func(a, b *testRun) int {
+		if timed && !a.started.Equal(b.started) {
+			return a.started.Compare(b.started)
+		}
+		return cmp.Compare(names[a], names[b])
+	})
+	commits := map[string]int{}
+	for i, run := range runs {
+		if _, seen := commits[run.sha]; !seen || run.sha == "" {
+			commits[run.sha] = i
+		}
+		run.commit = commits[run.sha]
+	}
+	slices.SortStableFunc(runs, func(a, b *testRun) int { return cmp.Compare(a.commit, b.commit) })
+	for i, run := range runs {
+		run.order = i
+	}
+}
+
+func (t *testTally) sortedRecords() []*testRecord {
+	return slices.SortedFunc(maps.Values(t.records), func(a, b *testRecord) int {
+		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Context, b.Context),
+			cmp.Compare(a.File, b.File), slices.Compare(a.key[:], b.key[:]))
+	})
+}
+
+// describe gives r its totals and its tests.
+func (t *testTally) describe(r *TestReport, j *judge, g guide) {
+	records := t.sortedRecords()
+	r.Totals, r.Tests = t.totals, make([]Test, len(records))
+	for i, id := range testIDs(records) {
+		record, test := records[i], &r.Tests[i]
+		*test = Test{ID: id, Suite: record.Suite, Name: record.Name, TestCounts: record.counts}
+		if test.FailureRate, test.Interval = failureRate(test.Passed, test.Failed); test.Failed > 0 {
+			test.SecondsLost = record.secondsLost()
+			j.judge(test, record)
+			g.fill(test, record)
+		} else if test.Passed > 0 {
+			test.Class = Clean
+		}
+		if record.failsNow && !test.KnownFlake {
+			r.NewFailures = append(r.NewFailures, id)
+		}
+	}
 	slices.SortFunc(r.Tests, func(a, b Test) int {
 		return cmp.Or(cmp.Compare(a.section(), b.section()), cmp.Compare(b.rate(), a.rate()), cmp.Compare(a.ID, b.ID))
 	})
-	return nil
+}
+
+func (r *testRecord) secondsLost() *float64 {
+	var millis float64
+	for _, s := range r.spans {
+		if s.Untimed > 0 {
+			return nil
+		}
+		millis += float64(s.Millis) * float64(s.last-s.first+1)
+	}
+	seconds := millis / 1000
+	return &seconds
 }
 
 // testIDs names records, which are sorted, so that namesakes are neighbours.
@@ -60,10 +127,15 @@ func testIDs(records []*testRecord) []string {
 	ids, uses := make([]string, len(records)), make(map[string]int, len(records))
 	for i, r := range records {
 		id := testID(r.Suite, r.Name)
-		isNamesake := func(j int) bool {
-			return j >= 0 && j < len(records) && records[j].Suite == r.Suite && records[j].Name == r.Name
+		var details []string // that tell it from a namesake
+		for _, other := range records[max(0, i-1):min(len(records), i+2)] {
+			if other != r && other.Suite == r.Suite && other.Name == r.Name {
+				if details = append(details, r.File); other.Context != r.Context {
+					details = slices.Insert(details, 0, strings.TrimPrefix(r.Context, r.Suite+" > "))
+				}
+			}
 		}
-		if detail := cmp.Or(strings.TrimPrefix(r.Context, r.Suite+" > "), r.File); detail != "" && (isNamesake(i-1) || isNamesake(i+1)) {
+		if detail := cmp.Or(details...); detail != "" {
 			id += " [" + detail + "]"
 		}
 		for base := id; ; id = fmt.Sprintf("%s (%d)", base, uses[base]) {
@@ -78,30 +150,6 @@ func testIDs(records []*testRecord) []string {
 
 func testID(suite, name string) string { return strings.TrimSpace(suite + " " + name) }
 
-func (t *testTally) describe(r *testRecord, id string, threshold float64) Test {
-	test := Test{ID: id, Suite: r.Suite, Name: r.Name, TestCounts: r.counts, ProvenFlaky: r.proof != nil}
-	test.FailureRate, test.Interval = failureRate(test.Passed, test.Failed)
-	test.Class = classify(test.Passed, test.Failed, false, threshold)
-	if len(r.causes) > 0 {
-		test.Message = slices.MaxFunc(r.causes, func(a, b causeCount) int {
-			return cmp.Compare(a.weight(), b.weight())
-		}).example
-	}
-	switch {
-	case r.proof != nil:
-		failed, passed := t.reports[r.proof[0]], t.reports[r.proof[1]]
-		test.Class, test.Evidence = Flaky, "failed and passed in "+failed.name
-		if r.proof[0] != r.proof[1] {
-			test.Evidence = fmt.Sprintf("on commit %s, failed in %s and passed in %s", churn.Ref{SHA: failed.sha}.Short(), failed.name, passed.name)
-		}
-	case len(r.failedIn) > 0:
-		test.Evidence = "failed in " + t.reports[r.failedIn[0]].name
-	case test.Failed > 0:
-		test.Evidence = "never ended, through no known fault of its own"
-	}
-	return test
-}
-
 // weight puts any cause with a message above those without.
 func (c causeCount) weight() int {
 	if c.example == "" {
@@ -115,17 +163,23 @@ const (
 	provenSection = iota
 	flakySection
 	brokenSection
+	fixedSection
+	recoveredSection
 	otherSection
 )
 
 func (t Test) section() int {
 	switch {
+	case t.Class == Broken:
+		return brokenSection
+	case t.Class == Recovered:
+		return recoveredSection
+	case t.Fix != nil && t.Fix.Held:
+		return fixedSection
 	case t.ProvenFlaky:
 		return provenSection
 	case t.Class == Flaky:
 		return flakySection
-	case t.Class == Broken:
-		return brokenSection
 	}
 	return otherSection
 }
@@ -137,9 +191,9 @@ func (t Test) rate() float64 {
 	return *t.FailureRate
 }
 
-// groupFailures takes records and their tests in the same order. Of a Go test's
-// family one member speaks for all, and lends its message to a silent parent.
-func groupFailures(records []*testRecord, tests []Test) []FailureGroup {
+// groupFailures takes sorted records. Of a Go test's family one member speaks for
+// all, and lends its failure to a silent parent.
+func groupFailures(records []*testRecord) []FailureGroup {
 	type family struct{ root, speaker int }
 	var order []*family
 	families := map[testreport.Test]*family{}
@@ -154,19 +208,18 @@ func groupFailures(records []*testRecord, tests []Test) []FailureGroup {
 			f = &family{root: i, speaker: i}
 			families[name], order = f, append(order, f)
 		}
-		if speaksBetter(tests[i], tests[f.speaker]) {
+		if speaksBetter(r, records[f.speaker]) {
 			f.speaker = i
 		}
 	}
 
-	groups := map[*failureCause]*FailureGroup{}
+	ids, groups := testIDs(records), map[*failureCause]*FailureGroup{}
 	for _, f := range order {
-		root := &tests[f.root]
-		id := root.ID
+		root, id := records[f.root], ids[f.root]
 		if name := testreport.Root(root.Name); name != root.Name {
 			id = testID(root.Suite, name)
-		} else if root.Message == "" {
-			root.Message = tests[f.speaker].Message
+		} else if root.failure.Message == "" {
+			root.failure = records[f.speaker].failure
 		}
 		for _, c := range records[f.speaker].causes {
 			if groups[c.failureCause] == nil {
@@ -188,9 +241,9 @@ func groupFailures(records []*testRecord, tests []Test) []FailureGroup {
 
 // speaksBetter prefers a test with a message, then a subtest to its parent, and
 // then the one that failed more.
-func speaksBetter(a, b Test) bool {
-	if a.Message == "" || b.Message == "" {
-		return a.Message != ""
+func speaksBetter(a, b *testRecord) bool {
+	if a.failure.Message == "" || b.failure.Message == "" {
+		return a.failure.Message != ""
 	}
-	return strings.HasPrefix(a.Name, b.Name+"/") || a.Failed > b.Failed
+	return strings.HasPrefix(a.Name, b.Name+"/") || a.counts.Failed > b.counts.Failed
 }

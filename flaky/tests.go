@@ -6,25 +6,34 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
+	"github.com/whackamole/whackamole/internal/codeowners"
 )
 
 // A TestInput says where test reports are: JUnit XML, or the output of
 // go test -json. The format and the encoding are told from the content.
 type TestInput struct {
 	_ [0]func()
-	// Path is a report, a zip, or a folder that is searched for both. With Open
+	// Path is a report, an archive (zip, tar or gzip), or a folder that is searched
+	// for both. With Open
 	// it is only the name that messages use.
 	Path string
-	// Open, if set, gives one report or zip. It is called once, when the input's
+	// Open, if set, gives one report or archive. It is called once, when the input's
 	// turn comes, and what it returns is closed.
 	Open func(context.Context) (io.ReadCloser, error)
 	// SHA is the commit that was tested, if known.
 	SHA string
+	// Leg names the leg of the matrix, such as "windows", in addition to what the
+	// reports and their paths say. A failure in one leg and a pass in another
+	// prove no flake.
+	Leg string
+	// Optional says that the input may hold no report, as most artifacts of a run
+	// do. What is no test report in it is then no gap.
+	Optional bool
 }
 
 // TestOptions adjust [TriageTests]. The zero value means the defaults.
@@ -34,21 +43,48 @@ type TestOptions struct {
 	// MaxTests bounds the memory that is used. Once so many tests are listed,
 	// only those that fail are added, up to 15,000 more, or fewer if their names
 	// and messages are long. A warning or a gap says so.
-	// Totals are always exact. The default is 10,000.
+	// Totals are always exact. The default is 10,000, and 250,000 with a History.
 	MaxTests int
 	// Progress is told how many files have been read. Their total is unknown.
 	Progress func(stage string, done, total int)
+
+	// History is the path of a file that keeps results from run to run, and is made
+	// if need be. The inputs are added to it, each report once, and tests are judged
+	// over all its runs. Every input needs a SHA, and there may be none. A file that
+	// is damaged or of a newer format is an error, and is left as it is.
+	History string
+	// Merge names other histories, such as those of shards, to add to History.
+	Merge []string
+	// KeepCommits is how many commits History keeps. The default is 500.
+	KeepCommits int
+	// Log is the branch's commits, latest first, as a gitsource.Repo gives them. It
+	// orders History, and leaves out other branches' commits. Without it, commits
+	// are in the order in which they were added.
+	Log []churn.Item
+
+	// Paths are those of all the repository's files. They turn the names in reports
+	// into paths, whose owners the CODEOWNERS in Files then gives.
+	Paths []string
+	Files fs.FS
 }
 
 // A TestReport is the result of [TriageTests]. A run was clean only if nothing
 // failed and there are no Gaps.
 type TestReport struct {
-	Reports   int        `json:"reports"` // how many were read
-	Threshold float64    `json:"threshold"`
-	Totals    TestCounts `json:"totals"`
-	// Tests are the proven flaky tests, then the other flaky, the broken and the
-	// rest, each by falling failure rate. See [TestOptions].MaxTests.
+	Reports   int     `json:"reports"` // how many were read
+	Threshold float64 `json:"threshold"`
+	// Totals and Tests are of all the runs of a history. Latest, Groups, Gaps and
+	// NewFailures are always of the reports that were read.
+	Totals TestCounts `json:"totals"`
+	Latest TestCounts `json:"latest"`
+	// Commits are those of a history, oldest first, and Runs counts their runs.
+	Commits []string `json:"commits,omitempty"`
+	Runs    int      `json:"runs,omitempty"`
+	// Tests are the proven flaky tests, then the other flaky, the broken, the
+	// recovered and the rest, each by falling failure rate. See [TestOptions].MaxTests.
 	Tests []Test `json:"tests"`
+	// NewFailures are the IDs of the tests that failed and are no known flake.
+	NewFailures []string `json:"new_failures"`
 	// Groups gather the failures by their message, the group of most tests first.
 	Groups []FailureGroup `json:"groups"`
 	// Gaps name the files that were skipped or cut off, and the packages and
@@ -56,6 +92,10 @@ type TestReport struct {
 	Gaps     []churn.Gap `json:"gaps"`
 	Warnings []string    `json:"warnings"`
 }
+
+// Passes reports whether CI may go on: the reports are whole, and every test that
+// failed in them is a known flake.
+func (r *TestReport) Passes() bool { return len(r.NewFailures)+len(r.Gaps) == 0 }
 
 // TestCounts count executions. An execution is one recorded attempt of one test.
 type TestCounts struct {
@@ -78,14 +118,42 @@ type Test struct {
 	// the test was only skipped.
 	FailureRate *float64  `json:"failure_rate"`
 	Interval    *Interval `json:"interval"`
-	Class       Class     `json:"class"`
-	// ProvenFlaky says that the test both failed and passed in one report or on
-	// one commit. Its Class is then Flaky, whatever its rate.
+	// Class is the worst that the test has in any leg of the matrix. Leg names that
+	// one, if there are several.
+	Class Class  `json:"class"`
+	Leg   string `json:"leg,omitempty"`
+	// ProvenFlaky says that the test both failed and passed in one report, or on one
+	// commit in one leg. It is then Flaky whatever its rate, unless it is Broken.
 	ProvenFlaky bool `json:"proven_flaky"`
-	// Evidence says for people where it was proven flaky, or else first failed.
+	// KnownFlake says that a failure of it is no news: it is proven flaky, or it was
+	// Flaky before, with failures that came and went. It is false once the test is
+	// Broken, or a fix has held.
+	KnownFlake bool `json:"known_flake"`
+	// Evidence says for people where it was proven flaky, or else last failed.
 	Evidence string `json:"evidence"`
-	// Message is that of its commonest failure, if the reports give one.
+	// Message is that of its commonest failure, in the last run that had one.
 	Message string `json:"message"`
+
+	// The rest is given for a test that has failed, where it is known.
+
+	// File and Line are where it failed. File is from the repository's root if it
+	// was found among [TestOptions].Paths.
+	File   string   `json:"file,omitempty"`
+	Line   int      `json:"line,omitempty"`
+	Owners []string `json:"owners,omitempty"`
+	// Seed is that of the random order in which it failed.
+	Seed string `json:"seed,omitempty"`
+	// SecondsLost is the time that its failures ran, or nil if one has no time.
+	SecondsLost *float64 `json:"seconds_lost,omitempty"`
+	// Rerun and Diagnose are commands for a POSIX shell.
+	Rerun    string `json:"rerun,omitempty"`
+	Diagnose string `json:"diagnose,omitempty"`
+
+	// These need a history. Timeline has a mark, such as [MarkFailed], for each of
+	// the report's Commits. All three are of the test's worst leg.
+	Timeline string `json:"timeline,omitempty"`
+	Onset    *Onset `json:"onset,omitempty"`
+	Fix      *Fix   `json:"fix,omitempty"`
 }
 
 // A FailureGroup holds the failures whose messages differ only in numbers,
@@ -98,114 +166,62 @@ type FailureGroup struct {
 	Tests    []string `json:"tests"` // their IDs
 }
 
-// TriageTests reads test reports as streams, and classes each test. One that is
-// proven flaky is [Flaky]; any other gets its [Class] from its failure rate.
+// TriageTests reads test reports as streams, and classes each test by its runs in
+// order, in each leg of the matrix alone. With no history, each report is a run,
+// and they are in the order of their times if all have one, or else of their names.
 //
 // A file that cannot be read is a gap. It is an error only if no report can be.
 // A zip that is no file on disk, and a very large suite, use a temporary file.
 func TriageTests(ctx context.Context, inputs []TestInput, opts *TestOptions) (*TestReport, error) {
-	var o TestOptions
-	if opts != nil {
-		o = *opts
-	}
-	if err := checkThreshold(o.Threshold); err != nil {
+	o := *cmp.Or(opts, &TestOptions{})
+	if err := o.check(inputs); err != nil {
 		return nil, err
 	}
-	if o.MaxTests < 0 {
-		return nil, fmt.Errorf("the number of tests to list is negative (%d)", o.MaxTests)
+	if o.History != "" {
+		o.MaxTests = cmp.Or(o.MaxTests, maxTestsOfHistory)
 	}
+	report := &TestReport{Threshold: cmp.Or(o.Threshold, defaultThreshold), NewFailures: []string{}, Gaps: []churn.Gap{}, Warnings: []string{}}
 	tally := newTestTally(cmp.Or(o.MaxTests, defaultMaxTests))
 	defer tally.unlisted.discard()
-	r := &testReading{tally: tally, progress: o.Progress}
-	r.report = TestReport{Threshold: cmp.Or(o.Threshold, defaultThreshold), Gaps: []churn.Gap{}, Warnings: []string{}}
-	r.walker.Visit = r.read
-
-	// The tally wants the reports of one commit together.
-	inputs = slices.SortedStableFunc(slices.Values(inputs), func(a, b TestInput) int {
-		return cmp.Or(cmp.Compare(strings.ToLower(a.SHA), strings.ToLower(b.SHA)), cmp.Compare(a.Path, b.Path))
-	})
-	for _, in := range inputs {
-		r.sha = strings.ToLower(in.SHA)
-		in.walk(ctx, &r.walker)
-		if err := ctx.Err(); err != nil {
+	if len(inputs) > 0 {
+		if err := (&testReading{report: report, tally: tally, progress: o.Progress}).readAll(ctx, inputs); err != nil {
 			return nil, err
 		}
 	}
-	if r.report.Reports == 0 {
-		return nil, r.noReports(inputs)
-	}
-	if err := tally.finish(&r.report); err != nil {
+	if err := tally.finish(report); err != nil {
 		return nil, err
 	}
-	return &r.report, nil
-}
 
-func (in TestInput) walk(ctx context.Context, w *testreport.Walker) {
-	if in.Open == nil {
-		w.Path(ctx, in.Path)
-		return
-	}
-	name := cmp.Or(in.Path, "the input")
-	content, err := in.Open(ctx)
-	if err != nil {
-		w.Visit(testreport.File{Name: name, Expected: true, Err: err})
-		return
-	}
-	defer content.Close()
-	w.Stream(ctx, name, content)
-}
-
-// A testReading is the state of one call of TriageTests.
-type testReading struct {
-	report   TestReport
-	tally    *testTally
-	walker   testreport.Walker
-	progress func(stage string, done, total int)
-	sha      string
-	files    int
-	skipped  []error
-}
-
-func (r *testReading) read(f testreport.File) {
-	var notes []testreport.Note
-	err := f.Err
-	if err == nil {
-		r.tally.startReport(f.Name, r.sha)
-		notes, err = testreport.Read(f.Content, r.tally.add)
-	}
-	if r.files++; r.progress != nil {
-		r.progress("reading test reports", r.files, 0)
-	}
-	for _, note := range notes {
-		if note.Incomplete {
-			r.report.Gaps = append(r.report.Gaps, churn.Gap{What: f.Name, Why: note.Text})
-		} else {
-			r.report.Warnings = append(r.report.Warnings, f.Name+": "+note.Text)
+	var line *timeline
+	if o.History != "" {
+		history, err := tally.updateHistory(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		tally, line = tallyOfHistory(history, tally, o.Log)
+		report.Commits, report.Runs = line.commits, len(tally.runs)
+		if others := len(history.Runs) - len(tally.runs); others > 0 {
+			report.Warnings = append(report.Warnings, "not judged: "+counted(others, "run")+" of commits that are not on this branch")
 		}
 	}
-	switch {
-	case err == nil:
-		r.report.Reports++
-		return
-	case !f.Expected && (errors.Is(err, testreport.ErrNotReport) || errors.Is(err, testreport.ErrEmpty)):
-		return
-	case errors.Is(err, testreport.ErrOtherDocument):
-		r.report.Warnings = append(r.report.Warnings, f.Name+": skipped: "+err.Error())
-	default:
-		r.report.Gaps = append(r.report.Gaps, churn.Gap{What: f.Name, Why: "skipped: " + err.Error()})
+	owners, err := codeowners.Load(o.Files)
+	if err != nil {
+		report.Warnings = append(report.Warnings, "no owners are named: "+err.Error())
 	}
-	r.skipped = append(r.skipped, fmt.Errorf("%s: %w", f.Name, err))
+	tally.describe(report, &judge{runs: tally.runs, threshold: report.Threshold, timeline: line}, guide{testreport.ByName(o.Paths), owners})
+	return report, ctx.Err()
 }
 
-func (r *testReading) noReports(inputs []TestInput) error {
-	const shown = 3
-	switch more := len(r.skipped) - shown; {
-	case len(inputs) == 0:
+func (o TestOptions) check(inputs []TestInput) error {
+	switch unnamed := slices.IndexFunc(inputs, func(in TestInput) bool { return in.commit() == "" }); {
+	case o.MaxTests < 0, o.KeepCommits < 0:
+		return errors.New("the numbers of tests to list and of commits to keep must not be negative")
+	case o.History == "" && len(o.Merge) > 0:
+		return errors.New("there is no history to merge the others into")
+	case o.History == "" && len(inputs) == 0:
 		return errors.New("there is no test report to read")
-	case len(r.skipped) == 0:
-		return fmt.Errorf("%s holds no JUnit XML and no output of go test -json", inputs[0].Path)
-	case more > 0:
-		return errors.Join(append(r.skipped[:shown], fmt.Errorf("and %d more could not be read", more))...)
+	case o.History != "" && unnamed >= 0:
+		return fmt.Errorf("a history needs the commit that %s tested", inputs[unnamed].Path)
 	}
-	return errors.Join(r.skipped...)
+	return checkThreshold(o.Threshold)
 }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -173,6 +172,45 @@ var reportCases = map[string]struct {
 		want:   []string{"s a b 1/1/0!"},
 	},
 
+	"one name in two modules": {
+		report: junitSuite(`<testcase name="loads" file="/ci/shop/packages/cart/test/index.js"><failure/></testcase><testcase name="loads" file="/ci/shop/packages/mail/test/index.js"/>`),
+		want:   []string{"s loads [/ci/shop/packages/cart/test/index.js] 0/1/0", "s loads [/ci/shop/packages/mail/test/index.js] 1/0/0"},
+	},
+	"one file on two machines": {
+		report: junitSuite(`<testcase name="a" file="/home/runner/work/shop/shop/t/a.js"><failure/></testcase><testcase name="a" file="D:\a\shop\shop\t\a.js"/>`),
+		want:   []string{"s a 1/1/0!"},
+	},
+	"a tolerated failure": {
+		report: `<testsuite name="s" failures="0"><testcase name="a"><failure/><skipped/></testcase></testsuite>`, want: []string{"s a 0/0/1"},
+	},
+	"a failure that is to do": {report: junitSuite(`<testcase name="a"><skipped type="todo"/><failure/></testcase>`), want: []string{"s a 0/0/1"}},
+	"a test that never ran": {
+		report: junitSuite(`<testcase name="a" status="notrun"><skipped message="Unable to find executable"/></testcase><testcase name="b" status="notrun"><skipped message="SKIP_RETURN_CODE=77"/></testcase>`),
+		want:   []string{"s a 0/0/1", "s b 0/0/1"}, gap: `the test "a" never ran`,
+	},
+	"an aborted test": {report: junitSuite(`<testcase name="a" status="aborted"/>`), want: []string{"s a 0/1/0"}},
+	"gotestsum's build failure": {
+		report: `<testsuite name="shop/cart" tests="0"><testcase classname="" name="TestMain"><failure message="Failed">FAIL&#x9;shop/cart [build failed]&#xA;</failure></testcase></testsuite>`,
+		gap:    `"shop/cart" failed outside its tests: FAIL shop/cart [build failed]`,
+	},
+	"gotestsum's panic": {
+		report: junitSuite(`<testcase classname="shop/cart" name="TestA"><failure message="Failed">=== RUN TestA&#xA;panic: test timed out after 1s</failure></testcase>`),
+		want:   []string{"shop/cart TestA 0/1/0"}, gap: "stopped early",
+	},
+	"TestNG's retries": {
+		report: junitSuite(strings.Repeat(`<testcase classname="a.CartTest" name="adds"><skipped message="expected [2]"/></testcase>`, 2) +
+			`<testcase classname="a.CartTest" name="rows"><skipped type="org.testng.SkipException"/></testcase><testcase classname="a.CartTest" name="rows"/>` +
+			`<testcase classname="a.CartTest" name="adds"/>`),
+		want: []string{"a.CartTest adds 1/2/0!", "a.CartTest rows 1/0/1"}, message: "expected [2]", warning: "TestNG",
+	},
+	"rows that differ only in an object's hash": {
+		report: junitSuite(`<testcase name="a[Cart@1b6d3586]"><failure/></testcase><testcase name="a[Cart@4554617c]"/><testcase name="b[jo@decade.org]"/>`),
+		want:   []string{"s a[Cart@*] 0/1/0", "s a[Cart@*] #2 1/0/0", "s b[jo@decade.org] 1/0/0"},
+	},
+	"a declared character set": {
+		report: "<?xml version='1.0' encoding='Shift_JIS'?>" + junitSuite("<testcase name=\"\x83e\x83X\x83g\"/>"), want: []string{"s テスト 1/0/0"},
+	},
+
 	"Go result events that got lost": {
 		report: goEvents("run TestA", "output TestA no break--- PASS: TestA (0.00s)", "run TestA", "output TestA --- SKIP: TestA (0.00s)",
 			"run TestB", "output TestB --- FAIL: TestB (0.00s)", "fail -"),
@@ -239,7 +277,7 @@ func TestReportDialects(t *testing.T) {
 			assert.Contains(t, fmt.Sprint(r.Gaps), c.gap)
 			assert.Equal(t, c.warning == "", len(r.Warnings) == 0, r.Warnings)
 			assert.Contains(t, fmt.Sprint(r.Warnings), c.warning)
-			assert.Equal(t, c.gap == "" && r.Totals.Failed == 0, strings.Contains(r.Text(), "No test failed"))
+			assert.Equal(t, c.gap == "" && r.Totals.Failed == 0 && r.Totals.Passed > 0, strings.Contains(r.Text(), "No test failed"))
 		})
 	}
 }
@@ -250,7 +288,7 @@ func TestReportEncodings(t *testing.T) {
 		return s
 	}
 	for _, report := range []string{
-		"<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\n" + junitSuite("\n<testcase\nname=\"größe\">\n<flakyFailure>café\nclosed</flakyFailure></testcase>\n"),
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + junitSuite("\n<testcase\nname=\"größe\">\n<flakyFailure>café\nclosed</flakyFailure></testcase>\n"),
 		goEvents("run TestGröße", "output TestGröße a.go:1: café closed", "fail TestGröße", "run TestGröße", "pass TestGröße", "fail -"),
 	} {
 		want := triageReports(t, testInput("report", report))
@@ -258,8 +296,7 @@ func TestReportEncodings(t *testing.T) {
 		for name, variant := range map[string]string{
 			"BOM":            "\ufeff" + report,
 			"UTF-16LE":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(report)),
-			"UTF-16BE":       must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(report)),
-			"Latin-1":        must(charmap.ISO8859_1.NewEncoder().String(report)),
+			"UTF-16BE":       must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(report)),
 			"CRLF":           strings.ReplaceAll(report, "\n", "\r\n"),
 			"CR":             strings.ReplaceAll(report, "\n", "\r"),
 			"blank lines":    "\n\n" + strings.ReplaceAll(report, "\n", "\n \n"),
@@ -360,7 +397,7 @@ func TestFoldersAndZipsOfReports(t *testing.T) {
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "sub"), 0o700))
 	for name, content := range map[string]string{
 		"sub/a.XML": good, "bad.xml": "\x00\x01 garbage", "empty.xml": "", "coverage.xml": "<coverage/>", "notes.txt": "hello", "shot.png": good,
-		"all.zip":     zipOfReports(t, "../a.xml", good, "__MACOSX/._a.xml", "\x00", "inner.zip", zipOfReports(t, "b.log", goEvents("pass TestB", "pass -"))),
+		"all.zip":     zipOfReports(t, "../b.xml", good, "__MACOSX/._a.xml", "\x00", "inner.zip", zipOfReports(t, "b.log", goEvents("pass TestB", "pass -"))),
 		"damaged.zip": zipOfReports(t, "a.xml", good)[:40],
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
@@ -371,7 +408,7 @@ func TestFoldersAndZipsOfReports(t *testing.T) {
 	for _, gap := range r.Gaps {
 		skipped = append(skipped, filepath.Base(gap.What))
 	}
-	assert.Equal(t, []string{"bad.xml", "damaged.zip", "empty.xml", "missing"}, skipped)
+	assert.Equal(t, []string{"bad.xml", "empty.xml", "missing", "damaged.zip"}, skipped)
 	require.Len(t, r.Warnings, 1)
 	assert.Contains(t, r.Warnings[0], "coverage.xml")
 }
@@ -396,6 +433,7 @@ func TestRefusedReports(t *testing.T) {
 		"nested deeper than the limit of 3":   nested,
 		"neither JUnit XML nor":               "--- PASS: TestA\nok\n",
 		"one event on each line":              "[\n {\n  \"Action\": \"pass\"\n }\n]\n",
+		`character set "EBCDIC-X"`:            `<?xml version="1.0" encoding="EBCDIC-X"?><testsuite/>`,
 		"it is empty":                         " \n",
 	} {
 		_, err := TriageTests(t.Context(), []TestInput{testInput("report", content)}, nil)

@@ -3,10 +3,12 @@ package flaky
 import (
 	"cmp"
 	"crypto/sha256"
-	"path"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/whackamole/whackamole/flaky/internal/testhistory"
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/mask"
@@ -15,6 +17,7 @@ import (
 // These keep the memory that a report takes apart from its size.
 const (
 	defaultMaxTests   = 10_000
+	maxTestsOfHistory = 250_000
 	extraFailingTests = 15_000
 	// failingTextPerTest, times the tests to list, bounds the names and messages
 	// of failing tests, beyond which there are no extra ones.
@@ -24,40 +27,68 @@ const (
 	maxTestName        = 300 // characters
 )
 
-// A testKey is a digest of what tells a test from others.
-type testKey [16]byte
+type testKey = testhistory.Key
 
-// A testTally counts executions. A scope is what a failure and a pass must share
-// to prove a flake: a commit, or else one report.
+// A testTally counts executions, by test and run.
 type testTally struct {
 	totals  TestCounts
+	runs    []*testRun
 	records map[testKey]*testRecord
 	causes  map[string]*failureCause
 	masked  map[string]string // the latest messages, since masking is slow
-	reports []talliedReport
-	scope   int32
 
 	maxTests       int // beyond which only a test that fails gets a record
 	unlisted       unlistedTests
 	failuresDenied int // of tests that there was no room for
 	failingText    int // bytes
 	scratch        []byte
+	file           [2]string // the latest, as given and stable
 }
 
-type talliedReport struct {
-	name, sha string
-	scope     int32
+// A testRun is one report, or one run of a history.
+type testRun struct {
+	name, digest string // of a report
+	sha, leg     string
+	started      time.Time
+	// current says that it is of a commit whose reports were just read.
+	current bool
+	// order is its place among the runs, and commit that of its commit among the
+	// commits. A report with no SHA has a commit of its own.
+	order, commit int
 }
 
 type testRecord struct {
 	testreport.Test
+	key    testKey
 	counts TestCounts
-	causes []causeCount
-	// failedIn has the first report of each scope in which it failed, and passedIn
-	// the latest in which it passed, or -1.
-	failedIn []int32
-	passedIn int32
-	proof    *[2]int32 // the reports of a failure and a pass in one scope
+	// spans add up to what it did in each run. Most tests need only one.
+	spans    []span
+	causes   []causeCount
+	failure  *testhistory.Failure // the latest
+	failsNow bool
+}
+
+// A span is a row of runs in each of which a test had the same counts.
+type span struct {
+	first, last int32
+	testhistory.Counts
+}
+
+func (r *testRecord) add(run int32, c testhistory.Counts) {
+	r.counts.add(c)
+	n := len(r.spans)
+	if n == 0 {
+		r.spans = append(r.spans, span{run, run, c})
+		return
+	}
+	switch last := &r.spans[n-1]; {
+	case last.first == run && last.last == run:
+		last.Add(c)
+	case last.last+1 == run && last.Counts == c:
+		last.last = run
+	default:
+		r.spans = append(r.spans, span{run, run, c})
+	}
 }
 
 type failureCause struct{ masked, example string }
@@ -71,29 +102,33 @@ func newTestTally(maxTests int) *testTally {
 	return &testTally{maxTests: maxTests, records: map[testKey]*testRecord{}, causes: map[string]*failureCause{}, masked: map[string]string{}}
 }
 
-func (t *testTally) startReport(name, sha string) {
-	if sha == "" || len(t.reports) == 0 || t.reports[len(t.reports)-1].sha != sha {
-		t.scope++
-	}
-	t.reports = append(t.reports, talliedReport{name, sha, t.scope})
+func (c *TestCounts) add(more testhistory.Counts) {
+	c.Passed, c.Failed, c.Skipped = c.Passed+int(more.Passed), c.Failed+int(more.Failed), c.Skipped+int(more.Skipped)
+	c.Executions = c.Passed + c.Failed + c.Skipped
 }
 
-func (c *TestCounts) count(outcome testreport.Outcome) {
-	c.Executions++
-	switch outcome {
+func countsOf(e testreport.Execution) testhistory.Counts {
+	c := testhistory.Counts{Failed: 1, Millis: int32(min(math.Round(1000*e.Seconds), math.MaxInt32))}
+	switch e.Outcome {
 	case testreport.Passed:
-		c.Passed++
+		return testhistory.Counts{Passed: 1}
 	case testreport.Skipped:
-		c.Skipped++
-	default:
-		c.Failed++
+		return testhistory.Counts{Skipped: 1}
+	case testreport.Interrupted:
+		c.Interrupted = 1
+	case testreport.Failed:
 	}
+	if !e.Timed || e.Seconds < 0 {
+		c.Untimed, c.Millis = 1, 0
+	}
+	return c
 }
 
 func (t *testTally) add(e testreport.Execution) {
-	t.totals.count(e.Outcome)
-	key, report := t.key(e.Test), int32(len(t.reports)-1)
-	failed := e.Outcome == testreport.Failed || e.Outcome == testreport.Interrupted
+	counts := countsOf(e)
+	t.totals.add(counts)
+	key, report := t.key(e.Test), int32(len(t.runs)-1)
+	failed := counts.Failed > 0
 	record := t.records[key]
 	switch {
 	case record != nil:
@@ -105,11 +140,11 @@ func (t *testTally) add(e testreport.Execution) {
 		return
 	default:
 		short := func(s string) string { return strings.Clone(escape.Shorten(s, maxTestName)) }
-		record = &testRecord{passedIn: -1}
+		record = &testRecord{key: key}
 		record.Test = testreport.Test{Suite: short(e.Suite), Name: short(e.Name), File: short(e.File), Context: short(e.Context)}
 		t.records[key] = record
 	}
-	t.note(record, report, e.Outcome)
+	record.add(report, counts)
 	if !failed {
 		return
 	}
@@ -117,6 +152,9 @@ func (t *testTally) add(e testreport.Execution) {
 		t.failingText += len(record.Suite) + len(record.Name) + len(e.Message)
 	}
 	record.blame(t.cause(e))
+	if record.failure == nil || e.Place != (testreport.Place{}) {
+		record.failure, record.failsNow = &testhistory.Failure{File: escape.Shorten(e.Place.File, maxTestName), Line: e.Place.Line, Seed: e.Seed}, true
+	}
 }
 
 // isFull reports whether not even a test that fails gets a record.
@@ -126,38 +164,15 @@ func (t *testTally) isFull() bool {
 }
 
 func (t *testTally) key(test testreport.Test) testKey {
-	// The folder of a checkout changes from one machine to the next.
-	file := strings.ReplaceAll(test.File, `\`, "/")
-	if path.IsAbs(file) || strings.Contains(file, ":/") {
-		file = path.Base(file)
+	if test.File != t.file[0] {
+		t.file = [2]string{test.File, testreport.StablePath(test.File)}
 	}
 	t.scratch = t.scratch[:0]
-	for _, part := range []string{test.Suite, test.Name, file, test.Context} {
+	for _, part := range []string{test.Suite, test.Name, t.file[1], test.Context} {
 		t.scratch = append(append(t.scratch, part...), 0)
 	}
 	sum := sha256.Sum256(t.scratch)
 	return testKey(sum[:len(testKey{})])
-}
-
-// note counts an execution and looks for proof. Failures must come in the order
-// of their reports; a pass may come late.
-func (t *testTally) note(r *testRecord, report int32, outcome testreport.Outcome) {
-	r.counts.count(outcome)
-	scope := t.reports[report].scope
-	i, failedInScope := slices.BinarySearchFunc(r.failedIn, scope, func(report, scope int32) int {
-		return cmp.Compare(t.reports[report].scope, scope)
-	})
-	switch {
-	case r.proof != nil:
-	case outcome == testreport.Passed:
-		if r.passedIn = report; failedInScope {
-			r.proof = &[2]int32{r.failedIn[i], report}
-		}
-	case outcome == testreport.Failed && !failedInScope:
-		if r.failedIn = append(r.failedIn, report); r.passedIn >= 0 && t.reports[r.passedIn].scope == scope {
-			r.proof = &[2]int32{report, r.passedIn}
-		}
-	}
 }
 
 // The messages of the groups that hold what has no group of its own.

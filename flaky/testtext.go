@@ -2,7 +2,11 @@ package flaky
 
 import (
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
 )
@@ -19,7 +23,13 @@ func (r *TestReport) Markdown() string { return r.write(&page{markdown: true}) }
 func (r *TestReport) write(p *page) string {
 	p.heading(1, "Flaky test triage")
 	p.field("Analysed", counted(r.Reports, "report")+", "+counted(len(r.Tests), "test"))
-	p.field("Executions", fmt.Sprintf("%d (passed: %d, failed: %d, skipped: %d)", r.Totals.Executions, r.Totals.Passed, r.Totals.Failed, r.Totals.Skipped))
+	if n := len(r.Commits); n > 0 {
+		p.field("History", fmt.Sprintf("%s of %s, from %s to %s", counted(r.Runs, "run"), counted(n, "commit"), shortSHA(r.Commits[0]), shortSHA(r.Commits[n-1])))
+	}
+	if r.Latest.Executions != r.Totals.Executions && r.Reports > 0 {
+		p.field("These reports", r.Latest.describe())
+	}
+	p.field("Executions", r.Totals.describe())
 	p.field("Threshold", percent(r.Threshold))
 	for _, gap := range shown(r.Gaps) {
 		p.field("Incomplete", gap.String())
@@ -29,22 +39,32 @@ func (r *TestReport) write(p *page) string {
 	}
 	writeRest(p, max(0, len(r.Gaps)-maxShownTests)+max(0, len(r.Warnings)-maxShownTests))
 
-	sections := r.findings()
-	writeTests(p, "Proven flaky tests", "Each both failed and passed in one report or on one commit.", sections[provenSection])
-	writeTests(p, "Flaky by rate", "None failed and passed in one report or on one commit, so a change may explain these.", sections[flakySection])
-	writeTests(p, "Consistently broken tests", "These failed in 70% or more of their executions, and no retry passed.", sections[brokenSection])
+	for _, section := range r.Sections() {
+		writeTests(p, section)
+	}
 	r.writeGroups(p)
 
+	if len(r.NewFailures) > 0 {
+		p.conclusion("Failed, and no known flake: " + p.escape(firstFew(r.NewFailures)) + ".")
+	}
 	switch {
 	case len(r.Gaps) > 0:
 		p.conclusion("These results are incomplete, so they do not show a clean run.")
-	case r.Totals.Failed > 0:
-	case r.Totals.Passed == 0:
+	case len(r.NewFailures) > 0, r.Reports == 0:
+	case r.Latest.Failed > 0:
+		p.conclusion("Only known flakes failed.")
+	case r.Latest.Passed == 0:
 		p.conclusion("Every test was skipped.")
+	case r.Totals.Failed > 0:
+		p.conclusion("No test failed in these reports.")
 	default:
 		p.conclusion("No test failed.")
 	}
 	return p.String()
+}
+
+func (c TestCounts) describe() string {
+	return fmt.Sprintf("%d (passed: %d, failed: %d, skipped: %d)", c.Executions, c.Passed, c.Failed, c.Skipped)
 }
 
 func shown[T any](all []T) []T { return all[:min(len(all), maxShownTests)] }
@@ -55,56 +75,107 @@ func writeRest(p *page, more int) {
 	}
 }
 
-// A testFinding is a test with those of its Go subtests that failed.
-type testFinding struct {
-	Test
-	subtests []string
+// A TestSection is a part of a report for people. Its wording may change.
+type TestSection struct {
+	Title, Note string
+	Findings    []*TestFinding
 }
 
-func (r *TestReport) findings() (sections [otherSection][]*testFinding) {
+// A TestFinding is a test with those of its Go subtests that failed.
+type TestFinding struct {
+	Test
+	Subtests []string // each with its counts
+}
+
+// Sections returns the tests that a person should look at, by their kind.
+func (r *TestReport) Sections() []TestSection {
+	sections := []TestSection{
+		provenSection:    {Title: "Proven flaky tests", Note: "Each both failed and passed in one report, or on one commit in one leg."},
+		flakySection:     {Title: "Flaky by rate", Note: "None failed and passed on one commit, so changes may explain these."},
+		brokenSection:    {Title: "Consistently broken tests", Note: "These need a fix, not a search for flakiness."},
+		fixedSection:     {Title: "Flakes that have stopped", Note: "These have passed too often since their last failure for that to be luck."},
+		recoveredSection: {Title: "Recovered tests", Note: "These broke, and pass again. They are not flaky."},
+		otherSection:     {Title: "Under the threshold", Note: "These have begun to fail, but seldom so far."},
+	}
+	isNew := map[string]bool{}
+	for _, id := range r.NewFailures {
+		isNew[id] = true
+	}
 	type name struct{ suite, test string }
-	parents := map[name]*testFinding{}
-	for _, t := range r.Tests {
-		if t.section() != otherSection && testreport.Root(t.Name) == t.Name {
-			parents[name{t.Suite, t.Name}] = &testFinding{Test: t}
+	parents := map[name]*TestFinding{}
+	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return t.section() == otherSection && t.Onset == nil && !isNew[t.ID] })
+	for _, t := range tests {
+		if testreport.Root(t.Name) == t.Name {
+			parents[name{t.Suite, t.Name}] = &TestFinding{Test: t}
 		}
 	}
-	for _, t := range r.Tests {
-		if t.section() == otherSection {
-			continue
-		}
-		root := testreport.Root(t.Name)
+	for _, t := range tests {
+		root, findings := testreport.Root(t.Name), &sections[t.section()].Findings
 		switch parent := parents[name{t.Suite, root}]; {
 		case parent != nil && parent.ID == t.ID:
-			sections[t.section()] = append(sections[t.section()], parent)
-		// A flaky subtest must not be hidden under a parent that always fails.
-		case parent != nil && root != t.Name && parent.section() <= t.section():
-			parent.subtests = append(parent.subtests, fmt.Sprintf("%s (%d of %d)", t.Name[len(root)+1:], t.Failed, t.Failed+t.Passed))
+			*findings = append(*findings, parent)
+		// A subtest must not be hidden under a parent of another kind.
+		case parent != nil && root != t.Name && parent.section() == t.section():
+			parent.Subtests = append(parent.Subtests, fmt.Sprintf("%s (%d of %d)", t.Name[len(root)+1:], t.Failed, t.Failed+t.Passed))
 		default:
-			sections[t.section()] = append(sections[t.section()], &testFinding{Test: t})
+			*findings = append(*findings, &TestFinding{Test: t})
 		}
 	}
-	return sections
+	return slices.DeleteFunc(sections, func(s TestSection) bool { return len(s.Findings) == 0 })
 }
 
-func writeTests(p *page, title, note string, findings []*testFinding) {
-	if len(findings) == 0 {
-		return
+// A Fact is one labelled line about a [TestFinding].
+type Fact struct{ Label, Text string }
+
+// Facts returns what is known of the finding, less its commands.
+func (t *TestFinding) Facts() []Fact {
+	facts := []Fact{
+		{"Failure rate", fmt.Sprintf("%s, %d of %d (95%% interval %s)", percent(t.rate()), t.Failed, t.Failed+t.Passed, t.Interval)},
+		{"Subtests", firstFew(t.Subtests)}, {"Evidence", t.Evidence},
 	}
-	p.heading(2, fmt.Sprintf("%s (%d)", title, len(findings)))
-	p.paragraph(note)
-	for _, t := range shown(findings) {
+	if o := t.Onset; o != nil {
+		var suspects []string
+		for _, c := range o.Commits[:min(len(o.Commits), few)] {
+			suspects = append(suspects, strings.TrimSpace(shortSHA(c.SHA)+" "+c.Title))
+		}
+		if more := o.Suspects - len(suspects); more > 0 {
+			suspects = append(suspects, fmt.Sprintf("%d more in %s..%s", more, shortSHA(o.Good), shortSHA(o.Bad)))
+		}
+		facts = append(facts, Fact{"Onset", fmt.Sprintf("last good %s, first bad %s: %s", shortSHA(o.Good), shortSHA(o.Bad), o.Evidence)},
+			Fact{"Suspects", strings.Join(suspects, "; ")})
+	}
+	if f := t.Fix; f != nil {
+		verdict := "not shown yet"
+		if f.Held {
+			verdict = "has held"
+		}
+		facts = append(facts, Fact{"Fix", fmt.Sprintf("%s: %s since %s, and it takes %d", verdict, counted(f.CleanRuns, "clean run"), shortSHA(f.LastFailure), f.Needed)})
+	}
+	place := t.File
+	if t.Line > 0 {
+		place += ":" + strconv.Itoa(t.Line)
+	}
+	facts = append(facts, Fact{"Message", t.Message}, Fact{"File", place}, Fact{"Owners", strings.Join(t.Owners, " ")}, Fact{"Seed", t.Seed})
+	if t.SecondsLost != nil && *t.SecondsLost > 0 {
+		facts = append(facts, Fact{"Time lost", (time.Duration(math.Round(1000**t.SecondsLost)) * time.Millisecond).String()})
+	}
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
+}
+
+func writeTests(p *page, section TestSection) {
+	const shownCommits = 60
+	p.heading(2, fmt.Sprintf("%s (%d)", section.Title, len(section.Findings)))
+	p.paragraph(section.Note)
+	for _, t := range shown(section.Findings) {
 		p.heading(3, "Test: "+t.ID)
-		p.field("Failure rate", fmt.Sprintf("%s, %d of %d (95%% interval %s)", percent(t.rate()), t.Failed, t.Failed+t.Passed, t.Interval))
-		if len(t.subtests) > 0 {
-			p.field("Subtests", firstFew(t.subtests))
+		for _, fact := range t.Facts() {
+			p.field(fact.Label, fact.Text)
 		}
-		p.field("Evidence", t.Evidence)
-		if t.Message != "" {
-			p.field("Message", t.Message)
-		}
+		p.code("Last commits", t.Timeline[max(0, len(t.Timeline)-shownCommits):])
+		p.code("Rerun", t.Rerun)
+		p.code("Diagnose", t.Diagnose)
 	}
-	writeRest(p, len(findings)-maxShownTests)
+	writeRest(p, len(section.Findings)-maxShownTests)
 }
 
 func (r *TestReport) writeGroups(p *page) {
@@ -121,8 +192,9 @@ func (r *TestReport) writeGroups(p *page) {
 	writeRest(p, len(r.Groups)-maxShownTests)
 }
 
+const few = 3
+
 func firstFew(names []string) string {
-	const few = 3
 	if len(names) <= few {
 		return strings.Join(names, ", ")
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
 
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/ghapi"
@@ -15,19 +17,28 @@ const maxArtifactBytes = 256 << 20
 
 // Artifacts returns a workflow run's artifacts as inputs for
 // [flaky.TriageTests], each with its name as its Path. One is downloaded only
-// when it is opened, which fails if it has expired or is over 256 MiB. A run
-// with no artifact is an error.
+// when it is opened, which fails if it has expired or is over 256 MiB.
+//
+// Most artifacts hold no test report. One that is not named like a report is
+// Optional, and is left out if it cannot be downloaded. A run with none left is
+// an error.
 func (s *Source) Artifacts(ctx context.Context, runID int64) ([]flaky.TestInput, error) {
 	artifacts, err := s.listArtifacts(ctx, runID)
 	if err != nil {
 		return nil, fmt.Errorf("list the artifacts of run %d: %w", runID, err)
 	}
-	if len(artifacts) == 0 {
-		return nil, fmt.Errorf("run %d of %s has no artifacts: upload the test reports with actions/upload-artifact", runID, s.repo)
+	var inputs []flaky.TestInput
+	for _, a := range artifacts {
+		switch err := a.unavailable(); {
+		case strings.HasSuffix(a.Name, ".dockerbuild"): // Docker's record of a build
+		case err != nil && !a.namedLikeReport():
+			s.api.Warn(fmt.Sprintf("%s is not named like a test report, and was left out: %v", a.Name, err))
+		default:
+			inputs = append(inputs, s.artifactInput(a))
+		}
 	}
-	inputs := make([]flaky.TestInput, len(artifacts))
-	for i, a := range artifacts {
-		inputs[i] = s.artifactInput(a)
+	if len(inputs) == 0 {
+		return nil, fmt.Errorf("run %d of %s has no artifacts to read: upload the test reports with actions/upload-artifact", runID, s.repo)
 	}
 	return inputs, nil
 }
@@ -40,6 +51,25 @@ type listedArtifact struct {
 	Run     struct {
 		SHA string `json:"head_sha"`
 	} `json:"workflow_run"`
+}
+
+var (
+	reportWords = regexp.MustCompile(`(?i)test|junit|xunit|surefire|report|result|rspec|e2e`)
+	lookAlikes  = regexp.MustCompile(`(?i)latest|attest`)
+)
+
+func (a listedArtifact) namedLikeReport() bool {
+	return reportWords.MatchString(lookAlikes.ReplaceAllString(a.Name, ""))
+}
+
+func (a listedArtifact) unavailable() error {
+	switch {
+	case a.Expired:
+		return errors.New("the artifact has expired")
+	case a.Size > maxArtifactBytes:
+		return fmt.Errorf("the artifact is larger than the limit of %d MiB", maxArtifactBytes>>20)
+	}
+	return nil
 }
 
 func (s *Source) listArtifacts(ctx context.Context, runID int64) (artifacts []listedArtifact, err error) {
@@ -56,12 +86,9 @@ func (s *Source) listArtifacts(ctx context.Context, runID int64) (artifacts []li
 }
 
 func (s *Source) artifactInput(a listedArtifact) flaky.TestInput {
-	return flaky.TestInput{Path: a.Name, SHA: a.Run.SHA, Open: func(ctx context.Context) (io.ReadCloser, error) {
-		switch {
-		case a.Expired:
-			return nil, errors.New("the artifact has expired")
-		case a.Size > maxArtifactBytes:
-			return nil, fmt.Errorf("the artifact is larger than the limit of %d MiB", maxArtifactBytes>>20)
+	return flaky.TestInput{Path: a.Name, SHA: a.Run.SHA, Optional: !a.namedLikeReport(), Open: func(ctx context.Context) (io.ReadCloser, error) {
+		if err := a.unavailable(); err != nil {
+			return nil, err
 		}
 		data, err := s.api.Download(ctx, s.path("actions/artifacts/%d/zip", a.ID), maxArtifactBytes)
 		if err != nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky"
@@ -21,9 +20,6 @@ const (
 	maxFilesOfRun   = 5 // logs, and as many artifacts
 	maxFailureBytes = 32 << 20
 )
-
-// reportWords are what the names of artifacts that hold test reports have in them.
-var reportWords = []string{"test", "junit", "surefire", "report", "result"}
 
 // Failures returns a source, to be merged with others, that gives only
 // [churn.Activity].Failures: the suites that failed on the default branch in the
@@ -78,7 +74,7 @@ func (f failureSource) Activity(ctx context.Context, q churn.Query) (*churn.Acti
 }
 
 func (s *Source) latestTroubled(latestFirst []flaky.Run) []flaky.Run {
-	troubled := slices.DeleteFunc(latestFirst, func(r flaky.Run) bool { return r.Conclusion != "failure" && r.Attempt == 1 })
+	troubled := slices.DeleteFunc(latestFirst, func(r flaky.Run) bool { return !r.IsCI() || r.Conclusion != "failure" && r.Attempt == 1 })
 	if len(troubled) > maxFailedRuns {
 		s.api.Warn(fmt.Sprintf("CI failures come from the latest %d of %d runs that failed or were re-run", maxFailedRuns, len(troubled)))
 	}
@@ -105,8 +101,7 @@ func (s *Source) failedSuites(ctx context.Context, run flaky.Run) ([]string, err
 	var inputs []flaky.TestInput
 	artifacts, problem := s.listArtifacts(ctx, run.ID)
 	for _, a := range artifacts {
-		named := slices.ContainsFunc(reportWords, func(word string) bool { return strings.Contains(strings.ToLower(a.Name), word) })
-		if named && !a.Expired && a.Size <= maxFailureBytes && len(inputs) < maxFilesOfRun {
+		if a.namedLikeReport() && !a.Expired && a.Size <= maxFailureBytes && len(inputs) < maxFilesOfRun {
 			inputs = append(inputs, s.artifactInput(a))
 		}
 	}

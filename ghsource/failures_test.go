@@ -32,7 +32,7 @@ func TestArtifactsFeedTheTestTriage(t *testing.T) {
 	run.Artifacts = []fakegithub.Artifact{
 		reportArtifact(t, "reports", failingCartCase),
 		reportArtifact(t, "reports", `<testcase classname="shop.CartTest" name="adds"/>`),
-		{Name: "old", Expired: true},
+		{Name: "old-results", Expired: true},
 	}
 	inputs, err := hub.source().Artifacts(t.Context(), hub.repo.AddRun(run))
 	require.NoError(t, err)

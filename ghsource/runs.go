@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"net/url"
 	"slices"
@@ -32,12 +33,13 @@ func (s *Source) RunHistory(ctx context.Context, q flaky.RunQuery) (*flaky.RunHi
 		return nil, err
 	}
 	history := &flaky.RunHistory{Repo: cmp.Or(repo.GetFullName(), s.repo), Branch: cmp.Or(q.Branch, repo.GetDefaultBranch())}
-	list := runList{source: s, branch: history.Branch, window: q.Window, runs: map[int64]listedRun{}}
-	if err := list.read(ctx, q.Window.Start.Truncate(time.Second), q.Window.End.Truncate(time.Second)); err != nil {
+	history.Files = s.Files(ctx)
+	list := runList{source: s, branch: history.Branch, query: q, runs: map[int64]listedRun{}}
+	if err := list.read(ctx); err != nil {
 		if ghapi.Fatal(err) || len(list.runs) == 0 {
 			return nil, fmt.Errorf("list the workflow runs of %s: %w", s.repo, err)
 		}
-		list.gaps = append(list.gaps, ghapi.Gap("older workflow runs", err))
+		list.gaps = append(list.gaps, ghapi.Gap("some workflow runs", err))
 	}
 	history.Runs, history.Gaps = list.latestFirst(ctx), list.gaps
 
@@ -88,46 +90,90 @@ func (r listedRun) fromFork() bool {
 type runList struct {
 	source *Source
 	branch string
-	window churn.Window
+	query  flaky.RunQuery
 	runs   map[int64]listedRun
 	gaps   []churn.Gap
 }
 
-// read lists the runs created from one second to another, halving the range
+type runPage struct {
+	Total int         `json:"total_count"`
+	Runs  []listedRun `json:"workflow_runs"`
+}
+
+func (l *runList) pages(ctx context.Context, query url.Values) iter.Seq2[runPage, error] {
+	query.Set("exclude_pull_requests", "true")
+	return ghapi.Pages[runPage](ctx, l.source.api, l.source.path("actions/runs?%s", query.Encode()))
+}
+
+func (l *runList) wants(r listedRun) bool {
+	queued := l.query.MergeQueue && strings.HasPrefix(r.Branch, "gh-readonly-queue/"+l.branch+"/")
+	onBranch := l.branch == "" || r.Branch == l.branch || queued
+	return onBranch && l.query.Window.Contains(r.Created) && !r.fromFork()
+}
+
+func (l *runList) read(ctx context.Context) error {
+	from, to := l.query.Window.Start.Truncate(time.Second), l.query.Window.End.Truncate(time.Second)
+	if err := l.readRange(ctx, url.Values{"branch": {l.branch}}, from, to); err != nil {
+		return err
+	}
+	if l.query.MergeQueue {
+		if err := l.readRange(ctx, url.Values{"event": {"merge_group"}}, from, to); err != nil {
+			return err
+		}
+	}
+	return l.catchUp(ctx)
+}
+
+// catchUp adds the latest runs from the unfiltered list. Filtered lists come from
+// a search index, which can be weeks behind, and this one does not.
+func (l *runList) catchUp(ctx context.Context) error {
+	// With no sign of a stale index in so many runs, the window lies far back.
+	const patience = 500
+	indexed, looked, missed := maps.Clone(l.runs), 0, false
+	for page, err := range l.pages(ctx, url.Values{}) {
+		if err != nil {
+			return err
+		}
+		caughtUp := false
+		for _, run := range page.Runs {
+			_, known := indexed[run.ID]
+			if l.wants(run) {
+				l.runs[run.ID], missed = run, missed || !known
+			}
+			caughtUp = caughtUp || known || run.Created.Before(l.query.Window.Start)
+		}
+		if looked += len(page.Runs); caughtUp || looked >= patience && !missed {
+			break
+		}
+	}
+	return nil
+}
+
+// readRange lists the runs created from one second to another, halving the range
 // while it holds more than GitHub will list.
-func (l *runList) read(ctx context.Context, from, to time.Time) error {
+func (l *runList) readRange(ctx context.Context, filter url.Values, from, to time.Time) error {
 	// GitHub does not say whether a range includes its ends.
 	asked := churn.Window{Start: from.Add(-time.Second).UTC(), End: to.Add(time.Second).UTC()}
-	query := url.Values{
-		"created":               {asked.Start.Format(time.RFC3339) + ".." + asked.End.Format(time.RFC3339)},
-		"exclude_pull_requests": {"true"},
-	}
-	if l.branch != "" {
-		query.Set("branch", l.branch)
-	}
-	type runPage struct {
-		Total int         `json:"total_count"`
-		Runs  []listedRun `json:"workflow_runs"`
-	}
+	filter.Set("created", asked.Start.Format(time.RFC3339)+".."+asked.End.Format(time.RFC3339))
 	seen, total := map[int64]bool{}, 0
-	for page, err := range ghapi.Pages[runPage](ctx, l.source.api, l.source.path("actions/runs?%s", query.Encode())) {
+	for page, err := range l.pages(ctx, filter) {
 		if err != nil {
 			return err
 		}
 		filtered := len(page.Runs) > 0 // halving is no use if the server ignores the range
 		for _, run := range page.Runs {
 			seen[run.ID], filtered = true, filtered && asked.Contains(run.Created)
-			if l.window.Contains(run.Created) && !run.fromFork() {
+			if l.wants(run) {
 				l.runs[run.ID] = run
 			}
 		}
 		l.source.api.Progress("listing runs", len(l.runs), 0)
 		if total = max(total, page.Total); total >= runListCap && filtered && to.After(from) {
 			middle := from.Add(to.Sub(from) / 2).Truncate(time.Second)
-			if err := l.read(ctx, middle.Add(time.Second), to); err != nil {
+			if err := l.readRange(ctx, filter, middle.Add(time.Second), to); err != nil {
 				return err
 			}
-			return l.read(ctx, from, middle)
+			return l.readRange(ctx, filter, from, middle)
 		}
 	}
 	if len(seen) < total {
@@ -147,7 +193,7 @@ func (l *runList) latestFirst(ctx context.Context) []flaky.Run {
 	runs := make([]flaky.Run, len(listed))
 	for i, r := range listed {
 		runs[i] = flaky.Run{
-			ID: r.ID, Workflow: cmp.Or(names[r.WorkflowID], r.Name), Path: r.Path, Branch: r.Branch, SHA: r.SHA, URL: r.URL,
+			ID: r.ID, Workflow: cmp.Or(names[r.WorkflowID], r.Name), Path: r.Path, Branch: r.Branch, Event: r.Event, SHA: r.SHA, URL: r.URL,
 			Attempt: max(r.Attempt, 1), Conclusion: r.Conclusion, Created: r.Created.UTC(), Updated: r.Updated.UTC(),
 		}
 	}

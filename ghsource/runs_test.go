@@ -13,6 +13,7 @@ import (
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/gittest"
 )
 
 var triageEnd = time.Date(2026, 9, 30, 0, 0, 0, 0, time.UTC)
@@ -162,7 +163,7 @@ func TestASpentQuotaLeavesAGapAndTheNextRunGoesOn(t *testing.T) {
 	for i := range 40 {
 		hub.repo.AddRun(unitRun(i+1, "success"))
 	}
-	hub.SetQuota(27)
+	hub.SetQuota(28)
 	partial := hub.triage()
 	assert.Equal(t, 25, partial.Runs)
 	require.Len(t, partial.Gaps, 1)
@@ -236,4 +237,92 @@ func TestRunsThatCannotBeRead(t *testing.T) {
 	hub.Inject(fakegithub.Forbidden, "/actions/runs", fakegithub.Always)
 	_, err := flaky.TriageJobs(t.Context(), hub.source(), triageEnd, nil)
 	assert.ErrorContains(t, err, "list the workflow runs of acme/shop")
+}
+
+func (h *actionsHub) churn() *flaky.ChurnReport {
+	report, err := flaky.CheckChurn(h.t.Context(), flaky.ChurnSources{Runs: h.source()}, churn.LastDays(triageEnd, 14), nil)
+	require.NoError(h.t, err)
+	return report
+}
+
+func TestARunThatTimesOutIsRed(t *testing.T) {
+	// Only the limit in the workflow's file tells these two apart.
+	for limit, want := range map[string]flaky.Answer{"30": flaky.Yes, "45": flaky.No} {
+		hub, git := newActionsHub(t), gittest.New(t)
+		git.Commit(triageEnd, "ci: start", gittest.Files{".github/workflows/ci.yml": "jobs:\n  unit:\n    timeout-minutes: " + limit})
+		hub.repo.LoadGit(git.Dir)
+		for i := range 12 {
+			stopped := unitRun(2*i+2, "cancelled")
+			stopped.Attempts[0].Jobs[0].Took = 30*time.Minute + 15*time.Second
+			hub.repo.AddRun(stopped)
+			hub.repo.AddRun(unitRun(2*i+1, "success"))
+		}
+		triggers := hub.churn().Triggers
+		assert.Equal(t, []flaky.Answer{want, want, want}, []flaky.Answer{triggers[0].Fired, triggers[5].Fired, triggers[6].Fired}, limit)
+		assert.Equal(t, want == flaky.Yes, hub.triage().Jobs[0].Others["timed_out"] == 12, limit)
+	}
+}
+
+func TestBotsAreNotCIAndAMergeQueueIs(t *testing.T) {
+	hub := newActionsHub(t)
+	for i := range 6 {
+		queued := unitRun(i+1, "success")
+		queued.Event, queued.Branch = "merge_group", fmt.Sprintf("gh-readonly-queue/main/pr-%d-abc", i)
+		hub.repo.AddRun(queued)
+		for k, conclusion := range []string{"success", "failure", "failure", "failure"} {
+			bot := unitRun(4*i+k+1, conclusion)
+			bot.Workflow, bot.Event, bot.SHA = "Updates", []string{"dynamic", "issue_comment"}[i%2], fmt.Sprintf("%040d", i)
+			hub.repo.AddRun(bot)
+		}
+	}
+	docs := unitRun(1, "success")
+	docs.Workflow = "Docs"
+	hub.repo.AddRun(docs)
+
+	assert.Equal(t, map[string]jobCounts{"Docs/unit": {1, 0, 0}}, countsByJob(hub.triage()))
+	assert.Len(t, hub.Requests("/jobs"), 1)
+	report := hub.churn()
+	assert.Equal(t, "CI", report.Lane)
+	assert.Equal(t, "0 of the last 6 failed (0%), at most 0 in a row", report.Triggers[0].Value)
+	assert.False(t, report.Declared)
+}
+
+func TestRunsThatAStaleIndexLacksAreRead(t *testing.T) {
+	for _, staleDays := range []int{20, 90} {
+		hub := newActionsHub(t)
+		hub.StaleRunIndex(triageEnd.AddDate(0, 0, -staleDays))
+		for i := range 24 {
+			hub.repo.AddRun(unitRun(28*i+1, map[bool]string{true: "failure", false: "success"}[i < 6]))
+			for range 6 {
+				other := unitRun(28*i+2, "failure")
+				other.Branch = "feature"
+				hub.repo.AddRun(other)
+			}
+		}
+		report := hub.triage()
+		assert.Equal(t, map[string]jobCounts{"CI/unit": {18, 6, 0}}, countsByJob(report))
+		assert.Empty(t, report.Warnings)
+	}
+}
+
+func TestAPageThatIsTooLargeIsAskedForInParts(t *testing.T) {
+	hub := newActionsHub(t)
+	hub.FailLargeJobPages(30)
+	run := unitRun(1, "success")
+	for i := range 129 {
+		run.Attempts[0].Jobs = append(run.Attempts[0].Jobs, fakegithub.Job{Name: fmt.Sprint("shard ", i), Conclusion: "success"})
+	}
+	hub.repo.AddRun(run)
+	source := hub.source()
+	for _, requests := range []int{4 + 6, 6} { // the size that worked is remembered
+		hub.Reset()
+		report, err := flaky.TriageJobs(t.Context(), source, triageEnd, nil)
+		require.NoError(t, err)
+		assert.Len(t, report.Jobs, 130)
+		assert.Len(t, hub.Requests("/jobs"), requests)
+	}
+
+	hub.FailLargeJobPages(0)
+	hub.Inject(fakegithub.BadGateway, "page=2&per_page=100", fakegithub.Always)
+	assert.Len(t, hub.triage().Jobs, 130, "a later page goes on where the last one ended")
 }

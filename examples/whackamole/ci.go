@@ -28,7 +28,7 @@ func runCI(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	from.define(flags, 14)
 	format.define(flags)
 	configPath := healthConfigFlag(flags)
-	lane := flags.String("lane", "", "the name or file of the `WORKFLOW` that gates the default branch (default the one that ran most)")
+	lane := flags.String("lane", "", "the name or file of the `WORKFLOW` that gates the default branch (default the one that pushes and merge queues ran most)")
 	timeFlag(flags, &frozen, "frozen-since", "declare a freeze on new test suites from this `TIME` on", churn.ParseStart)
 	if err := parseOnlyFlags(flags, args); err != nil {
 		return err

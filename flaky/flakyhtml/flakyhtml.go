@@ -1,7 +1,7 @@
 // Package flakyhtml draws a job triage as one self-contained web page: each
 // job's passes and failures over time, with rescues by re-runs marked, and its
-// rate with the interval. The page needs no network and no script. Its markup
-// may change.
+// rate with the interval. It draws a triage of tests likewise, against commits.
+// A page needs no network and no script. Its markup may change.
 package flakyhtml
 
 import (

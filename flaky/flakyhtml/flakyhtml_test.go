@@ -76,3 +76,15 @@ func ExampleWrite() {
 	fmt.Println(strings.Contains(page.String(), "<h1>Flaky jobs in acme/shop</h1>"))
 	// Output: true
 }
+
+func TestTestsAreDrawnAgainstCommits(t *testing.T) {
+	report, err := flaky.TriageTests(t.Context(), nil, &flaky.TestOptions{History: "../testdata/v1/history.json"})
+	require.NoError(t, err)
+	report.Tests[0].Name = "<script>"
+	var page strings.Builder
+	require.NoError(t, flakyhtml.WriteTests(&page, report))
+	assert.Contains(t, page.String(), fmt.Sprintf(`<i class="pass" style="flex-grow: 3" title="%.9s to %.9s: passed">`, report.Commits[0], report.Commits[2]))
+	assert.Contains(t, page.String(), `<b style="left: 50%; width: 16.7%">`)
+	assert.Contains(t, page.String(), "<code>go test -count=1 -shuffle=1005 example.com/shop/cart</code>")
+	assert.NotContains(t, page.String(), "<script")
+}

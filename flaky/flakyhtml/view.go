@@ -22,11 +22,11 @@ const (
 // A page is a report with the arithmetic done, so that the template has none.
 type page struct {
 	*flaky.JobReport
-	Flaky, Broken, Rescued, Clean, Unrated []row
-	Minutes                                string
-	ThresholdPercent                       float64
-	LatestOutages                          []flaky.Outage
-	Axis                                   axis
+	Flaky, Broken, Recovered, Rescued, Clean, Unrated, Stopped []row
+	Minutes                                                    string
+	ThresholdPercent                                           float64
+	LatestOutages                                              []flaky.Outage
+	Axis                                                       axis
 }
 
 // An axis parts the window into columns of whole days.
@@ -67,10 +67,15 @@ func newPage(report *flaky.JobReport) page {
 			group = &p.Flaky
 		case job.Class == flaky.Broken:
 			group = &p.Broken
+		case job.Class == flaky.Recovered:
+			group = &p.Recovered
 		case job.RerunSignals > 0:
 			group = &p.Rescued
 		}
 		*group = append(*group, p.newRow(job))
+		if job.OftenStopped() {
+			p.Stopped = append(p.Stopped, p.newRow(job))
+		}
 	}
 	return p
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/whackamole/whackamole/internal/escape"
 )
@@ -21,6 +22,8 @@ const maxRunning = 100_000
 type goEvent struct {
 	Action, Package, Test, Output string
 	ImportPath, FailedBuild       string
+	Time                          string
+	Elapsed                       *float64
 }
 
 type goReader struct {
@@ -28,6 +31,7 @@ type goReader struct {
 	notes    notes
 	packages map[string]*goPackage
 	running  int
+	started  time.Time
 
 	events, strayLines, brokenEvents int
 	compilerError                    string // the first since a build last failed
@@ -38,11 +42,11 @@ type goReader struct {
 
 // A goPackage is one run of a package's tests.
 type goPackage struct {
-	running    map[string]*goTest
-	output     goOutput
-	started    bool // it has done more than print
-	testFailed bool
-	crash      string
+	running     map[string]*goTest
+	output      goOutput
+	started     bool // it has done more than print
+	testFailed  bool
+	crash, seed string
 }
 
 type goTest struct {
@@ -53,10 +57,10 @@ type goTest struct {
 	result string
 }
 
-func readGoTest(in *bufio.Reader, emit func(Execution)) ([]Note, error) {
+func readGoTest(in *bufio.Reader, emit func(Execution)) (Summary, error) {
 	r := &goReader{emit: emit, packages: map[string]*goPackage{}, unbuilt: map[string]bool{}}
 	if err := eachLine(in, r.line); err != nil {
-		return r.notes, err
+		return Summary{Notes: r.notes}, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.packages)) {
 		r.cutOff(name)
@@ -66,16 +70,16 @@ func readGoTest(in *bufio.Reader, emit func(Execution)) ([]Note, error) {
 	}
 	switch {
 	case r.events == 0 && len(r.notes) == 0 && r.sawAction:
-		return nil, errors.New("its JSON is cut off or reformatted: go test -json writes one event on each line")
+		return Summary{}, errors.New("its JSON is cut off or reformatted: go test -json writes one event on each line")
 	case r.events == 0 && len(r.notes) == 0:
-		return nil, fmt.Errorf("%w: neither JUnit XML nor the output of go test -json", ErrNotReport)
+		return Summary{}, ErrNotReport
 	case r.brokenEvents > 0:
 		r.notes.add(Note{Text: fmt.Sprintf("lines of JSON that are cut off or malformed were skipped (%d)", r.brokenEvents), Incomplete: true})
 	}
 	if r.events > 0 && r.strayLines > 0 {
 		r.notes.warn(fmt.Sprintf("lines that are not JSON were skipped (%d)", r.strayLines))
 	}
-	return r.notes, nil
+	return Summary{Notes: r.notes, Started: r.started}, nil
 }
 
 func (r *goReader) line(line []byte, whole bool) error {
@@ -171,7 +175,9 @@ func (r *goReader) event(e goEvent) {
 	default:
 		return
 	}
-	r.events++
+	if r.events++; r.started.IsZero() {
+		r.started, _ = time.Parse(time.RFC3339, e.Time) // the order of reports can do without
+	}
 }
 
 func (r *goReader) open(name string) *goPackage {
@@ -188,7 +194,11 @@ func (r *goReader) packageEvent(e goEvent) {
 			r.buildOutput(clean(e.Output))
 		}
 		p := r.open(e.Package) // before Go 1.20 nothing else starts a package
-		p.print(&p.output, e.Output)
+		if seed, shuffled := strings.CutPrefix(e.Output, "-test.shuffle "); shuffled {
+			p.seed = asSeed(seed)
+		} else {
+			p.print(&p.output, e.Output)
+		}
 	case "pass", "skip":
 		r.settle(e.Package)
 		// A result gets lost when a test prints with no line break. None failed.
@@ -267,7 +277,10 @@ func (r *goReader) close(name string, outcome func(*goTest) Outcome) {
 	p := r.open(name)
 	for _, test := range slices.Sorted(maps.Keys(p.running)) {
 		t := p.running[test]
-		r.emit(Execution{Test: Test{Suite: name, Name: test}, Outcome: outcome(t), Message: cmp.Or(p.crash, t.output.message, "the test never ended")})
+		r.emit(Execution{
+			Test: Test{Suite: name, Name: test}, Outcome: outcome(t),
+			Message: cmp.Or(p.crash, t.output.message, "the test never ended"), Place: t.output.place, Seed: p.seed,
+		})
 	}
 	r.running -= len(p.running)
 	delete(r.packages, name)
@@ -313,7 +326,10 @@ func (r *goReader) testEvent(e goEvent) {
 
 // endTest takes a nil t for a result whose "run" event is missing.
 func (r *goReader) endTest(p *goPackage, t *goTest, e goEvent) {
-	result := Execution{Test: Test{Suite: e.Package, Name: e.Test}}
+	result := Execution{Test: Test{Suite: e.Package, Name: e.Test}, Seed: p.seed}
+	if e.Elapsed != nil {
+		result.Seconds, result.Timed = *e.Elapsed, true
+	}
 	switch e.Action {
 	case "fail":
 		result.Outcome, p.testFailed = Failed, true
@@ -321,7 +337,7 @@ func (r *goReader) endTest(p *goPackage, t *goTest, e goEvent) {
 		result.Outcome = Skipped
 	}
 	if t != nil {
-		result.Message = t.output.message
+		result.Message, result.Place = t.output.message, t.output.place
 		delete(p.running, e.Test)
 		r.running--
 	}

@@ -13,11 +13,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/text"
 )
 
 const (
-	maxLabel = 200 // characters of a name that a note or a Context repeats
-	maxHosts = 10_000
+	maxLabel         = 200 // characters of a name that a note or a Context repeats
+	maxHosts         = 10_000
+	maxPlatformWords = 4
 )
 
 // A junitReader turns elements into executions.
@@ -25,25 +27,29 @@ type junitReader struct {
 	emit  func(Execution)
 	notes notes
 
-	root       string
-	isJUnit    bool
-	playwright bool
-	firstHost  map[string]string // by suite name
-	suites     []suite
-	test       *testCase
-	problem    *problem
-	reruns     pytestReruns
+	root            string
+	isJUnit         bool
+	playwright      bool
+	firstHost       map[string]string // by suite name
+	suites          []suite
+	test            *testCase
+	problem         *problem
+	reruns          hiddenReruns
+	summary         Summary
+	passedElsewhere bool // the file repeats, with no failure, what JUnit files beside it say
 
 	cases, failures int // so far, to check what headers claim
 }
 
 // A suite is an open testsuites or testsuite element.
 type suite struct {
-	name, file  string
-	path        string // the names of this suite and those around it
-	host        string
-	hostMatters bool
-	pytest      bool
+	name, file      string
+	path            string // the names of this suite and those around it
+	host            string
+	hostMatters     bool
+	pytest          bool
+	seed            string
+	claimsNoFailure bool
 
 	claimedCases, claimedFailures int
 	casesBefore, failuresBefore   int
@@ -52,16 +58,23 @@ type suite struct {
 type testCase struct {
 	Execution
 	reruns, flakes int
+	skipReason     string
+	// tolerated says that a failure is expected, and does not fail the run.
+	tolerated bool
+	// standIn says that the case stands for its package or file.
+	standIn bool
 }
 
 // A problem is an open element that tells of a failure.
 type problem struct {
 	element, message, kind string
 	body                   strings.Builder
+	seconds                float64
+	timed                  bool
 	muted                  bool // inside the attempt's own output
 }
 
-func readJUnit(in *bufio.Reader, emit func(Execution)) ([]Note, error) {
+func readJUnit(in *bufio.Reader, emit func(Execution)) (Summary, error) {
 	r := &junitReader{emit: emit, firstHost: map[string]string{}}
 	var filter colourFilter
 	plain := bufio.NewReader(transform.NewReader(in, &filter))
@@ -72,20 +85,30 @@ func readJUnit(in *bufio.Reader, emit func(Execution)) ([]Note, error) {
 	r.reruns.flush(emit)
 	switch cutOff := errors.Is(err, io.ErrUnexpectedEOF); {
 	case err != nil && !cutOff:
-		return r.notes, err
+		return Summary{Notes: r.notes}, err
 	case r.root == "":
-		return nil, errors.New("the XML is cut off before its first element")
+		return Summary{}, errors.New("the XML is cut off before its first element")
+	case otherRoots[r.root] != "" && !r.passedElsewhere:
+		return Summary{}, otherFormat(otherRoots[r.root])
 	case !r.isJUnit:
-		return nil, fmt.Errorf("%w: <%s> holds no JUnit test suite", ErrOtherDocument, r.root)
+		return Summary{}, fmt.Errorf("%w: <%s> holds no JUnit test suite", ErrOtherDocument, r.root)
 	case cutOff:
 		r.notes.add(Note{Text: "the XML is cut off (truncated), so only the complete test cases are counted", Incomplete: true})
 	}
-	return r.notes, nil
+	r.summary.Notes = r.notes
+	return r.summary, nil
 }
 
 func (r *junitReader) start(name string, attrs attributes) {
-	r.root = cmp.Or(r.root, name)
+	if r.root == "" {
+		r.root, r.passedElsewhere = name, name == "testng-results" && attrs.get("failed") == "0"
+	}
+	if otherRoots[r.root] != "" { // some have elements of the same names
+		return
+	}
 	switch name {
+	case "property":
+		r.property(attrs.get("name"), attrs.get("value"))
 	case "testsuites", "testsuite":
 		r.isJUnit = true
 		r.startSuite(name, attrs)
@@ -96,10 +119,11 @@ func (r *junitReader) start(name string, attrs attributes) {
 	case "failure", "error", "flakyfailure", "flakyerror", "rerunfailure", "rerunerror":
 		if r.problem == nil && (r.test != nil || len(r.suites) > 0) {
 			r.problem = &problem{element: name, message: attrs.get("message"), kind: attrs.get("type")}
+			r.problem.seconds, r.problem.timed = seconds(attrs.get("time"))
 		}
 	case "skipped":
-		if r.test != nil && r.test.Outcome == Passed {
-			r.test.Outcome = Skipped
+		if r.test != nil {
+			r.skip(attrs.line("type"), attrs.line("message"))
 		}
 	case "system-out", "system-err":
 		if r.problem != nil {
@@ -108,8 +132,42 @@ func (r *junitReader) start(name string, attrs attributes) {
 	}
 }
 
+func (r *junitReader) property(name, value string) {
+	switch name {
+	case "os.name", "os.arch", "go.version":
+		for _, word := range Platform(value) {
+			if !strings.HasPrefix(word, "go") && !slices.Contains(r.summary.Platform, word) && len(r.summary.Platform) < maxPlatformWords {
+				r.summary.Platform = append(r.summary.Platform, word)
+			}
+		}
+	case "seed", "random_seed", "randomly_seed", "randomly-seed":
+		if len(r.suites) > 0 {
+			r.suites[len(r.suites)-1].seed = asSeed(value)
+		}
+	}
+}
+
+// neverRan are the reasons for which CTest calls a test skipped that could not be started.
+var neverRan = []string{
+	"Unable to find executable", "Required Files Missing", "Fixture dependency failed",
+	"Failed to start", "Failed to change working directory", "Process not started",
+}
+
+func (r *junitReader) skip(kind, reason string) {
+	c := r.test
+	c.skipReason = oneLine(kind + " " + reason)
+	c.tolerated = kind == "todo" || r.innermost().claimsNoFailure
+	if slices.Contains(neverRan, reason) {
+		r.notes.add(Note{Text: fmt.Sprintf("the test %q never ran: %s", escape.Shorten(c.Name, maxLabel), reason), Incomplete: true})
+	}
+	if c.Outcome == Passed {
+		c.Outcome = Skipped
+	}
+}
+
 func (r *junitReader) end(name string) {
 	switch {
+	case otherRoots[r.root] != "":
 	case name == "testsuites", name == "testsuite":
 		r.endSuite()
 	case name == "testcase":
@@ -141,6 +199,11 @@ func (r *junitReader) startSuite(element string, attrs attributes) {
 	}
 	s, name := r.innermost(), escape.Shorten(attrs.line("name"), maxLabel)
 	s.claimedCases, s.claimedFailures = count("tests"), count("failures")+count("errors")
+	s.claimsNoFailure = attrs.get("failures") == "0" && s.claimedFailures == 0
+	s.seed = cmp.Or(asSeed(attrs.get("random_seed")), s.seed)
+	if r.summary.Started.IsZero() && attrs.get("timestamp") != "" {
+		r.summary.Started, _, _ = text.ParseTime(attrs.get("timestamp")) // the order of reports can do without
+	}
 	s.casesBefore, s.failuresBefore = r.cases, r.failures
 	s.pytest = s.pytest || name == "pytest" || name == "pytest tests"
 	if element == "testsuites" {
@@ -149,6 +212,9 @@ func (r *junitReader) startSuite(element string, attrs attributes) {
 		return
 	}
 	s.name, s.path = cmp.Or(name, s.name), join(s.path, name)
+	if in := attrs.line("package"); !strings.Contains(s.path, in) {
+		s.path = join(escape.Shorten(in, maxLabel), s.path)
+	}
 	s.file = cmp.Or(attrs.get("file"), attrs.get("filepath"), s.file)
 	// A hostname is most often a machine, which does not make another test.
 	// Playwright puts the browser there.
@@ -185,6 +251,11 @@ func (r *junitReader) startCase(attrs attributes) {
 	s := r.innermost()
 	test := Test{Name: attrs.line("name"), File: cmp.Or(attrs.get("file"), s.file), Context: s.path}
 	test.Suite = cmp.Or(attrs.line("classname"), attrs.line("class"))
+	// gotestsum and go-junit-report tell so of a package that failed outside its tests.
+	standIn := test.Suite == "" && test.Name == "TestMain" || test.Name == "[build failed]" || test.Name == "[setup failed]"
+	if test.Name == "" && test.Suite == "" && s.pytest {
+		r.notes.add(Note{Text: "pytest was interrupted, so later tests did not run", Incomplete: true})
+	}
 	if test.Name == "" && test.Suite == "" { // nothing shows two such cases to be one test
 		test.Name = fmt.Sprintf("(unnamed case %d)", r.cases+1)
 	}
@@ -197,38 +268,60 @@ func (r *junitReader) startCase(attrs attributes) {
 	if s.hostMatters {
 		test.Context = join(test.Context, s.host)
 	}
-	r.test = &testCase{Execution: Execution{Test: test}}
+	r.test = &testCase{Execution: Execution{Test: test, Seed: s.seed}, standIn: standIn}
+	r.test.Seconds, r.test.Timed = seconds(attrs.get("time"))
+	r.test.Place.Line, _ = strconv.Atoi(attrs.get("line")) // most runners give none
 	for _, name := range []string{"status", "result"} {
 		switch strings.ToLower(attrs.get(name)) {
 		case "disabled", "skipped", "skip", "notrun", "ignored", "pending", "suppressed":
 			r.test.Outcome = Skipped
 		case "failed", "fail", "failure", "error", "errored":
 			r.test.Outcome = Failed
+		case "aborted", "interrupted", "cancelled", "canceled", "timeout", "timedout", "crashed":
+			r.test.Outcome = Interrupted
 		}
 	}
+}
+
+// seconds reads a time, in which a comma parts thousands only beside a point.
+func seconds(s string) (float64, bool) {
+	point := "."
+	if strings.Contains(s, ".") {
+		point = ""
+	}
+	n, err := strconv.ParseFloat(strings.ReplaceAll(s, ",", point), 64)
+	return n, err == nil && n >= 0
 }
 
 func (r *junitReader) endProblem() {
 	p := r.problem
 	r.problem = nil
 	r.failures++
-	if r.test == nil {
+	if r.test == nil || r.test.standIn || p.message == "Build error" {
 		name := r.innermost().name
-		text := fmt.Sprintf("suite %q failed outside its tests: %s", name, junitMessage(p, ""))
-		r.notes.add(Note{Text: text, Incomplete: true, Suite: name})
+		why := cmp.Or(junitMessage(p, ""), oneLine(p.body.String()))
+		r.notes.add(Note{Text: fmt.Sprintf("suite %q failed outside its tests: %s", name, why), Incomplete: true, Suite: name})
+		r.test, r.cases = nil, r.cases+1 // the case is no test
 		return
 	}
-	message := junitMessage(p, r.test.Name)
+	attempt := Execution{Test: r.test.Test, Outcome: Failed, Message: junitMessage(p, r.test.Name), Seed: r.test.Seed}
+	attempt.Place = cmp.Or(r.test.placeIn(p.body.String()), r.test.placeIn(p.message), r.test.Place)
+	if r.test.IsGo() && strings.HasPrefix(attempt.Message, "panic: ") {
+		r.notes.add(Note{Text: label(r.test.Suite) + " stopped early, so later tests did not run: " + attempt.Message, Incomplete: true})
+	}
 	switch {
 	case strings.HasPrefix(p.element, "flaky"):
 		r.test.flakes++
 	case strings.HasPrefix(p.element, "rerun"):
 		r.test.reruns++
 	default: // however many of these a case has, it is one attempt
-		r.test.Outcome, r.test.Message = Failed, cmp.Or(r.test.Message, message)
+		if r.test.Outcome = Failed; r.test.Message == "" {
+			r.test.Message, r.test.Place = attempt.Message, attempt.Place
+		}
 		return
 	}
-	r.emit(Execution{Test: r.test.Test, Outcome: Failed, Message: message})
+	attempt.Seconds, attempt.Timed = p.seconds, p.timed
+	r.emit(attempt)
 }
 
 func (r *junitReader) endCase() {
@@ -238,17 +331,18 @@ func (r *junitReader) endCase() {
 	}
 	r.test, r.problem = nil, nil
 	r.cases++
-	if test.Outcome == Failed {
+	if test.Outcome == Failed || test.Outcome == Interrupted {
 		r.failures++
+	}
+	if test.tolerated && test.Outcome == Failed {
+		test.Outcome = Skipped
 	}
 	if test.Outcome == Passed && test.reruns > 0 && test.flakes == 0 {
 		r.notes.warn(fmt.Sprintf("ambiguous: %q has rerun failures but no final failure, so its last attempt is counted as a pass",
 			escape.Shorten(test.Name, maxLabel)))
 	}
-	if !r.innermost().pytest {
-		r.emit(test.Execution)
-	} else if r.reruns.add(test.Execution, r.emit) {
-		r.notes.warn("pytest lists a test more than once: its earlier, empty cases are counted as failed attempts, which is how it records reruns")
+	if warning := r.reruns.add(test, r.innermost().pytest, r.emit); warning != "" {
+		r.notes.warn(warning)
 	}
 }
 
@@ -257,47 +351,4 @@ func join(outer, inner string) string {
 		return outer + inner
 	}
 	return outer + " > " + inner
-}
-
-// pytestReruns holds back the latest cases of a pytest suite. A failed attempt
-// that was rerun is written as an empty case, like a pass, and only a later case
-// of the same name shows what it was. Parallel workers put others between them.
-type pytestReruns struct {
-	held   []*Execution
-	latest map[Test]*Execution
-}
-
-// add reports whether e showed an earlier case to be a failure.
-func (p *pytestReruns) add(e Execution, emit func(Execution)) (revised bool) {
-	const maxHeld, teardown = 1024, "failed on teardown"
-	switch earlier := p.latest[e.Test]; {
-	case earlier == nil:
-	case earlier.Outcome == Passed:
-		earlier.Outcome, revised = Failed, true
-	case earlier.Outcome == Failed && strings.HasPrefix(e.Message, teardown) && !strings.HasPrefix(earlier.Message, teardown):
-		return false // the second half of the same attempt
-	}
-	if p.latest == nil {
-		p.latest = map[Test]*Execution{}
-	}
-	p.held, p.latest[e.Test] = append(p.held, &e), &e
-	if len(p.held) > maxHeld {
-		p.release(emit)
-	}
-	return revised
-}
-
-func (p *pytestReruns) release(emit func(Execution)) {
-	oldest := p.held[0]
-	p.held = p.held[1:]
-	if p.latest[oldest.Test] == oldest {
-		delete(p.latest, oldest.Test)
-	}
-	emit(*oldest)
-}
-
-func (p *pytestReruns) flush(emit func(Execution)) {
-	for len(p.held) > 0 {
-		p.release(emit)
-	}
 }

@@ -14,7 +14,10 @@ import (
 // ReadFailed calls found with the common name of each suite that fails in a
 // report or in a CI job's log, perhaps more than once.
 func ReadFailed(r io.Reader, found func(suite string)) error {
-	in := decoded(r)
+	in, err := decoded(r)
+	if err != nil {
+		return err
+	}
 	head, err := in.Peek(bufferSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -22,12 +25,12 @@ func ReadFailed(r io.Reader, found func(suite string)) error {
 	if !isXML(head) && !isEvents(head) {
 		return readLog(in, found)
 	}
-	notes, err := Read(in, func(e Execution) {
+	summary, err := read(in, func(e Execution) {
 		if e.Outcome == Failed {
 			found(e.CommonName())
 		}
 	})
-	for _, note := range notes {
+	for _, note := range summary.Notes {
 		if note.Suite != "" {
 			found(note.Suite)
 		}

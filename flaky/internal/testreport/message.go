@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -124,14 +125,22 @@ const (
 
 // goOutput picks the reason for a failure from a Go test's output.
 type goOutput struct {
-	message string
-	rank    int
-	follow  int // how many more lines belong to the message
+	message          string
+	rank             int
+	place, lastPlace Place // of the message, and of the latest line that had one
+	follow           int   // how many more lines belong to the message
 }
 
 func (o *goOutput) add(line string) {
 	line = clean(line)
 	text, located := cutLocation(line)
+	if located {
+		file, number, _ := strings.Cut(strings.TrimSuffix(line, ":"+text), ".go:")
+		o.lastPlace.File = file + ".go"
+		o.lastPlace.Line, _ = strconv.Atoi(number) // one that is too long stays unknown
+	} else if o.rank == crash && o.place.File == "" && strings.Contains(line, "_test.go:") {
+		o.place = findPlace(line, isGoTestFile) // a frame of the stack
+	}
 	switch {
 	case line == "", hasPrefix(line, "=== ", "--- ", "FAIL\t", "exit status ", "coverage: ", "ok  \t"), line == "FAIL", line == "PASS":
 		o.follow = 0
@@ -158,7 +167,9 @@ func (o *goOutput) offer(rank int, text string) {
 	if rank < o.rank || rank == o.rank && (rank >= assertion || rank == printed) {
 		return
 	}
-	o.message, o.rank = oneLine(text), rank
+	if o.message, o.rank, o.place = oneLine(text), rank, o.lastPlace; rank == crash {
+		o.place = Place{}
+	}
 	if o.message == "" || strings.HasSuffix(o.message, ":") {
 		o.follow = maxMessageLines - 1
 	}

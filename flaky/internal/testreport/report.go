@@ -5,14 +5,13 @@ package testreport
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 )
 
@@ -43,6 +42,17 @@ type Execution struct {
 	Test
 	Outcome Outcome
 	Message string // why it failed, in one line
+	Place   Place  // where it failed
+	Seed    string // of the order of tests, if that was random
+	Seconds float64
+	Timed   bool // Seconds is known
+}
+
+// A Summary is what a report says beside its executions.
+type Summary struct {
+	Notes    []Note
+	Started  time.Time // zero if unknown
+	Platform []string  // such as "linux", if it says
 }
 
 // A Note is trouble met in a report.
@@ -61,6 +71,8 @@ var (
 	ErrNotReport = errors.New("not a test report")
 	// ErrOtherDocument is for XML or JSON of another kind, such as coverage.
 	ErrOtherDocument = fmt.Errorf("%w", ErrNotReport)
+	// ErrOtherFormat is for a test report whose results stay unknown.
+	ErrOtherFormat = errors.New("which is not read")
 )
 
 const (
@@ -70,58 +82,35 @@ const (
 
 // Read calls emit for each execution in one report, each test's in order. An
 // error may come after some executions.
-func Read(r io.Reader, emit func(Execution)) ([]Note, error) {
-	in := decoded(r)
+func Read(r io.Reader, emit func(Execution)) (Summary, error) {
+	in, err := decoded(r)
+	if err != nil {
+		return Summary{}, err
+	}
+	return read(in, emit)
+}
+
+func read(in *bufio.Reader, emit func(Execution)) (Summary, error) {
+	var names stableNames
+	named := func(e Execution) {
+		e.Name = names.of(e.Test)
+		emit(e)
+	}
 	head, err := in.Peek(bufferSize)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
+		return Summary{}, err
 	case err != nil && len(bytes.TrimSpace(head)) == 0:
-		return nil, ErrEmpty
+		return Summary{}, ErrEmpty
 	case isXML(head):
-		return readJUnit(in, emit)
-	case err != nil && json.Valid(head) && !bytes.Contains(head, []byte(`"Action"`)):
-		return nil, fmt.Errorf("%w: JSON, but not the output of go test -json", ErrOtherDocument)
+		return readJUnit(in, named)
 	}
-	return readGoTest(in, emit)
-}
-
-// decoded returns r as UTF-8 in which a carriage return is a line break. Blank
-// lines mean nothing in any report.
-func decoded(r io.Reader) *bufio.Reader {
-	return bufio.NewReaderSize(lineBreaks{decode.Reader(r)}, bufferSize)
-}
-
-type lineBreaks struct{ io.Reader }
-
-func (l lineBreaks) Read(p []byte) (int, error) {
-	n, err := l.Reader.Read(p)
-	for rest := p[:n]; ; {
-		i := bytes.IndexByte(rest, '\r')
-		if i < 0 {
-			return n, err
-		}
-		rest[i], rest = '\n', rest[i+1:]
+	head = bytes.Clone(head)
+	summary, err := readGoTest(in, named)
+	if errors.Is(err, ErrNotReport) {
+		err = whatElse(head)
 	}
-}
-
-// isXML reports whether text that starts with head is XML, perhaps under a
-// title, and not a log or a stream of events that quotes some.
-func isXML(head []byte) bool {
-	const titleLines = 10
-	seen := 0
-	for line := range strings.Lines(escape.StripANSI(string(head))) {
-		switch line = clean(line); {
-		case line == "":
-		case strings.HasPrefix(line, "<?xml"), strings.HasPrefix(line, "<testsuite"), seen == 0 && line[0] == '<':
-			return true
-		case line[0] == '{', seen == titleLines:
-			return false
-		default:
-			seen++
-		}
-	}
-	return false
+	return summary, err
 }
 
 // notes collects each distinct Note, up to a limit.
@@ -175,4 +164,13 @@ func Root(name string) string {
 func isGoTest(name string) bool {
 	return !strings.ContainsAny(name, " [(.:") &&
 		(strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Fuzz") || strings.HasPrefix(name, "Benchmark"))
+}
+
+// asSeed returns s if it is a whole number, and "" otherwise.
+func asSeed(s string) string {
+	s = strings.TrimSpace(s)
+	if len(s) > len("-18446744073709551615") || strings.Trim(strings.TrimPrefix(s, "-"), "0123456789") != "" {
+		return ""
+	}
+	return s
 }

@@ -14,21 +14,26 @@ func (t Test) CommonName() string {
 	module := slices.IndexFunc(parts, func(part string) bool {
 		return strings.HasPrefix(part, "test_") || strings.HasSuffix(part, "_test")
 	})
-	switch root := Root(t.Name); {
+	switch {
 	case isScript(t.File):
 		return slashed(t.File)
 	case isScript(t.Suite):
 		return slashed(t.Suite)
 	case isScript(t.Context):
 		return slashed(t.Context)
-	case isGoTest(root) && (strings.Contains(t.Suite, "/") || t.Suite == strings.ToLower(t.Suite)):
-		return root
+	case t.IsGo():
+		return Root(t.Name)
 	case strings.ContainsAny(t.Suite, " /"):
 		return t.Suite
 	case module >= 0:
 		return strings.Join(parts[:module+1], "/") + ".py"
 	}
 	return cmp.Or(simpleClass(t.Suite), t.Name)
+}
+
+// IsGo reports whether t is named like a Go test in a Go package.
+func (t Test) IsGo() bool {
+	return isGoTest(Root(t.Name)) && !isScript(t.Suite) && (strings.Contains(t.Suite, "/") || t.Suite == strings.ToLower(t.Suite))
 }
 
 // simpleClass returns a JVM class's name without its package and inner classes.

@@ -19,11 +19,13 @@ import (
 	"github.com/whackamole/whackamole/internal/decode"
 )
 
+// DefaultTimeout is the limit of a job that sets none.
+const DefaultTimeout = 360 * time.Minute
+
 const (
-	defaultTimeout = 360 * time.Minute
-	maxTimeout     = 1_000_000 // minutes
-	maxFileSize    = 1 << 20
-	maxKeys        = 2000
+	maxTimeout  = 1_000_000 // minutes
+	maxFileSize = 1 << 20
+	maxKeys     = 2000
 	// GitHub allows 50 reusable workflows in one run.
 	maxFiles = 200
 )
@@ -118,7 +120,7 @@ func tooWide(n *yaml.Node) bool {
 
 func limit(minutes string) time.Duration {
 	if minutes == "" {
-		return defaultTimeout
+		return DefaultTimeout
 	}
 	if n, err := strconv.ParseFloat(minutes, 64); err == nil && n > 0 && n < maxTimeout {
 		return time.Duration(n * float64(time.Minute))

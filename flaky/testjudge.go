@@ -1,0 +1,196 @@
+package flaky
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/flaky/internal/testhistory"
+)
+
+// A result is what a test did in one run.
+type result struct {
+	*testRun
+	testhistory.Counts
+}
+
+// A judge classes the tests of a tally whose runs are in order.
+type judge struct {
+	runs      []*testRun // by their index in spans
+	threshold float64
+	timeline  *timeline // nil without a history
+	results   []result  // scratch space
+}
+
+// A legRecord is what a test did in one leg of the matrix.
+type legRecord struct {
+	results []result // in order
+	trend   trend
+	class   Class
+	proof   [2]*testRun // a failure and a pass on one commit, if there are such
+	onset   *Onset
+	fix     *Fix
+}
+
+// judge fills in the class of a test that has failed, and what shows it.
+func (j *judge) judge(test *Test, r *testRecord) {
+	results := j.expand(r)
+	lastFailure := 0
+	for _, result := range results {
+		if result.Failed > 0 {
+			lastFailure = result.commit
+		}
+	}
+	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.leg, b.leg) })
+
+	var worst legRecord
+	legs, wasFlaky, brokenNow := 0, false, false
+	for rest := results; len(rest) > 0; legs++ {
+		n := 1
+		for n < len(rest) && rest[n].leg == rest[0].leg {
+			n++
+		}
+		leg := j.judgeLeg(rest[:n], lastFailure)
+		rest = rest[n:]
+		if leg.isWorseThan(worst) {
+			worst = leg
+		}
+		test.ProvenFlaky = test.ProvenFlaky || leg.trend.rescued
+		failsNow := slices.ContainsFunc(leg.results, func(r result) bool { return r.current && r.Failed > 0 })
+		brokenNow = brokenNow || failsNow && leg.class == Broken
+		wasFlaky = wasFlaky || j.wasFlaky(leg, failsNow)
+	}
+	test.Class, test.Onset, test.Fix, test.KnownFlake = worst.class, worst.onset, worst.fix, wasFlaky && !brokenNow
+	if legs > 1 {
+		test.Leg = worst.results[0].leg
+	}
+	if j.timeline != nil {
+		test.Timeline = j.timeline.draw(worst.results)
+	}
+	test.Evidence = j.evidence(worst, legs)
+}
+
+// expand returns a test's results in order, one for each run. They last until
+// the next call.
+func (j *judge) expand(r *testRecord) []result {
+	results := j.results[:0]
+	for _, s := range r.spans {
+		for _, run := range j.runs[s.first : s.last+1] {
+			if s.Passed+s.Failed > 0 {
+				results = append(results, result{run, s.Counts})
+			}
+		}
+	}
+	slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.order, b.order) })
+	j.results = results
+	merged := results[:0]
+	for _, r := range results {
+		if n := len(merged); n > 0 && merged[n-1].testRun == r.testRun {
+			merged[n-1].Add(r.Counts)
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
+
+// sumUp takes the results of one leg.
+func sumUp(results []result) (t trend, proof [2]*testRun) {
+	var failed, passed *testRun // the latest
+	for _, r := range results {
+		t.add(trial{int(r.Passed), int(r.Failed)})
+		if r.Failed > r.Interrupted {
+			failed = r.testRun
+		}
+		if r.Passed > 0 {
+			passed = r.testRun
+		}
+		onThisCommit := func(run *testRun) bool { return run != nil && run.commit == r.commit }
+		if onThisCommit(failed) && onThisCommit(passed) && (proof[0] == nil || proof[0].commit != r.commit) {
+			proof, t.rescued = [2]*testRun{failed, passed}, true
+		}
+	}
+	return t, proof
+}
+
+// judgeLeg takes the last commit on which the test failed in any leg.
+func (j *judge) judgeLeg(results []result, lastFailure int) legRecord {
+	leg := legRecord{results: results}
+	leg.trend, leg.proof = sumUp(results)
+	leg.class = leg.trend.class(j.threshold)
+	if leg.trend.rescued && leg.class == Clean {
+		leg.class = Flaky
+	}
+	if j.timeline == nil || leg.trend.failed == 0 {
+		return leg
+	}
+	var since []result
+	leg.onset, leg.fix, since = j.timeline.follow(leg, lastFailure)
+	// The clean runs before a flake began must not hide it.
+	if after, _ := sumUp(since); leg.class == Clean && after.episodes > 1 && after.class(j.threshold) == Flaky {
+		leg.class = Flaky
+	}
+	return leg
+}
+
+// wasFlaky reports whether a failure of the test is no news. It takes a proof, or
+// failures that came and went before, and that no fix has ended. A failure cannot
+// vouch for itself, so one that is happening now is left out.
+func (j *judge) wasFlaky(leg legRecord, failsNow bool) bool {
+	if leg.trend.rescued && leg.proof[0].current {
+		return true
+	}
+	isNoEvidence := func(r result) bool { return failsNow && r.current || r.Interrupted > 0 }
+	if slices.ContainsFunc(leg.results, isNoEvidence) {
+		leg = j.judgeLeg(slices.DeleteFunc(slices.Clone(leg.results), isNoEvidence), 0)
+	}
+	failedRuns := 0
+	for _, r := range leg.results {
+		failedRuns += int(min(r.Failed, 1))
+	}
+	comesAndGoes := leg.trend.episodes > 1 && failedRuns < minBreak*leg.trend.episodes
+	return leg.class == Flaky && (leg.trend.rescued || comesAndGoes) && (leg.fix == nil || !leg.fix.Held)
+}
+
+func (l legRecord) isWorseThan(other legRecord) bool {
+	rank := func(l legRecord) int { return slices.Index([]Class{Clean, Recovered, Flaky, Broken}, l.class) }
+	return cmp.Or(cmp.Compare(rank(l), rank(other)), cmp.Compare(l.trend.failed, other.trend.failed)) > 0
+}
+
+func (j *judge) evidence(leg legRecord, legs int) string {
+	where := func(run *testRun) string {
+		if run.name == "" {
+			return "on commit " + shortSHA(run.sha)
+		}
+		return "in " + run.name
+	}
+	var last *testRun // to fail by its own fault
+	for _, r := range leg.results {
+		if r.Failed > r.Interrupted {
+			last = r.testRun
+		}
+	}
+	evidence := "never ended, through no known fault of its own"
+	switch failed, passed := leg.proof[0], leg.proof[1]; {
+	case last == nil:
+	case failed == nil || leg.class == Broken:
+		evidence = "last failed " + where(last)
+		if shape := leg.trend.shape(); shape != "" {
+			evidence += "; " + shape
+		}
+	case where(failed) == where(passed):
+		evidence = "failed and passed " + where(failed)
+	default:
+		evidence = fmt.Sprintf("on commit %s, failed %s and passed %s", shortSHA(failed.sha), where(failed), where(passed))
+	}
+	if legs > 1 {
+		evidence += fmt.Sprintf("; failed %d of %d in the leg %q, one of %d", leg.trend.failed, leg.trend.failed+leg.trend.passed, leg.results[0].leg, legs)
+	}
+	if latest := leg.results[len(leg.results)-1]; j.timeline != nil && latest.commit < len(j.timeline.commits)-1 {
+		evidence += "; it last ran on commit " + shortSHA(latest.sha)
+	}
+	return evidence
+}
+
+func shortSHA(sha string) string { return churn.Ref{SHA: sha}.Short() }
