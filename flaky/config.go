@@ -41,8 +41,12 @@ func ParseConfig(src string) (*Config, error) {
 	if len(src) > maxConfig {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", maxConfig>>20)
 	}
+	src, err := decode.Exact(src)
+	if err != nil {
+		return nil, err
+	}
 	reader := configReader{setOn: map[string]configValue{}}
-	for _, block := range yamlBlocks(escape.StripANSI(decode.Text(src))) {
+	for _, block := range yamlBlocks(escape.StripANSI(src)) {
 		if !namesSection(block.Text) {
 			continue // another tool's, and its mistakes are not ours to report
 		}

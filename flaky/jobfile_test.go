@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/whackamole/whackamole/flaky"
@@ -35,8 +34,7 @@ func asSaved(t *testing.T, src string) map[string]string {
 	}
 	for name, e := range map[string]encoding.Encoding{
 		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		"Latin-1":  charmap.ISO8859_1,
+		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		encoded, err := e.NewEncoder().String(forms["CRLF"])
 		require.NoError(t, err)

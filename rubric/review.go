@@ -147,7 +147,9 @@ func (p Plan) decoded() (_ Plan, err error) {
 func planText(name, raw string) (string, error) {
 	const widestEncoding = 2 // UTF-16
 	if len(raw) <= widestEncoding*(maxPlan+1) {
-		if text := decode.Text(raw); len(text) <= maxPlan {
+		if text := decode.Text(raw); strings.Contains(text, "\x00") {
+			return "", fmt.Errorf("%s is not UTF-8 text: save it in that encoding", name)
+		} else if len(text) <= maxPlan {
 			return markdown.WithoutAutolinks(escape.StripANSI(text)), nil
 		}
 	}

@@ -25,16 +25,19 @@ func Default() *Rubric { return &Rubric{} }
 // 1 MiB in the format of [Rubric.String]. Each key given replaces the default's,
 // and whatever is left out stays.
 func Read(r io.Reader) (*Rubric, error) {
-	text, err := decode.ReadText(r, maxRubric)
+	text, err := decode.ReadExact(r, maxRubric)
 	if err != nil {
 		return nil, err
 	}
-	b, err := book.Parse(text)
+	b, err := book.Parse(fenceLine.ReplaceAllString(text, ""))
 	if err != nil {
 		return nil, err
 	}
 	return &Rubric{amended: b}, nil
 }
+
+// fenceLine is copied along with a rubric from Markdown.
+var fenceLine = regexp.MustCompile("(?m)^```\\w*$")
 
 // Load is [Read] for a file.
 func Load(path string) (*Rubric, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/escape"
 )
 
 // ErrNotFound is the error of [Parse] for a text that holds no block at all, as
@@ -32,9 +33,11 @@ func Parse(text string) (Signature, error) {
 	if len(text) > maxText {
 		return Signature{}, fmt.Errorf("the text is larger than the limit of %d MiB for a signature", maxText>>20)
 	}
-	blocks, err := findBlocks(decode.Text(text))
+	_, misread := decode.Exact(text) // which matters only within the block
+	// A terminal adds colours and a web page no-break spaces. String escapes those that are meant.
+	blocks, err := findBlocks(strings.ReplaceAll(escape.StripANSI(decode.Text(text)), "\u00a0", " "))
 	if err != nil {
-		return Signature{}, err
+		return Signature{}, cmp.Or(misread, err)
 	}
 	var (
 		first    Signature
@@ -56,6 +59,9 @@ func Parse(text string) (Signature, error) {
 	}
 	if len(problems) > 0 {
 		return Signature{}, errors.New(errorPrefix + strings.Join(problems, "; "))
+	}
+	if misread != nil && strings.Contains(first.String(), "\ufffd") {
+		return Signature{}, misread
 	}
 	return first, nil
 }

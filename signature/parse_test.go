@@ -47,6 +47,9 @@ func TestParseAcceptsEditedBlocks(t *testing.T) {
 	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"CRLF and a BOM":      "\ufeff" + strings.ReplaceAll(body, "\n", "\r\n"),
+		"coloured":            "\x1b[32m" + strings.ReplaceAll(body, "\n", "\x1b[0m\n\x1b[32m"),
+		"copied from a page":  strings.ReplaceAll(body, " ", "\u00a0"),
+		"Latin-1 around it":   "Gr\xf6\xdfe\n\n" + body,
 		"UTF-16":              utf16,
 		"no space":            strings.NewReplacer(":  ", ":", ":    ", ":").Replace(body),
 		"trailing spaces":     strings.ReplaceAll(body, "\n", " \t\n"),

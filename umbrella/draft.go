@@ -95,8 +95,12 @@ func (d *Draft) Edit(body string) error {
 	if d.Issue == nil {
 		return errors.New("there is no umbrella to edit")
 	}
+	body, err := decode.Exact(body)
+	if err != nil {
+		return fmt.Errorf("the edited draft: %w", err)
+	}
 	edited := d.Issue.clone()
-	edited.Body = strings.TrimSpace(decode.Text(body)) + "\n"
+	edited.Body = strings.TrimSpace(body) + "\n"
 	heading, _, _ := strings.Cut(edited.Body, "\n")
 	if !strings.HasPrefix(d.Issue.Body, heading+"\n") {
 		edited.Title = escape.Line(html.UnescapeString(patterns().escaped.ReplaceAllString(strings.TrimLeft(heading, "# "), "$1")))

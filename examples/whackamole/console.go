@@ -77,6 +77,9 @@ func openInput(ctx context.Context, path string) (io.ReadCloser, error) {
 	if path != "-" {
 		return os.Open(path)
 	}
+	if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() {
+		return os.Stdin, nil // its size can be seen
+	}
 	r, w := io.Pipe()
 	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 	go func() {

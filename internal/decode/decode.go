@@ -1,58 +1,107 @@
-// Package decode turns the bytes that people and Windows save into UTF-8.
+// Package decode turns saved bytes into text: UTF-8, or what a byte order mark
+// says. It guesses no other encoding.
 package decode
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Reader streams r as UTF-8 with no byte order mark. It knows UTF-16 with or
-// without a mark, and reads any byte that is not UTF-8 as Windows-1252, which
-// holds Latin-1. Line endings stay as they are.
-func Reader(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(4) // a read error comes again with the first Read
-	switch {
-	case bytes.HasPrefix(head, []byte{0xff, 0xfe}), len(head) == 4 && head[0] != 0 && head[1] == 0 && head[3] == 0:
-		return transform.NewReader(buffered, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder())
-	case bytes.HasPrefix(head, []byte{0xfe, 0xff}), len(head) == 4 && head[0] == 0 && head[1] != 0 && head[2] == 0:
-		return transform.NewReader(buffered, unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder())
-	case bytes.HasPrefix(head, []byte("\ufeff")):
-		_, _ = buffered.Discard(len("\ufeff")) // cannot fail: the bytes were peeked
-	}
-	return transform.NewReader(buffered, strayBytes{})
+// Reader streams r as UTF-8 with no byte order mark. Line endings, and bytes
+// that are not UTF-8, stay as they are.
+func Reader(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
+
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+func decoded(data string) string {
+	s, _, _ := transform.String(decoder(), data) // no input makes it fail
+	return s
 }
 
-// Text returns data as UTF-8, as [Reader] does, with every line ending in "\n".
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Text returns data as UTF-8, with every line ending in "\n". What is not UTF-8
+// becomes U+FFFD, so use [Exact] where each character counts.
 func Text[T string | []byte](data T) string {
-	s := string(data)
-	if !utf8.ValidString(s) || strings.Contains(s[:min(len(s), 4)], "\x00") {
-		decoded, _ := io.ReadAll(Reader(strings.NewReader(s))) // no step can fail
-		s = string(decoded)
+	return lineEndings.Replace(strings.TrimLeft(strings.ToValidUTF8(decoded(string(data)), "\ufffd"), "\ufeff"))
+}
+
+// Exact is [Text], but refuses what it would misread.
+func Exact(data string) (string, error) {
+	s := lineEndings.Replace(strings.TrimLeft(decoded(data), "\ufeff"))
+	if utf8.ValidString(s) && !strings.Contains(s, "\x00") {
+		return s, nil
 	}
-	s = strings.TrimLeft(s, "\ufeff")
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+	bad := 1
+	for line := range strings.Lines(s) {
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			break
+		}
+		bad++
+	}
+	return "", fmt.Errorf("line %d is not UTF-8 text: save the file in that encoding", bad)
+}
+
+// Editable returns data's text with its line endings and any bytes that are not
+// UTF-8, and a function that stores an edited text as data was stored.
+func Editable(data string) (text string, encode func(edited string) string) {
+	order, wide := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[data[:min(2, len(data))]]
+	text = decoded(data)
+	return text, func(edited string) string {
+		if !wide {
+			return data[:len(data)-len(text)] + edited
+		}
+		stored, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(edited) // UTF-16 holds every character
+		return stored
+	}
 }
 
 // ReadText reads all of r as [Text], and refuses more than limit bytes.
 func ReadText(r io.Reader, limit int64) (string, error) {
-	var data strings.Builder
-	n, err := io.Copy(&data, io.LimitReader(r, limit+1))
+	data, err := ReadAll(r, limit)
+	return Text(data), err
+}
+
+// ReadExact reads all of r as [Exact], and refuses more than limit bytes.
+func ReadExact(r io.Reader, limit int64) (string, error) {
+	data, err := ReadAll(r, limit)
 	if err != nil {
 		return "", err
 	}
-	if n > limit {
-		return "", fmt.Errorf("larger than the limit of %s", size(limit))
+	return Exact(data)
+}
+
+// ReadAll reads all of r, undecoded. More than limit bytes are refused: unread
+// in a file, and from a stream at the cost of no more memory than that.
+func ReadAll(r io.Reader, limit int64) (string, error) {
+	tooLarge := fmt.Errorf("larger than the limit of %s", size(limit))
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > limit {
+			return "", tooLarge
+		}
 	}
-	return Text(data.String()), nil
+	var (
+		chunks []string
+		chunk  bytes.Buffer
+	)
+	for left := limit; left >= 0; chunk.Reset() {
+		n, err := chunk.ReadFrom(io.LimitReader(r, min(left+1, 4<<20)))
+		if err != nil {
+			return "", err
+		}
+		if n == 0 {
+			return strings.Join(chunks, ""), nil
+		}
+		chunks, left = append(chunks, chunk.String()), left-n
+	}
+	return "", tooLarge
 }
 
 func size(n int64) string {
@@ -60,30 +109,4 @@ func size(n int64) string {
 		return fmt.Sprintf("%d MiB", n>>20)
 	}
 	return fmt.Sprintf("%d bytes", n)
-}
-
-// strayBytes passes UTF-8 through and reads all else as Windows-1252.
-type strayBytes struct{ transform.NopResetter }
-
-func (strayBytes) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	for read < len(src) {
-		if written+utf8.UTFMax > len(dst) {
-			return written, read, transform.ErrShortDst
-		}
-		if src[read] < utf8.RuneSelf {
-			dst[written] = src[read]
-			written, read = written+1, read+1
-			continue
-		}
-		if !atEOF && !utf8.FullRune(src[read:]) {
-			return written, read, transform.ErrShortSrc
-		}
-		r, width := utf8.DecodeRune(src[read:])
-		if width == 1 {
-			r = charmap.Windows1252.DecodeByte(src[read])
-		}
-		written += utf8.EncodeRune(dst[written:], r)
-		read += width
-	}
-	return written, read, nil
 }

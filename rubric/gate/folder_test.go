@@ -101,6 +101,16 @@ func TestFolderKeepsWhatWasTyped(t *testing.T) {
 	assert.Equal(t, saved, d.read("eng-1.MD"))
 }
 
+func TestFolderKeepsTheBytesThatItDoesNotChange(t *testing.T) {
+	const front, plan = "\ufeff---\r\nproject: Crew\rlabels: flaky-implementation\n", "---\r\nsound gr\xf6\xdfer\rend\r\n\r\n\r\n"
+	d := newDesk(t)
+	d.write("T.md", front+"state: Triage\r\n"+plan)
+	require.Equal(t, []string{"T"}, d.enforce().Released)
+	kept, added, _ := strings.Cut(d.read("T.md"), "## Comment")
+	assert.Equal(t, front+"state: Todo\r\nassignee: flaky-critic\r\n"+plan, kept)
+	assert.Equal(t, strings.Count(added, "\n"), strings.Count(added, "\r\n"))
+}
+
 func TestFolderReadsAsPeopleSave(t *testing.T) {
 	plain := "---\ntitle: Größe\nstate: Triage\nlabels: [a, b]\ncreated: 2026-07-17\n---\nThe plan.\n\n## Comment by maintainer at 2026-07-18 09:30\nFine.\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
@@ -110,12 +120,12 @@ func TestFolderReadsAsPeopleSave(t *testing.T) {
 	want := d.get("T")
 	for name, text := range map[string]string{
 		"CRLF": strings.ReplaceAll(plain, "\n", "\r\n"), "BOM": "\ufeff" + plain, "UTF-16": utf16,
-		"Latin-1": strings.Replace(plain, "öß", "\xf6\xdf", 1), "blank lines": "\n\n" + strings.ReplaceAll(plain, "\n", "\n\n"),
-		"title":  "# A ticket\nExported today\n\n" + plain,
-		"case":   strings.NewReplacer("state", "STATE", "Comment by", "comment BY").Replace(plain),
-		"spaces": strings.NewReplacer(": ", ":\u00a0", " by ", "\u00a0by\t").Replace(plain),
-		"quotes": strings.NewReplacer("Größe", `"Größe"`, "[a, b]", `['a', "b"]`).Replace(plain),
-		"dates":  strings.NewReplacer("2026-07-17", "17 July 2026", "2026-07-18 09:30", "Jul 18, 2026 9:30 AM").Replace(plain),
+		"blank lines": "\n\n" + strings.ReplaceAll(plain, "\n", "\n\n"),
+		"title":       "# A ticket\nExported today\n\n" + plain,
+		"case":        strings.NewReplacer("state", "STATE", "Comment by", "comment BY").Replace(plain),
+		"spaces":      strings.NewReplacer(": ", ":\u00a0", " by ", "\u00a0by\t").Replace(plain),
+		"quotes":      strings.NewReplacer("Größe", `"Größe"`, "[a, b]", `['a', "b"]`).Replace(plain),
+		"dates":       strings.NewReplacer("2026-07-17", "17 July 2026", "2026-07-18 09:30", "Jul 18, 2026 9:30 AM").Replace(plain),
 	} {
 		d.write("T.md", text)
 		assert.Equal(t, want, d.get("T"), name)

@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,10 +13,7 @@ import (
 )
 
 func (f *ticketFile) save() error {
-	data := f.text
-	if f.crlf {
-		data = strings.ReplaceAll(data, "\n", "\r\n")
-	}
+	data := f.encode(f.text)
 	if len(data) > maxTicketSize {
 		return fmt.Errorf("%s would grow past the limit of %d MiB", f.path, maxTicketSize>>20)
 	}
@@ -23,7 +22,21 @@ func (f *ticketFile) save() error {
 
 func formatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.999Z") }
 
-func (f *ticketFile) append(entry string) { f.text = strings.TrimRight(f.text, "\n") + "\n\n" + entry }
+var (
+	lineBreak  = regexp.MustCompile(`\r\n?|\n`)
+	storedLine = regexp.MustCompile(`[^\r\n]*(?:\r\n?|\n|$)`)
+)
+
+// inStyle gives new text the file's line endings.
+func (f *ticketFile) inStyle(text string) string {
+	return strings.ReplaceAll(text, "\n", cmp.Or(lineBreak.FindString(f.text), "\n"))
+}
+
+// append adds an entry below an empty line.
+func (f *ticketFile) append(entry string) {
+	breaks := len(lineBreak.FindAllString(f.text[len(strings.TrimRight(f.text, "\r\n")):], 2))
+	f.text += f.inStyle(strings.Repeat("\n", 2-breaks) + entry)
+}
 
 func (f *ticketFile) addComment(c Comment) {
 	f.append(fmt.Sprintf("## Comment by %s at %s {#%s}\n\n%s", c.Author, formatTime(c.At), c.ID, protect(c.Body)))
@@ -48,15 +61,15 @@ func (f *ticketFile) recordUnloggedMove(now time.Time) {
 
 // set changes or adds a field of the front matter, which must exist.
 func (f *ticketFile) set(name, value string) {
-	lines := strings.SplitAfter(f.text, "\n")
+	lines, line := storedLine.FindAllString(f.text, -1), f.inStyle(fieldLine(name, value))
 	start, end := frontMatter(lines)
 	if i := slices.IndexFunc(lines[start:end], func(line string) bool {
 		found, _ := splitField(line)
 		return found == name
 	}); i >= 0 {
-		lines[start+i] = fieldLine(name, value)
+		lines[start+i] = line
 	} else {
-		lines = slices.Insert(lines, end, fieldLine(name, value))
+		lines = slices.Insert(lines, end, line)
 	}
 	f.text = strings.Join(lines, "")
 }

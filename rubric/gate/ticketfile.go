@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -36,8 +35,8 @@ var (
 // plan cannot hide what the gate has appended.
 type ticketFile struct {
 	path   string
-	text   string // decoded
-	crlf   bool
+	text   string // with the line endings and stray bytes that it was saved with
+	encode func(text string) string
 	ticket *Ticket
 }
 
@@ -50,15 +49,15 @@ func loadTicketFile(path string) (*ticketFile, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	data, err := io.ReadAll(decode.Reader(io.LimitReader(f, maxTicketSize+1)))
+	data, err := decode.ReadAll(f, maxTicketSize)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if read, _ := f.Seek(0, io.SeekCurrent); read > maxTicketSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxTicketSize>>20)
+	file := &ticketFile{path: path}
+	if file.text, file.encode = decode.Editable(data); strings.Contains(file.text, "\x00") {
+		return nil, fmt.Errorf("%s is not UTF-8 text: save it in that encoding", path)
 	}
-	file := &ticketFile{path: path, text: decode.Text(data), crlf: strings.Contains(string(data), "\r\n")}
-	if file.ticket, err = parseTicket(file.text); err != nil {
+	if file.ticket, err = parseTicket(decode.Text(file.text)); err != nil {
 		return nil, fmt.Errorf("%s:%w", path, err)
 	}
 	file.ticket.ID = ticketID(path)

@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/decode"
@@ -54,32 +51,11 @@ func (r *Report) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	if document, err = updateEncoded(document, r.Repo, r.Umbrellas); err != nil {
+	document, encode := decode.Editable(document)
+	if document, err = update(document, r.Repo, r.Umbrellas); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return atomicfile.WriteBytes(path, 0o666, []byte(document))
-}
-
-// updateEncoded is update for a document that may be UTF-16. Any other encoding
-// has ASCII's line breaks, and its lines are kept byte for byte.
-func updateEncoded(document, repo string, rows []Observation) (string, error) {
-	var utf16 encoding.Encoding
-	switch head := document[:min(2, len(document))]; {
-	case head == "\xff\xfe", len(head) == 2 && head[1] == 0:
-		utf16 = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case head == "\xfe\xff", len(head) == 2 && head[0] == 0:
-		utf16 = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	default:
-		return update(document, repo, rows)
-	}
-	document, err := utf16.NewDecoder().String(document)
-	if err == nil {
-		document, err = update(document, repo, rows)
-	}
-	if err != nil {
-		return "", err
-	}
-	return utf16.NewEncoder().String(document)
+	return atomicfile.WriteBytes(path, 0o666, []byte(encode(document)))
 }
 
 func update(document, repo string, rows []Observation) (string, error) {

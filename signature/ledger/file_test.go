@@ -133,8 +133,8 @@ func FuzzLedger(f *testing.F) {
 			assert.Equal(t, rows[i].State, again[i].State)
 		}
 		fresh := []Observation{{Row: Row{ID: churn.Ref{Number: 591}, State: Holding, Baseline: Observed, Window: churn.LastDays(on(30), 1)}}}
-		if once, err := updateEncoded(document, "", fresh); err == nil {
-			twice, err := updateEncoded(once, "", fresh)
+		if once, err := update(document, "", fresh); err == nil {
+			twice, err := update(once, "", fresh)
 			require.NoError(t, err)
 			assert.Equal(t, once, twice)
 		}
