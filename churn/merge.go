@@ -19,9 +19,9 @@ type Completer interface {
 }
 
 // Merge returns a source that reads all of sources as one history, in which an
-// item that several of them hold stands once. A count is measured if any source
+// item that several of them hold appears once. A count is measured if any source
 // measures it, and every source's gaps are kept. A [Completer] is read after
-// the others, whose word holds where they disagree with it.
+// the others, which win where they disagree with it.
 func Merge(sources ...Source) Source {
 	var first, last merged
 	for _, s := range sources {
@@ -83,7 +83,7 @@ func measuredByNeither(a, b *Activity) []Measure {
 }
 
 // With returns a together with more, a further answer from the same source.
-// Each item, event and gap stands once, and what either could not measure is
+// Each item, event and gap appears once, and what either could not measure is
 // not measured. Neither argument is changed.
 func (a *Activity) With(more *Activity) *Activity {
 	both := &Activity{

@@ -92,7 +92,9 @@ func (c *class) cited() (refs []churn.Ref) {
 	for _, s := range c.symptoms {
 		for _, entry := range s.entries {
 			for _, cite := range entry.Cites {
-				if ref := cite.Ref; ref.Number > 0 && ref.Repo == "" && c.index.UnitOf(ref) == nil && len(refs) < limit && !slices.Contains(refs, ref) {
+				ref := cite.Ref
+				unread := ref.Number > 0 && ref.Repo == "" && c.index.UnitOf(ref) == nil
+				if unread && len(refs) < limit && !slices.Contains(refs, ref) {
 					refs = append(refs, ref)
 				}
 			}

@@ -42,7 +42,7 @@ type Filed struct {
 // It first searches again for an umbrella of the same class, and files nothing if
 // there is one or the search is incomplete. Afterwards it compares what the
 // tracker holds with what was approved. A result that comes with an error means
-// that the issue exists but is not verified: mend it by hand, and do not file
+// that the issue exists but is not verified: correct it by hand, and do not file
 // again. The draft is never changed.
 func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (*Filed, error) {
 	switch {
@@ -83,7 +83,7 @@ func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (
 		err = errors.Join(errors.New(strings.Join(differences, ", ")), err)
 	}
 	if err != nil {
-		return filed, fmt.Errorf("%s was created, but is not verified, so mend it by hand: %w", filed.URL, err)
+		return filed, fmt.Errorf("%s was created, but is not verified, so correct it by hand: %w", filed.URL, err)
 	}
 	return filed, nil
 }

@@ -73,7 +73,7 @@ func (i Issue) check() (signature.Signature, error) {
 	case err != nil:
 		return sig, err
 	case !strings.Contains(i.Body, "```") && !strings.Contains(i.Body, "~~~"):
-		return sig, errors.New("the signature must stand in a code fence")
+		return sig, errors.New("the signature must be in a code fence")
 	}
 	return sig, sig.Validate()
 }

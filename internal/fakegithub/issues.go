@@ -33,6 +33,8 @@ type Issue struct {
 	MovedTo  string // "owner/name#12" for an issue that was transferred
 }
 
+func (i *Issue) gone() bool { return i.Deleted || i.MovedTo != "" }
+
 // AddIssue adds an issue or pull request, and returns its number, which is the
 // next free one if it has none. With no events it is opened now.
 func (r *Repo) AddIssue(issue Issue) (number int) {
@@ -142,14 +144,15 @@ func (r *Repo) showIssue(i *Issue) *github.Issue {
 func (r *Repo) listed() []*Issue {
 	all := slices.SortedFunc(maps.Values(r.Issues), func(a, b *Issue) int { return a.Number - b.Number })
 	return slices.DeleteFunc(all, func(i *Issue) bool {
-		return i.Deleted || i.Unlisted || i.MovedTo != "" || (r.IssuesOff || r.IssuesHidden) && i.Pull == nil
+		hidden := (r.IssuesOff || r.IssuesHidden) && i.Pull == nil
+		return i.gone() || i.Unlisted || hidden
 	})
 }
 
 // countOpen counts issues and pull requests, as GitHub does.
 func (r *Repo) countOpen() (open int) {
 	for _, i := range r.Issues {
-		if state, _ := i.state(); state == "open" && !i.Deleted && i.MovedTo == "" && (i.Pull != nil || !r.IssuesOff) {
+		if state, _ := i.state(); state == "open" && !i.gone() && (i.Pull != nil || !r.IssuesOff) {
 			open++
 		}
 	}

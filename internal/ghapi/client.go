@@ -97,7 +97,8 @@ func New(opts *Options) (*Client, error) {
 // ParseBaseURL reads the address of an API's root. Empty text is github.com's.
 func ParseBaseURL(s string) (*url.URL, error) {
 	base, err := url.Parse(cmp.Or(strings.TrimSpace(s), defaultBaseURL))
-	if err != nil || base.Scheme != "https" && base.Scheme != "http" || base.Hostname() == "" || base.User != nil || base.RawQuery != "" {
+	onTheWeb := err == nil && (base.Scheme == "https" || base.Scheme == "http") && base.Hostname() != ""
+	if !onTheWeb || base.User != nil || base.RawQuery != "" {
 		// The address is not quoted, as it may hold a password.
 		return nil, errors.New("the GitHub API's address must look like https://api.github.com or https://HOST/api/v3, with no user name or query")
 	}

@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// Mark stands where something was removed.
+// Mark replaces what was removed.
 const Mark = "REDACTED"
 
 // Secrets returns s with a [Mark] for each password, token and key.

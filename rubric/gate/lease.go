@@ -20,7 +20,7 @@ const (
 	stepFinalized  = "finalized"
 )
 
-// coordination is where finalization stands, by the trusted markers of one run
+// coordination is the state of finalization, by the trusted markers of one run
 // key. Only the tracker's times count; those in a marker are for people.
 type coordination struct {
 	finalized  bool

@@ -56,7 +56,7 @@ func (r *run) work(ctx context.Context, v *view) error {
 	if r.Mode != rubric.Enforce || result.Verdict != rubric.Approve {
 		return nil
 	}
-	// What counts is the verdict that stands on the ticket, whoever wrote it.
+	// What counts is the verdict that is on the ticket, whoever wrote it.
 	if v, err = r.read(ctx, v.ID); err != nil {
 		return err
 	}

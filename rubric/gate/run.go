@@ -113,7 +113,7 @@ func (r *run) check() error {
 	switch {
 	case r.Mode != rubric.Enforce && r.Mode != rubric.Shadow:
 		return fmt.Errorf("a queue is worked in enforce or shadow mode, not %q: a backtest takes a snapshot and no tracker", r.Mode)
-	case t == nil || t.User == nil || t.List == nil || t.Get == nil || t.Comment == nil:
+	case t == nil || !t.complete():
 		return errors.New("the tracker needs User, List, Get and Comment")
 	case t.Release == nil && r.Mode == rubric.Enforce:
 		return errors.New("the tracker has no Release, which enforce mode needs")

@@ -169,7 +169,8 @@ func (c ruling) tighten() string {
 func (v *view) reasonFor(c ruling) string {
 	for _, comment := range v.Comments {
 		_, marked := markerOf(comment.Body)
-		if !marked && !comment.Bot && !comment.At.Before(c.At) && (c.move.Actor == "" || comment.Author == c.move.Actor) {
+		byMover := !comment.Bot && (c.move.Actor == "" || comment.Author == c.move.Actor)
+		if byMover && !marked && !comment.At.Before(c.At) {
 			return comment.Body
 		}
 	}

@@ -38,6 +38,10 @@ type Tracker struct {
 	Now func() time.Time
 }
 
+func (t *Tracker) complete() bool {
+	return t.User != nil && t.List != nil && t.Get != nil && t.Comment != nil
+}
+
 // The errors that a [Tracker] reports, wrapped or not.
 var (
 	ErrNotFound = errors.New("no such ticket")

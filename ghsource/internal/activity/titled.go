@@ -42,7 +42,8 @@ func (r *read) readTitled(ctx context.Context) error {
 		return listed < limit
 	})
 	r.wantWhole(titled)
-	if short := blank && (listed > 0 || r.open > 0); err != nil || short || listed >= limit {
+	endedEarly := blank && (listed > 0 || r.open > 0)
+	if err != nil || endedEarly || listed >= limit {
 		for _, gap := range failed {
 			r.gaps.add(gap)
 		}
