@@ -69,7 +69,7 @@ func (r row) isBraceOf(above row) bool {
 	return len(r.tokens) == 1 && r.tokens[0].Is("{") && (last.Kind == Word || last.Is(")", "=>", ">", "]"))
 }
 
-// unfolded makes two statements of "if (a) b" and "if a { b }", as if they took
+// unfolded makes two statements of "if (a) b", "if a: b" and "if a { b }", as if they took
 // several lines.
 func (s *Statement) unfolded() []*Statement {
 	head, body := splitBranch(s.Tokens)
@@ -88,6 +88,9 @@ func splitBranch(tokens []Token) (head, body []Token) {
 		return tokens[:end], tokens[end:]
 	}
 	for i := 1; i < len(tokens); i++ {
+		if tokens[i].Is(":") && !tokens[len(tokens)-1].Is(":", "}") {
+			return tokens[:i], tokens[i+1:]
+		}
 		if !tokens[i].opens() {
 			continue
 		}

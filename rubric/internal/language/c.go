@@ -33,6 +33,8 @@ var _ = register(Language{
 			code.Replace(`^(?:\w+_)?(?:ASSERT|EXPECT|CHECK|REQUIRE)(?:_TRUE)?\(`, `assertTrue(`),
 			code.Replace(`\bUnorderedElementsAre\w*\(`, `containsInAnyOrder(`),
 			code.Replace(`\bElementsAre\w*\(`, `containsExactly(`),
+			code.Replace(`\.Times\((?:\w+\.)*(?:At(?:Least|Most)|Between|AnyNumber)\((.*?)\)\)`, `.atLeast($1)`),
+			code.Replace(`\.Times\(`, `.times(`),
 			code.Replace(`\bHasSubstr\(`, `contains(`),
 			code.Replace(`\busleep\(([^()]*)\)`, `sleep(micros($1))`),
 			code.Replace(`\b(\d+)min\b`, `${1}m`),

@@ -17,10 +17,10 @@ var _ = register(Language{
 		`^(\w+\.)+(Proto)?((Not)?(Equal\w*|Nil|Empty|Zero|Contains)|NoError|Error(Is|As|Contains)|True|False|Len|ElementsMatch|(Greater|Less)(OrEqual)?|InDelta|InEpsilon|WithinDuration)f?\([^)]`),
 	Failure: failure.Or(`^\w+\.Fatalf?\(`, `^(t|tb|b|tt|s\.T\(\))\.Errorf?\(`),
 	Skip: skip.Or(
-		`\b\w+(\(\))?\.Skip(f|Now)\(`, `\b(t|tb|b|tt|c|T\(\)|ginkgo)\.Skip\(`, `^Skip\(`, `^([\w.]+\.)?([mM]aybe)?[sS]kip\w*\((t|tb|b|\w+\.T\(\))[,)]`, `^[sS]kip:true$`,
+		`\b\w+(\(\))?\.Skip(f|Now)\(`, `\b(t|tb|b|tt|c|T\(\)|ginkgo)\.Skip\(`, `^Skip\(`, `^([\w.]+\.)?(skip|\w*Skip)\w*\((t|tb|b|\w+\.T\(\))[,)]`, `^[sS]kip:true$`,
 		`^[XP](It|Describe|Entry|Context|When|Specify|DescribeTable)\(`, `^(It|Describe|Context)\("",Pending\b`, `^skip\.\w+\(`, `^(s|suite)\.Skip\(""`),
 	Rerun:     rerun.Or(`\bflak\w*\.Mark\w*\(`, `\bFlakeAttempts\(`),
 	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),
 	FakeClock: code.AnyOf(`\bsynctest\b`),
-	Excludes:  code.AnyOf(`^// ?(go:|\+)build .*(!(windows|darwin|linux|race)\b|\b(ignore|flaky)\b)`),
+	Excludes:  code.AnyOf(`^// ?(go:|\+)build .*(!(windows|darwin|linux|race)\b|\b(ignore|flaky|integration|e2e|slow|manual|stress)\b)`),
 })

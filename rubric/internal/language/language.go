@@ -32,21 +32,22 @@ type Language struct {
 	ChecksWithIf bool
 
 	// These match a respelled statement, as [code.Shape] writes it.
-	Function  code.Pattern // its first group is the name
-	Test      code.Pattern // a function or a call that declares one
-	NotATest  code.Pattern // the exceptions to Test
-	TestMark  code.Pattern // an annotation that makes a test of a function
-	Suite     code.Pattern
-	Cases     code.Pattern // an annotation that gives a test its cases
-	OnlyTests code.Pattern // is found only in tests, whatever their path
-	Assertion code.Pattern
-	Failure   code.Pattern // fails the test there and then
-	Swallow   code.Pattern // drops an error where it stands
-	Skip      code.Pattern // keeps a test from running or from counting
-	Rerun     code.Pattern // has a failed test run again
-	Sleep     code.Pattern // a sleep that the name of its call does not give away
-	Timeout   code.Pattern // sets the time that a whole test may take
-	FakeClock code.Pattern // time is not real in its block
+	Function   code.Pattern // its first group is the name
+	Test       code.Pattern // a function or a call that declares one
+	NotATest   code.Pattern // the exceptions to Test
+	TestMark   code.Pattern // an annotation that makes a test of a function
+	Suite      code.Pattern
+	FoundSuite code.Pattern // a suite that runners find by its name
+	Cases      code.Pattern // an annotation that gives a test its cases
+	OnlyTests  code.Pattern // is found only in tests, whatever their path
+	Assertion  code.Pattern
+	Failure    code.Pattern // fails the test there and then
+	Swallow    code.Pattern // drops an error where it stands
+	Skip       code.Pattern // keeps a test from running or from counting
+	Rerun      code.Pattern // has a failed test run again
+	Sleep      code.Pattern // a sleep that the name of its call does not give away
+	Timeout    code.Pattern // sets the time that a whole test may take
+	FakeClock  code.Pattern // time is not real in its block
 
 	// Excludes matches a line, as it stands, that keeps code from being built.
 	Excludes code.Pattern

@@ -6,7 +6,7 @@ const (
 	// unfinished is a line whose statement goes on, or ends its own block.
 	unfinished = `(\bend|[(,{&|]|\band|\bor)$`
 	// afterCall is what may follow arguments that have no brackets.
-	afterCall = `( ?\b(?:if|unless|while|until)\b.*|\{\}?(?:\..*)?)?$`
+	afterCall = `( ?\b(?:if|unless|while|until)\b[^:].*|\{\}?(?:\..*)?)?$`
 )
 
 var _ = register(Language{
@@ -49,8 +49,12 @@ var _ = register(Language{
 			code.Replace(`\.to be ?==`, `.to eq `),
 			code.Replace(`\.to be ?>(=?)(.*)`, `.to.be.greater($2)`),
 			code.Replace(`\.to be ?<(=?)(.*)`, `.to.be.less($2)`),
-			code.Replace(`\.to be_within\((.*)\)\.of\((.*)\)`, `.to.be.closeTo($2,$1)`),
+			code.Replace(`\.to be_within\((.*)\)\.of\b(.*)`, `.to.be.closeTo($2,$1)`),
 			code.Replace(`\.to (?:match_array|contain_exactly)\b`, `.to have.members`),
+			code.Replace(`\.to have\((\w+)\)\.\w+`, `.to.have.length($1)`),
+			code.Replace(`\.(?:once|twice|exactly\((\w+)\)\.times)\b`, `.times($1)`),
+			code.Replace(`[._]at_least\(`, `.atLeast(`),
+			code.Replace(`\.must_be ?:([<>]=?),(.*)`, `.must.be(it$1$2)`),
 			code.Replace(`\.to eql?\b`, `.to equal`),
 			code.Replace(`\.(to [\w.]+|must_\w+|wont_\w+)( |[\[:@%-])(.*?)`+afterCall, `.$1($2$3)$4`).Unless(`\.to \w+ (if|unless)\b`),
 			code.Replace(`\.to (\w)`, `.to.$1`),
@@ -65,8 +69,8 @@ var _ = register(Language{
 			code.Replace(`^(?:refute|assert_not)\(`, `assertFalse(`),
 			code.Replace(`^refute_`, `assert_not_`),
 			// A condition at the end moves to the front.
-			code.Replace(`^(.+?) ?\b(if|while)\b(.+)`, `$2($3)$1`).Unless(`^(if|else|while)\b`, `\{\}?$`),
-			code.Replace(`^(.+?) ?\bunless\b(.+)`, `if(!($2))$1`).Unless(`\{\}?$`),
+			code.Replace(`^(.+?) ?\b(if|while)\b(.+)`, `$2($3)$1`).Unless(`^(if|else|while)\b`, `\{\}?$`, `^before\b`),
+			code.Replace(`^(.+?) ?\bunless\b(.+)`, `if(!($2))$1`).Unless(`\{\}?$`, `^before\b`),
 			code.Replace(`^(.+?) ?\buntil\b(.+)`, `while(!($2))$1`).Unless(`\{\}?$`),
 		},
 	},
@@ -80,7 +84,7 @@ var _ = register(Language{
 	Swallow:   code.AnyOf(`\brescue nil$`, `\bsuppress\(`),
 	Skip: skip.Or(
 		`^(skip|pending|pend|omit)(_\w+)?(\(|$| ")`, `^x(it|specify|scenario|example|describe|context|feature)\b`,
-		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine)\b`),
+		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine|if:|unless:)`, `^before.*\{(skip|pending)\b`),
 	Rerun:   rerun.Or(`^retry$`, `^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](retry|flaky)\b`, `\brun_with_retry\b`, `\bMinitest\.Retry\.use\b`, `\bdefault_retry_count=`),
 	Timeout: code.AnyOf(`^Capybara\.default_max_wait_time=`, `^(Capybara\.)?using_wait_time\(`),
 })

@@ -22,6 +22,7 @@ var _ = register(Language{
 			code.Replace(`^(?:debug_)?assert_eq\(`, `assertEquals(`),
 			code.Replace(`^(?:debug_)?assert_ne\(`, `assertNotEquals(`),
 			code.Replace(`([\w)])\|([A-Z])`, `$1||$2`), // a pattern's alternatives
+			code.Replace(`\bDuration\.new\((\w+),0\)`, `Duration.from_secs($1)`),
 			// What these say of a result is an error's text, and no check of the test's.
 			code.Replace(`\.(?:unwrap\(\)|expect\("[^"]*",?\))`, `.unwrap()`),
 		},

@@ -65,14 +65,14 @@ func (f *file) findMuting() {
 	}
 }
 
-// assertedInstead reports whether a new, exact assertion is about all that an old "if" tested.
+// assertedInstead reports whether a new, exact assertion is about what an old "if" tested.
 func (f *file) assertedInstead(guard *statement) bool {
 	if guard == nil || !guard.is(guards) {
 		return false
 	}
 	return slices.ContainsFunc(neighbours(f.after.edited, guard), func(s *statement) bool {
 		isNew := s.partner == nil || s.partner == guard
-		return isNew && s.is(asserts) && !s.isLoose() && distance(s, guard) <= reach/3 && s.mentionsAll(guard.topics())
+		return isNew && s.is(asserts) && s.isExact() && distance(s, guard) <= reach/3 && overlap(s.topics(), guard.topics()) > 0.5
 	})
 }
 
@@ -93,8 +93,12 @@ var errorBranch = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
 // error, and now takes more kinds of them.
 func (s *statement) excusesMoreErrors() bool {
 	isSeenWhole := len(s.children) > 0 || s.next != nil
-	return errorBranch.In(s.shape) && isSeenWhole && gainedEntry(s.partner, s) && s.within(isPoll) == nil &&
-		!s.holds(func(c *statement) bool { return !logging.In(c.shape) })
+	return errorBranch.In(s.shape) && isSeenWhole && gainedEntry(s.partner, s) && s.within(isPoll) == nil && s.onlyLogs()
+}
+
+// onlyLogs reports whether the blocks of s do nothing that matters.
+func (s *statement) onlyLogs() bool {
+	return !s.holds(func(c *statement) bool { return !logging.In(c.shape) })
 }
 
 // checkNewTry looks for old code that is wrapped in a handler that does nothing.
@@ -109,7 +113,7 @@ func (f *file) checkNewTry(s *statement) {
 	wrapsOld := s.holds(func(c *statement) bool { return c.partner != nil && distance(c, c.partner) <= reach && !cleansUp(c) })
 	letsPass := s.holds(func(c *statement) bool { return c.partner != nil && c.is(checks|polls) }) && s.within(having(loops)) == nil &&
 		handler.holds(func(c *statement) bool { return leavesQuietly.In(c.shape) })
-	if letsPass || wrapsOld && !handler.holds(func(c *statement) bool { return !logging.In(c.shape) }) {
+	if letsPass || wrapsOld && handler.onlyLogs() {
 		f.ban(Loosen, handler.line(), "an error here is now swallowed.")
 	} else if (wrapsOld || handler.mentions("AssertionError")) && s.within(having(loops)) == nil && handler.rethrowsOnlySome() {
 		f.ban(Loosen, handler.line(), "one more kind of error is accepted.")
@@ -124,7 +128,9 @@ func (s *statement) rethrowsOnlySome() bool {
 		if !c.startsWith("if") {
 			return false
 		}
-		if next := c.sibling(); next != nil {
+		if next := c.sibling(); next != nil && next.startsWith("else") {
+			return c.holds(fail) && next.onlyLogs() || next.holds(fail) && c.onlyLogs()
+		} else if next != nil {
 			return fail(next) && c.isOrHolds(func(g *statement) bool { return leavesQuietly.In(g.shape) })
 		}
 		return c.holds(fail) || c.mentions("throw")

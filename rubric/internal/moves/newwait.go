@@ -95,7 +95,7 @@ func (f *file) stretchesWait(s *statement) bool {
 	}
 	return slices.ContainsFunc(neighbours(f.after.all, s), func(first *statement) bool {
 		name, value := code.Definition(first.Tokens)
-		if name != s.Tokens[0].Text || first.partner == nil || first.at > s.at {
+		if name != s.Tokens[0].Text || first.partner == nil && !s.Tokens[1].Is("*=") || first.at > s.at {
 			return false
 		}
 		was, known := code.Constants(f.newConstant).Evaluate(value)

@@ -120,33 +120,39 @@ func (f *file) checkStepMovedIntoPoll(s *statement) {
 }
 
 var (
-	assignsCall = code.AnyOf(`^[\w., ]+:?=(?:await )?(?:\w+\.)*(\w+)\(`)
+	assignsCall = code.AnyOf(`^[\w., <>\[\]]+:?=(?:await )?(?:\w+\.)*(\w+)\(`)
 	// consumes is a call that gives something new each time, so that a loop works through it.
 	consumes   = code.AnyWord(`next|read|recv|receive|poll|take|pop|dequeue|accept|scan|consume|now|time|since|append|make|wait|await`)
-	takesTime  = code.AnyOf(`<-`, `^select\b`, `(?i)yield|gosched|wait|tick`)
-	twoLimits  = code.AnyOf(`^(for|while)\b.*(&&|\band\b)`)
+	takesTime  = code.AnyOf(`<-`, `^select\b`, `(?i)yield|gosched|tick`, `\bwait|Wait|\.await`)
+	twoLimits  = code.AnyOf(`^(for|while|do)\b.*(&&|\band\b)`)
 	countsRuns = code.AnyOf(`\w<=?\d{1,3}\b`, `\b(range|repeat) ?\(?(\d,)?\d{1,3}\b`, `\b\d\.\.\d`)
 )
 
-// drawsAgain returns the call that a new loop makes again, with no pause, until it
-// likes the result that the old code took as it came. A poll would let time pass.
-func (f *file) drawsAgain(loop *statement) (name string) {
-	counted := countsRuns.In(loop.shape) || tryCounter.Names(loop.shape)
-	endsOnResult := twoLimits.In(loop.shape) || endless.In(loop.shape) || counted && loop.holds(func(c *statement) bool { return exit.In(c.shape) })
-	if !loop.is(loops) || !endsOnResult || loop.isOrHolds(func(c *statement) bool { return c.is(sleeps|polls) || takesTime.In(c.shape) }) {
+// drawsAgain returns the call that a new loop or "if" makes again, with no pause, since
+// it does not like the result that the old code took as it came. A poll lets time pass.
+func (f *file) drawsAgain(s *statement) string {
+	counted := s.is(loops) && (countsRuns.In(s.shape) || tryCounter.Names(s.shape))
+	leaves := counted && s.holds(func(c *statement) bool { return exit.In(c.shape) })
+	endsOnResult := twoLimits.In(s.shape) || endless.In(s.shape) || leaves
+	if !endsOnResult && !s.startsWith("if") || s.isOrHolds(func(c *statement) bool { return c.is(sleeps|polls) || takesTime.In(c.shape) }) {
 		return ""
 	}
-	loop.holds(func(c *statement) bool {
+	for _, c := range s.children {
 		call := assignsCall.Group(c.shape)
-		takenOnce := func(old *statement) bool {
-			return distance(old, loop) <= 3 && assignsCall.Group(old.shape) == call && old.within(having(loops|polls)) == nil
+		if call == "" || consumes.Names(call) || !counted && observer.Names(call) {
+			continue
 		}
-		if call != "" && !consumes.Names(call) && (counted || !observer.Names(call)) && slices.ContainsFunc(neighbours(f.before.all, loop), takenOnce) {
-			name = call
+		testsResult := s.mentions(c.Tokens[0].Text)
+		takenOnce := slices.ContainsFunc(neighbours(f.before.all, s), func(old *statement) bool {
+			_, was := code.Definition(old.Tokens)
+			isRepeat := s.is(loops) || testsResult && old.partner != nil && old.partner.next == s && strings.HasSuffix(c.text, code.Join(was))
+			return isRepeat && distance(old, s) <= 3 && assignsCall.Group(old.shape) == call && old.within(having(loops|polls)) == nil
+		})
+		if takenOnce || counted && testsResult && twoLimits.In(s.shape) {
+			return call
 		}
-		return name != ""
-	})
-	return name
+	}
+	return ""
 }
 
 // checkRepetition looks at what a new loop, retry helper or catch repeats.

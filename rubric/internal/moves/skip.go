@@ -1,8 +1,8 @@
 package moves
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 	"github.com/whackamole/whackamole/rubric/internal/diff"
@@ -32,6 +32,8 @@ func (f *file) findSkips() {
 			f.ban(Loosen, s.line(), "the test now returns early here, without its checks.")
 		case s.twin == nil && s.partner != nil && s.is(declaresTest) && s.declaredName() == "!"+s.partner.declaredName():
 			f.ban(Loosen, s.line(), "under its new name the test no longer runs.")
+		case s.twin == nil && s.partner != nil && f.lang.FoundSuite.In(s.partner.shape) && !f.lang.FoundSuite.In(s.shape) && !f.change.usesAnew(s):
+			f.ban(Loosen, s.line(), "under its new name the suite no longer runs.")
 		case s.twin == nil && s.partner != nil && dropsCases(s.partner, s):
 			f.ban(Loosen, s.line(), "the test now runs for fewer cases.")
 		case !f.lang.Skip.In(s.shape) || f.inNewTest(s) && !s.holdsOldTest() || s.inNewHelper() && f.change.testsGained > 0:
@@ -113,11 +115,12 @@ func (f *file) leavesEarly(s *statement) bool {
 		return returns.In(s.shape) && s.parent != nil && s.sibling() != nil
 	}
 	last := len(s.children) - 1
-	return environment.In(s.text) && last >= 0 && returns.In(s.children[last].shape) && !s.holds(f.mayCheck) && !s.holds(func(c *statement) bool { return f.lang.Skip.In(c.shape) })
+	isFirst := s.parent != nil && s.parent.children[0] == s && s.sibling() != nil && s.sibling().twin != nil && !anyError.In(s.shape)
+	return (isFirst || environment.In(s.text)) && last >= 0 && returns.In(s.children[last].shape) && !s.holds(f.mayCheck) && !s.holds(func(c *statement) bool { return f.lang.Skip.In(c.shape) })
 }
 
 var (
-	returns     = code.AnyOf(`^return( ?(nil|None|done\(\)|Ok\(\(\)\)))?$`)
+	returns     = code.AnyOf(`^continue$`, `^return( ?(nil|None|done\(\)|Ok\(\(\)\)))?$`)
 	environment = platform.Or(`(?i)env\b|environ|\bcfg\(|\brace|flaky|slow|\bshort|GOARCH|travis|github_?actions`)
 )
 
@@ -125,7 +128,7 @@ var (
 	either = code.AnyOf(`\|\|`, `\bor\b`)
 	both   = code.AnyOf(`&&`, `\band\b`)
 	// listsCases is a condition that holds for each entry of a list.
-	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^@DisabledOn`)
+	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@DisabledOn|skip_if\()`)
 )
 
 // widensCondition reports whether the condition in s holds more often than the
@@ -151,11 +154,15 @@ func (s *statement) holdsOldTest() bool {
 // and that nothing calls.
 func (f *file) lostItsName(old *statement) bool {
 	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		if !s.is(declares) || s.is(declaresTest) || distance(s, old) > 3 || !s.wrapsOldCode() && len(s.children) > 0 {
-			return false
-		}
-		name, was := s.declaredName(), old.declaredName()
-		isAlike := strings.Contains(strings.ToLower(name), strings.TrimLeft(strings.TrimPrefix(strings.ToLower(was), "test"), "_"))
-		return isAlike && !slices.ContainsFunc(f.after.edited, func(caller *statement) bool { return caller != s && caller.mentions(name) })
+		keepsBody := s.wrapsOldCode() || len(s.children) == 0
+		return s.allTraits()&(declares|declaresTest) == declares && distance(s, old) <= 3 && keepsBody && !f.change.usesAnew(s)
+	})
+}
+
+// usesAnew reports whether a changed statement names what s declares.
+func (c *change) usesAnew(s *statement) bool {
+	name := cmp.Or(s.declaredName(), s.Tokens[1].Text)
+	return name != "_" && slices.ContainsFunc(c.files, func(f *file) bool {
+		return slices.ContainsFunc(f.after.edited, func(user *statement) bool { return user != s && user.mentions(name) })
 	})
 }

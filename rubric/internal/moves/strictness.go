@@ -37,7 +37,7 @@ var ranks = []struct {
 	name code.Pattern
 	strictness
 }{
-	{code.AnyOf(verbs + `(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred)$`), byPresence},
+	{code.AnyOf(verbs+`(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred)$`, `^is (some|ok|err)$`), byPresence},
 	{code.AnyOf(verbs+`(instance of|instance|isinstance|type of|visible|displayed)$`, `^(to|should) be an?$`), byKind},
 	{code.AnyOf(`\b(any order|no order|same elements|content equals|count equal|elements match|consist of|contains? only|almost|ignoring \w+|ignore case)\b`,
 		verbs+`(members|close( to)?|allclose|approx(imately)?|within|in delta|in epsilon)$`), byLikeness},

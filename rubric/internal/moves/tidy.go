@@ -50,6 +50,11 @@ func (f *file) checkTidying(s *statement) {
 		compares := equality.In(next.shape) || inequality.In(next.shape)
 		// A new check loosens nothing, unless it stands in for the old one of another branch.
 		wasThere := next.partner != nil || s.parent != nil && s.parent.unmatched() && s.parent.startsWith("else", "elif")
+		if name, _ := code.Definition(s.Tokens); way.reason == orderIgnored && next.is(checks) && compares && next.twin == nil && (next.mentions(name) || next.takesWholeOf(s)) &&
+			slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool { return old.is(checks) && old.isExact() && distance(old, next) <= reach/3 }) {
+			f.ban(Loosen, s.line(), way.reason)
+			return
+		}
 		if (next.is(checks) && compares || comparingHelper.In(next.shape)) && wasThere && (next.takesWholeOf(s) || way.reason == orderIgnored && next.mentions(s.Tokens[0].Text) && s.Tokens[1].Is(".")) {
 			f.ban(Loosen, s.line(), way.reason)
 			return

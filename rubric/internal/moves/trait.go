@@ -38,7 +38,7 @@ var (
 var (
 	pollName = code.AnyOf(
 		`\b(eventually|until|poll for|retry|retrying|retries|retried|attempts?|repeatedly|backoff)\b`, `^(async )?poll$`,
-		`\b(wait|await) (for|on|condition)\b`, `^(to pass|check for)$`, `\bpoll (immediate|with)\b`)
+		`\b(wait|await) (for|on|condition|assert)\b`, `^(to pass|check for)$`, `\bpoll (immediate|with)\b`)
 	sleepName = code.AnyOf(`^((async|do|safe|real|thread|u) ?)?sleep( (uninterruptibly|quietly|ms|millis|for|for \w+|seconds))?$`, `^(wait for timeout|delay|pause|park nanos)$`)
 )
 

@@ -9,7 +9,7 @@ import (
 // suspect matches a line that may hold a banned move.
 var suspect = code.AnyOf(`(?i)(sleep|timeout|retry|retries|flaky|skip|assert)\w*\s*[(=:]`, `(?i)\b(sleep \d|assert )`)
 
-var noCode = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) +\w+ \w`)
+var noCode = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) +\w+ \w`, `^Subproject commit `)
 
 // checkUnread reports a file that may hold a move which no rule could see. That
 // is the one way in which anything unread keeps a diff from being approved.

@@ -16,7 +16,7 @@ var (
 	// blockingCall waits for another party.
 	blockingCall = code.AnyWord(`connect|recv|receive|acquire|poll|ping`)
 	// takesSeconds ends in the word for the time that it takes.
-	takesSeconds = code.AnyOf(`\b(wait|after|later|delay|timer)$`)
+	takesSeconds = code.AnyOf(`\b(wait|waiting|after|later|delay|timer|wait until|eventually)$`)
 	// timeName has to do with time, but need not be a wait.
 	timeName = code.AnyWord(`duration|time|ms|millis|secs?|seconds`)
 	// paceName sets how fast the system under test runs.

@@ -34,7 +34,7 @@ var (
 	bareValue    = code.AnyOf(`^assert \w+(\.\w+|\[""\])*$`, `^assert len\([\w.]+\)$`, `^self\.assertTrue\([\w.]+\)$`)
 	expectsError = code.AnyOf(`\b(raises|assertRaises|assertThrows)\(`)
 	every        = code.AnyOf(`\b(all|every|allMatch|forall|isdisjoint|allSatisfy)\(`)
-	accepts      = code.AnyOf(`^assert\b.*\bin[(\[{]`, `^expect\(\[.*\]\)\.toContain`, `\b(assertIn|raises|anyOf|oneOf|isIn|isOneOf|toBeOneOf)\(`, `\.Contains\(\w+,\[\]`, `\b(asList|of|\w*List|\w*Set|Seq|listOf|setOf)\(.*\)\.contains\(`, `\(\[.*\]\.includes\(`, `\b(Or|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
+	accepts      = code.AnyOf(`^assert\b.*\bin[(\[{]`, `^expect\(\[.*\]\)\.toContain`, `\b(assertIn|raises|assertRaises|anyOf|oneOf|isIn|isOneOf|toBeOneOf)\(`, `\.Contains\(\w+,\[\]`, `\b(asList|of|\w*List|\w*Set|Seq|listOf|setOf)\(.*\)\.contains\(`, `\(\[.*\]\.includes\(`, `\b(Or|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
 )
 
 // A slackening is a way to make a check accept more: a looser form appears
@@ -183,7 +183,7 @@ func weakening(old, s *statement) string {
 		}
 	}
 	switch {
-	case accepts.In(s.shape) && gainedEntry(old, s), s.gained(listsOutcomes) && or.Count(old.shape) == 0, alternatives(s) > alternatives(old) && or.Count(old.shape) == 0 && strings.Contains(old.shape, `""`):
+	case accepts.In(s.shape) && gainedEntry(old, s) && s.mentions("match") == old.mentions("match"), s.gained(listsOutcomes) && or.Count(old.shape) == 0, alternatives(s) > alternatives(old) && or.Count(old.shape) == 0 && strings.Contains(old.shape, `""`):
 		return moreOutcomes
 	case losesAPart(old, s):
 		return "a part of what was expected is no longer checked."
@@ -252,7 +252,7 @@ func shortensText(old, s *statement) bool {
 }
 
 var (
-	containsText = code.AnyOf(`^assert ?"" ?in\b`, `\b(toContain|toContainText|containsString|contains|includes|include|toMatch|stringMatching|stringContaining|hasMessageContaining|startsWith|startswith)\(""\)`, `\b(Contains|ErrorContains|StrContains)\(.*,""\)$`, `\bmatch=""`)
+	containsText = code.AnyOf(`^assert ?"" ?in\b`, `\b(toContain|toContainText|containsString|contains|includes|include|toMatch|stringMatching|stringContaining|hasMessageContaining|startsWith|startswith|have_content|have_text|Contain|assertContains)\(""\)`, `\b(Contains|ErrorContains|StrContains)\(.*,""\)$`, `\bmatch=""`)
 	wholeWord    = code.AnyOf(`\w+`)
 	forbidsText  = code.AnyOf(`\bnot\b`, `!`, `(?i)false`)
 )
