@@ -34,7 +34,7 @@ func ReadJobs(r io.Reader) (*RunHistory, error) {
 	if err != nil {
 		return nil, err
 	}
-	src, err := decode.ReadText(r, maxJobFile)
+	src, err := decode.ReadExact(r, maxJobFile)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (o output) mayReplace(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it was only read
 	head, _ := io.ReadAll(io.LimitReader(file, 1<<20))
 	return strings.Contains(strings.ToLower(strings.ReplaceAll(string(head), "\x00", "")), o.mark) // UTF-16 too
 }

@@ -43,6 +43,7 @@ func TestNoSecretSurvivesEscapingOrCutting(t *testing.T) {
 	assert.Equal(t, "401 for REDACTED", escape.Markdown("401 for \x1b[31m"+token))
 	assert.Equal(t, "dial postgres://RED…", escape.Shorten("dial postgres://app:swordfish@db/shop", 20))
 	assert.Equal(t, "```\nREDACTED\n```\n", escape.Fence("", "-----BEGIN PRIVATE"+" KEY-----\nMII\n-----END PRIVATE KEY-----"))
-	assert.Equal(t, `{"a": "say \"password=REDACTED\"\n", "b": ["\udce9\\", "REDACTED"]}`,
+	assert.Equal(t, //nolint:testifylint // the other bytes must stay too
+		`{"a": "say \"password=REDACTED\"\n", "b": ["\udce9\\", "REDACTED"]}`,
 		string(escape.JSON([]byte(`{"a": "say \"password=swordfish\"\n", "b": ["\udce9\\", "\u001b[1m`+token+`"]}`))))
 }

@@ -38,6 +38,13 @@ func TestSecretsAndAddressesAreRemoved(t *testing.T) {
 		"Cookie: a=b; sessionid=" + filler:                            "Cookie: a=b; sessionid=REDACTED",
 		"aws_secret_access_key = wJalrXUtnFeMI/KbPxRfiCY":             "aws_secret_access_key = REDACTED",
 		"-----BEGIN PRIVATE" + " KEY----- " + filler + " is not read": "REDACTED is not read",
+		"{User:a Password:swordfish Host:x}":                          "{User:a Password:REDACTED Host:x}",
+		"password: swordfish":                                         "password: REDACTED",
+		"wrong password hunter22 for bob":                             "wrong password REDACTED for bob",
+		"DB_PASSWORD=ab&c;d(e)f make":                                 "DB_PASSWORD=REDACTED make",
+		"mysql -uroot -phunter22 shop":                                "mysql -uroot -pREDACTED shop",
+		"token " + filler + " rejected":                               "token REDACTED rejected",
+		"https://" + filler + "@git/shop":                             "https://REDACTED@git/shop",
 	} {
 		var r redact.Redactor
 		assert.Equal(t, want, r.Text(in))
@@ -55,6 +62,7 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"token = base64.encode(raw)", "connect(password=None)", "sk-learn-pipeline-integration", "max_token: 100000",
 		"docker://alpine:3@sha256:58d6f05c", "postgres://app:***@db", "the --token argument is ignored", "--password-stdin",
 		`got [key:"key/0" version:1]`, "in SecurePassword::ClassMethods#has_digest", "&password=[FILTERED]",
+		"password: required", "the password is sha256-hashed", "dial(user, password=None)",
 	} {
 		assert.Equal(t, s, redact.Redactor{}.Text(s))
 	}

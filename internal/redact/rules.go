@@ -65,6 +65,8 @@ var secretRules = []rule{
 	issuedTokenRule(),
 	newRule("hooks", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})`, nil),
 	newRule("@", `://([^\s/:@"]*:(?:[^\s/"]+|\d*[^\s\d/?#@"][^\s@"]*))@`, isImageTag),
+	newRule("@", `\bhttps?://([\w-]{20,})@`, isWord),
+	newRule("mysql", `\bmysql\w* (?:.*? )?-p(`+bare+`{4,})`, isWord),
 	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
 	newRule("curl", `\bcurl\b.*? (?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
@@ -74,6 +76,11 @@ var secretRules = []rule{
 	newRule(passwordHints, `(?i)`+passwordName+assigns+quote+"([^\\s\"'`\\\\][^\n\"'`]{2,79}?)"+quote, isPath),
 	newRule(passwordHints, `(?i)`+passwordName+`=([^\s"'`+"`"+`&,;()=\\]{4,})`, isPath),
 	newRule(passwordHints, `(?i)`+passwordName+`(?:`+assigns+`| (?:is |was )?`+quote+`)(`+bare+`{6,})`, isWord),
+	newRule(passwordHints, `(?i)(?:^|[\s_`+"`"+`])`+passwordName+"=([^\\s\"'`\\\\]{3,}[^\\s\"'`\\\\,;)])", isCode), // a shell's value ends at a space
+	newRule(passwordHints, `Password:(`+bare+`{4,})`, isCode),                                                      // as Go prints a struct
+	newRule(passwordHints, `(?im)`+passwordName+`: +(`+bare+`{6,})(?:$|`+quote+`)`, isRemark),
+	newRule(passwordHints, `(?i)\bpassword (?:is |was )?([a-z]`+bare+`{5,})`, isWordOrScheme),
+	newRule(keyHints, `(?i)\b`+keyName+` (?:is |was )?([\w+/=-]{20,})`, isWord),
 	// After a parser's "unexpected token:" a quoted word is no secret, so that form needs a longer name.
 	newRule(keyHints, `(?i)(?:\S`+keyName+assigns+`|`+keyName+quote+`? *(?::=|=>|=) *|secret: *)`+quote+"([^\\s\"'`]{4,}?)"+quote, nil),
 	newRule(keyHints, `(?:(?:SECRET|TOKEN|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)|(?i:[?&_]`+keyName+`))=(`+bare+`{6,})`, isCode),
@@ -97,6 +104,16 @@ func isWord(s, after string) bool {
 func isWordOrNumber(s, after string) bool {
 	return isWord(s, after) || len(s) < 12 && strings.Trim(s, "0123456789.:") == ""
 }
+
+var (
+	remark = regexp.MustCompile(`(?i)^[a-z]*(?:ed|ing|ion|able|invalid|incorrect|mismatch|unknown|password)\W*$`)
+	scheme = regexp.MustCompile(`(?i)sha-?\d|md5|argon2|pbkdf2|base\d\d|utf-?\d|oauth2`)
+)
+
+// isRemark spares "password: required".
+func isRemark(s, after string) bool { return remark.MatchString(s) || isCode(s, after) }
+
+func isWordOrScheme(s, after string) bool { return isWord(s, after) || scheme.MatchString(s) }
 
 // isRandom tells letters that change case too often to be words.
 func isRandom(s string) bool {
