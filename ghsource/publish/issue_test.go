@@ -197,9 +197,20 @@ func TestWhatWasLostIsNamed(t *testing.T) {
 	}
 }
 
+// slowWrites leaves time for another filing's search between a search and its write.
+type slowWrites struct{}
+
+func (slowWrites) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/issues") {
+		time.Sleep(100 * time.Millisecond)
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
 func TestSeparateClientsFileOneIssue(t *testing.T) {
 	s := newShop(t)
 	draft := s.draft(t)
+	s.opts.HTTPClient = &http.Client{Transport: slowWrites{}}
 	var filings sync.WaitGroup
 	for range 4 {
 		filings.Go(func() {
