@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func ParseConfig(src string) (*Config, error) {
 		if !namesSection(block.Text) {
 			continue // another tool's, and its mistakes are not ours to report
 		}
-		roots, err := yamlRoots(block.Text)
+		roots, err := yamlRoots(plainSpaces(block.Text))
 		if err != nil {
 			if readAsAlias(err) {
 				err = fmt.Errorf("%w (a glob that starts with * needs quotes)", err)
@@ -74,6 +75,14 @@ func ParseConfig(src string) (*Config, error) {
 	}
 	return &reader.Config, nil
 }
+
+// plainSpaces replaces the spaces that a paste from a web page leaves, and the tabs
+// of an indent, which YAML allows nowhere.
+func plainSpaces(src string) string {
+	return tabIndent.ReplaceAllStringFunc(strings.ReplaceAll(src, "\u00a0", " "), func(tabs string) string { return strings.Repeat("    ", len(tabs)) })
+}
+
+var tabIndent = regexp.MustCompile(`(?m)^\t+`)
 
 // readAsAlias reports whether err is about a value that starts with *.
 func readAsAlias(err error) bool {

@@ -102,3 +102,9 @@ func TestConfigBlamesOnlyAGlobThatIsAtFault(t *testing.T) {
 		assert.Equal(t, atFault, strings.Contains(err.Error(), "needs quotes"), list)
 	}
 }
+
+func TestAConfigWithTabsAndPastedSpaces(t *testing.T) {
+	config, err := flaky.ParseConfig("repo_health:\n\tflaky_test_triage:\n\t\twindow_days:\u00a020\n\t\tbranch: next\n")
+	require.NoError(t, err)
+	assert.Equal(t, flaky.JobOptions{WindowDays: 20, Branch: "next"}, config.Jobs)
+}

@@ -200,6 +200,9 @@ func jobEvidence(job Job, attempts []jobAttempt, trend trend) string {
 	if job.Flips > 0 {
 		facts = append(facts, cmp.Or(trend.shape(), counted(job.Flips, "flip")+" between pass and fail"))
 	}
+	if job.Flips <= 2 && rescued > 0 && trend.failed-rescued >= minBreak {
+		facts = append(facts, "they are one series, so this may be a break that got fixed")
+	}
 	if inOutages > 0 {
 		facts = append(facts, fmt.Sprintf("%d failed along with most of the run, as in an outage", inOutages))
 	}

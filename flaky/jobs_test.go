@@ -151,6 +151,7 @@ func TestJobEvidence(t *testing.T) {
 		". . F F F":     "failed 3 of 5 runs; no re-run passed; its last 3 runs all failed: a break that is not fixed yet",
 		". FF. .":       "failed 2 of 5 runs; 2 of 2 failures passed on a re-run; 2 flips between pass and fail",
 		"F . F. .":      "failed 2 of 5 runs; 1 of 2 failures passed on a re-run; 3 flips between pass and fail",
+		". F F F F. .":  "failed 4 of 7 runs; 1 of 4 failures passed on a re-run; 2 flips between pass and fail; they are one series, so this may be a break that got fixed",
 		"F F":           "failed 2 of 2 runs; no re-run passed",
 		".":             "no failure in 1 run",
 	} {
@@ -164,6 +165,8 @@ func TestMinutesLostAreThoseOfCuredFailures(t *testing.T) {
 	assert.InDelta(t, 6, *job.MinutesLost, 0)
 	assert.Equal(t, []flaky.JobDay{{Date: jobsEnd.AddDate(0, 0, -1), Successes: 2, Failures: 4, Rescued: 3}}, job.Days)
 
+	runs[0].Jobs[0].Started = runs[0].Jobs[0].Completed
+	assert.Nil(t, triageRuns(t, nil, runs).MinutesLost)
 	runs[0].Jobs[0].Started = time.Time{}
 	assert.Nil(t, triageRuns(t, nil, runs).MinutesLost)
 }

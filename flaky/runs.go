@@ -121,7 +121,7 @@ func (j JobRun) at() time.Time {
 }
 
 func (j JobRun) duration() (time.Duration, bool) {
-	if j.Started.IsZero() || j.Completed.Before(j.Started) {
+	if j.Started.IsZero() || !j.Completed.After(j.Started) { // some exports give both ends one time
 		return 0, false
 	}
 	return j.Completed.Sub(j.Started), true

@@ -66,7 +66,9 @@ func (t *testTally) asHistory(held map[testhistory.Report]bool, added time.Time)
 			for _, report := range t.runs[s.first : s.last+1] {
 				if i, isNew := into[report]; isNew {
 					sum := results[i][place]
-					sum.Add(s.Counts)
+					if replayed := report.cached[r.Suite] && s.Passed > 0 && s.Failed == 0; !replayed {
+						sum.Add(s.Counts)
+					}
 					results[i][place] = sum
 				}
 			}

@@ -68,10 +68,11 @@ func TestJudgementOverTime(t *testing.T) {
 		{clean(30) + "x", "FLAKY known c010..c030", true},
 		{flaking + "FFFFF", "CONSISTENTLY-BROKEN c031..c032", false},
 		{clean(100) + flaking + "F", "FLAKY known c084..c100", true},
+		{clean(30) + "x" + clean(90), "FLAKY known, 90 of 830 clean runs", true},
 		{flaking + clean(5), "FLAKY known, 8 of 29 clean runs", true},
 		{flaking + clean(26), "FLAKY, 29 of 29 clean runs held", true},
 		{flaking + clean(26) + "F", "FLAKY", false},
-		{clean(60) + flaking + clean(60), "FLAKY c044..c060, 63 of 29 clean runs held", true},
+		{clean(60) + flaking + clean(60), "FLAKY c044..c060, 63 of 47 clean runs held", true},
 	} {
 		opts, inputs := TestOptions{History: newHistoryFile(t)}, storyOf(c.timeline)
 		addToHistory(t, opts, inputs[:len(inputs)-1]...)
@@ -130,6 +131,22 @@ func TestOnsetsInSimulations(t *testing.T) {
 	assert.LessOrEqual(t, invented, simulations*5/100)
 }
 
+func TestAPassFromGosCacheIsNoCleanRun(t *testing.T) {
+	judged := func(timeline string) Test {
+		reports := map[rune]string{
+			'.': goEvents("pass TestA", "pass -"), 'F': goEvents("fail TestA", "fail -"), 'c': goEvents("pass TestA", "output - ok  \tp\t(cached)", "pass -"),
+		}
+		var inputs []TestInput
+		for i, mark := range timeline {
+			inputs = append(inputs, onCommit(commitName(i), reports[mark]))
+		}
+		return addToHistory(t, TestOptions{History: newHistoryFile(t)}, inputs...).Tests[0]
+	}
+	assert.Equal(t, &Fix{CleanRuns: 1, Needed: 18, LastFailure: "c004"}, judged("F.F.F."+strings.Repeat("c", 30)).Fix)
+	reverted := judged(".ccFFFc")
+	assert.Equal(t, "RECOVERED c002", string(reverted.Class)+" "+reverted.Onset.Good)
+}
+
 func TestTheLogOrdersCommits(t *testing.T) {
 	opts, story := TestOptions{History: newHistoryFile(t)}, storyOf("....FFF")
 	for _, in := range []TestInput{story[0], story[5], story[2], onCommit("branch", passingReport), story[6], story[1], story[4]} {
@@ -181,6 +198,14 @@ func TestShardsAddAtOnceOrAreMerged(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, append(want, "s a 1/0/0"), testSummaries(addToHistory(t, merged)))
 	}
+}
+
+func TestMergingARunThatHoldsAnotherLosesNothing(t *testing.T) {
+	part, whole := TestOptions{History: newHistoryFile(t)}, TestOptions{History: newHistoryFile(t)}
+	addToHistory(t, part, onCommit("abc", failingReport))
+	addToHistory(t, whole, onCommit("abc", failingReport), onCommit("abc", junitSuite(`<testcase name="b"/>`)))
+	part.Merge = []string{whole.History}
+	assert.Equal(t, []string{"s a 0/1/0", "s b 1/0/0"}, testSummaries(addToHistory(t, part)))
 }
 
 func TestOldCommitsAgeOutWithTheirTests(t *testing.T) {

@@ -62,7 +62,7 @@ func (j *judge) judge(test *Test, r *testRecord) {
 		wasFlaky = wasFlaky || j.wasFlaky(leg, failsNow)
 	}
 	test.Class, test.Onset, test.Fix, test.KnownFlake = worst.class, worst.onset, worst.fix, wasFlaky && !brokenNow
-	if legs > 1 {
+	if legs > 1 && worst.trend.failed > 0 {
 		test.Leg = worst.results[0].leg
 	}
 	if j.timeline != nil {
@@ -71,15 +71,15 @@ func (j *judge) judge(test *Test, r *testRecord) {
 	test.Evidence = j.evidence(worst, legs)
 }
 
-// expand returns a test's results in order, one for each run. They last until
-// the next call.
+// expand returns a test's results in order, one for each run, less the failures
+// that were only interruptions. They last until the next call.
 func (j *judge) expand(r *testRecord) []result {
 	results := j.results[:0]
 	for _, s := range r.spans {
-		for _, run := range j.runs[s.first : s.last+1] {
-			if s.Passed+s.Failed > 0 {
-				results = append(results, result{run, s.Counts})
-			}
+		isNoResult := s.Passed == 0 && s.Failed == s.Interrupted && !s.Replayed()
+		s.Failed -= s.Interrupted
+		for i := s.first; i <= s.last && !isNoResult; i++ {
+			results = append(results, result{j.runs[i], s.Counts})
 		}
 	}
 	slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.order, b.order) })
@@ -99,8 +99,10 @@ func (j *judge) expand(r *testRecord) []result {
 func sumUp(results []result) (t trend, proof [2]*testRun) {
 	var failed, passed *testRun // the latest
 	for _, r := range results {
-		t.add(trial{int(r.Passed), int(r.Failed)})
-		if r.Failed > r.Interrupted {
+		if t.add(trial{int(r.Passed), int(r.Failed)}); r.Replayed() {
+			t.failingRuns, t.lastFailed = 0, false
+		}
+		if r.Failed > 0 {
 			failed = r.testRun
 		}
 		if r.Passed > 0 {
@@ -141,16 +143,18 @@ func (j *judge) wasFlaky(leg legRecord, failsNow bool) bool {
 	if leg.trend.rescued && leg.proof[0].current {
 		return true
 	}
-	isNoEvidence := func(r result) bool { return failsNow && r.current || r.Interrupted > 0 }
-	if slices.ContainsFunc(leg.results, isNoEvidence) {
-		leg = j.judgeLeg(slices.DeleteFunc(slices.Clone(leg.results), isNoEvidence), 0)
+	if failsNow {
+		leg = j.judgeLeg(slices.DeleteFunc(slices.Clone(leg.results), func(r result) bool { return r.current }), 0)
 	}
-	failedRuns := 0
-	for _, r := range leg.results {
-		failedRuns += int(min(r.Failed, 1))
-	}
-	comesAndGoes := leg.trend.episodes > 1 && failedRuns < minBreak*leg.trend.episodes
+	comesAndGoes := leg.trend.episodes > 1 && failedRuns(leg.results) < minBreak*leg.trend.episodes
 	return leg.class == Flaky && (leg.trend.rescued || comesAndGoes) && (leg.fix == nil || !leg.fix.Held)
+}
+
+func failedRuns(results []result) (n int) {
+	for _, r := range results {
+		n += int(min(r.Failed, 1))
+	}
+	return n
 }
 
 func (l legRecord) isWorseThan(other legRecord) bool {
@@ -165,15 +169,16 @@ func (j *judge) evidence(leg legRecord, legs int) string {
 		}
 		return "in " + run.name
 	}
-	var last *testRun // to fail by its own fault
+	var last *testRun // to fail
 	for _, r := range leg.results {
-		if r.Failed > r.Interrupted {
+		if r.Failed > 0 {
 			last = r.testRun
 		}
 	}
-	evidence := "never ended, through no known fault of its own"
+	var evidence string
 	switch failed, passed := leg.proof[0], leg.proof[1]; {
 	case last == nil:
+		return "never ended, through no known fault of its own"
 	case failed == nil || leg.class == Broken:
 		evidence = "last failed " + where(last)
 		if shape := leg.trend.shape(); shape != "" {

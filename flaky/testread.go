@@ -148,7 +148,7 @@ func (r *testReading) readReport(in TestInput, f testreport.File) error {
 		}
 		folder = testreport.Folder(strings.TrimSuffix(name, "/"))
 	}
-	run.started, run.leg = summary.Started, legName(folder, platform)
+	run.started, run.cached, run.leg = summary.Started, summary.Cached, legName(folder, platform)
 	digest := sha256.Sum256(fmt.Append(nil, legName("", platform), f.Digest()))
 	run.digest = hex.EncodeToString(digest[:8])
 	return err

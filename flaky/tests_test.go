@@ -239,7 +239,11 @@ var reportCases = map[string]struct {
 	},
 	"Go panic": {
 		report: goEvents("run TestB", "pass TestB", "run TestB", "run TestA", "output TestA panic: nil map [recovered]", "fail TestA", "fail -"),
-		want:   []string{"p TestB 1/1/0", "p TestA 0/1/0"}, gap: "stopped early",
+		want:   []string{"p TestA 0/1/0", "p TestB 1/1/0"}, gap: "stopped early",
+	},
+	"Go panic of a test that has ended": {
+		report: goEvents("run TestB", "pass TestB", "run TestB", "output TestB panic: Fail in goroutine after TestA has completed", "fail -"),
+		want:   []string{"p TestB 1/1/0"}, gap: "stopped early",
 	},
 	"Go cut off in a test": {
 		report: goEvents("run TestA", "pass TestA", "run TestA") + `{"Time":"2026-`,

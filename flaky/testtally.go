@@ -50,6 +50,7 @@ type testRun struct {
 	name, digest string // of a report
 	sha, leg     string
 	started      time.Time
+	cached       map[string]bool // the Go packages whose passes it only replays
 	// current says that it is of a commit whose reports were just read.
 	current bool
 	// order is its place among the runs, and commit that of its commit among the

@@ -22,7 +22,11 @@ func (r *TestReport) Markdown() string { return r.write(&page{markdown: true}) }
 
 func (r *TestReport) write(p *page) string {
 	p.heading(1, "Flaky test triage")
-	p.field("Analysed", counted(r.Reports, "report")+", "+counted(len(r.Tests), "test"))
+	analysed := counted(len(r.Tests), "test")
+	if r.Reports > 0 {
+		analysed = counted(r.Reports, "report") + ", " + analysed
+	}
+	p.field("Analysed", analysed)
 	if n := len(r.Commits); n > 0 {
 		p.field("History", fmt.Sprintf("%s of %s, from %s to %s", counted(r.Runs, "run"), counted(n, "commit"), shortSHA(r.Commits[0]), shortSHA(r.Commits[n-1])))
 	}
@@ -95,7 +99,7 @@ func (r *TestReport) Sections() []TestSection {
 		brokenSection:    {Title: "Consistently broken tests", Note: "These need a fix, not a search for flakiness."},
 		fixedSection:     {Title: "Flakes that have stopped", Note: "These have passed too often since their last failure for that to be luck."},
 		recoveredSection: {Title: "Recovered tests", Note: "These broke, and pass again. They are not flaky."},
-		otherSection:     {Title: "Under the threshold", Note: "These have begun to fail, but seldom so far."},
+		otherSection:     {Title: "Other tests that failed", Note: "These are under the threshold so far, or were only interrupted."},
 	}
 	isNew := map[string]bool{}
 	for _, id := range r.NewFailures {
@@ -134,15 +138,14 @@ func (t *TestFinding) Facts() []Fact {
 		{"Subtests", firstFew(t.Subtests)}, {"Evidence", t.Evidence},
 	}
 	if o := t.Onset; o != nil {
-		var suspects []string
-		for _, c := range o.Commits[:min(len(o.Commits), few)] {
-			suspects = append(suspects, strings.TrimSpace(shortSHA(c.SHA)+" "+c.Title))
+		const shownSuspects = 8
+		facts = append(facts, Fact{"Onset", fmt.Sprintf("last good %s, first bad %s: %s", shortSHA(o.Good), shortSHA(o.Bad), o.Evidence)})
+		for _, c := range o.Commits[:min(len(o.Commits), shownSuspects)] {
+			facts = append(facts, Fact{"Suspect", strings.TrimSpace(shortSHA(c.SHA) + " " + c.Title)})
 		}
-		if more := o.Suspects - len(suspects); more > 0 {
-			suspects = append(suspects, fmt.Sprintf("%d more in %s..%s", more, shortSHA(o.Good), shortSHA(o.Bad)))
+		if more := o.Suspects - shownSuspects; more > 0 {
+			facts = append(facts, Fact{"Suspects", fmt.Sprintf("%d more in %s..%s", more, shortSHA(o.Good), shortSHA(o.Bad))})
 		}
-		facts = append(facts, Fact{"Onset", fmt.Sprintf("last good %s, first bad %s: %s", shortSHA(o.Good), shortSHA(o.Bad), o.Evidence)},
-			Fact{"Suspects", strings.Join(suspects, "; ")})
 	}
 	if f := t.Fix; f != nil {
 		verdict := "not shown yet"
@@ -192,9 +195,8 @@ func (r *TestReport) writeGroups(p *page) {
 	writeRest(p, len(r.Groups)-maxShownTests)
 }
 
-const few = 3
-
 func firstFew(names []string) string {
+	const few = 3
 	if len(names) <= few {
 		return strings.Join(names, ", ")
 	}

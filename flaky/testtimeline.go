@@ -77,7 +77,7 @@ func (t *timeline) draw(results []result) string {
 }
 
 // follow finds where a leg's failures began and whether they have ended. It also
-// returns the results from the onset on.
+// returns the results after the onset's last good commit.
 func (t *timeline) follow(leg legRecord, lastFailure int) (onset *Onset, fix *Fix, since []result) {
 	all := leg.results
 	end := len(all) // of the commit that failed last
@@ -93,7 +93,10 @@ func (t *timeline) follow(leg legRecord, lastFailure int) (onset *Onset, fix *Fi
 		return t.breakOnset(all[:end]), nil, nil
 	}
 
-	onset, since = t.riseOnset(all[:end])
+	// Any failure looks like a rise in runs that end with it, so it takes several.
+	if since = all[:end]; failedRuns(since) >= minBreak {
+		onset, since = t.riseOnset(since)
+	}
 	if leg.trend.rescued || leg.trend.episodes > 1 {
 		fix = t.fix(since, all[end:], lastFailure)
 	}
@@ -106,7 +109,7 @@ func (t *timeline) follow(leg legRecord, lastFailure int) (onset *Onset, fix *Fi
 // breakOnset takes results that end in a series of failures.
 func (t *timeline) breakOnset(results []result) *Onset {
 	start := len(results)
-	for start > 0 && results[start-1].Passed == 0 {
+	for start > 0 && results[start-1].Passed == 0 && !results[start-1].Replayed() {
 		start--
 	}
 	bad := results[min(start, len(results)-1)].commit
@@ -126,8 +129,9 @@ func (t *timeline) riseOnset(results []result) (*Onset, []result) {
 		if i == 0 || r.commit != results[i-1].commit {
 			steps, starts = append(steps, stats.Step{}), append(starts, i)
 		}
-		steps[len(steps)-1].Trials++
-		steps[len(steps)-1].Hits += int(min(r.Failed, 1))
+		if step := &steps[len(steps)-1]; !r.Replayed() {
+			step.Trials, step.Hits = step.Trials+1, step.Hits+int(min(r.Failed, 1))
+		}
 	}
 	t.steps = steps
 	first, last, rose := stats.Rise(steps)
@@ -135,7 +139,7 @@ func (t *timeline) riseOnset(results []result) (*Onset, []result) {
 		return nil, results
 	}
 	before, since := results[:starts[first]], results[starts[last]:]
-	return t.onset(before[len(before)-1].commit, since[0].commit, before, since), since
+	return t.onset(before[len(before)-1].commit, since[0].commit, before, since), results[starts[first]:]
 }
 
 func (t *timeline) onset(good, bad int, before, since []result) *Onset {

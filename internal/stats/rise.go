@@ -39,7 +39,7 @@ func Rise(steps []Step) (first, last int, ok bool) {
 			}
 			odds[i] = earlier - math.Ln2 + logChance(after) - steady
 		}
-		if odds[i] > odds[best] {
+		if odds[i] >= odds[best] {
 			best = i
 		}
 		if before.Hits == 0 {

@@ -22,6 +22,10 @@ type Counts struct {
 	Untimed, Millis int32
 }
 
+// Replayed reports whether c, which is then zero, stands for a pass that go test
+// took from its cache. That shows the commit to be good, but is no new try.
+func (c Counts) Replayed() bool { return c == Counts{} }
+
 // Add adds other to c. A count that would overflow stays at its limit.
 func (c *Counts) Add(other Counts) {
 	theirs := other.fields()

@@ -127,8 +127,8 @@ func (h *History) check() error {
 	for i, run := range h.Runs {
 		highest := -1
 		err := run.Results.Each(func(test int, _ Counts) { highest = test })
-		if err == nil && (highest >= len(h.Tests) || run.SHA == "") {
-			err = errors.New("it lacks its commit or one of its tests")
+		if err == nil && (highest >= len(h.Tests) || run.SHA == "" || len(run.Reports) == 0) {
+			err = errors.New("it lacks its commit, its reports or one of its tests")
 		}
 		if err != nil {
 			return fmt.Errorf("run %d: %w", i+1, err)
@@ -191,15 +191,14 @@ func (h *History) Reports() map[Report]bool {
 	return reports
 }
 
-// Merge adds other's runs, less those of which h already has a report.
+// Merge adds those of other's runs that hold a report which h lacks. They replace
+// the runs whose reports they all hold too.
 func (h *History) Merge(other *History) {
-	held := h.Reports()
-	runs := slices.DeleteFunc(slices.Clone(other.Runs), func(run Run) bool {
-		return slices.ContainsFunc(run.Reports, func(digest string) bool { return held[Report{run.SHA, digest}] })
-	})
+	runs := lacking(other.Runs, h.Reports())
 	if len(runs) == 0 {
 		return
 	}
+	h.Runs = lacking(h.Runs, (&History{Runs: runs}).Reports())
 	places, moved := h.places(), make([]int, len(other.Tests))
 	for i, t := range other.Tests {
 		if places[t.Key] == 0 {
@@ -217,6 +216,13 @@ func (h *History) Merge(other *History) {
 	}
 	slices.SortStableFunc(h.Runs, func(a, b Run) int { return a.Added.Compare(b.Added) })
 	h.changed = true
+}
+
+// lacking returns the runs that have a report which is not held.
+func lacking(runs []Run, held map[Report]bool) []Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(run Run) bool {
+		return !slices.ContainsFunc(run.Reports, func(digest string) bool { return !held[Report{run.SHA, digest}] })
+	})
 }
 
 // Prune keeps the runs of the commits that were added last, and drops the tests

@@ -22,8 +22,8 @@ const maxRunning = 100_000
 type goEvent struct {
 	Action, Package, Test, Output string
 	ImportPath, FailedBuild       string
-	Time                          string
-	Elapsed                       *float64
+	// These are raw, so that an odd one does not cost the event its result.
+	Time, Elapsed json.RawMessage
 }
 
 type goReader struct {
@@ -36,7 +36,7 @@ type goReader struct {
 	events, strayLines, brokenEvents int
 	compilerError                    string // the first since a build last failed
 	sawAction                        bool
-	unbuilt                          map[string]bool
+	unbuilt, cached                  map[string]bool
 	failedBuild                      string // until a package is said to have failed by it
 }
 
@@ -58,7 +58,7 @@ type goTest struct {
 }
 
 func readGoTest(in *bufio.Reader, emit func(Execution)) (Summary, error) {
-	r := &goReader{emit: emit, packages: map[string]*goPackage{}, unbuilt: map[string]bool{}}
+	r := &goReader{emit: emit, packages: map[string]*goPackage{}, unbuilt: map[string]bool{}, cached: map[string]bool{}}
 	if err := eachLine(in, r.line); err != nil {
 		return Summary{Notes: r.notes}, err
 	}
@@ -79,7 +79,7 @@ func readGoTest(in *bufio.Reader, emit func(Execution)) (Summary, error) {
 	if r.events > 0 && r.strayLines > 0 {
 		r.notes.warn(fmt.Sprintf("lines that are not JSON were skipped (%d)", r.strayLines))
 	}
-	return Summary{Notes: r.notes, Started: r.started}, nil
+	return Summary{Notes: r.notes, Started: r.started, Cached: r.cached}, nil
 }
 
 func (r *goReader) line(line []byte, whole bool) error {
@@ -176,7 +176,7 @@ func (r *goReader) event(e goEvent) {
 		return
 	}
 	if r.events++; r.started.IsZero() {
-		r.started, _ = time.Parse(time.RFC3339, e.Time) // the order of reports can do without
+		r.started, _ = time.Parse(time.RFC3339, strings.Trim(string(e.Time), `"`)) // the order of reports can do without
 	}
 }
 
@@ -193,8 +193,11 @@ func (r *goReader) packageEvent(e goEvent) {
 		if strings.HasPrefix(e.Output, "FAIL") {
 			r.buildOutput(clean(e.Output))
 		}
+		if strings.HasPrefix(e.Output, "ok ") && strings.Contains(e.Output, "\t(cached)") && len(r.cached) < maxRunning {
+			r.cached[e.Package] = true
+		}
 		p := r.open(e.Package) // before Go 1.20 nothing else starts a package
-		if seed, shuffled := strings.CutPrefix(e.Output, "-test.shuffle "); shuffled {
+		if seed, shuffled := strings.CutPrefix(clean(e.Output), "-test.shuffle"); shuffled {
 			p.seed = asSeed(seed)
 		} else {
 			p.print(&p.output, e.Output)
@@ -249,8 +252,9 @@ func (r *goReader) packageFailed(e goEvent) {
 		r.notes.add(Note{Text: label(e.Package) + " failed outside its tests: " + why, Incomplete: true, Suite: e.Package})
 	}
 	culpritKnown := p.crash != "" && p.testFailed && !strings.HasPrefix(p.crash, "panic: test timed out")
+	byEarlierTest := strings.Contains(p.crash, " in goroutine after ")
 	r.close(e.Package, func(t *goTest) Outcome {
-		if t.paused || culpritKnown && t.output.rank < complaint {
+		if t.paused || byEarlierTest || culpritKnown && t.output.rank < complaint {
 			return Interrupted
 		}
 		return Failed
@@ -327,9 +331,7 @@ func (r *goReader) testEvent(e goEvent) {
 // endTest takes a nil t for a result whose "run" event is missing.
 func (r *goReader) endTest(p *goPackage, t *goTest, e goEvent) {
 	result := Execution{Test: Test{Suite: e.Package, Name: e.Test}, Seed: p.seed}
-	if e.Elapsed != nil {
-		result.Seconds, result.Timed = *e.Elapsed, true
-	}
+	result.Seconds, result.Timed = seconds(strings.Trim(string(e.Elapsed), `"`))
 	switch e.Action {
 	case "fail":
 		result.Outcome, p.testFailed = Failed, true

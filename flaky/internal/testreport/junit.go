@@ -275,9 +275,9 @@ func (r *junitReader) startCase(attrs attributes) {
 		switch strings.ToLower(attrs.get(name)) {
 		case "disabled", "skipped", "skip", "notrun", "ignored", "pending", "suppressed":
 			r.test.Outcome = Skipped
-		case "failed", "fail", "failure", "error", "errored":
+		case "failed", "fail", "failure", "error", "errored", "timeout", "timedout", "crashed":
 			r.test.Outcome = Failed
-		case "aborted", "interrupted", "cancelled", "canceled", "timeout", "timedout", "crashed":
+		case "aborted", "interrupted", "cancelled", "canceled":
 			r.test.Outcome = Interrupted
 		}
 	}

@@ -53,6 +53,8 @@ type Summary struct {
 	Notes    []Note
 	Started  time.Time // zero if unknown
 	Platform []string  // such as "linux", if it says
+	// Cached holds the Go packages whose passes were only replayed from go test's cache.
+	Cached map[string]bool
 }
 
 // A Note is trouble met in a report.
