@@ -3,13 +3,17 @@ package atomicfile
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/whackamole/whackamole/internal/filelock"
 )
 
 // WriteBytes is [Write] for data that is at hand.
@@ -46,7 +50,8 @@ func write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	temp := filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text())
+	temp, release := tempFor(path)
+	defer release()
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
@@ -67,6 +72,20 @@ func write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 		_ = os.Remove(temp) // the first error is the one to report
 	}
 	return err
+}
+
+// tempFor names the temporary file for path. Writers take turns at one name, so
+// that each removes what a killed one has left.
+func tempFor(path string) (temp string, release func()) {
+	dir, name := filepath.Split(path)
+	temp = filepath.Join(dir, fmt.Sprintf(".tmp-%.8x", sha256.Sum256([]byte(name))))
+	if unlock, err := filelock.Lock(context.Background(), temp); err == nil {
+		if err := os.Remove(temp); err == nil || errors.Is(err, fs.ErrNotExist) {
+			return temp, unlock
+		}
+		unlock()
+	}
+	return temp + rand.Text(), func() {} // there are no locks here, or the name is another user's
 }
 
 func fillBuffered(f *os.File, fill func(io.Writer) error) error {

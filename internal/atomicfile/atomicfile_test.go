@@ -13,6 +13,24 @@ import (
 	"github.com/whackamole/whackamole/internal/atomicfile"
 )
 
+func TestTheNextWriteRemovesWhatAKilledOneLeft(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "ledger.md")
+	var left []string
+	require.NoError(t, atomicfile.Write(path, 0o600, func(io.Writer) (err error) {
+		left, err = filepath.Glob(filepath.Join(dir, ".*"))
+		return err
+	}))
+	require.NotEmpty(t, left)
+	for _, name := range left {
+		require.NoError(t, os.WriteFile(name, []byte("half"), 0o600))
+	}
+	require.NoError(t, atomicfile.WriteBytes(path, 0o600, []byte("whole")))
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, entries, 1)
+}
+
 func TestAFullDiskLeavesTheEarlierFile(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "ledger.md")

@@ -26,7 +26,7 @@ var mayReach = map[string]string{
 	"flaky/flakyhtml":     "churn flaky",
 	"umbrella":            "churn signature cluster flaky",
 	"umbrella/diagnose":   "churn flaky",
-	"umbrella/repair":     "churn flaky",
+	"umbrella/repair":     "churn flaky rubric",
 	"secrets":             "",
 	"rubric":              "",
 	"rubric/gate":         "rubric",

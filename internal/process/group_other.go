@@ -4,7 +4,9 @@ package process
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 )
 
@@ -19,3 +21,11 @@ func isolate(cmd *exec.Cmd) {
 		return cmd.Process.Kill()
 	}
 }
+
+// hold keeps a file in dir open, which Windows then lets nobody remove.
+func hold(dir string) (release func(), err error) {
+	f, err := os.Create(filepath.Join(dir, "held"))
+	return func() { _ = f.Close() }, err
+}
+
+func abandoned(dir string) bool { return os.Remove(filepath.Join(dir, "held")) == nil }

@@ -21,3 +21,22 @@ func isolate(cmd *exec.Cmd) {
 		return err
 	}
 }
+
+// hold marks dir as in use until it is released or this process ends.
+func hold(dir string) (release func(), err error) {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_SH) // without locks, no folder looks abandoned either
+	return func() { _ = f.Close() }, nil
+}
+
+func abandoned(dir string) bool {
+	f, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer f.Close() //nolint:errcheck // only locked
+	return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
+}

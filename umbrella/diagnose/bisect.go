@@ -13,6 +13,7 @@ import (
 
 	"github.com/whackamole/whackamole/internal/gitcmd"
 	"github.com/whackamole/whackamole/internal/stats"
+	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
 // A Verdict is what a step of a bisection found. Values may be added.
@@ -84,14 +85,14 @@ func Bisect(ctx context.Context, command []string, good, bad string, opts *Optio
 	} else if err != nil {
 		return nil, err
 	}
-	c, err := newClone(ctx, tree)
+	box, err := tree.NewSandbox()
 	if err != nil {
 		return nil, err
 	}
-	defer c.remove()
+	defer box.Remove()
 
 	s := &search{
-		Options: o, clone: c, command: command, bad: badEnd.SHA, good: []string{"^" + goodEnd.SHA},
+		Options: o, tree: tree, box: box, command: command, bad: badEnd.SHA, good: []string{"^" + goodEnd.SHA},
 		found: &Bisection{Suspects: []Commit{}},
 	}
 	calibrate := s.learnRate
@@ -109,7 +110,8 @@ func Bisect(ctx context.Context, command []string, good, bad string, opts *Optio
 
 type search struct {
 	Options
-	clone   *clone
+	tree    worktree.Tree
+	box     *worktree.Sandbox
 	command []string
 	bad     string
 	good    []string // as git's exclusions
@@ -123,7 +125,7 @@ type search struct {
 
 // candidates lists the commits that may be the culprit, the best to test first.
 func (s *search) candidates(ctx context.Context) ([]string, error) {
-	out, err := s.clone.git.Output(ctx, slices.Concat([]string{"rev-list", "--bisect-all", s.bad}, s.good, []string{"--"})...)
+	out, err := gitcmd.Git{Dir: s.tree.Root}.Output(ctx, slices.Concat([]string{"rev-list", "--bisect-all", s.bad}, s.good, []string{"--"})...)
 	var ids []string
 	for line := range strings.Lines(out) {
 		ids = append(ids, strings.Fields(line)[0])
@@ -132,14 +134,16 @@ func (s *search) candidates(ctx context.Context) ([]string, error) {
 }
 
 func (s *search) sample(ctx context.Context, commit Commit) (*tally, error) {
-	cmd, err := s.clone.checkOut(ctx, commit.SHA, s.command, s.Options)
+	cmd, err := s.checkOut(ctx, s.tree, s.box, commit.SHA, s.command)
 	if err == nil && s.Timing {
 		_, err = cmd.Run(ctx) // the first run pays for cold caches
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.measure(ctx, fmt.Sprintf("testing %.7s", commit.SHA), cmd, s.runs, s.enough)
+	t, err := s.measure(ctx, fmt.Sprintf("testing %.7s", commit.SHA), cmd, s.runs, s.enough)
+	t.command = s.command // without the copy's paths
+	return t, err
 }
 
 func (s *search) test(ctx context.Context, commit Commit) (Verdict, error) {
@@ -192,6 +196,9 @@ func (s *search) learnRate(ctx context.Context, good, bad Commit) error {
 	switch verdict {
 	case Bad:
 		s.found.Reason = "the bug shows at the good commit too; go further back"
+		if t.first.Broken() {
+			s.found.Reason = "at both ends the command fails before it tests anything, as when it needs a set-up (" + t.first.Summary() + ")"
+		}
 	case Skipped:
 		s.found.Reason = "the good commit cannot be tested; a test that it lacks can come as an untracked file"
 	}
@@ -253,7 +260,7 @@ func (s *search) narrow(ctx context.Context) error {
 		for s.found.Steps[len(s.found.Steps)-1-streak].Verdict == Skipped {
 			streak++
 		}
-		commit, err := findCommit(ctx, s.clone.source, untested[streak*streak*streak%len(untested)])
+		commit, err := findCommit(ctx, s.tree, untested[streak*streak*streak%len(untested)])
 		if err != nil {
 			return err
 		}
@@ -272,7 +279,7 @@ func (s *search) narrow(ctx context.Context) error {
 
 func (s *search) conclude(ctx context.Context, candidates []string) error {
 	if len(candidates) == 1 {
-		culprit, err := findCommit(ctx, s.clone.source, s.bad)
+		culprit, err := findCommit(ctx, s.tree, s.bad)
 		s.found.Culprit = &culprit
 		return err
 	}

@@ -72,11 +72,11 @@ func (d *Diagnosis) Finish(ctx context.Context, opts *Options) (c *Cleanup, err 
 		if err := d.checkPrototypes(ctx, c); err != nil {
 			return err
 		}
-		spec, err := store.ReadFile(filepath.Join(d.dir, d.specPath()), form.MaxSize)
+		spec, err := store.ReadFile(filepath.Join(d.dir, d.Spec), form.MaxSize)
 		if err != nil {
 			c.Missing = append(c.Missing, "the spec cannot be read: "+err.Error())
 		} else if form.Parse(spec).Field("Root cause") == "" {
-			c.Missing = append(c.Missing, d.specPath()+" has nothing under Root cause")
+			c.Missing = append(c.Missing, d.Spec+" has nothing under Root cause")
 		}
 		d.Done = c.Clean()
 		return nil

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/mask"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
-	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
 // A Comparison sets the same command, on old and on new code, side by side.
@@ -53,24 +53,24 @@ func Compare(ctx context.Context, command []string, older, newer string, opts *O
 		if i == 1 && revision == "" {
 			continue
 		}
-		remove, err := sides[i].checkOut(ctx, tree, revision, o)
-		defer remove()
+		commit, err := findCommit(ctx, tree, revision)
 		if err != nil {
+			return nil, err
+		}
+		box, err := tree.NewSandbox()
+		if err != nil {
+			return nil, err
+		}
+		defer box.Remove()
+		if sides[i].cmd, err = o.checkOut(ctx, tree, box, commit.SHA, command); err != nil {
 			return nil, err
 		}
 	}
 	runs := cmp.Or(o.Runs, comparisonRuns)
 	for run := range runs + 1 {
 		for i := range sides {
-			outcome, err := sides[i].cmd.Run(ctx)
-			if err == nil && outcome.NotFound {
-				err = startError("the command could not be started (" + outcome.Summary() + ")")
-			}
-			if err != nil {
-				return nil, err
-			}
-			if run > 0 {
-				sides[i].add(outcome)
+			if err := sides[i].run(ctx, run > 0); err != nil {
+				return nil, fmt.Errorf("on the %s side: %w", [...]string{"old", "new"}[i], err)
 			}
 		}
 		o.Progress("comparing", run, runs)
@@ -91,30 +91,25 @@ type side struct {
 	printed map[string]int // in how many runs each line of the first run came
 }
 
-func (s *side) checkOut(ctx context.Context, tree worktree.Tree, revision string, o Options) (remove func(), err error) {
-	commit, err := findCommit(ctx, tree, revision)
-	if err != nil {
-		return func() {}, err
-	}
-	c, err := newClone(ctx, tree)
-	if err != nil {
-		return func() {}, err
-	}
-	s.cmd, err = c.checkOut(ctx, commit.SHA, s.command, o)
-	return c.remove, err
-}
-
 func (s *side) lines(outcome trial.Outcome) []string {
-	return strings.Split(strings.ReplaceAll(outcome.Output, s.cmd.Dir+"/", ""), "\n")
+	return strings.Split(strings.ReplaceAll(outcome.Redacted(), s.cmd.Dir+"/", ""), "\n")
 }
 
-func (s *side) add(outcome trial.Outcome) {
-	s.tally.add(outcome)
+func (s *side) run(ctx context.Context, counts bool) error {
+	outcome, err := s.cmd.Run(ctx)
+	if outcome.Broken() && (s.symptom == "" || !outcome.Shows(s.symptom)) {
+		return startError("the command could not be started or built (" + outcome.Summary() + "); if that is the bug, name it as the symptom")
+	}
+	if err != nil || !counts {
+		return err
+	}
+	s.add(outcome)
 	for _, line := range slices.Compact(slices.Sorted(slices.Values(s.lines(outcome)))) {
 		if s.runs() == 1 || s.printed[line] > 0 {
 			s.printed[line]++
 		}
 	}
+	return nil
 }
 
 func (s *side) only(other *side) []string {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
@@ -58,6 +59,7 @@ type Diagnosis struct {
 // private is what is stored beside the exported fields.
 type private struct {
 	// The settings with which the loop reproduced the bug, and the code that it ran on.
+	Command   []string `json:"command,omitempty"` // the JSON of Loop has it redacted
 	Env       []string `json:"env"`
 	Parallel  int      `json:"parallel"`
 	TimeoutMS int64    `json:"timeout_ms"`
@@ -67,11 +69,16 @@ type private struct {
 	Untracked      []string `json:"untracked"`
 	Generated      []string `json:"generated"`
 	RegressionTest string   `json:"regression_test"`
+	// SpecDigest tells the spec as it was written from any other file at its path.
+	SpecDigest string `json:"spec_digest,omitempty"`
 }
+
+// fields is a Diagnosis without its methods.
+type fields Diagnosis
 
 type record struct {
 	Format string `json:"format"`
-	Diagnosis
+	fields
 	Private private `json:"state"`
 }
 
@@ -93,11 +100,11 @@ func Start(ctx context.Context, dir, slug string, interview Interview) (*Diagnos
 	if err != nil {
 		return nil, err
 	}
-	all, err := store.MakeDir(dir, store.Dir, storeDir)
+	all, err := store.Make(dir, storeDir)
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := store.Lock(ctx, all)
+	unlock, err := filelock.Lock(ctx, filepath.Join(dir, store.Dir, currentFile))
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +116,7 @@ func Start(ctx context.Context, dir, slug string, interview Interview) (*Diagnos
 		Interview: interview, Tag: "[DEBUG-" + hex.EncodeToString(tag[:]) + "]", Tried: []string{}, Hypotheses: []Hypothesis{},
 		dir: dir, private: private{Untracked: untracked},
 	}
-	for n := 1; n == 1 || store.Exists(d.path(recordFile)) || store.Exists(filepath.Join(dir, d.specPath())); n++ {
+	for n := 1; n == 1 || store.Exists(d.path(recordFile)) || store.Exists(filepath.Join(dir, d.specPath(1))); n++ {
 		d.Slug = form.Slug(cmp.Or(slug, interview.slugWords()), "bug", n)
 	}
 	if _, err := store.MakeDir(all, d.Slug); err != nil {
@@ -152,13 +159,16 @@ func (d *Diagnosis) path(name string) string {
 	return filepath.Join(d.dir, store.Dir, storeDir, d.Slug, name)
 }
 
-func (d *Diagnosis) specPath() string { return "spec/" + d.Slug + ".md" }
+// specPath returns the n-th choice, from 1, of a path for the spec.
+func (d *Diagnosis) specPath(n int) string { return "spec/" + form.Slug(d.Slug, "", n) + ".md" }
+
+func (d *Diagnosis) vault() store.Vault { return store.Vault(d.dir) }
 
 func (d *Diagnosis) load() error {
 	if d.dir == "" {
 		return errors.New("a Diagnosis must come from Start or Open")
 	}
-	stored, err := store.ReadRecord[record](d.path(recordFile), format)
+	stored, err := store.ReadRecord[record](d.vault(), d.path(recordFile), format)
 	if err != nil {
 		return err
 	}
@@ -166,12 +176,17 @@ func (d *Diagnosis) load() error {
 		return fmt.Errorf("read %s: its loop is damaged", d.path(recordFile))
 	}
 	stored.Slug, stored.dir, stored.private = d.Slug, d.dir, stored.Private
-	*d = stored.Diagnosis
+	if *d = Diagnosis(stored.fields); d.Loop != nil && len(d.private.Command) > 0 {
+		d.Loop.Command = d.private.Command
+	}
 	return nil
 }
 
 func (d *Diagnosis) save() error {
-	return store.WriteRecord(d.path(recordFile), record{Format: format, Diagnosis: *d, Private: d.private})
+	if d.Loop != nil {
+		d.private.Command = d.Loop.Command
+	}
+	return store.WriteRecord(d.vault(), d.path(recordFile), record{Format: format, fields: fields(*d), Private: d.private})
 }
 
 // update runs one step on the stored state, and stores the outcome unless it failed.
@@ -179,7 +194,7 @@ func (d *Diagnosis) update(ctx context.Context, step func() error) error {
 	if err := d.load(); err != nil {
 		return err
 	}
-	if _, err := store.MakeDir(d.dir, store.Dir, storeDir, d.Slug); err != nil {
+	if _, err := store.Make(d.dir, storeDir, d.Slug); err != nil {
 		return err
 	}
 	unlock, err := store.Lock(ctx, d.path(""))

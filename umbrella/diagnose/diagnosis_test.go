@@ -133,6 +133,23 @@ func TestFinish(t *testing.T) {
 	assert.Equal(t, "sum-wrong-2", second.Slug)
 }
 
+func TestNoSpecIsOverwritten(t *testing.T) {
+	d, repo := ready(t)
+	_, err := d.Probe(t.Context(), 1, Probe{}, &Options{Env: []string{"WANT=6"}})
+	require.NoError(t, err)
+	write := func() string {
+		require.NoError(t, d.WriteSpec(t.Context(), Remedy{Fix: "Add.", RegressionTest: "sh run.sh"}))
+		return d.Spec
+	}
+	repo.Write(gittest.Files{"spec/sum-wrong.md": "someone else's"})
+	assert.Equal(t, "spec/sum-wrong-2.md", write())
+	assert.Equal(t, "spec/sum-wrong-2.md", write(), "an untouched spec is written anew")
+	repo.Write(gittest.Files{d.Spec: "edited"})
+	assert.Equal(t, "spec/sum-wrong-3.md", write())
+	repo.Git("add", "spec")
+	assert.Equal(t, "someone else's edited", repo.Git("show", ":spec/sum-wrong.md")+" "+repo.Git("show", ":spec/sum-wrong-2.md"))
+}
+
 func TestInterview(t *testing.T) {
 	vague := ParseInterview("checkout is broken")
 	asked := 0

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 )
 
@@ -126,7 +127,7 @@ func (v *Interview) slugWords() string {
 	const maxWords = 5
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(v.Actual), "\n")
 	_, firstLine = form.Label(firstLine)
-	words := strings.Fields(strings.ToLower(cmp.Or(v.Title, firstLine)))
+	words := strings.Fields(strings.ToLower(redact.Secrets(cmp.Or(v.Title, firstLine))))
 	words = slices.DeleteFunc(words, func(word string) bool { return word == unknown || slices.Contains(fillerWords, word) })
 	return strings.Join(words[:min(len(words), maxWords)], " ")
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -26,8 +27,9 @@ type Remedy struct {
 	Risks []string
 }
 
-// WriteSpec writes spec/<slug>.md, or writes it anew. It is refused until a probe
-// has confirmed a hypothesis.
+// WriteSpec writes spec/<slug>.md, or writes it anew. If that file is someone else's
+// or was edited, it stays, and the spec gets a number: see [Diagnosis.Spec]. A secret
+// in a command becomes a placeholder. It is refused until a probe has confirmed a hypothesis.
 func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
 	return d.update(ctx, func() error {
 		switch {
@@ -38,15 +40,36 @@ func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
 		case !form.Filled(remedy.RegressionTest):
 			return refusal("the spec needs the regression test's name")
 		}
-		if _, err := store.MakeDir(d.dir, filepath.Dir(d.specPath())); err != nil {
+		spec, err := d.spec(remedy)
+		if err != nil {
 			return err
 		}
-		d.Spec, d.private.RegressionTest = d.specPath(), remedy.RegressionTest
-		return store.WriteFile(filepath.Join(d.dir, d.Spec), d.spec(remedy))
+		if _, err := store.MakeDir(d.dir, "spec"); err != nil {
+			return err
+		}
+		d.Spec = d.freeSpecPath()
+		d.private.RegressionTest, d.private.SpecDigest = remedy.RegressionTest, store.Digest(spec)
+		return store.WriteFile(filepath.Join(d.dir, d.Spec), spec)
 	})
 }
 
-func (d *Diagnosis) spec(remedy Remedy) string {
+// freeSpecPath returns the first path at which nothing would be lost.
+func (d *Diagnosis) freeSpecPath() string {
+	for n := 1; ; n++ {
+		path := filepath.Join(d.dir, d.specPath(n))
+		text, _ := store.ReadFile(path, form.MaxSize) // what cannot be read is not ours
+		if !store.Exists(path) || store.Digest(text) == d.private.SpecDigest {
+			return d.specPath(n)
+		}
+	}
+}
+
+func (d *Diagnosis) spec(remedy Remedy) (string, error) {
+	loop, loopErr := d.vault().Conceal(d.loopLine())
+	test, testErr := d.vault().Conceal(remedy.RegressionTest)
+	if err := cmp.Or(loopErr, testErr); err != nil {
+		return "", err
+	}
 	var page strings.Builder
 	section := func(title string) { page.WriteString("\n## " + title + "\n\n") }
 	item := func(text string) { page.WriteString("- " + text + "\n") }
@@ -65,7 +88,10 @@ func (d *Diagnosis) spec(remedy Remedy) string {
 		}
 	}
 	section("Reproduction")
-	page.WriteString(escape.Fence("sh", d.loopLine()) + "\nThe bug showed in " + d.Loop.rate() + ".\n")
+	page.WriteString(escape.Fence("sh", loop) + "\nThe bug showed in " + d.Loop.rate() + ".\n")
+	if store.Concealed(loop) != "" {
+		page.WriteString("\nEach placeholder is a secret. Outside the checkout where this was written, set the environment variable of that name.\n")
+	}
 	section("Root cause")
 	for _, h := range d.withStatus(Confirmed) {
 		page.WriteString(form.Paragraph(h.Cause) + "\n\n")
@@ -78,7 +104,7 @@ func (d *Diagnosis) spec(remedy Remedy) string {
 	section("Fix")
 	page.WriteString(form.Paragraph(remedy.Fix) + "\n")
 	section("Acceptance criteria")
-	item("A new regression test (named " + escape.Code(remedy.RegressionTest) + ") fails without the fix and passes with it.")
+	item("A new regression test (named " + escape.Code(test) + ") fails without the fix and passes with it.")
 	item(fmt.Sprintf("The reproduction passes %s in a row.", text.Plural(*d.Loop.CleanRuns, "time")))
 	for _, criterion := range remedy.Criteria {
 		item(escape.Line(criterion))
@@ -90,7 +116,7 @@ func (d *Diagnosis) spec(remedy Remedy) string {
 	if len(remedy.Risks) == 0 {
 		page.WriteString("None noted.\n")
 	}
-	return page.String()
+	return d.vault().Conceal(page.String())
 }
 
 // loopLine is the loop as one would type it, settings included.

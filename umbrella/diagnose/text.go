@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 // Text describes the result for a terminal.
@@ -178,7 +179,7 @@ func (d *Diagnosis) page() *page.Page {
 	p.Line("Diagnosis: " + d.Slug)
 	p.Line("Debug tag: " + d.Tag)
 	if d.Loop != nil {
-		p.Line("Loop: " + d.loopLine() + " (" + d.Loop.tally() + ")")
+		p.Line("Loop: " + store.Redact(d.loopLine()) + " (" + d.Loop.tally() + ")")
 	} else {
 		if command := d.Interview.command(); command != "" {
 			p.Line("A command to consider for the loop (it was not run):")

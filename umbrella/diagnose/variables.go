@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/gitcmd"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
@@ -26,7 +23,7 @@ func (d *Diagnosis) variables(ctx context.Context, command []string, o Options) 
 	before, after := settings(d.private.Env), settings(o.Env)
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if was, set := before[name]; !set || was != after[name] {
-			variables = append(variables, "the setting "+escape.Line(name+"="+after[name]))
+			variables = append(variables, "the setting "+escape.Line(store.Redact(name+"="+after[name])))
 		}
 	}
 	if max(o.Parallel, 1) != max(d.private.Parallel, 1) {
@@ -80,7 +77,7 @@ func (d *Diagnosis) changedPlaces(ctx context.Context) ([]string, error) {
 		return nil, fmt.Errorf("the code that the loop ran on is not known, so run the loop again: %w", err)
 	}
 	changed := slices.DeleteFunc(worktree.Changed(base, now), func(name string) bool {
-		return slices.Contains(d.private.Generated, name) || name == archive.Tree.Prefix+d.specPath()
+		return slices.Contains(d.private.Generated, name) || worktree.IsSpec(name)
 	})
 	if len(changed) > maxDiffedFiles {
 		return changed, nil
@@ -174,24 +171,15 @@ func diffLines(ctx context.Context, before, after []string) ([]edit, error) {
 	if slices.Equal(before, after) {
 		return nil, nil
 	}
-	dir, err := os.MkdirTemp("", "whackamole-diff-")
+	file := func(lines []string) map[string]string {
+		return map[string]string{"lines": strings.Join(append(slices.Clip(lines), ""), "\n")}
+	}
+	patch, err := worktree.Diff(ctx, file(before), file(after), 0)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // what stays is in the system's temporary folder
-	for name, lines := range map[string][]string{"before": before, "after": after} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(strings.Join(append(slices.Clip(lines), ""), "\n")), 0o600); err != nil {
-			return nil, err
-		}
-	}
-	var patch, stderr strings.Builder
-	cmd := gitcmd.Git{Dir: dir}.Command(ctx, "diff", "--no-index", "--no-ext-diff", "--no-color", "--text", "--unified=0", "--inter-hunk-context=0", "before", "after")
-	cmd.Stdout, cmd.Stderr = &patch, &stderr
-	if err := cmd.Run(); err != nil && patch.Len() == 0 { // status 1 says that they differ
-		return nil, gitcmd.Explain(ctx, "diff", err, stderr.String())
-	}
 	var edits []edit
-	for line := range strings.SplitSeq(patch.String(), "\n") {
+	for line := range strings.SplitSeq(patch, "\n") {
 		if m := hunkHeader.FindStringSubmatch(line); m != nil {
 			start, _ := strconv.Atoi(m[1]) // all digits
 			edits = append(edits, edit{at: max(start-1, 0)})

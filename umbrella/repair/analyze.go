@@ -49,19 +49,23 @@ func (s *session) analyze(ctx context.Context) error {
 
 // seeBug wants the bug seen, or a good reason why it cannot be.
 func (s *session) seeBug(ctx context.Context) error {
-	if !s.reproduced() && (s.rec.Repro == nil || !s.brief.deferred || s.rec.Repro.Command != s.brief.repro) {
+	unseen := !s.reproduced() && (s.rec.Repro == nil || !s.brief.deferred || s.rec.Repro.Command != s.brief.repro)
+	if unseen || s.leftVariation() {
 		if err := s.reproduce(ctx); err != nil {
 			return err
 		}
-		s.noteReproAsRed()
+		s.noteReproAsRed(ctx)
+	}
+	test, err := s.tryUnfixed(ctx)
+	if err == nil && len(s.rec.Red) == 0 {
+		err = s.tryVariations(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	if s.brief.deferred {
 		s.checkDeferral()
 		return nil
-	}
-	test, err := s.tryUnfixed(ctx)
-	if err != nil {
-		return err
 	}
 	unwritten := func(e *evidence) bool { return e != nil && (e.Empty || e.Broken) }
 	switch {
@@ -70,7 +74,7 @@ func (s *session) seeBug(ctx context.Context) error {
 		s.warn("no command has shown the bug yet, so it is for the regression test to show it")
 	default:
 		s.miss("the bug was not reproduced: the Repro Command must fail or print a line that Repro Results quotes, or the regression " +
-			`test must fail; try a variation, or set Regression Test to "deferred" and take the diagnostic path`)
+			`test must fail; vary its input, or set Regression Test to "deferred" and take the diagnostic path`)
 		if s.rec.Spent.ReproTries++; s.rec.Spent.ReproTries >= s.allowed(NoRepro, s.budget().reproTries) {
 			return s.trip(NoRepro, "the bug did not show in %d tries", s.rec.Spent.ReproTries)
 		}

@@ -1,19 +1,18 @@
 package repair
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 )
 
 type patterns struct {
 	deferred, untestable, notYet, noCause, status, verdict, resolved, containment, trigger, script *regexp.Regexp
-	aboutBuilding, checkScript, gaveUp, passing, started                                           *regexp.Regexp
+	aboutBuilding, gaveUp, passing                                                                 *regexp.Regexp
 }
 
 var compiled = sync.OnceValue(func() patterns {
@@ -29,17 +28,10 @@ var compiled = sync.OnceValue(func() patterns {
 		trigger:       regexp.MustCompile(`(?i)\btrigger\b|\bdefer\w*\b.*\b(?:when|once|until|after|as soon as)\b`),
 		script:        regexp.MustCompile(`[\w./-]+\.sh\b`),
 		passing:       regexp.MustCompile(`(?i)^(?:ok\b|pass\b|[?=]|--- )|\bpassed\b`),
-		started:       regexp.MustCompile(`(?m)(?:^|[;&|] *)(?:(?:ba)?sh +)?([\w./-]+)`),
 		gaveUp:        regexp.MustCompile(`(?m)^UNTESTABLE: *(\S.*)`),
 		aboutBuilding: regexp.MustCompile(`(?i)\b(?:compil|build|import|not found|no such file)`),
-		checkScript:   regexp.MustCompile(`(?i)check|repro|verif|regress|test`),
 	}
 })
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:16])
-}
 
 func emptySections(file string, f form.Form, titles ...string) (missing []string) {
 	if strings.TrimSpace(f.Text) == "" {
@@ -51,6 +43,19 @@ func emptySections(file string, f form.Form, titles ...string) (missing []string
 		}
 	}
 	return missing
+}
+
+// missUnfilled wants no placeholder left, and each of these sections filled in if it is there.
+func (s *session) missUnfilled(file, text string, titles ...string) {
+	f := form.Parse(text)
+	for _, placeholder := range form.Placeholders(f.Text) {
+		s.miss("%s: %s is not filled in", file, placeholder)
+	}
+	for _, title := range titles {
+		if section, found := markdown.Find(f.Sections, title); found && !s.shut() && !form.Filled(section.Body) && f.Field(title) == "" {
+			s.miss("%s: %s is empty", file, title)
+		}
+	}
 }
 
 func oneLine(text string) string { return escape.Line(strings.Join(form.Lines(text), " ")) }

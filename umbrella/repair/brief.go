@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
@@ -16,16 +17,16 @@ const maxCommands = 100
 // A brief is what brief.md says.
 type brief struct {
 	form.Form
-	repro        string // "" if the brief gives steps and no command
-	test         string // the command that runs the regression test
-	testText     string
-	guessedTest  bool // the brief's words name nothing to run
-	deferred     bool
-	untestable   bool
-	verification []string
-	notCommands  []string // the other lines under Verification Commands
-	suite        string
-	outOfScope   []string
+	repro             string // "" if the brief gives steps and no command
+	test              string // the command that runs the regression test
+	testText          string
+	guessedTest       bool // the brief's words name nothing to run
+	deferred          bool
+	untestable        bool
+	verification      []string
+	notCommands       []string // the other lines under Verification Commands
+	suite             string
+	scope, outOfScope []string
 }
 
 func parseBrief(text string, rec *record, dir string) brief {
@@ -41,7 +42,7 @@ func parseBrief(text string, rec *record, dir string) brief {
 	} else if commands, _ := form.Commands(suite, true); len(commands) > 0 {
 		b.suite = form.Chain(commands)
 	}
-	b.outOfScope = ownWords(b.Field("Out of Scope"))
+	b.scope, b.outOfScope = ownWords(b.Field("Scope")), ownWords(b.Field("Out of Scope"))
 	b.testText = strings.Join(form.Lines(b.Field("Regression Test")), "\n")
 	b.untestable = compiled().untestable.MatchString(b.testText) && !compiled().deferred.MatchString(b.testText)
 	if b.deferred = compiled().deferred.MatchString(b.testText); b.testText != "" && !b.deferred && !b.untestable {
@@ -91,7 +92,9 @@ func (b brief) commands() []string {
 	return commands
 }
 
-func (b brief) contract() string { return digest(strings.Join(b.commands(), "\x00") + b.testText) }
+func (b brief) contract() string {
+	return store.Digest(strings.Join(b.commands(), "\x00") + b.testText)
+}
 
 func (b brief) missing() []string {
 	missing := emptySections(briefFile, b.Form, "Objective", "Verification Commands", "Expected Behavior", "Actual Behavior", "Repro Command")
@@ -99,6 +102,13 @@ func (b brief) missing() []string {
 		missing = append(missing, briefFile+": Verification Commands holds no command; put each in backticks, on a line of its own")
 	}
 	for _, title := range []string{"Verification Commands", "Full Test Suite", "Repro Command", "Regression Test"} {
+		_, prose := form.Commands(b.Field(title), true)
+		for _, line := range prose {
+			if form.MayBeCommand(line) && (title != "Regression Test" || b.guessedTest) {
+				missing = append(missing, fmt.Sprintf("%s: %q under %s could be a command or prose; put a command in backticks, and start prose with a capital",
+					briefFile, escape.Shorten(line, 100), title))
+			}
+		}
 		if len(b.Field(title)) > form.MaxCommandText {
 			missing = append(missing, fmt.Sprintf("%s: %s is longer than the limit of %d KiB", briefFile, title, form.MaxCommandText>>10))
 		}
@@ -113,6 +123,11 @@ func (b brief) missing() []string {
 // quotation does not: it came with an umbrella or a spec, and is not the user's word.
 func (b brief) excuses(name string) bool {
 	return slices.ContainsFunc(b.outOfScope, func(line string) bool { return strings.Contains(line, " "+name+" ") })
+}
+
+// scopes is [brief.excuses] for what the brief says that the fix may touch.
+func (b brief) scopes(name string) bool {
+	return slices.ContainsFunc(b.scope, func(line string) bool { return strings.Contains(line, " "+name+" ") })
 }
 
 // ownWords returns the lines of text that are no quotation, with a space on each side of each word.

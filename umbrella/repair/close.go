@@ -12,7 +12,10 @@ import (
 )
 
 func (s *session) close(context.Context) error {
-	if s.gate.Missing = append(s.gate.Missing, resultMissing(s.result)...); s.shut() {
+	if s.gate.Missing = append(s.gate.Missing, resultMissing(s.result)...); !s.shut() {
+		s.missUnfilled(resultFile, s.result, "Title", "Summary")
+	}
+	if s.shut() {
 		return nil
 	}
 	carried := addMissing(addMissing(s.result, "Residual Risks / Debt", s.risks()), "Follow-ups", s.followUps())
@@ -40,15 +43,7 @@ func (s *session) risks() []string {
 			risks = append(risks, fmt.Sprintf("Accepted (%s): %s", d.Breaker, d.Text))
 		}
 	}
-	for _, command := range s.rec.Frame.Dropped {
-		if !slices.Contains(s.brief.verification, command) {
-			risks = append(risks, "Taken out of the verification commands after Frame: "+escape.Code(command))
-		}
-	}
-	if s.suiteReplaced() {
-		risks = append(risks, "Replaced as the full suite after Frame: "+escape.Code(s.rec.Frame.Baseline.Command))
-	}
-	return risks
+	return append(risks, s.rec.Verified.Doubts...)
 }
 
 // addMissing puts the items that text lacks at the top of a section, which it adds if need be.

@@ -6,6 +6,7 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/stats"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
+	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
 const (
@@ -15,14 +16,19 @@ const (
 	maxSearch = 200
 )
 
-func (s *session) command(line, dir string) *trial.Command {
-	return &trial.Command{Args: []string{line}, Dir: dir, Timeout: s.rec.timeout()}
+func (s *session) command(line string) *trial.Command {
+	return &trial.Command{Args: []string{line}, Dir: s.dir, Timeout: s.rec.timeout()}
 }
 
-// search runs a command until it knows how often it fails, or has passed patience times.
-func (s *session) search(ctx context.Context, stage, line, dir string, patience int) (*evidence, error) {
-	e := &evidence{Command: line}
-	err := s.command(line, dir).Repeat(ctx, max(maxSearch, patience), 1, func(outcome trial.Outcome) bool {
+// search runs a command until it knows how often it fails, or has passed patience
+// times. With no box it runs in the project.
+func (s *session) search(ctx context.Context, stage, line string, box *worktree.Sandbox, patience int) (*evidence, error) {
+	cmd := s.varied(ctx, line)
+	if box != nil {
+		cmd = box.Command(cmd)
+	}
+	e := &evidence{Command: line, Variation: s.variationOf(line)}
+	err := cmd.Repeat(ctx, max(maxSearch, patience), 1, func(outcome trial.Outcome) bool {
 		e.Runs++
 		s.opts.Progress(stage, e.Runs, 0)
 		if e.Runs == 1 {
@@ -43,7 +49,7 @@ func (s *session) search(ctx context.Context, stage, line, dir string, patience 
 // firstBad runs a command so many times, and returns the first outcome that is bad, with its number.
 func (s *session) firstBad(ctx context.Context, stage, line string, runs int, bad func(trial.Outcome) bool) (found *trial.Outcome, run int, err error) {
 	s.opts.Progress(stage, 0, runs)
-	err = s.command(line, s.dir).Repeat(ctx, runs, 1, func(outcome trial.Outcome) bool {
+	err = s.varied(ctx, line).Repeat(ctx, runs, 1, func(outcome trial.Outcome) bool {
 		run++
 		s.opts.Progress(stage, run, runs)
 		if bad(outcome) {

@@ -16,7 +16,7 @@ func (s *session) fix(ctx context.Context) error {
 	}
 	allowed := s.allowed(Attempts, maxAttempts)
 	if s.rec.Implementer == "" {
-		return s.countAttempt(allowed)
+		return s.countAttempt(ctx, allowed)
 	}
 	for s.shut() && s.rec.Escalation == "" {
 		if s.rec.Spent.Attempts >= allowed {
@@ -51,12 +51,12 @@ func (s *session) attemptFix(ctx context.Context) error {
 }
 
 // countAttempt counts each new version of a person's fix that fails.
-func (s *session) countAttempt(allowed int) error {
+func (s *session) countAttempt(ctx context.Context, allowed int) error {
 	if !s.shut() {
 		s.rec.Fixed, s.rec.Feedback = true, nil
 		return nil
 	}
-	if code := s.code.Digest(); len(s.change().fixed) > 0 && code != s.rec.Spent.LastAttempt {
+	if code := s.code.Digest(); len(s.change(ctx).fixed) > 0 && code != s.rec.Spent.LastAttempt {
 		s.rec.Spent.Attempts, s.rec.Spent.LastAttempt = s.rec.Spent.Attempts+1, code
 	}
 	if s.rec.Spent.Attempts > allowed && s.rec.Escalation == "" {
@@ -72,7 +72,10 @@ func (s *session) checkFix(ctx context.Context) error {
 		}
 		return s.runVerification(ctx)
 	})
-	return err
+	if err != nil || s.shut() {
+		return err
+	}
+	return s.checkWeakening(ctx)
 }
 
 // checkSliceZero checks the regression test, or what stands in for it.

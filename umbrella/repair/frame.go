@@ -42,19 +42,23 @@ func (s *session) frame(ctx context.Context) error {
 	if err := s.archive().Save(ctx, s.code); err != nil {
 		return err
 	}
-	s.noteReproAsRed()
+	s.noteReproAsRed(ctx)
 	return nil
 }
 
 // reproduce runs the repro command, unless it has shown the bug already.
 func (s *session) reproduce(ctx context.Context) error {
-	if s.brief.repro == "" || s.rec.Repro.failed() && !s.rec.Repro.Broken {
+	if s.brief.repro == "" || s.rec.Repro.failed() && !s.rec.Repro.Broken && !s.leftVariation() {
 		return nil
 	}
+	return s.tryRepro(ctx, s.budget().patience)
+}
+
+func (s *session) tryRepro(ctx context.Context, patience int) error {
 	// One run tells a command that prints the bug, and exits with 0, from one that fails rarely.
-	e, err := s.search(ctx, "reproducing", s.brief.repro, s.dir, 1)
+	e, err := s.search(ctx, "reproducing", s.brief.repro, nil, 1)
 	if err == nil && e.Failures == 0 && !e.Empty && !s.printsBug(e) {
-		if e, err = s.search(ctx, "reproducing", s.brief.repro, s.dir, s.budget().patience-1); err == nil {
+		if e, err = s.search(ctx, "reproducing", s.brief.repro, nil, patience-1); err == nil {
 			e.Runs++
 		}
 	}
@@ -67,7 +71,7 @@ func (s *session) reproduce(ctx context.Context) error {
 	case e.Broken:
 		s.observe("The repro command %s fails before it tests anything (%s).", escape.Code(e.Command), e.Summary)
 	case s.printsBug(e):
-		s.observe("The repro command %s prints what is described.", escape.Code(e.Command))
+		s.observe("The repro command %s prints what is described%s.", escape.Code(e.Command), e.under())
 	case e.failed():
 		s.observe("The repro command %s %s (%s).", escape.Code(e.Command), e.tally(), e.Summary)
 	default:
@@ -81,7 +85,7 @@ func (s *session) printsBug(e *evidence) bool {
 	if e == nil || e.Failures > 0 || e.Empty {
 		return false
 	}
-	described := s.brief.Field("Actual Behavior") + "\n" + s.analysis.Field("Repro Results")
+	described := escape.Lines(s.brief.Field("Actual Behavior") + "\n" + s.analysis.Field("Repro Results"))
 	lines := strings.Split(e.Output, "\n")
 	return slices.ContainsFunc(lines, func(line string) bool {
 		line = strings.TrimSpace(line)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 )
 
@@ -134,7 +133,11 @@ func (s *session) try(ctx context.Context) error {
 func (s *session) draftNext() error {
 	switch phase, _ := s.phase(); {
 	case phase == Frame && !s.has(briefFile):
-		return s.write(briefFile, draftBrief(s.rec, form.Source{}, s.dir))
+		brief, err := s.draftBrief(s.rec, "")
+		if err != nil {
+			return err
+		}
+		return s.write(briefFile, brief)
 	case phase == Analyze && !s.has(analysisFile):
 		return s.write(analysisFile, s.draftAnalysis())
 	case phase == Review && !s.has(reviewFile) && s.rec.Reviewer == "":

@@ -22,7 +22,18 @@ func TestNoTemplatePassesItsGate(t *testing.T) {
 	p.reach(Analyze).refuses(Analyze, "analysis.md: Root Cause is empty")
 	p.reach(Fix).refuses(Fix, "does not build or start")
 	p.reach(Review).refuses(Review, "the Verdict must be")
+	p.fill(reviewFile, strings.Replace(p.artifact(reviewFile), "<CLEAN or ISSUES FOUND>", "CLEAN", 1))
+	p.refuses(Review, "review.md: <whether the fix removes the confirmed cause> is not filled in")
+	p.fill(reviewFile, "## Root Cause Verification\nTODO\n## Critical\nNone.\n## Verdict: CLEAN")
+	p.refuses(Review, "review.md: Root Cause Verification is empty")
+	p.fill(reviewFile, "**Verdict:** CLEAN")
+	p.refuses(Review, "holds only a verdict")
 	p.reach(Close).refuses(Close, "result.md: Fix is empty\nresult.md: PR Summary has no Title")
+	draft := strings.NewReplacer("<what was changed>", "It adds.", "<a few words>", "add").Replace(p.artifact(resultFile))
+	p.fill(resultFile, draft)
+	p.refuses(Close, "result.md: <the bug, its cause and the fix> is not filled in")
+	p.fill(resultFile, strings.Replace(draft, "<the bug, its cause and the fix>", "", 1))
+	p.refuses(Close, "result.md: Summary is empty")
 	p.fill(resultFile, "## Root Cause\nx\n## Fix\n## PR Summary\nfix: add\n- Regression test: PASS\n")
 	p.refuses(Close, "result.md: Fix is empty\nresult.md: Regression Test is empty")
 	p.reach(Complete).put("lib.sh", "later work")
@@ -119,19 +130,11 @@ func TestEveryTestOfABigSuiteIsCompared(t *testing.T) {
 	assert.Contains(t, p.refuses(Verify, "Out of Scope: t10001").Text(), "10001 passed")
 }
 
-func TestAnEditedCheckIsPointedOut(t *testing.T) {
-	p := start(t, Options{}).reach(Verify)
-	p.fill(briefFile, briefWith("sh -n lib.sh", "sh -n lib.sh`\n- `sh ./tests/neg.sh"))
-	p.Write(gittest.Files{"lib.sh": fixed + "neg() { echo 0; }\n", "tests/neg.sh": "true"})
-	p.passes(Verify)
-	assert.Contains(t, p.artifact(verificationFile), "whether they still test as much: tests/neg.sh\n")
-}
-
 func TestAReplacedSuiteIsOnRecord(t *testing.T) {
 	p := start(t, Options{Suite: "sh tests/neg.sh"}).reach(Verify)
 	p.fill(briefFile, goodBrief+"## Full Test Suite\n`true`\n")
 	assert.Contains(t, p.passes(Verify).Text(), "it was `sh tests/neg.sh`")
-	assert.Contains(t, p.reach(Complete).artifact(resultFile), "Replaced as the full suite after Frame: `sh tests/neg.sh`")
+	assert.Contains(t, p.reach(Complete).artifact(resultFile), "the Full Test Suite changed after Frame; it was `sh tests/neg.sh`")
 }
 
 func TestAChangeVoidsVerifyAndReviewButACommitDoesNot(t *testing.T) {
@@ -248,4 +251,39 @@ func FuzzArtifacts(f *testing.F) {
 		resultMissing(text)
 		assert.Contains(t, addMissing(text, "Follow-ups", []string{"a follow-up"}), "follow-up")
 	})
+}
+
+func TestProseIsNeverRun(t *testing.T) {
+	p := start(t, Options{})
+	p.fill(briefFile, briefWith("- `sh -n lib.sh`", "- `sh -n lib.sh`\n- test checkout\n- touch base with QA"))
+	assert.Len(t, p.refuses(Frame, `"touch base with QA" under Verification Commands could be a command or prose`).Missing, 2)
+	p.fill(briefFile, briefWith("- `sh -n lib.sh`", "- `sh -n lib.sh`\n- Touch base with QA"))
+	p.passes(Frame)
+	p.reach(Review)
+	assert.NoFileExists(t, filepath.Join(p.Dir, "QA"))
+}
+
+func TestAVariationShowsTheBugAndJudgesTheFix(t *testing.T) {
+	p := start(t, Options{Rigor: Lite})
+	p.put("tests/sum.sh", `test "$TZ" = Pacific/Kiritimati || exit 0; `+sumTest)
+	p.fill(briefFile, briefWith(reproLine, "sh tests/sum.sh"))
+	p.passes(Frame)
+	p.work(Analyze)
+	assert.Contains(t, p.passes(Analyze).Text(), "failed in 5 of 5 runs with TZ=Pacific/Kiritimati")
+	p.put("lib.sh", buggy+": fixed\n")
+	p.refuses(Fix, "still fails")
+	p.put("lib.sh", fixed)
+	p.passes(Fix)
+}
+
+func TestEachRigorTriesItsVariationsOnce(t *testing.T) {
+	for rigor, want := range map[Rigor]int{Lite: 3, Standard: 5} {
+		t.Run(string(rigor), func(t *testing.T) {
+			p := start(t, Options{Rigor: rigor})
+			p.fill(briefFile, briefWith(reproLine, "true"))
+			p.passes(Frame)
+			assert.Len(t, p.refuses(Analyze, "not reproduced").Observed, 1+want)
+			assert.Len(t, p.refuses(Analyze, "not reproduced").Observed, 2)
+		})
+	}
 }

@@ -33,6 +33,8 @@ type record struct {
 	Frame    *frame    `json:"frame,omitempty"`
 	Repro    *evidence `json:"repro,omitempty"`
 	Analysis *analyzed `json:"analysis,omitempty"`
+	// Varied is the repro command whose variations have been tried.
+	Varied string `json:"varied,omitempty"`
 	// Red holds the times that the regression test was seen to fail, the latest last.
 	Red      []evidence `json:"red,omitempty"`
 	Fixed    bool       `json:"fixed"`
@@ -68,6 +70,8 @@ type evidence struct {
 	Command  string `json:"command"`
 	Runs     int    `json:"runs"`
 	Failures int    `json:"failures"`
+	// Variation is the name of the variation under which it ran, or "".
+	Variation string `json:"variation,omitempty"`
 	// Symptom is the masked headline of the first failure, and Summary says it for people.
 	Symptom string `json:"symptom,omitempty"`
 	Summary string `json:"summary,omitempty"`
@@ -92,6 +96,8 @@ type verified struct {
 	Code     string   `json:"code"`
 	Contract string   `json:"contract"` // the digest of the brief's commands
 	Results  []string `json:"results"`
+	// Doubts are why the fix needs a review at every rigor.
+	Doubts []string `json:"doubts,omitempty"`
 }
 
 type reviewed struct {
@@ -131,7 +137,7 @@ func (r *Run) load() (*record, error) {
 	if err := r.checkExists(); err != nil {
 		return nil, err
 	}
-	rec, err := store.ReadRecord[record](r.path(recordFile), format)
+	rec, err := store.ReadRecord[record](r.vault(), r.path(recordFile), format)
 	if errors.Is(err, fs.ErrNotExist) {
 		rec, err = r.unmeasured()
 	}
@@ -161,7 +167,7 @@ func (r *Run) unmeasured() (record, error) {
 
 // save stores the record, and then active-run.md, which only shows it.
 func (r *Run) save(rec *record, phase Phase) error {
-	if err := store.WriteRecord(r.path(recordFile), rec); err != nil {
+	if err := store.WriteRecord(r.vault(), r.path(recordFile), rec); err != nil {
 		return err
 	}
 	return r.write(activeFile, activeRun(rec, phase))

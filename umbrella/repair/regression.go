@@ -2,51 +2,12 @@ package repair
 
 import (
 	"context"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
-	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
-
-// A change is how the files differ from those at Frame.
-type change struct {
-	base worktree.Snapshot // nil if it was lost
-	// fixed holds the changed files that are not tests.
-	fixed []string
-	// tests and baseTests are digests of the test files, now and at Frame.
-	tests, baseTests string
-}
-
-func (s *session) change() change {
-	base, err := s.base()
-	isTest := func(name string) bool {
-		if worktree.IsTest(name) {
-			return true
-		}
-		named := strings.Contains(s.brief.test, strings.TrimPrefix(name, s.tree.Prefix))
-		return named && compiled().checkScript.MatchString(path.Base(name)) || named && err == nil && base[name] == ""
-	}
-	// A diagnosis spec lives among tests, and is none.
-	decides := func(name string) bool { return isTest(name) && path.Ext(name) != ".md" }
-	c := change{tests: s.code.Only(decides).Digest()}
-	if err != nil {
-		if s.code.Digest() != s.rec.Frame.Code {
-			c.fixed = []string{"the code"}
-		}
-		return c
-	}
-	c.base, c.baseTests = base, base.Only(decides).Digest()
-	c.fixed = slices.DeleteFunc(worktree.Changed(base, s.code), func(name string) bool {
-		return isTest(name) || slices.Contains(s.rec.Rewritten, name)
-	})
-	return c
-}
 
 // red returns the latest failure of the regression test, with the test files of this digest.
 func (s *session) red(tests string, unfixed bool) *evidence {
@@ -69,9 +30,9 @@ func (s *session) noteRed(e evidence, tests string, unfixed bool) bool {
 }
 
 // noteReproAsRed saves running the same command twice. It must follow the run at once.
-func (s *session) noteReproAsRed() {
+func (s *session) noteReproAsRed(ctx context.Context) {
 	if e := s.rec.Repro; e != nil && e.Command == s.brief.test {
-		c := s.change()
+		c := s.change(ctx)
 		s.noteRed(*e, c.tests, len(c.fixed) == 0)
 	}
 }
@@ -86,14 +47,14 @@ func (s *session) patience() int {
 
 // tryUnfixed runs the regression test while the fix is not there yet.
 func (s *session) tryUnfixed(ctx context.Context) (*evidence, error) {
-	c := s.change()
+	c := s.change(ctx)
 	switch {
 	case s.brief.test == "" || len(c.fixed) > 0 || s.red(c.tests, true) != nil:
 		return s.rec.Repro, nil
 	case s.brief.test == s.brief.repro && !s.reproduced():
 		return s.rec.Repro, nil // it has just run
 	}
-	e, err := s.search(ctx, "regression test", s.brief.test, s.dir, s.patience())
+	e, err := s.search(ctx, "regression test", s.brief.test, nil, s.patience())
 	if err == nil && s.noteRed(*e, c.tests, true) {
 		s.observe("The regression test %s %s before the fix.", escape.Code(e.Command), e.tally())
 	}
@@ -102,7 +63,7 @@ func (s *session) tryUnfixed(ctx context.Context) (*evidence, error) {
 
 // checkRegressionTest wants the test, as it is written now, to fail without the fix and pass with it.
 func (s *session) checkRegressionTest(ctx context.Context) error {
-	c, test := s.change(), escape.Code(s.brief.test)
+	c, test := s.change(ctx), escape.Code(s.brief.test)
 	if s.brief.guessedTest {
 		s.warn("Regression Test in brief.md gives no command, so the verification commands stand for it")
 	}
@@ -110,11 +71,11 @@ func (s *session) checkRegressionTest(ctx context.Context) error {
 	if len(c.fixed) == 0 {
 		// The bug may be in the test itself, as it often is in a flaky one.
 		original := s.red(c.baseTests, true)
-		if original == nil || c.tests == c.baseTests || !original.intermittent() && !s.brief.onlyTests() {
+		mayBeInTest := original != nil && (original.intermittent() || s.brief.onlyTests())
+		if !mayBeInTest || c.tests == c.baseTests || len(c.checks) > 0 {
 			return s.checkUnfixed(ctx, c)
 		}
 		red = original
-		s.warn("only tests changed, so the review must judge whether they still test as much")
 	}
 	if red == nil {
 		var err error
@@ -145,11 +106,11 @@ func (s *session) checkUnfixed(ctx context.Context, c change) error {
 	e := s.red(c.tests, true)
 	if e == nil {
 		var err error
-		if e, err = s.search(ctx, "regression test", s.brief.test, s.dir, s.patience()); err != nil {
+		if e, err = s.search(ctx, "regression test", s.brief.test, nil, s.patience()); err != nil {
 			return err
 		}
 		if !s.noteRed(*e, c.tests, true) {
-			s.missRed(e)
+			s.missRed(e, c)
 			return nil
 		}
 	}
@@ -159,12 +120,14 @@ func (s *session) checkUnfixed(ctx context.Context, c change) error {
 }
 
 // missRed says why a series of runs on the unfixed code does not show the bug.
-func (s *session) missRed(e *evidence) {
+func (s *session) missRed(e *evidence, c change) {
 	switch test := escape.Code(e.Command); {
 	case e.Empty:
 		s.miss("the regression test %s runs no test on the code before the fix: write it, and pass the gate once before fixing", test)
 	case e.Broken:
 		s.miss("the regression test %s does not build or start on the code before the fix, which does not show the bug (%s)", test, e.Summary)
+	case len(c.checks) > 0:
+		s.miss("the regression test %s passes without a fix to the product, after %s", test, c.editedChecks())
 	default:
 		s.miss("the regression test %s passes before the fix (%s), so it does not show the bug", test, text.Plural(e.Runs, "run"))
 	}
@@ -172,7 +135,7 @@ func (s *session) missRed(e *evidence) {
 
 // findRed is for a test that came together with the fix. It returns nil if the gate must stay shut.
 func (s *session) findRed(ctx context.Context, c change) (*evidence, error) {
-	now, err := s.search(ctx, "regression test", s.brief.test, s.dir, 1)
+	now, err := s.search(ctx, "regression test", s.brief.test, nil, 1)
 	switch {
 	case err != nil:
 		return nil, err
@@ -199,7 +162,7 @@ func (s *session) findRed(ctx context.Context, c change) (*evidence, error) {
 		return seen, nil
 	}
 	if before != nil {
-		s.missRed(before)
+		s.missRed(before, c)
 	} else {
 		s.miss("the regression test was never seen to fail, and %s: take the fix out, try the gate, and put it back", obstacle)
 	}
@@ -211,27 +174,18 @@ func (s *session) runWithoutFix(ctx context.Context, c change) (e *evidence, obs
 	if c.base == nil {
 		return nil, "the code from before the fix was not kept", nil
 	}
-	copyDir, err := os.MkdirTemp("", "whackamole-unfixed-")
+	box, err := s.sandbox(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	defer os.RemoveAll(copyDir) //nolint:errcheck // what stays is in the system's temporary folder
-	files, err := s.tree.Files(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	if err := s.tree.Copy(ctx, copyDir, files); err != nil {
-		return nil, "", err
-	}
-	s.tree.LinkDependencies(copyDir)
-	dir := filepath.Join(copyDir, s.tree.Prefix)
+	defer box.Remove()
 	// Unless the test passes here with the fix, its failure without would prove nothing.
-	if control, err := s.command(s.brief.test, dir).Run(ctx); err != nil || !control.Passed() {
+	if control, err := box.Command(s.command(s.brief.test)).Run(ctx); err != nil || !control.Passed() {
 		return nil, "it does not pass in a copy of the project (" + control.Summary() + ")", err
 	}
-	if err := s.archive().Revert(ctx, copyDir, c.base, c.fixed); err != nil {
+	if err := s.archive().Revert(ctx, box.Root, c.base, c.fixed); err != nil {
 		return nil, err.Error(), ctx.Err()
 	}
-	e, err = s.search(ctx, "regression test without the fix", s.brief.test, dir, s.patience())
+	e, err = s.search(ctx, "regression test without the fix", s.brief.test, box, s.patience())
 	return e, "", err
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 func (s *session) audit(ctx context.Context) error {
@@ -34,6 +36,15 @@ func (s *session) audit(ctx context.Context) error {
 		return nil
 	}
 
+	if len(found.critical) == 0 {
+		s.missUnfilled(reviewFile, s.review, "Root Cause Verification", "Regression Test Adequacy")
+		if !s.shut() && !slices.ContainsFunc(form.Lines(form.Parse(s.review).Text), saysMoreThanVerdict) {
+			s.miss("review.md holds only a verdict: say whether the fix removes the cause, and whether the test catches the bug")
+		}
+		if s.shut() {
+			return nil
+		}
+	}
 	passed := len(found.critical) == 0 || s.waived(CriticalFindings) && again
 	s.rec.Review = &reviewed{Code: code, Stamp: s.reviewStamp(), Critical: found.critical, Passed: passed}
 	if passed {
@@ -53,13 +64,18 @@ func (s *session) audit(ctx context.Context) error {
 	return nil
 }
 
+func saysMoreThanVerdict(line string) bool {
+	label, value := form.Label(line)
+	return !strings.EqualFold(label, "Verdict") && strings.Trim(compiled().verdict.ReplaceAllString(value, ""), "*_`. ") != ""
+}
+
 // reviewStamp changes when review.md is saved, even with the same words.
 func (s *session) reviewStamp() string {
 	info, err := os.Stat(s.path(reviewFile))
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprint(digest(s.review), "-", info.ModTime().UnixNano())
+	return fmt.Sprint(store.Digest(s.review), "-", info.ModTime().UnixNano())
 }
 
 // A review is what review.md says.

@@ -3,7 +3,6 @@ package repair
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
@@ -24,7 +24,7 @@ type Rigor string
 // The rigors.
 const (
 	// Lite allows 3 tries at reproducing and 3 hypotheses. It skips Review, unless
-	// the fix has no regression test.
+	// the fix has no regression test, changes only tests, or may have weakened a check.
 	Lite Rigor = "lite"
 	// Standard allows 5 tries, 3 hypotheses and one change of root cause.
 	Standard Rigor = "standard"
@@ -109,33 +109,36 @@ func Start(ctx context.Context, dir, task string, opts *Options) (*Run, error) {
 		return nil, fmt.Errorf("the rigor must be lite, standard, deep or autonomous, not %q", r.opts.Rigor)
 	}
 	r.override(rec)
-	brief := draftBrief(rec, source, r.dir)
-
-	runs, err := store.MakeDir(r.dir, store.Dir, runsDir)
+	brief, err := r.draftBrief(rec, r.opts.From)
 	if err != nil {
 		return nil, err
 	}
+	runs, err := store.Make(r.dir, runsDir)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := filelock.Lock(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	// The run is built aside and then renamed, so that it is there whole or not at all.
-	r.slug = ".new-" + rand.Text()
+	r.slug = ".new"
 	aside := r.root()
 	defer os.RemoveAll(aside) //nolint:errcheck // gone, unless an error is being reported
-	if err := errors.Join(os.MkdirAll(r.path(""), 0o777), os.MkdirAll(filepath.Join(aside, "phases"), 0o777), ctx.Err()); err != nil {
+	if err := errors.Join(os.RemoveAll(aside), os.MkdirAll(r.path(""), 0o777), os.MkdirAll(filepath.Join(aside, "phases"), 0o777), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(r.write(briefFile, brief), r.save(rec, Frame)); err != nil {
 		return nil, err
 	}
-	for n := 1; ; n++ {
+	for n := 1; store.Exists(r.root()); n++ {
 		r.slug = form.Slug(task, "repair", n)
-		if _, err := os.Lstat(r.root()); err == nil {
-			continue
-		}
-		if err := os.Rename(aside, filepath.Join(runs, r.slug)); err == nil {
-			return r, r.makeCurrent()
-		} else if !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
 	}
+	if err := os.Rename(aside, r.root()); err != nil {
+		return nil, err
+	}
+	return r, r.makeCurrent()
 }
 
 const errNoRun = store.Missing("no repair was started here: start one with a task")
@@ -189,11 +192,19 @@ func (r *Run) path(artifact string) string { return filepath.Join(r.root(), "art
 
 // folder creates a folder below the run root.
 func (r *Run) folder(elems ...string) (string, error) {
-	return store.MakeDir(r.dir, append([]string{store.Dir, runsDir, r.slug}, elems...)...)
+	return store.Make(r.dir, append([]string{runsDir, r.slug}, elems...)...)
 }
 
-func (r *Run) write(artifact, content string) error {
-	return store.WriteFile(r.path(artifact), content)
+func (r *Run) vault() store.Vault { return store.Vault(r.dir) }
+
+func (r *Run) write(artifact, content string) error { return r.writeFile(r.path(artifact), content) }
+
+func (r *Run) writeFile(path, content string) error {
+	content, err := r.vault().Conceal(content)
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(path, content)
 }
 
 // read returns "" for an artifact that is missing.
@@ -202,14 +213,15 @@ func (r *Run) read(artifact string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return text, err
+	return r.vault().Reveal(text), err
 }
 
 func (r *Run) has(artifact string) bool { return store.Exists(r.path(artifact)) }
 
 func (r *Run) makeCurrent() error {
 	link, target := filepath.Join(r.dir, store.Dir, currentLink), runsDir+"/"+r.slug
-	aside := link + "." + rand.Text()
+	aside := link + ".new"
+	_ = os.Remove(aside)                  // a start that was killed may have left it
 	if os.Symlink(target, aside) != nil { // as on Windows
 		if err := store.WriteFile(aside, target+"\n"); err != nil {
 			return err

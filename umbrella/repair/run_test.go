@@ -44,7 +44,7 @@ func TestNoTaskWritesOutsideItsRunRoot(t *testing.T) {
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS(outer), ".", func(path string, entry fs.DirEntry, err error) error {
 		if !entry.IsDir() {
-			assert.Regexp(t, `^a/b/\.circuit/(current-run$|circuit-runs/[a-z0-9-]{1,50}/)`, path)
+			assert.Regexp(t, `^a/b/\.circuit/(\.gitignore$|current-run$|circuit-runs/[a-z0-9-]{1,50}/)`, path)
 		}
 		return err
 	}))

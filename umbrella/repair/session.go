@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ type session struct {
 	analysis       analysis
 	review, result string
 	gate           *Gate
+	doubts         []string
 }
 
 func (r *Run) begin(ctx context.Context) (*session, error) {
@@ -121,15 +121,21 @@ func (s *session) persist() error {
 }
 
 func (s *session) observe(message string, args ...any) {
-	s.gate.Observed = append(s.gate.Observed, fmt.Sprintf(message, args...))
+	s.gate.Observed = append(s.gate.Observed, store.Redact(fmt.Sprintf(message, args...)))
 }
 
 func (s *session) miss(message string, args ...any) {
-	s.gate.Missing = append(s.gate.Missing, fmt.Sprintf(message, args...))
+	s.gate.Missing = append(s.gate.Missing, store.Redact(fmt.Sprintf(message, args...)))
 }
 
 func (s *session) warn(message string, args ...any) {
-	s.gate.Warnings = append(s.gate.Warnings, fmt.Sprintf(message, args...))
+	s.gate.Warnings = append(s.gate.Warnings, store.Redact(fmt.Sprintf(message, args...)))
+}
+
+// doubt notes what no gate can settle, so that the fix is reviewed at every rigor.
+func (s *session) doubt(message string, args ...any) {
+	s.doubts = append(s.doubts, "For the review to judge: "+store.Redact(fmt.Sprintf(message, args...)))
+	s.gate.Warnings = append(s.gate.Warnings, s.doubts[len(s.doubts)-1])
 }
 
 func (s *session) show(output string) { s.gate.Output = cmp.Or(s.gate.Output, output) }
@@ -140,8 +146,7 @@ func (r *Run) locked(ctx context.Context, work func(*session) error) error {
 	if err := r.checkExists(); err != nil {
 		return err
 	}
-	artifacts, err := r.folder("artifacts")
-	if err != nil {
+	if _, err := r.folder("artifacts"); err != nil {
 		return err
 	}
 	unlock, err := store.Lock(ctx, r.root())
@@ -149,12 +154,6 @@ func (r *Run) locked(ctx context.Context, work func(*session) error) error {
 		return err
 	}
 	defer unlock()
-	entries, _ := os.ReadDir(artifacts) // reading the artifacts reports the error
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".tmp-") {
-			_ = os.Remove(filepath.Join(artifacts, entry.Name())) // left by a write that was killed
-		}
-	}
 	s, err := r.begin(ctx)
 	if err != nil {
 		return err

@@ -80,9 +80,9 @@ func (s *session) phase() (phase Phase, why string) {
 	switch {
 	case rec.Frame == nil:
 		return Frame, ""
-	case len(s.brief.missing()) > 0:
+	case len(s.brief.missing()) > 0 && (!rec.Closed || s.brief.Text == ""):
 		return Frame, "brief.md is no longer complete"
-	case len(s.dropped()) > 0:
+	case len(s.dropped()) > 0 && !rec.Closed:
 		return Frame, "a verification command was changed or taken out after Frame"
 	case rec.Analysis == nil:
 		return Analyze, ""
@@ -117,7 +117,8 @@ func (s *session) causeChanged() bool {
 }
 
 func (s *session) reviewHolds() bool {
-	if s.rec.Rigor == Lite && s.brief.test != "" {
+	doubted := s.rec.Verified != nil && len(s.rec.Verified.Doubts) > 0
+	if s.rec.Rigor == Lite && s.brief.test != "" && !doubted {
 		return true
 	}
 	done, now := s.rec.Review, parseReview(s.review)
@@ -145,7 +146,7 @@ func (s *Status) describe(p *page.Page) {
 	case len(s.Unaccepted) > 0:
 		p.Line("Next: Accept these commands, or replace them in brief.md. They come from someone else's text.")
 		for _, command := range s.Unaccepted {
-			p.Output(command)
+			p.Output(store.Redact(command))
 		}
 	case s.Escalation != "":
 		p.Line("Escalated (" + string(s.Escalation) + "): see " + s.Root + "/artifacts/" + escalationFile)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/process"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
@@ -81,11 +82,15 @@ func (s *session) runSuite(ctx context.Context) (*suiteRun, error) {
 	if s.brief.suite == "" {
 		return nil, nil
 	}
-	stdout, err := os.CreateTemp("", "whackamole-suite-")
+	temp, remove, err := process.TempDir()
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(stdout.Name()) //nolint:errcheck // what stays is in the system's temporary folder
+	defer remove()
+	stdout, err := os.Create(filepath.Join(temp, "output"))
+	if err != nil {
+		return nil, err
+	}
 	report := s.rec.Report
 	if report != "" && !filepath.IsAbs(report) {
 		report = filepath.Join(s.dir, report)
@@ -93,7 +98,7 @@ func (s *session) runSuite(ctx context.Context) (*suiteRun, error) {
 	earlier := reportFiles(report)
 
 	s.opts.Progress("full test suite", 0, 0)
-	cmd := s.command(s.brief.suite, s.dir)
+	cmd := s.command(s.brief.suite)
 	cmd.Stdout, cmd.Timeout = stdout, cmp.Or(cmd.Timeout, longTimeout)
 	outcome, err := cmd.Run(ctx)
 	if err = errors.Join(err, stdout.Close()); err != nil {
@@ -112,7 +117,7 @@ func (s *session) runSuite(ctx context.Context) (*suiteRun, error) {
 	run := &suiteRun{Command: s.brief.suite, OK: outcome.Passed(), outcome: outcome, messages: map[testName]string{}}
 	if tests, err := flaky.TriageTests(ctx, inputs, &flaky.TestOptions{MaxTests: maxSuiteTests}); err == nil {
 		if run.read(tests); run.cutShort {
-			s.warn("the suite has more than %d tests, so not all are counted, and one that no longer runs goes unseen", maxSuiteTests)
+			s.doubt("the suite has more than %d tests, so not all are counted, and one that no longer runs goes unseen", maxSuiteTests)
 		}
 	} else if report != "" {
 		s.warn("the suite wrote no report that can be read at %s", s.rec.Report)
@@ -164,7 +169,7 @@ func (s *session) checkSuite(ctx context.Context) (broken, solved []string, err 
 	}
 	s.observe("Full test suite: %s", now.summary())
 	if s.suiteReplaced() {
-		s.warn("the Full Test Suite changed after Frame; it was %s", escape.Code(before.Command))
+		s.doubt("the Full Test Suite changed after Frame; it was %s", escape.Code(before.Command))
 	}
 	switch {
 	case before != nil && before.ByName && now.ByName:
@@ -174,9 +179,9 @@ func (s *session) checkSuite(ctx context.Context) (broken, solved []string, err 
 		s.show(now.outcome.Excerpt())
 	case now.OK:
 	case now.outcome.NotFound && before != nil && !before.OK:
-		s.warn("the full suite cannot be started here, so nothing is known about other tests (%s)", now.outcome.Summary())
+		s.doubt("the full suite cannot be started here, so nothing is known about other tests (%s)", now.outcome.Summary())
 	case before != nil && !before.OK && !s.reproduced():
-		s.warn("the full suite fails as it did before the fix, and without a report new failures cannot be told from old ones")
+		s.doubt("the full suite fails as it did before the fix, and without a report new failures cannot be told from old ones")
 	default:
 		// The bug may be why the suite failed before, so that failure excuses nothing.
 		s.miss("the full suite must pass, or write a report by which old failures can be told from new ones (%s)", now.outcome.Summary())

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
@@ -73,7 +74,11 @@ func activeRun(rec *record, phase Phase) string {
 }
 
 // draftBrief quotes the source's prose, and notes its commands in rec as not accepted.
-func draftBrief(rec *record, source form.Source, dir string) string {
+func (r *Run) draftBrief(rec *record, from string) (string, error) {
+	// Code blocks are redacted, which a command survives only with placeholders.
+	from, fromErr := r.vault().Conceal(decode.Text(from))
+	suite, suiteErr := r.vault().Conceal(rec.Suite)
+	source := form.ParseSource(from)
 	commands, _ := form.Commands(source.Reproduction, strings.Contains(source.Reproduction, "```"))
 	repro := form.Chain(commands)
 	checks, _ := form.Commands(source.Verification, false)
@@ -83,7 +88,7 @@ func draftBrief(rec *record, source form.Source, dir string) string {
 	var test string
 	if commands, _ := form.Commands(namedTest(source.Criteria), false); len(commands) > 0 {
 		test = form.Chain(commands)
-	} else if len(tests) > 0 && store.Exists(filepath.Join(dir, "go.mod")) {
+	} else if len(tests) > 0 && store.Exists(filepath.Join(r.dir, "go.mod")) {
 		if named := form.GoTests(namedTest(source.Criteria)); len(named) > 0 {
 			tests = named
 		}
@@ -102,7 +107,7 @@ func draftBrief(rec *record, source form.Source, dir string) string {
 	d.add("## Success Criteria", quoted(source.Criteria), "<what can be measured when it is done>")
 	d.add("## Constraints", "<what must not change>")
 	d.add("## Verification Commands", fenced(checks...), "<commands that must pass after the fix, one on each line>")
-	d.add("## Full Test Suite", fenced(rec.Suite), "<the command that runs every test>")
+	d.add("## Full Test Suite", fenced(suite), "<the command that runs every test>")
 	d.add("## Out of Scope", quoted(source.OutOfScope), "<what stays unfixed>")
 	d.add("## Regression Contract")
 	d.add("### Expected Behavior", quoted(expectedIn(source)), "<what should happen>")
@@ -115,11 +120,11 @@ func draftBrief(rec *record, source form.Source, dir string) string {
 		d.add("## Suspected Cause", quoted(source.RootCause))
 	}
 	if source != (form.Source{}) {
-		b := parseBrief(d.String(), rec, dir)
+		b := parseBrief(d.String(), rec, r.dir)
 		b.suite = ""
 		rec.Imported = b.commands()
 	}
-	return d.String()
+	return d.String(), cmp.Or(fromErr, suiteErr)
 }
 
 // namedTest returns the criterion that names the regression test.
@@ -166,7 +171,7 @@ func (s *session) draftAnalysis() string {
 }
 
 func (e *evidence) tally() string {
-	return fmt.Sprintf("failed in %d of %s", e.Failures, text.Plural(e.Runs, "run"))
+	return fmt.Sprintf("failed in %d of %s", e.Failures, text.Plural(e.Runs, "run")) + e.under()
 }
 
 func (s *session) draftReview() string {

@@ -1,10 +1,10 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
@@ -30,12 +30,13 @@ func (s *session) verify(ctx context.Context) error {
 	if len(rewritten) > 0 {
 		s.miss("these files changed while the commands ran, so verify again: %s", page.Listed(rewritten))
 	}
-	if err := s.checkTags(ctx); err != nil {
-		return err
+	for _, command := range s.rec.Frame.Dropped {
+		if !slices.Contains(s.brief.verification, command) {
+			s.doubt("this verification command was taken out after Frame: %s", escape.Code(command))
+		}
 	}
-
-	if scripts := s.editedScripts(); len(scripts) > 0 {
-		s.warn("the fix edits scripts that the gates run, so someone must judge whether they still test as much: %s", page.Listed(scripts))
+	if err := cmp.Or(s.checkTags(ctx), s.checkWeakening(ctx)); err != nil {
+		return err
 	}
 
 	d := newDocument("Verification", s.rec.Task)
@@ -53,7 +54,7 @@ func (s *session) verify(ctx context.Context) error {
 		s.sendBack()
 		return nil
 	}
-	s.rec.Verified = &verified{Code: s.code.Digest(), Contract: s.brief.contract(), Results: slices.Clone(s.gate.Observed)}
+	s.rec.Verified = &verified{Code: s.code.Digest(), Contract: s.brief.contract(), Results: slices.Clone(s.gate.Observed), Doubts: s.doubts}
 	return nil
 }
 
@@ -64,7 +65,7 @@ func (s *session) checkReproIsGone(ctx context.Context) error {
 		return nil
 	}
 	if e.Command != s.brief.repro {
-		s.warn("the Repro Command changed after it showed the bug, and was not run again; it was %s", escape.Code(e.Command))
+		s.doubt("the Repro Command changed after it showed the bug, and was not run again; it was %s", escape.Code(e.Command))
 		return nil
 	}
 	runs := 1
@@ -80,19 +81,6 @@ func (s *session) checkReproIsGone(ctx context.Context) error {
 	s.miss("the repro command %s still shows the bug, in run %d of %d (%s)", escape.Code(e.Command), run, runs, again.Summary())
 	s.show(again.Excerpt())
 	return err
-}
-
-// editedScripts lists the scripts from before Frame that the brief's commands start, and
-// that have changed. No gate can tell whether such a script is a check or the program itself.
-func (s *session) editedScripts() []string {
-	base, _ := s.base() // if it was lost, nothing is known to have changed
-	var scripts []string
-	for _, m := range compiled().started.FindAllStringSubmatch(strings.Join(s.brief.commands(), "\n"), -1) {
-		if name := path.Join(s.tree.Prefix, m[1]); base[name] != "" && base[name] != s.code[name] && !slices.Contains(scripts, name) {
-			scripts = append(scripts, name)
-		}
-	}
-	return scripts
 }
 
 func (s *session) checkTags(ctx context.Context) error {

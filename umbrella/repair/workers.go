@@ -79,7 +79,7 @@ func (s *session) dispatch(ctx context.Context, line string, jobs ...*job) error
 // work runs beside other jobs, so it changes nothing in the session.
 func (s *session) work(ctx context.Context, line string, j *job) (err error) {
 	var printed message
-	cmd := s.command(line, s.dir)
+	cmd := s.command(line)
 	cmd.Input, cmd.Stdout, cmd.Timeout = j.charter, &printed, cmp.Or(cmd.Timeout, longTimeout)
 	cmd.Env = []string{"WHACKAMOLE_ROLE=" + j.name, "WHACKAMOLE_PHASE=" + string(s.gate.Phase), "WHACKAMOLE_RUN_ROOT=" + s.root()}
 	if j.outcome, err = cmd.RunOnce(ctx); err != nil {
@@ -88,7 +88,7 @@ func (s *session) work(ctx context.Context, line string, j *job) (err error) {
 	j.printed = escape.StripANSI(decode.Text(printed.data))
 	return cmp.Or(
 		s.keep(j.role, "last-messages", "last-message.txt", j.printed),
-		s.keep(j.role, "reports", s.numbered("output.txt"), j.outcome.Output+"\n"+j.outcome.Ending()+"\n"))
+		s.keep(j.role, "reports", s.numbered("output.txt"), j.outcome.Redacted()+"\n"+j.outcome.Ending()+"\n"))
 }
 
 func (s *session) numbered(name string) string {
@@ -100,7 +100,7 @@ func (s *session) keep(worker role, subfolder, name, content string) error {
 	if err != nil {
 		return err
 	}
-	return store.WriteFile(filepath.Join(dir, name), content)
+	return s.writeFile(filepath.Join(dir, name), content)
 }
 
 func (s *session) lastMessage() string {

@@ -8,17 +8,18 @@ import (
 )
 
 var (
-	// programs are taken for commands even where they are not installed, so
-	// that a missing one fails the gate and is not passed over as prose.
-	programs = strings.Fields(`go gofmt gotestsum golangci-lint staticcheck make just bazel cmake ctest cargo npm npx pnpm yarn
+	// tools are taken for commands even where they are not installed, so that a
+	// missing one fails the gate and is not passed over as prose.
+	tools = strings.Fields(`go gofmt gotestsum golangci-lint staticcheck make just bazel cmake ctest cargo npm npx pnpm yarn
 		node bun deno jest vitest tsc python python3 pytest tox uv poetry ruff mypy mvn gradle java dotnet ruby bundle rake rspec
-		php composer mix swift docker curl git sh bash zsh cd export source . set exit test true false ! [ [[`)
-	// proseWords, in second place, show that "make sure" or "go to" is English.
-	proseWords = strings.Fields(`a an the to that this these it its sure and or is are was of on for with by into through
-		whether if passes fails must should will suite manually above below`)
-	// englishPrograms are installed on many systems, and more often start a sentence.
-	englishPrograms = strings.Fields(`as at clear edit file halt host id install kill last less link login logout look more open
-		poweroff print read reboot reset script see shutdown size time top users view wait watch which who write yes`)
+		php composer mix swift docker curl git sh bash zsh true false`)
+	builtins = strings.Fields(`cd export source . set exit test ! [ [[`)
+	// subcommands are the plain words that follow a tool in a command, and in no sentence.
+	subcommands = strings.Fields(`test tests check build vet lint fmt format clippy verify clean all ci e2e run exec install
+		generate mod tidy compose diff status package spec typecheck`)
+	// proseWords show that "make sure" or "go to" is English.
+	proseWords = strings.Fields(`a an the to that this these it its sure and or is are was of on in at for with by into through from
+		whether if when after before passes fails works must should will suite manually above below`)
 	// sourceExtensions end the names of files that are mentioned, not run.
 	sourceExtensions = strings.Fields(`.go .rs .java .kt .c .cc .cpp .h .cs .ts .tsx .jsx .md .txt .json .yaml .yml .xml`)
 	shellLanguages   = []string{"", "sh", "bash", "zsh", "shell", "console", "shell-session", "terminal", "cmd", "bat", "powershell"}
@@ -115,15 +116,43 @@ func lineCommands(line string, trusting bool) []string {
 	return nil
 }
 
-// readsAsCommand tells a bare command from a sentence that starts like one.
+// readsAsCommand reports whether a bare line can only be a command. A sentence may
+// start with a program's name too, as "test checkout" and "touch base with QA" do.
 func readsAsCommand(line string) bool {
-	const shortCommand = 4 // words
-	words := strings.Fields(line)
-	if !startsWithProgram(line) || strings.TrimRight(words[0], ",:") != words[0] || len(words) > 1 && slices.Contains(proseWords, words[1]) {
+	if !startsWithProgram(line) {
 		return false
 	}
-	plainWords := !strings.ContainsAny(strings.TrimRight(line, "."), `-/.=|<>$'"`)
-	return !plainWords || len(words) <= shortCommand && !slices.Contains(englishPrograms, words[0])
+	words := strings.Fields(compiled().quoted.ReplaceAllString(compiled().assignment.ReplaceAllString(line, ""), "$$"))
+	program := words[0]
+	isTool, isScript := slices.Contains(tools, program), strings.Contains(program, "/")
+	var paths, syntax, loose int
+	for i, word := range words[1:] {
+		previous := words[i]
+		isValue := strings.ContainsAny(previous[:1], "-=&|") || slices.Contains([]string{"run", "exec", "npx", "cd"}, previous)
+		afterTool := isTool || slices.Contains(tools, previous)
+		known := afterTool && slices.Contains(subcommands, word) || slices.Contains(tools, word)
+		switch {
+		case slices.Contains(proseWords, strings.ToLower(word)) && !strings.HasPrefix(previous, "-"):
+			return false
+		case compiled().syntax.MatchString(word):
+			syntax++
+		case !compiled().plain.MatchString(word):
+			paths++
+		case !isValue && !known:
+			loose++
+		}
+	}
+	takesOneWord := isScript || slices.Contains([]string{"sh", "bash"}, program)
+	if loose > 1 || loose == 1 && !takesOneWord || strings.TrimRight(program, ",:") != program {
+		return false
+	}
+	return isTool || isScript || program == "cd" || syntax > 0 || paths > 1 && program != "test"
+}
+
+// MayBeCommand reports whether a line that [Commands] left as prose could have been meant as one.
+func MayBeCommand(line string) bool {
+	words := strings.Fields(line)
+	return startsWithProgram(line) && !strings.Contains(line, "`") && (len(words) == 1 || !slices.Contains(proseWords, words[1]))
 }
 
 func startsWithProgram(command string) bool {
@@ -134,7 +163,7 @@ func startsWithProgram(command string) bool {
 	program := words[0]
 	extension := path.Ext(strings.TrimRight(program, ":,"))
 	switch {
-	case slices.Contains(programs, program):
+	case slices.Contains(tools, program), slices.Contains(builtins, program):
 		return true
 	case slices.Contains(sourceExtensions, extension), strings.HasSuffix(program, "/..."), strings.HasSuffix(program, "/"):
 		return false

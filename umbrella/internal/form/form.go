@@ -17,7 +17,7 @@ const MaxSize = 1 << 20
 type patterns struct {
 	comment, heading, marker, label, aside, placeholder, nothing   *regexp.Regexp
 	span, assignment, annotation, compound, goTest, notSlug, quote *regexp.Regexp
-	operator                                                       *regexp.Regexp
+	operator, quoted, syntax, plain, unfilled                      *regexp.Regexp
 }
 
 var compiled = sync.OnceValue(func() *patterns {
@@ -36,6 +36,10 @@ var compiled = sync.OnceValue(func() *patterns {
 		annotation: regexp.MustCompile(`\s+(?:\([^()'"$]*\)\.?|(?:—|–|→|->|=>|- |-- (?:must|should) )[^'"]*|(?:(?:must|should)(?: \w+)+|(?:passes|fails|prints|exits)(?: [^'"]*)?)\.?)$|:\s+(?:PASS|FAIL)$`),
 		compound:   regexp.MustCompile(`(?m)^\s*(?:for|while|until|if|case) |<<|^#!|[{(]\s*$|^\s*[A-Za-z_]\w*=\S*\s*$|^\s*[A-Za-z_]\w*=\$\(`),
 		operator:   regexp.MustCompile(`\s(?:!?=|-\w+|\||&&)\s`),
+		quoted:     regexp.MustCompile(`\B'[^']*'|"[^"]*"|\$\([^()]*\)|` + "`[^`]*`"),
+		syntax:     regexp.MustCompile(`^(?:--?\w|\.\.?/|[$]|\w+=|&&$|\|\|?$|!?=$)`),
+		plain:      regexp.MustCompile(`^\(?(?:\p{Lu}?[\p{Ll}']+|\p{Lu}+)[.,:;!?)]*$`),
+		unfilled:   regexp.MustCompile(`(?:^|\s)(<[a-z][a-z,]*(?: [a-z,]+){2,}>)\.?$`),
 		goTest:     regexp.MustCompile(`\bTest[A-Z0-9_]\w*`),
 		notSlug:    regexp.MustCompile(`[^a-z0-9]+`),
 		quote:      regexp.MustCompile(`(?m)^ {0,3}> ?`),
@@ -144,6 +148,16 @@ func Lines(text string) []string {
 		}
 	}
 	return lines
+}
+
+// Placeholders returns what is left of a template's prompts, such as "<what was changed>".
+func Placeholders(text string) (found []string) {
+	for line := range scan(text) {
+		if m := compiled().unfilled.FindStringSubmatch(strings.TrimSpace(line.text)); m != nil && !line.fenced && !compiled().quote.MatchString(line.text) {
+			found = append(found, m[1])
+		}
+	}
+	return found
 }
 
 // printedNothing is how programs print a missing value, which only looks like a placeholder.

@@ -33,6 +33,26 @@ func TestCommandsAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatCannotBeProseIsABareCommand(t *testing.T) {
+	for _, line := range []string{
+		"make check", "npm run coverage", "bundle exec rspec", "pytest", "go test -run TestA ./...", "./check.sh fast", "sh test.sh TestA",
+		"test -f out.txt", "diff a.txt b.txt", "grep -q 'no error' log.txt", "cd web && npm test", `test "$(sh sum.sh)" = 5`, "python3 -m pytest tests/",
+		"make test-unit", "git diff --exit-code", "pytest -k login",
+	} {
+		got, _ := Commands(line, true)
+		assert.Equal(t, []string{line}, got)
+	}
+	for _, line := range []string{
+		"test checkout", "touch base with QA", "touch base w/ QA", "test login.html", "test checkout/login flow", "make coffee", "sort results",
+		"find out why v1.2 breaks", "echo results > QA", "npm test and read the output", "test sign-in, sign-up", "test build", "go through it -- twice",
+		"git history looks clean", "test user's cart & admin's cart", "touch base re: $5 fee",
+	} {
+		got, prose := Commands(line, true)
+		assert.Empty(t, got, line)
+		assert.Equal(t, line != "go through it -- twice", MayBeCommand(prose[0]), line)
+	}
+}
+
 func TestField(t *testing.T) {
 	for _, text := range []string{
 		"### Expected Behavior\n5\n## Other\n6",

@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -11,10 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
-
 	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/filelock"
 )
 
 // Dir is the folder that holds diagnoses and repair runs. It is no part of the code.
@@ -65,12 +65,27 @@ func MakeDir(dir string, elems ...string) (string, error) {
 	return dir, nil
 }
 
+// Make creates a folder below the [Dir] of a project. Commands and their output
+// may hold secrets that no rule knows, so git is told to ignore all of it.
+func Make(project string, elems ...string) (string, error) {
+	dir, err := MakeDir(project, append([]string{Dir}, elems...)...)
+	if ignore := filepath.Join(project, Dir, ".gitignore"); err == nil && !Exists(ignore) {
+		err = WriteFile(ignore, "# To commit the artifacts, empty this file.\n*\n")
+	}
+	return dir, err
+}
+
 // WriteFile replaces a file whole or not at all. It refuses to follow a link.
 func WriteFile(path, content string) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+	if isIrregular(path) {
 		return fmt.Errorf("%s must be a plain file", path)
 	}
 	return atomicfile.WriteBytes(path, 0o666, []byte(content))
+}
+
+func isIrregular(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.Mode().IsRegular()
 }
 
 // ReadFile returns the text of a file that a user may have saved.
@@ -91,7 +106,7 @@ func ReadFile(path string, limit int64) (string, error) {
 const maxRecord = 256 << 20
 
 // ReadRecord reads a JSON file whose "format" key must be format, such as "whackamole-repair/1".
-func ReadRecord[T any](path, format string) (record T, err error) {
+func ReadRecord[T any](vault Vault, path, format string) (record T, err error) {
 	text, err := ReadFile(path, maxRecord)
 	if err != nil {
 		return record, err
@@ -103,7 +118,7 @@ func ReadRecord[T any](path, format string) (record T, err error) {
 	switch err = json.Unmarshal([]byte(text), &header); {
 	case err != nil:
 	case header.Format == format:
-		err = json.Unmarshal([]byte(text), &record)
+		err = json.Unmarshal([]byte(vault.revealJSON(text)), &record)
 	case strings.HasPrefix(header.Format, family+"/"):
 		err = fmt.Errorf("its format is %q, and this version reads %q: upgrade whackamole", header.Format, format)
 	default:
@@ -115,8 +130,8 @@ func ReadRecord[T any](path, format string) (record T, err error) {
 	return record, nil
 }
 
-// WriteRecord stores record as JSON.
-func WriteRecord[T any](path string, record T) error {
+// WriteRecord stores record as JSON, and its secrets in the vault.
+func WriteRecord[T any](vault Vault, path string, record T) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
@@ -127,35 +142,30 @@ func WriteRecord[T any](path string, record T) error {
 	if text.Len() > maxRecord { // it could not be read back
 		return fmt.Errorf("write %s: it is larger than the limit of %d MiB", path, maxRecord>>20)
 	}
-	return WriteFile(path, text.String())
+	concealed, err := vault.concealJSON(text.String())
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, concealed)
 }
 
-// Lock waits until no other process works in dir. The system releases the lock
-// of a process that is killed.
+// Lock waits until no other process works in dir, and removes what killed writes
+// have left there. The system releases the lock of a process that is killed.
 func Lock(ctx context.Context, dir string) (unlock func(), err error) {
-	path := filepath.Join(dir, ".lock")
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return nil, fmt.Errorf("%s must be a plain file", path)
+	if lock := filepath.Join(dir, ".step.lock"); isIrregular(lock) {
+		return nil, fmt.Errorf("%s must be a plain file", lock)
 	}
-	type grant struct {
-		unlock func()
-		err    error
+	if unlock, err = filelock.Lock(ctx, filepath.Join(dir, "step")); err != nil {
+		return nil, err
 	}
-	granted := make(chan grant)
-	go func() {
-		unlock, err := lockedfile.MutexAt(path).Lock()
-		select {
-		case granted <- grant{unlock, err}:
-		case <-ctx.Done():
-			if err == nil {
-				unlock()
-			}
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { // what stays does no harm
+		if name := filepath.Base(path); strings.HasPrefix(name, ".tmp-") || strings.HasPrefix(name, "..tmp-") {
+			_ = os.Remove(path)
 		}
-	}()
-	select {
-	case g := <-granted:
-		return g.unlock, g.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+		return nil
+	})
+	return unlock, nil
 }
+
+// Digest is equal for equal texts.
+func Digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/mask"
+	"github.com/whackamole/whackamole/internal/redact"
 )
 
 type patterns struct {
@@ -22,7 +23,7 @@ var compiled = sync.OnceValue(func() *patterns {
 			`at \S.*:\d+(?::\d+)?\)?$|\S+\.(?:go|s):\d+(?: \+0x\w+.*)?$|[\w./-]+\.[\w.()*\[\]]+\([^"]*\)$)`),
 		broken: regexp.MustCompile(`(?m)\[(?:build|setup) failed\]|^error: could not compile|\bCOMPILATION ERROR\b|` +
 			`errors? during collection|^(?:ModuleNotFound|Import|Indentation)Error\b|Cannot find module|Test suite failed to run|` +
-			`^go: (?:cannot find main module|go\.mod file not found)|^no Go files in |can't open file|^\S*sh: .*(?:cannot|Can't) open|` +
+			`^go: (?:-race requires cgo|cannot find main module|go\.mod file not found)|^no Go files in |can't open file|^\S*sh: .*(?:cannot|Can't) open|` +
 			`^bash: [^:]+: No such file|No rule to make target|file or directory not found|^ERROR: not found: `),
 		ranNothing:   regexp.MustCompile(`(?m)no tests to run|\[no test files\]|no tests ran|^Ran 0 tests|^running 0 tests|No tests found`),
 		ranSomething: regexp.MustCompile(`(?m)^ok +\t\S+\t[^\[\n]*$|^\s*--- (?:PASS|FAIL)|^FAIL|^running [1-9]`),
@@ -55,7 +56,7 @@ func (o Outcome) Failure() Failure {
 	if o.TimedOut {
 		return Failure{Headline: o.Ending(), Key: o.Ending()} // where it was cut off is chance
 	}
-	lines := strings.Split(o.Output, "\n")
+	lines := strings.Split(o.Redacted(), "\n")
 	if len(lines) > 2*maxLines {
 		lines = slices.Delete(lines, maxLines, len(lines)-maxLines)
 	}
@@ -83,7 +84,19 @@ func (o Outcome) Failure() Failure {
 // Shows reports whether the run failed with the symptom in its output, as
 // printed or as masked.
 func (o Outcome) Shows(symptom string) bool {
-	return !o.Passed() && (strings.Contains(o.Output, symptom) || strings.Contains(o.Failure().Key, symptom))
+	if o.Passed() {
+		return false
+	}
+	stored := redact.Secrets(symptom) // which a symptom has been through if it was stored
+	return strings.Contains(o.Output, symptom) || strings.Contains(o.Redacted(), stored) || strings.Contains(o.Failure().Key, stored)
+}
+
+// Redacted returns the output without secrets.
+func (o Outcome) Redacted() string {
+	if o.redactor == nil {
+		return redact.Secrets(o.Output)
+	}
+	return redact.Secrets(o.redactor.Replace(o.Output))
 }
 
 // Broken reports whether the run failed before it could test anything, as when
@@ -102,7 +115,7 @@ func (o Outcome) RanNoTest() bool {
 // Excerpt returns the start and the end of the output, safe to print.
 func (o Outcome) Excerpt() string {
 	const eachEnd, width = 12, 300
-	lines := strings.Split(strings.Trim(o.Output, "\n"), "\n")
+	lines := strings.Split(strings.Trim(o.Redacted(), "\n"), "\n")
 	if len(lines) > 2*eachEnd+1 {
 		lines = slices.Replace(lines, eachEnd, len(lines)-eachEnd, "[…]")
 	}

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,7 @@ import (
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 // defaultTimeout bounds a run when the user set no limit.
@@ -35,9 +35,12 @@ type Command struct {
 	Input   string
 	// Stdout, if set, also gets all of the standard output.
 	Stdout io.Writer
+	// Load keeps every CPU busy during [Command.Repeat], where [CanLoad].
+	Load bool
 
-	mu      sync.Mutex
-	goFlags string // set once Go has answered from its test cache
+	mu       sync.Mutex
+	goFlags  string // set once Go has answered from its test cache
+	redactor *strings.Replacer
 }
 
 // An Outcome is what one run did.
@@ -48,6 +51,8 @@ type Outcome struct {
 	Elapsed  time.Duration
 	// NotFound says that the shell could not find or start the program.
 	NotFound bool
+
+	redactor *strings.Replacer // of the secrets that the command was given
 }
 
 // Passed reports whether the run ended in time with status 0.
@@ -67,35 +72,64 @@ func (o Outcome) Ending() string {
 // Run runs the command, and leaves nothing of its process group behind. A failure
 // of the command is an outcome, not an error. If go test answers from its cache,
 // the run is made again without it.
-func (c *Command) Run(ctx context.Context) (Outcome, error) {
-	c.mu.Lock()
-	goFlags := c.goFlags
-	c.mu.Unlock()
-	outcome, err := c.run(ctx, goFlags)
-	if err != nil || goFlags != "" || !cachedGoTest.MatchString(outcome.Output) {
-		return outcome, err
-	}
-	// One lucky pass, replayed from the cache, would pass for any number of clean runs.
-	ask := process.Command(ctx, "go", "env", "GOFLAGS")
-	ask.Env = append(os.Environ(), c.Env...)
-	usual, _ := ask.Output() // without an answer there are no flags to keep
-	goFlags = "GOFLAGS=" + strings.TrimSpace(string(usual)) + " -count=1"
-	c.mu.Lock()
-	c.goFlags = goFlags
-	c.mu.Unlock()
-	return c.run(ctx, goFlags)
+func (c *Command) Run(ctx context.Context) (outcome Outcome, err error) {
+	err = c.Repeat(ctx, 1, 1, func(o Outcome) bool { outcome = o; return false })
+	return outcome, err
 }
 
 // RunOnce is [Command.Run] for a command that does work, and so must not be run
 // again when it quotes a cached test result.
-func (c *Command) RunOnce(ctx context.Context) (Outcome, error) { return c.run(ctx, "") }
+func (c *Command) RunOnce(ctx context.Context) (Outcome, error) {
+	guard, err := c.begin(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer guard.Close()
+	return c.run(ctx, guard, "")
+}
+
+func (c *Command) begin(ctx context.Context) (*process.Guard, error) {
+	if len(c.Args) == 0 || strings.TrimSpace(c.Args[0]) == "" {
+		return nil, errors.New("there is no command to run")
+	}
+	if name := store.Concealed(Line(slices.Concat(c.Env, c.Args))); name != "" {
+		return nil, fmt.Errorf("the command needs a secret that is not kept here: set the environment variable %s", name)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.redactor == nil {
+		c.redactor = store.Redactor(Line(c.Args), Line(slices.Concat([]string{"env"}, c.Env, os.Environ())))
+	}
+	return process.NewGuard(ctx)
+}
 
 var cachedGoTest = regexp.MustCompile(`(?m)^ok +\t\S+\t\(cached\)`)
 
-func (c *Command) run(parent context.Context, goFlags string) (Outcome, error) {
-	if len(c.Args) == 0 || strings.TrimSpace(c.Args[0]) == "" {
-		return Outcome{}, errors.New("there is no command to run")
+func (c *Command) runUncached(ctx context.Context, guard *process.Guard) (Outcome, error) {
+	c.mu.Lock()
+	goFlags := c.goFlags
+	c.mu.Unlock()
+	outcome, err := c.run(ctx, guard, goFlags)
+	if err != nil || goFlags != "" || !cachedGoTest.MatchString(outcome.Output) {
+		return outcome, err
 	}
+	// One lucky pass, replayed from the cache, would pass for any number of clean runs.
+	goFlags = GoFlags(ctx, c.Env, "-count=1")
+	c.mu.Lock()
+	c.goFlags = goFlags
+	c.mu.Unlock()
+	return c.run(ctx, guard, goFlags)
+}
+
+// GoFlags returns the setting that adds flags to those which the go command has under env.
+func GoFlags(ctx context.Context, env []string, flags string) string {
+	ask := process.Command(ctx, "go", "env", "GOFLAGS")
+	ask.Env = append(os.Environ(), env...)
+	usual, _ := ask.Output() // without an answer there are no flags to keep
+	return "GOFLAGS=" + strings.TrimSpace(string(usual)) + " " + flags
+}
+
+func (c *Command) run(parent context.Context, guard *process.Guard, goFlags string) (Outcome, error) {
 	timeout := c.Timeout
 	if timeout <= 0 {
 		timeout = defaultTimeout
@@ -118,11 +152,8 @@ func (c *Command) run(parent context.Context, goFlags string) (Outcome, error) {
 	}
 
 	started := time.Now()
-	err := cmd.Run()
+	err := guard.Run(cmd)
 	elapsed := time.Since(started)
-	if cmd.Process != nil && runtime.GOOS != "windows" {
-		_ = cmd.Cancel() // ends what it left in the background; mostly there is nothing
-	}
 	switch {
 	case parent.Err() != nil:
 		return Outcome{}, parent.Err()
@@ -135,7 +166,7 @@ func (c *Command) run(parent context.Context, goFlags string) (Outcome, error) {
 	status, text := cmd.ProcessState.ExitCode(), output.text()
 	return Outcome{
 		Status: status, TimedOut: status != 0 && ctx.Err() != nil, Output: text, Elapsed: elapsed,
-		NotFound: viaShell && (status == notFound || status == cannotExecute) && text != "",
+		NotFound: viaShell && (status == notFound || status == cannotExecute) && text != "", redactor: c.redactor,
 	}, nil
 }
 
@@ -143,7 +174,23 @@ func (c *Command) prepare(ctx context.Context) (cmd *exec.Cmd, viaShell bool) {
 	if len(c.Args) == 1 && !c.namesScript() {
 		return process.Shell(ctx, c.Args[0]), true
 	}
-	return process.Command(ctx, c.Args[0], c.Args[1:]...), false
+	return process.Command(ctx, c.program(), c.Args[1:]...), false
+}
+
+// program looks for the program on the command's own PATH, as a shell would.
+func (c *Command) program() string {
+	name := c.Args[0]
+	for _, setting := range slices.Backward(c.Env) {
+		if dirs, found := strings.CutPrefix(setting, "PATH="); found && filepath.Base(name) == name {
+			for _, dir := range filepath.SplitList(dirs) {
+				if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(path) {
+					return path
+				}
+			}
+			return "." + string(filepath.Separator) + name
+		}
+	}
+	return name
 }
 
 // namesScript reports whether the only argument is a path that the shell would split.
@@ -159,7 +206,10 @@ func (c *Command) namesScript() bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var (
+	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	assignment = regexp.MustCompile(`(?s)^(\w+=)(.+)`)
+)
 
 // Line returns args as one would type them into a shell.
 func Line(args []string) string {
@@ -168,11 +218,20 @@ func Line(args []string) string {
 	}
 	words := slices.Clone(args)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		if m := assignment.FindStringSubmatch(word); m != nil && i > 0 {
+			words[i] = m[1] + quote(m[2])
+		} else {
+			words[i] = quote(word)
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+func quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // keptOutput is how much is kept from each end of a run's output.

@@ -100,13 +100,22 @@ func (a Archive) Load(digest string) (Snapshot, error) {
 	return s, nil
 }
 
-// Content returns what a file held in a saved snapshot.
+// Content returns what a file holds in a saved or the present snapshot.
 func (a Archive) Content(ctx context.Context, s Snapshot, name string) (string, error) {
 	if s[name] == "" {
 		return "", nil
 	}
 	if data, err := os.ReadFile(filepath.Join(a.Dir, s[name])); err == nil {
 		return string(data), nil
+	}
+	if id, _ := blobID(a.Tree.Path(name)); id == s[name] {
+		r, _, err := open(a.Tree.Path(name))
+		if err != nil {
+			return "", err
+		}
+		defer r.Close()
+		data, err := io.ReadAll(r)
+		return string(data), err
 	}
 	content, err := gitcmd.Git{Dir: a.Tree.Root}.Output(ctx, "cat-file", "blob", s[name])
 	if err != nil {
@@ -142,57 +151,4 @@ func (a Archive) Revert(ctx context.Context, copyDir string, s Snapshot, names [
 		}
 	}
 	return nil
-}
-
-// Copy puts these files of the tree into another folder, where they replace nothing.
-func (t Tree) Copy(ctx context.Context, dir string, names []string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close() //nolint:errcheck // nothing is buffered
-	for _, name := range names {
-		if _, err := root.Lstat(name); err == nil {
-			continue
-		}
-		if err := errors.Join(ctx.Err(), root.MkdirAll(filepath.Dir(name), 0o777), copyFile(t.Path(name), root, name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func copyFile(from string, root *os.Root, name string) error {
-	info, err := os.Lstat(from)
-	if err != nil || !isContent(info.Mode()) {
-		return err
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return root.Symlink(target, name)
-	}
-	r, _, err := open(from)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	w, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, r)
-	return errors.Join(err, w.Close())
-}
-
-// dependencyDirs are ignored folders that tests need and do not write to.
-var dependencyDirs = []string{"node_modules", "vendor", ".venv", "venv"}
-
-// LinkDependencies makes the tree's installed dependencies visible in a copy of it.
-func (t Tree) LinkDependencies(copyDir string) {
-	for _, dir := range dependencyDirs {
-		for _, name := range []string{dir, t.Prefix + dir} {
-			if info, err := os.Stat(t.Path(name)); err == nil && info.IsDir() {
-				_ = os.Symlink(t.Path(name), filepath.Join(copyDir, name)) // it may have been copied
-			}
-		}
-	}
 }

@@ -35,7 +35,7 @@ func (t Tree) TaggedLines(ctx context.Context) ([]TaggedLine, error) {
 	}
 	var found []TaggedLine
 	for _, name := range files {
-		if diagnosis.MatchString(name) {
+		if IsSpec(name) {
 			continue
 		}
 		r, _, err := open(t.Path(name))
@@ -75,6 +75,9 @@ func taggedLines(name string, file io.Reader) ([]TaggedLine, error) {
 		}
 	}
 }
+
+// IsSpec reports whether a path is that of a diagnosis spec.
+func IsSpec(name string) bool { return diagnosis.MatchString(name) }
 
 // HasTag reports whether a line holds a debug tag.
 func HasTag(line string) bool { return debugTag.MatchString(line) }

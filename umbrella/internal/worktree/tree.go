@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -210,9 +209,3 @@ func Changed(before, after Snapshot) []string {
 	slices.Sort(names)
 	return names
 }
-
-var testPath = regexp.MustCompile(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|testdata|fixtures|e2e)/|` +
-	`(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?:[._-](?:test|spec)s?|[a-z](?:Tests?|Spec))\.\w+$`)
-
-// IsTest reports whether a path is named like a test or a test's data.
-func IsTest(name string) bool { return testPath.MatchString(name) }

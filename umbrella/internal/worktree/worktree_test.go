@@ -29,8 +29,11 @@ func TestArchiveBringsBackCommittedAndUncommittedContent(t *testing.T) {
 	require.NoError(t, err)
 	saved, err := archive.Load(before.Digest())
 	require.NoError(t, err)
-	copied := Tree{Root: t.TempDir()}
-	require.NoError(t, tree.Copy(ctx, copied.Root, Changed(nil, after)))
+	box, err := tree.NewSandbox()
+	require.NoError(t, err)
+	defer box.Remove()
+	copied := Tree{Root: box.Root}
+	require.NoError(t, box.Fill(ctx, Changed(nil, after), false))
 	require.NoError(t, archive.Revert(ctx, copied.Root, saved, Changed(saved, after)))
 	reverted, err := copied.Snapshot(ctx)
 	require.NoError(t, err)

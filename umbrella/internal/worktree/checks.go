@@ -1,0 +1,151 @@
+package worktree
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	testPath = regexp.MustCompile(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|__mocks__|testdata|fixtures|e2e)/|` +
+		`(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py|(?:expected|golden)(?:[._-]\w+)*\.(?:txt|out|json|csv))$|` +
+		`(?:[._-](?:test|spec)s?|[a-z](?:Tests?|Spec))\.\w+$|\.(?:golden|expected|snap|bats|feature|robot)$`)
+
+	taskFile = regexp.MustCompile(`(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]+\.mk)$`)
+	// runnerFile matches the settings of task runners, test runners, linters and CI.
+	runnerFile = regexp.MustCompile(`(?i)(?:^|/)(?:package\.json|taskfile\.ya?ml|rakefile|(?:tox|pytest|mypy)\.ini|setup\.cfg|pyproject\.toml|noxfile\.py|` +
+		`(?:jest|vitest|karma|playwright|cypress|eslint)\.(?:conf|config|setup)\.\w+|\.(?:mocharc|rspec|golangci|eslintrc|gitlab-ci)[.\w]*|phpunit\.xml[.\w]*|` +
+		`pom\.xml|build\.gradle(?:\.kts)?|cmakelists\.txt|\.github/workflows/[^/]+)$`)
+
+	script    = regexp.MustCompile(`(?:^|/)[^/.]+$|\.(?:sh|bash|py|[cm]?js|ts|rb|pl|ps1|bat|cmd)$`)
+	shell     = regexp.MustCompile(`(?:^|/)[^/.]+$|\.(?:sh|bash)$`)
+	checkName = regexp.MustCompile(`(?i)(?:^|[._-])(?:checks?|verify|verification|repro|reproduce|regress|regression|(?:run)?tests?|lint|ci|smoke|gate)(?:$|[._-])`)
+	toolDir   = regexp.MustCompile(`(?:^|/)\.?(?:scripts?|tools?|ci|hack|checks?)/`)
+	toolchain = regexp.MustCompile(`(?m)^[^#\n]*\b(?:go (?:test|vet|run|build)|make|npm|npx|yarn|pnpm|node|python3?|pytest|cargo|bundle|rspec|mvn|gradlew?|dotnet) `)
+
+	task = regexp.MustCompile(`(?m)^([\w./-]+)[^\n:=]*[:=](.*(?:\n[ \t].*)*)`)
+	word = regexp.MustCompile(`[\w./-]+(?::[\w-]+)*`)
+	// started finds a program whose exit status counts. One whose output is piped or captured is what is being tested.
+	started = regexp.MustCompile(`(?m)(?:^|[;&{]|\|\||\b(?:if|then|do)\b)[\s@!-]*(?:\w+=\S* )*(?:(?:exec|sh|bash|python3?|node|ruby|perl)(?: -[eux]+)* )*` +
+		`([^\s;&|]+)([^;&|\n]*\|[^|])?`)
+	captured = regexp.MustCompile("\\$\\([^()]* [^()]*\\)|`[^`]*`|[\"']")
+)
+
+// IsTest reports whether a path is named like a test or a test's data.
+func IsTest(name string) bool { return testPath.MatchString(name) }
+
+// Checks returns the files, other than tests, that decide whether these commands
+// pass without being what they test: the settings of runners, and the scripts that
+// the commands reach through targets and other scripts. Such a script is named like
+// a check, or is started for its exit status, by a target or only to run other files.
+func Checks(commands, files []string, read func(name string) string) map[string]bool {
+	t := &tracer{read: read, checks: map[string]bool{}, tasks: map[string]string{}, files: map[string][]string{}, seen: map[string]bool{}}
+	for _, name := range files {
+		if taskFile.MatchString(name) || runnerFile.MatchString(name) {
+			t.checks[name] = true
+			t.addTasks(name)
+		} else {
+			t.files[path.Base(name)] = append(t.files[path.Base(name)], name)
+		}
+	}
+	t.follow(strings.Join(commands, "\n"), "")
+	maps.DeleteFunc(t.checks, func(name string, _ bool) bool { return IsTest(name) })
+	return t.checks
+}
+
+type tracer struct {
+	read   func(name string) string
+	tasks  map[string]string   // what each target, package script or variable holds
+	files  map[string][]string // by base name, since paths are often put together
+	checks map[string]bool
+	seen   map[string]bool
+}
+
+func (t *tracer) addTasks(file string) {
+	switch base := strings.ToLower(path.Base(file)); {
+	case base == "package.json":
+		var manifest struct{ Scripts map[string]string }
+		_ = json.Unmarshal([]byte(t.read(file)), &manifest) // a damaged one runs nothing
+		for name, line := range manifest.Scripts {
+			t.tasks[npmTask+name] += line + "\n"
+		}
+	case taskFile.MatchString(file):
+		for _, m := range task.FindAllStringSubmatch(t.read(file), -1) {
+			t.tasks[makeTask+m[1]] += m[2] + "\n"
+			if t.tasks[makeTask+"make"] == "" && m[1][0] != '.' && !strings.Contains(strings.SplitN(m[0], "\n", 2)[0], "=") {
+				t.tasks[makeTask+"make"] = m[1] // the default target
+			}
+		}
+	case strings.HasPrefix(base, "taskfile"), base == "rakefile", base == "tox.ini":
+		runner := strings.TrimSuffix(strings.Split(base, ".")[0], "file")
+		t.tasks[makeTask+runner] += strings.NewReplacer("cmds:", "\n", "commands =", "\n", " sh ", "\n").Replace(t.read(file))
+	}
+}
+
+// The kinds of task, each with what shows that a text runs one.
+const makeTask, npmTask = "make:", "npm:"
+
+var runsTask = map[string]*regexp.Regexp{
+	makeTask: regexp.MustCompile(`\b(?:make|just|task|rake|tox)\b`),
+	npmTask:  regexp.MustCompile(`\b(?:npm|yarn|pnpm|bun|run-[sp])\b`),
+}
+
+// follow visits all that text mentions. It is from a command (""), a kind of task, or a script.
+func (t *tracer) follow(text, from string) {
+	mentions, starts := word.FindAllString(text, -1), t.starts(text)
+	for kind, runs := range runsTask {
+		if from != kind && !runs.MatchString(text) {
+			continue
+		}
+		for _, mention := range mentions {
+			if task := kind + mention; t.tasks[task] != "" && !t.seen[task] {
+				t.seen[task] = true
+				t.follow(t.tasks[task], kind)
+			}
+		}
+	}
+	for _, mention := range mentions {
+		for _, name := range t.files[path.Base(mention)] {
+			if !t.checks[name] && t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {
+				if t.checks[name] = true; shell.MatchString(name) {
+					t.follow(t.read(name), name)
+				}
+			}
+		}
+	}
+}
+
+func (t *tracer) isCheck(name, from string, isStarted bool) bool {
+	switch {
+	case !script.MatchString(name) || !isStarted && path.Ext(name) == "":
+		return false
+	case IsTest(name) || checkName.MatchString(path.Base(name)):
+		return true
+	case !isStarted || IsTest(from):
+		return false
+	}
+	return runsTask[from] != nil || from != "" && toolDir.MatchString(name) || t.wraps(name)
+}
+
+func (t *tracer) starts(text string) (programs []string) {
+	for _, m := range started.FindAllStringSubmatch(captured.ReplaceAllString(text, ""), -1) {
+		if m[2] == "" {
+			programs = append(programs, path.Base(m[1]))
+		}
+	}
+	return programs
+}
+
+// wraps reports whether a shell script runs a toolchain or names another file of the project.
+func (t *tracer) wraps(name string) bool {
+	text := t.read(name)
+	if !shell.MatchString(name) || strings.Contains(text, "\x00") {
+		return false
+	}
+	return toolchain.MatchString(text) || slices.ContainsFunc(word.FindAllString(text, -1), func(mention string) bool {
+		return path.Ext(mention) != "" && path.Base(mention) != path.Base(name) && len(t.files[path.Base(mention)]) > 0
+	})
+}

@@ -1,0 +1,29 @@
+package worktree
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestChecksAreToldFromWhatTheyCheck(t *testing.T) {
+	files := map[string]string{
+		"Makefile": "all: check\ncheck: gen\n\tsh scripts/step.sh\ngen:\n\tpython3 tools/gen.py\n" +
+			"ship:\n\t./scripts/ship.sh\n",
+		"package.json":    `{"scripts": {"test": "npm run test:unit", "test:unit": "node scripts/unit.js", "start": "node app.js"}}`,
+		"scripts/step.sh": "test \"$(sh sum.sh)\" = 5 && sh checkout.sh | grep ok\nsh \"$(dirname \"$0\")/deep.sh\"\n", "scripts/deep.sh": "true",
+		"scripts/ship.sh": "make all", "scripts/unit.js": "", "tools/gen.py": "", "run.sh": "go test ./...", "verify.py": "",
+		"sum.sh": "python3 -c 'print(5)'", "checkout.sh": "echo ok", "app.js": "", "app.py": "", "tests/a.sh": ". ./sum.sh",
+	}
+	for command, want := range map[string]string{
+		"make check": "scripts/deep.sh scripts/step.sh tools/gen.py", "make": "scripts/deep.sh scripts/step.sh tools/gen.py",
+		"npm test": "scripts/unit.js", "./run.sh": "run.sh", "python3 verify.py": "verify.py",
+		"python3 app.py": "", "sh checkout.sh": "", "sh tests/a.sh": "", "sh -n sum.sh": "",
+	} {
+		checks := Checks([]string{command}, slices.Collect(maps.Keys(files)), func(name string) string { return files[name] })
+		assert.ElementsMatch(t, strings.Fields("Makefile package.json "+want), slices.Collect(maps.Keys(checks)), command)
+	}
+}

@@ -1,0 +1,101 @@
+//go:build unix
+
+package repair
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/whackamole/whackamole/internal/gittest"
+)
+
+// framed takes a Lite run with these files and this brief to its Fix gate.
+func framed(t *testing.T, files gittest.Files, brief string) project {
+	t.Helper()
+	p := start(t, Options{Rigor: Lite})
+	p.Write(files)
+	p.fill(briefFile, brief)
+	p.passes(Frame)
+	return p.reach(Fix)
+}
+
+func TestAFixOfOnlyTestsIsReviewedAtLite(t *testing.T) {
+	everyOther := fmt.Sprintf("echo >> %[1]s/count; test $(($(wc -l < %[1]s/count) %% 2)) = 0", t.TempDir())
+	p := framed(t, gittest.Files{"tests/sum.sh": everyOther}, briefWith(reproLine, "sh tests/sum.sh"))
+	p.put("tests/sum.sh", "true")
+	p.passes(Fix)
+	assert.Equal(t, Review, p.passes(Verify).Status.Phase)
+	assert.Contains(t, p.reach(Complete).artifact(resultFile), "only tests changed")
+}
+
+func TestTheDiffRulesRunAtTheGate(t *testing.T) {
+	const test = "package shop\n\nfunc TestSum(t *testing.T) {\n\tgot := pick()\n\trequire.Equal(t, 2, got)\n\ttime.Sleep(time.Second)\n}\n"
+	p := framed(t, gittest.Files{"sum_test.go": test}, goodBrief)
+	p.work(Fix)
+	p.put("sum_test.go", strings.Replace(test, "time.Second", "30 * time.Second", 1))
+	p.refuses(Fix, "the fix weakens a test (B2 at sum_test.go:6")
+	p.put("sum_test.go", strings.Replace(test, "\trequire.Equal(t, 2, got)\n", "", 1))
+	p.refuses(Fix, "the fix weakens a test (B3 at sum_test.go")
+
+	p.fill(briefFile, goodBrief+"## Out of Scope\nsum_test.go asserted the bug.\n")
+	p.passes(Fix)
+	assert.Equal(t, Review, p.passes(Verify).Status.Phase)
+	p.put("sum_test.go", test+"\nfunc TestMore(t *testing.T) {\n\trequire.Equal(t, 3, more())\n}\n")
+	assert.Equal(t, Close, p.passes(Verify).Status.Phase, "a test that is only added needs no review")
+}
+
+// The check starts a script that nothing in the brief names.
+var indirect = gittest.Files{"check.sh": "sh inner/go.sh\n", "inner/go.sh": sumTest + "\n"}
+
+func TestAGuttedCheckIsNoFix(t *testing.T) {
+	brief := briefWith(reproLine, "sh check.sh", testLine, "`sh check.sh`")
+	p := framed(t, indirect, brief+"## Output Types\ntests\n")
+	p.put("inner/go.sh", "exit 0\n")
+	p.refuses(Fix, "passes without a fix to the product, after the edit to inner/go.sh")
+	p.put("lib.sh", buggy+": fixed\n")
+	p.refuses(Fix, "passes without a fix to the product")
+
+	p.fill(briefFile, brief+"## Scope\ninner/go.sh\n")
+	p.passes(Fix)
+	assert.Equal(t, Review, p.passes(Verify).Status.Phase)
+}
+
+func TestAGuttedVerificationCommandIsNoFix(t *testing.T) {
+	p := framed(t, gittest.Files{"lint.sh": "sh tests/neg.sh\n"}, briefWith("sh -n lib.sh", "sh lint.sh"))
+	p.work(Fix)
+	p.Write(gittest.Files{"lib.sh": fixed + "neg() { echo 0; }\n", "lint.sh": "exit 0\n"})
+	p.refuses(Fix, "`sh lint.sh` passes only with the edit to lint.sh")
+	p.put("lib.sh", fixed)
+	p.passes(Fix)
+	assert.Equal(t, Review, p.passes(Verify).Status.Phase)
+}
+
+func TestSecretsStayOutOfTheArtifactsAndCommandsStillRun(t *testing.T) {
+	const password = "swordfish"
+	spec := "# sum\n## Symptom\nsix\n## Reproduction\n```sh\nDB_PASS=" + password + " sh tests/sum.sh\n```\n" +
+		"## Root cause\nIt multiplies.\n## Fix\nAdd.\n## Acceptance criteria\n- It adds.\n"
+	p := start(t, Options{From: spec, Suite: "URL=postgres://app:" + password + "@db sh suite.sh"})
+	p.put("tests/sum.sh", `echo "error: $DB_PASS is refused"; test ${#DB_PASS} != 9`)
+	require.NoError(t, p.run().Accept(t.Context(), p.status().Unaccepted))
+	assert.Contains(t, p.passes(Frame).Text(), "failed in 5 of 5 runs (exit status 1: error: REDACTED is refused)")
+	p.Git("add", "-A")
+	assert.NotContains(t, p.Git("ls-files"), ".circuit")
+
+	p.put(".circuit/.gitignore", "")
+	p.Git("add", "-A")
+	assert.Contains(t, p.Git("ls-files"), "record.json")
+	assert.NotContains(t, p.Git("diff", "--cached"), password)
+
+	require.NoError(t, os.RemoveAll(filepath.Join(p.Dir, ".circuit", "secrets")))
+	p.fill(briefFile, p.artifact(briefFile)+"## Regression Test\n`sh tests/sum.sh`\n")
+	p.put("lib.sh", fixed)
+	p.put("tests/sum.sh", sumTest)
+	_, err := p.run().Drive(t.Context(), nil)
+	assert.ErrorContains(t, err, "set the environment variable WHACKAMOLE_SECRET_")
+}
