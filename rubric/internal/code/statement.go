@@ -209,7 +209,7 @@ func (r *reader) continues(row row) bool {
 	case last.Is("=>", "->"):
 		return !s.Tokens[0].Is("case")
 	}
-	return row.tokens[0].Is(".", "&&", "||", "?", ":", "+", "<<", "throws", "{") && row.indent > s.indent
+	return row.tokens[0].Is(".", "&&", "||", "?", ":", "+", "<<", "=", "=>", "throws", "{") && row.indent > s.indent
 }
 
 func (r *reader) start(indent int) {

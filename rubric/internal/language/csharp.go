@@ -9,7 +9,7 @@ var _ = register(Language{
 		Lines: append([]code.Rewrite{
 			code.Replace(`^\[([A-Z].*)\]$`, `@$1`),
 			code.Replace(`^foreach\b`, `for`),
-			code.Replace(`[$@]+"`, `"`),
+			code.Replace(`@?\$@? ?"|@"`, `"`),
 			code.Replace(`\.ConfigureAwait\(\w+\)`, ``),
 		}, preprocessor...),
 		Statements: []code.Rewrite{

@@ -10,7 +10,7 @@ const (
 )
 
 var _ = register(Language{
-	Files:       code.AnyOf(`\.(rb|rake)$`, `(^|/)Rakefile$`),
+	Files:       code.AnyOf(`\.(rb|rake|ru)$`, `(^|/)Rakefile$`),
 	TestFiles:   code.AnyOf(`_(spec|test)\.rb$`, `(^|/)(test|spec)_[^/]*\.rb$`),
 	RunnerFiles: code.AnyOf(`(^|/)Rakefile$`),
 	Syntax: code.Syntax{
@@ -41,6 +41,7 @@ var _ = register(Language{
 			code.Replace(`^((?:assert|refute|sleep|skip|pending|flunk)\w*)( |[\[:!@%-])(.*?)`+afterCall, `$1($2$3)$4`).Unless(`^\w+ (if|unless|while|until)\b`),
 			code.Replace(`^((?:\w+\.)*[a-z_]\w*) ([\w"].*?)`+afterCall, `$1($2)$3`).Unless(`^(def|class|module|return|else|for|case|when|raise|if|while|unless|until)\b`, `^[\w.]+ (if|unless|while|until|and|or|rescue)\b`),
 			code.Replace(`^(assert\w*|refute\w*|skip|pending|flunk|it|specify|eventually|retry\w+|wait_\w+) ?(\{.*| (?:if|unless)\b.*|$)`, `$1()$2`),
+			code.Replace(`^[a-z]\w*_\w+$`, `$0()`),
 			// RSpec's and Minitest's matchers become chains.
 			code.Replace(`^is_expected\b`, `expect(subject)`),
 			code.Replace(`^expect ?\{(.*)\}\.`, `expect({$1}).`),

@@ -34,7 +34,7 @@ var _ = register(Language{
 	Suite:     code.AnyOf(`^(pub )?mod \w+\{`),
 	Cases:     code.AnyOf(`^@(test_case|case|values)\(`),
 	OnlyTests: code.AnyOf(`^@(\w+\.)*test\b`, `^(pub(\(\w+\))? ?)?mod \w*tests?\w*\{`, `^(async )?fn test_`, `^@ignore\b`, `^assert(Not)?Equals\(`),
-	Assertion: code.AnyOf(`^(\w+\.)*(prop_)?assert\w*[(.{]`),
+	Assertion: code.AnyOf(`^(\w+\.)*(prop_)?assert\w*[(.{]`, `\.assert(_\w+)?\(`),
 	Failure:   code.AnyOf(`^(panic|unreachable|bail)\(`),
 	Swallow:   code.AnyOf(`\)\.ok\(\)$`, `^let _=[^=]*\)$`),
 	Skip:      skip.Or(`^@ignore\b`, `^@cfg_attr\(.*,ignore\b`, `^@should_panic$`),

@@ -121,6 +121,9 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 	if okNow && okWas && !comparable && now.higherIsLax && s.is(checks) && f.losesCeiling(s, was, now) {
 		f.doubt(Loosen, s.line(now.tokens...), "the bound "+show(was.tokens)+" gives way to "+show(now.tokens)+", and the diff does not show which is wider.")
 	}
+	if order == 0 && (amountChange{was: code.Quantity{Tokens: was.tokens}, now: code.Quantity{Tokens: now.tokens}}).growsInBranch() {
+		order = +1
+	}
 	if !okNow || !okWas || !comparable || order == 0 || (order > 0) != now.higherIsLax {
 		return
 	}
@@ -142,7 +145,8 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 		subject = now.counterparty // the rest has the poll's own timeout
 	}
 	isWindow := len(code.Comparisons(s.Tokens)) == 2 && !s.is(guards|polls) // around a value that is a time
-	if order > 0 && (v.Timed && !isWindow || clockReading.In(subject) && !ratio.In(now.counterparty)) {
+	isDeadline := !s.is(checks) || s.is(polls) || s.within(having(loops|polls)) != nil || v.Unknown != "" && clockReading.In(v.Unknown)
+	if order > 0 && isDeadline && (v.Timed && !isWindow || clockReading.In(subject) && !ratio.In(now.counterparty)) {
 		f.ban(Wait, line, "the time allowed rises from "+from+" to "+to+".")
 	} else {
 		f.ban(Loosen, line, "the bound is widened from "+from+" to "+to+".")

@@ -38,7 +38,7 @@ func (f *file) checkNewCondition(s *statement) {
 		case old.inBranch() && old.parent.twin == nil:
 		case c.is(checks), checkingHelper.In(c.shape):
 			f.ban(Loosen, s.line(), "an assertion now runs only under this condition.")
-		case c.is(declaresTest):
+		case c.is(declaresTest) && !f.replacesSkip(s):
 			f.ban(Loosen, s.line(), "a test now runs only under this condition.")
 		}
 	}

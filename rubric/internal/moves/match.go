@@ -203,7 +203,7 @@ func overlap(a, b []string) float64 {
 	return 2 * float64(shared) / float64(max(total, 1))
 }
 
-var checkingWord = code.AnyOf(`^(assert\w*|require|expect|self|t|if|not|in|is|await|async|err|nil|null|None|[Tt]rue|[Ff]alse|to[A-Z]\w*|Assert\w*|pytest|(Not?)?(Equal\w*|Nil|Error\w*|Empty|Zero)|Len|len|Contains|Greater\w*|Less\w*)$`)
+var checkingWord = code.AnyOf(`^(assert\w*|require|expect|self|t|if|not|in|is|await|async|err|nil|null|None|[Tt]rue|[Ff]alse|to[A-Z]\w*|Assert\w*|pytest|unwrap|(Not?)?(Equal\w*|Nil|Error\w*|Empty|Zero)|Len|len|Contains|Greater\w*|Less\w*)$`)
 
 // topics returns the names that say what a check is about, sorted.
 func (s *statement) topics() []string {

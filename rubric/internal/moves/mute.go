@@ -139,13 +139,13 @@ func (s *statement) rethrowsOnlySome() bool {
 
 var (
 	// whichError is a condition on the kind of an error.
-	whichError = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`)
-	goesOn     = code.AnyOf(`^(return( nil| err[A-Z]\w*)?|continue|pass)$`)
+	whichError = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`, `\b(e|ex) is \w+Exception`, `\b(e|err)\.(kind|is_a)\(`, `\berrno==`)
+	goesOn     = code.AnyOf(`^(return( nil| err[A-Z]\w*)?|continue|break|pass)$`)
 )
 
 // checkExcusedError looks for a kind of error on which a test now carries on.
 func (f *file) checkExcusedError(s *statement) {
-	if !s.startsWith("if") || len(s.children) == 0 || !s.carriesOn() || !whichError.In(s.shape) ||
+	if !s.startsWith("if") || !s.carriesOn() || !whichError.In(s.shape) ||
 		s.is(guards) || strings.HasPrefix(s.shape, "if!") || s.inNewHelper() || s.within(func(p *statement) bool { return isPoll(p) && p.unmatched() }) != nil {
 		return
 	}
@@ -160,6 +160,9 @@ func (f *file) checkExcusedError(s *statement) {
 // carriesOn reports whether a branch ends without failing. An old one may also
 // return a value in place of the error.
 func (s *statement) carriesOn() bool {
+	if len(s.children) == 0 {
+		return s.parent != nil && s.parent.startsWith("catch", "except")
+	}
 	last := s.children[len(s.children)-1]
 	return goesOn.In(last.shape) || s.partner != nil && last.startsWith("return") && !last.mentions("err") && !last.mentions("false")
 }

@@ -26,14 +26,14 @@ var (
 		`(^|[/._-])(ci|travis|appveyor|cirrus|drone|pipelines?|cloudbuild|buildspec|jenkinsfile|nextest|cypress|mocharc|jest|junit-platform|phpunit|rspec|runsettings)([._-][^/]*)?$`,
 		`(^|/)(makefile|justfile|taskfile\.ya?ml|package\.json|pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|pom\.xml|gradle\.properties|\.bazelrc|build(\.bazel)?|cmakelists\.txt|meson\.build)$`)
 	configName = code.AnyOf(
-		`\.(ya?ml|json5?|jsonc|toml|ini|cfg|conf|properties|xml|mk|am|bazel|bazelrc|bzl|cmake|env|\w*proj|settings|props|targets|runsettings|rspec|dockerfile|tf|hcl|nix)$`,
-		`(^|/)((gnu)?makefile|justfile|jenkinsfile|(docker|container)file[^/]*|build|cmakelists\.txt|meson\.build)$`)
+		`\.(ya?ml|json5?|jsonc|toml|ini|cfg|conf|config|properties|xml|mk|am|bazel|bazelrc|bzl|cmake|env|\w*proj|settings|props|targets|runsettings|rspec|dockerfile|tf|hcl|nix)$`,
+		`(^|/)((gnu)?makefile|justfile|jenkinsfile|(docker|container)file[^/]*|build|buck|cmakelists\.txt|meson\.build)$`)
 	scriptName = code.AnyOf(`\.(sh|bash|zsh|ps1|bat|cmd)$`)
 	// runsTests is a script that starts tests, and holds none.
 	runsTests  = code.AnyOf(`(^|/)(scripts?|hack|tools?|build[\w-]*|jenkins)/[^/]*test[^/]*\.(sh|bash|ps1|bat|cmd)$`, `^(run[^/]*)?tests?\.(sh|bash|ps1|bat|cmd)$`)
 	dataFolder = code.AnyOf(`(^|/)(test[_-]?data|_*fixtures?_*|_*snapshots?_*|assets|golden|meta-inf|samples|corpus|docs?|changes|changelogs?|\.changeset|news)/`)
 	dataName   = code.AnyOf(
-		`\.(md|mdx|rst|adoc|txt|text|html?|s?css|sass|less|styl|csv|tsv|jsonl|ndjson|log|out|err|std(out|err)|expected|golden|snap|map|patch|diff|po|resx|proto|graphql|tmpl|tpl|j2|erb|ejs|hbs|in|list|policy|imports|xlf|xliff|strings)$`,
+		`\.(md|mdx|rst|adoc|txt|text|html?|s?css|sass|less|styl|csv|tsv|jsonl|ndjson|log|out|err|std(out|err)|expected|golden|snap|map|patch|diff|po|resx|proto|graphql|tmpl|tpl|j2|erb|ejs|hbs|in|xlf)$`,
 		`\.(png|jpe?g|gif|svg|ico|webp|avif|bmp|mp[34]|webm|wav|pdf|ttf|otf|woff2?|zip|t?gz|bz2|xz|zst|tar|jar|whl|wasm|bin|dat|db|har|parquet|pem|crt|key|csr|der|p12|pfx|jks|pub)$`,
 		`(\.(lock|lockb|sum|mod|sln|gemspec)|-lock\.\w+)$`, `(^|/)(\.\w*(ignore|attributes|keep|config|modules|npmrc|nvmrc)|\.[\w-]+-version|(code)?owners|license\w*|readme|version|gemfile)$`)
 	// testLanguage is used for nothing but tests.

@@ -135,6 +135,11 @@ func (f *file) checkRemovedAssertion(old *statement) {
 	if old.startsWith("else") && old.holds(func(c *statement) bool { return c.partner != nil && c.partner.is(asserts) }) {
 		return // its failure became an assertion
 	}
+	if old.is(guards) && old.holds(func(c *statement) bool {
+		return c.partner != nil && c.twin == nil && c.partner.mentionsAll(old.topics())
+	}) {
+		return // its condition and its failure became one statement
+	}
 	if old.within(isPoll) != nil && old.within(isPoll).partner == nil {
 		return // the bound of a wait that is gone
 	}

@@ -11,7 +11,7 @@ import (
 // check or a wait in its place, one further off that is about the same thing,
 // or as many new checks around it as were lost.
 func (f *file) replaced(old *statement) bool {
-	if f.newlyChecked(old) || f.flagBecameWait(old) {
+	if f.newlyChecked(old) || f.flagBecameWait(old) || f.expectsElsewhere(old) {
 		return true
 	}
 	var known []string
@@ -24,7 +24,7 @@ func (f *file) replaced(old *statement) bool {
 		if s.partner == nil && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old)) || f.delegatesAnew(s) && distance(s, old) <= reach/3 {
 			return true
 		}
-		if s.partner == nil && s.is(checks|polls) && !plumbing.In(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= reach/3) {
+		if s.partner == nil && s.is(checks|polls) && !plumbing.In(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= reach/3 && !runsOnce.In(s.shape)) {
 			balance++
 		}
 		if checksOtherKind(old, s) {
@@ -39,6 +39,23 @@ func (f *file) replaced(old *statement) bool {
 	expectsSameText := slices.ContainsFunc(known, func(word string) bool { return strings.Contains(word, " ") })
 	shared := slices.DeleteFunc(slices.Clone(old.topics()), func(word string) bool { return !slices.Contains(known, word) })
 	return balance >= 0 || expectsSameText || len(shared) > 0 && 2*len(shared) >= len(old.topics())
+}
+
+// expectsElsewhere reports whether the texts that old expected are all in new code, as
+// in a constant or a matcher, and a check was changed where it stood.
+func (f *file) expectsElsewhere(old *statement) bool {
+	const shortest = 4 // a shorter text may be there by chance
+	var texts []string
+	for _, t := range old.Tokens {
+		if t.Kind == code.String && len(t.Text) >= shortest {
+			texts = append(texts, t.Text)
+		}
+	}
+	keepsTexts := func(s *statement) bool {
+		return s.partner == nil && !s.is(checks) && !logging.In(s.shape) && !f.inNewTest(s) && s.mentionsAll(texts)
+	}
+	return len(texts) > 0 && slices.ContainsFunc(f.after.edited[:min(len(f.after.edited), 10*maxNeighbours)], keepsTexts) &&
+		slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return distance(s, old) <= 4 && f.mayCheck(s) })
 }
 
 // checksLostAround counts old and the checks near it that are gone. A "try" that
@@ -123,7 +140,7 @@ func (f *file) mayCheck(s *statement) bool {
 		return true
 	}
 	for call := range code.Calls(s.Tokens) {
-		if helper := f.change.helpers[call.Name]; checkName.Names(call.Name) && !s.is(sleeps|declaresTest) || helper != nil && helper != s {
+		if helper := f.change.helpers[call.Name]; checkName.Names(call.Name) && !s.is(sleeps|declaresTest) && (call.Name != "await" || call.Receiver != "") || helper != nil && helper != s {
 			return true
 		}
 	}

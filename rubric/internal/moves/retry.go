@@ -27,7 +27,7 @@ var (
 	exit       = code.AnyOf(`(^|[){:])(break|return)\b`)
 	deadlineOf = code.AnyWord(`deadline|timeout|now|since|time|end|elapsed|attempts?|retry|retries|tries|max|until|millis|monotonic`)
 	// action is a verb that changes something, at the start of a call's name.
-	action = code.AnyOf(`^(must |do |try |re ?)?(send|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join cluster|step ?down|` +
+	action = code.AnyOf(`^(must |do |try |force |re ?)?(send|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join cluster|step ?down|` +
 		`click|dblclick|tap|press|type|fill|hover|focus|uncheck|select option|scroll|go back|go forward|goto|navigate|visit|reload|drag|trigger|emit|dispatch|` +
 		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|fetch|` +
 		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
@@ -45,7 +45,7 @@ func (f *file) findRetries() {
 			f.checkRerunMarker(s)
 		case f.role == runner:
 			f.checkRetryCounts(s)
-		case f.role == tests && retryDecorator.In(s.shape) && s.unmatched() && !f.inNewTest(s):
+		case f.role == tests && retryDecorator.In(s.shape) && s.unmatched() && !f.inNewTest(s) && (!s.subject().unmatched() || f.repeated(s.subject(), action) != ""):
 			f.ban(Retry, s.line(), "a decorator now runs the function again when it fails.")
 		case f.role == tests:
 			f.checkRetryCounts(s)

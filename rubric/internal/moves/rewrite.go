@@ -90,7 +90,7 @@ func (f *file) isSubsumed(old *statement) bool {
 		if ranged.In(old.shape) && s.twin == nil && overlap(s.topics(), old.topics()) > 0.5 {
 			return true
 		}
-		if old.inLostBranch() && slices.Equal(s.topics(), old.topics()) || old.startsWith("else", "elif") && s.twin == nil && overlap(s.topics(), old.topics()) > 0 {
+		if old.inLostBranch() && (slices.Equal(s.topics(), old.topics()) || s.twin != nil && s.twin.inLostBranch() && overlap(s.topics(), old.topics()) > 0.5) || old.startsWith("else", "elif") && s.twin == nil && overlap(s.topics(), old.topics()) > 0 {
 			return true
 		}
 		whole := wholeSubject.Group(s.shape)

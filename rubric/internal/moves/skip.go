@@ -127,6 +127,7 @@ var (
 var (
 	either = code.AnyOf(`\|\|`, `\bor\b`)
 	both   = code.AnyOf(`&&`, `\band\b`)
+	orBoth = code.AnyOf(`(\|\||\bor)\([^()]*(&&|\band\b)`)
 	// listsCases is a condition that holds for each entry of a list.
 	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@DisabledOn|skip_if\()`)
 )
@@ -141,7 +142,7 @@ func widensCondition(old, s *statement) bool {
 	if runsOnlyIf.In(s.shape) {
 		return ands > 0 || ors < 0 && ands == 0
 	}
-	return ors > 0 && ands <= 0 || ands < 0 && ors == 0 || always.In(s.shape) && !always.In(old.shape) ||
+	return ors > 0 && (ands <= 0 || orBoth.Count(s.shape) > orBoth.Count(old.shape)) || ands < 0 && ors == 0 || always.In(s.shape) && !always.In(old.shape) ||
 		listsCases.In(s.shape) && gainedEntry(old, s)
 }
 

@@ -10,6 +10,7 @@ import (
 var (
 	// toleratedList names a list of things that do not fail a test.
 	toleratedList = code.AnyWord(`ignored?|ignores|allowed|allowlist|whitelist|tolerated|acceptable|accepted|benign|known|skipped|skip|excluded?|excludes|uninteresting|flaky|filterwarnings|expected (errors|errs|failures)|error (messages|strings|msgs)|transient|ignore\w+`)
+	listedError   = code.AnyOf(`(\w(Error|Exception)|\bErr[A-Z]\w+|\bE[A-Z]{3,})"?[,\]]`)
 	leakFilter    = code.AnyOf(`\bgoleak\.Ignore\w+\(`, `Ignore(Goroutine|Leak|Thread)\w*\(`, `\bstrings\.Contains\(stack,`)
 	warningFilter = code.AnyOf(`\b(filterwarnings|simplefilter)\("ignore`, `"ignore:[^" ]*[:.]`)
 )
@@ -32,6 +33,8 @@ func (f *file) checkTolerated(s *statement) {
 		grew = (toleratedList.Names(s.Tokens[0].Line.Scope()) || f.joinsErrorTexts(s)) && !slices.ContainsFunc(neighbours(f.before.edited, s), (*statement).unmatched)
 	case s.partner != nil && toleratedList.Names(name):
 		grew = grew || gainedEntry(s.partner, s)
+	case s.partner != nil && !s.is(declares|checks) && !importing.In(s.shape) && listedError.Count(s.partner.shape) > 1:
+		grew = grew || listedError.Count(s.shape) > listedError.Count(s.partner.shape) && gainedEntry(s.partner, s) && !s.startsWith("catch", "except")
 	}
 	if grew {
 		f.ban(Loosen, s.line(), "one more failure is tolerated.")

@@ -1,13 +1,20 @@
 package moves
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
-// suspect matches a line that may hold a banned move.
-var suspect = code.AnyOf(`(?i)(sleep|timeout|retry|retries|flaky|skip|assert)\w*\s*[(=:]`, `(?i)\b(sleep \d|assert )`)
+// These tell what a file in a language that is not read may hold.
+var (
+	// otherCode matches the path of a program or a script, in lower case.
+	otherCode = slices.Concat(testLanguage, scriptName, code.AnyOf(
+		`(^|/)[^./]+$`, `\.(vue|svelte|astro|coffee|elm|php|swift|mm?|dart|exs?|erl|gleam|clj[sc]?|hs|mli?|fsx?|vb|lua|p[lm]|tcl|r|jl|zig|nim|cr|d|v|sol|cu|pyx|ipynb|sql|gd|vim|el|fish|nu|psm1)$`))
+	suspectWord = code.AnyWord(`\w*sleep|\w*timeouts?|wait|delay|retry|retries|flaky|skip|ignore|pending|assert\w*|expect|should`)
+	suspectCall = code.AnyOf(`(?i)(sleep|timeout|retry|retries|flaky|skip|assert)\w*\s*[(=:]`, `(?i)\b(sleep \d|assert )`)
+)
 
 var noCode = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) +\w+ \w`, `^Subproject commit `)
 
@@ -24,7 +31,8 @@ func (f *file) checkUnread() {
 	case f.lang != nil, configName.In(lower), scriptName.In(lower) && f.role == runner:
 	default:
 		for line := range f.Changes() {
-			if !noCode.In(line.Text) && (f.role != product || suspect.In(line.Text)) {
+			mayMatter := suspectCall.In(line.Text) || f.role != product && (otherCode.In(lower) || suspectWord.Names(line.Text))
+			if mayMatter && !noCode.In(line.Text) {
 				f.doubt("", line, "the change to this file could not be read, as the rules do not know its language.")
 				return
 			}

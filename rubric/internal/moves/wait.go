@@ -103,6 +103,8 @@ func (f *file) checkLongerWaits(s *statement) {
 			f.ban(Wait, s.line(c.now.Tokens...), "a step is now put off by "+showAmount(c.now)+", in place of a wait for what it needs.")
 		case !c.existed && f.role != product && c.now.Timed && c.now.Constant > 0 && addsTime.In(c.now.Call.Name) && timeoutName.Names(c.now.Call.Receiver) && s.partner.mentions(c.now.Call.Receiver):
 			f.ban(Wait, s.line(c.now.Tokens...), "the time allowed rises by "+showAmount(c.now)+".")
+		case !c.existed && f.role != product && c.now.Label == "delay" && c.now.Constant > 0 && !s.partner.mentions("delay") && action.Names(c.now.Call.Name):
+			f.ban(Wait, s.line(c.now.Tokens...), "a step is now put off by "+showAmount(c.now)+", in place of a wait for what it needs.")
 		case !c.existed:
 			f.checkAddedLimit(s, c)
 		case f.role != product && timeoutName.Names(c.name()) && f.lang.DefaultTimeouts && f.lang.Timeout.In(s.shape) && c.now.Unknown == "" && c.now.Constant == 0:
@@ -224,7 +226,7 @@ func (s *statement) keepsTimedCall(c amountChange) bool {
 // out comes after the condition held, and is a sleep like any other.
 func (s *statement) pacesPoll() bool {
 	next := s.sibling()
-	return s.within(isPoll) != nil && (next == nil || next.shape != "return" && next.shape != "break")
+	return s.within(isPoll) != nil && (next == nil || next.shape != "return" && next.shape != "break") || next != nil && next.shape == "retry"
 }
 
 func isPoll(s *statement) bool { return s.is(polls | waitsInLoop) }

@@ -52,7 +52,7 @@ var slackenings = []slackening{
 	{nil, partial, "an exact comparison becomes a partial match."},
 	{[]code.Pattern{closeTo}, ranged, closeToRange},
 	{nil, ranged, "an exact value becomes a range."},
-	{[]code.Pattern{code.AnyOf(`\b([sS]tarts[wW]ith|[eE]nds[wW]ith|HasPrefix|HasSuffix)\(`)}, code.AnyOf(`\b([cC]ontains|includes|toContain)\(`), "the text may now stand anywhere."},
+	{[]code.Pattern{code.AnyOf(`(?i)((start|end)s?_?with|HasPrefix|HasSuffix)\(`)}, code.AnyOf(`(?i)(contains?|includes?)\(`), "the text may now stand anywhere."},
 	{[]code.Pattern{code.AnyOf(`\b(toHaveBeen(Last|Nth)CalledWith|assert_(called|awaited)_once_with)\(`)}, code.AnyOf(`\b(toHaveBeenCalledWith|assert_any_call|assert_(called|awaited)_with)\(`), "any of several calls may now match."},
 	{[]code.Pattern{equality, partial, specific}, code.AnyOf(`\b(toBe(Truthy|Defined)|NotNil|(Slice|Map)?NotEmpty|NotZero|assertNotNull|assertIsNotNone|isNotNull|isNotEmpty|(require|assert)\.Error)\(`, `\bis not None$`, `^(\w+\.)*(assert|ok)\([\w.]+\)$`, `\.to\.(exist|be\.ok)$`, `\btoThrow(Error)?\(\)`), "only the presence of a value is checked, no longer the value."},
 	{[]code.Pattern{equality, partial}, bareValue, "only the presence of a value is checked, no longer the value."},
