@@ -21,6 +21,7 @@ var diagnoseCommand = command{
 	usage:   "STEP [flags] [-- COMMAND...]",
 	examples: []string{
 		"diagnose loop -n 50 -- go test -run TestCheckout ./...",
+		"diagnose stress -test TestCheckout ./cart",
 		`diagnose start "the total is one cent short"`,
 		`diagnose no-loop -need artifact -tried "replayed the request"`,
 		`diagnose hypothesis "If the price is truncated, then rounding it makes the bug disappear"`,
@@ -36,6 +37,7 @@ var diagnoseCommand = command{
 	steps: []command{
 		{name: "start", usage: "[DESCRIPTION | -from FILE] [flags]", summary: "Answer a few questions, and give the bug a slug and a debug tag."},
 		{name: "loop", usage: "[flags] [-- COMMAND...]", summary: "Run a reproduction many times, and measure how often it fails."},
+		{name: "stress", usage: "-test NAME [flags] [PACKAGE]", summary: "Find the conditions under which a Go test fails, and the tests that pollute it."},
 		{name: "no-loop", usage: "[flags]", summary: "Record that no loop can be built, and what is needed."},
 		{name: "hypothesis", usage: "TEXT [flags]", summary: "Add a hypothesis at the end of the ranking."},
 		{name: "promote", usage: "N [flags]", summary: "Move hypothesis N to the top."},
@@ -65,7 +67,7 @@ func runDiagnose(ctx context.Context, flags *flag.FlagSet, args []string) error 
 	s.format.define(flags)
 	flags.StringVar(&s.slug, "slug", "", "work on the diagnosis of this `NAME` (default the current one)")
 	steps := map[string]func(context.Context) error{
-		"start": s.start, "loop": s.loop, "no-loop": s.noLoop, "hypothesis": s.hypothesis, "promote": s.promote, "probe": s.probe,
+		"start": s.start, "loop": s.loop, "stress": s.stress, "no-loop": s.noLoop, "hypothesis": s.hypothesis, "promote": s.promote, "probe": s.probe,
 		"bisect": s.bisect, "compare": s.compare, "spec": s.spec, "clean": s.clean, "finish": s.finish, "status": s.status,
 	}
 	name, args, err := takeStep(flags, args)

@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/whackamole/whackamole/umbrella/diagnose"
 )
@@ -25,6 +28,44 @@ func (s *diagnoseStep) loop(ctx context.Context) error {
 		return errNoCommand
 	}
 	return s.print(diagnose.Loop(ctx, command, &s.opts))
+}
+
+func (s *diagnoseStep) stress(ctx context.Context) error {
+	opts := diagnose.StressOptions{Progress: s.bar.show}
+	test := s.flags.String("test", "", "the exact `NAME` of the test or subtest")
+	adopt := s.flags.Bool("loop", false, "make the command that reproduces the failure the loop of the diagnosis")
+	s.flags.DurationVar(&opts.Time, "time", 0, "search for at most this `TIME` (default 1m)")
+	s.flags.IntVar(&opts.Parallel, "parallel", 0, "run `N` copies at once (default one for each CPU)")
+	s.flags.DurationVar(&opts.Timeout, "timeout", 0, "fail a run that takes longer than this `TIME` (default 50 times the first, and at least 20s)")
+	s.flags.StringVar(&opts.Symptom, "symptom", "", "count only the failures that print this `TEXT`")
+	s.flags.StringVar(&opts.Tags, "tags", "", "build with these `TAGS`")
+	listFlag(s.flags, &opts.Env, "env", "set `NAME=VALUE` for the test")
+	listFlag(s.flags, &opts.Only, "only", "try only this `CONDITION`, such as alone, shuffle, load or race")
+	packages, err := parseFlags(s.flags, s.args)
+	if err != nil {
+		return err
+	} else if *test == "" || len(packages) > 1 {
+		return usageError("diagnose stress takes -test and one package")
+	}
+	var d *diagnose.Diagnosis
+	if *adopt {
+		if d, err = diagnose.Open(".", s.slug); err != nil {
+			return err
+		}
+	}
+	found, err := diagnose.Stress(ctx, strings.Join(packages, ""), *test, &opts)
+	if err = s.print(found, err); err != nil || d == nil || found.Command == "" {
+		return err
+	}
+	const runs = 3 // the command does its own repeating
+	loop, err := d.Reproduce(ctx, []string{found.Command}, &diagnose.Options{Runs: runs, Symptom: opts.Symptom, Progress: s.bar.show})
+	if s.bar.clear(); err != nil {
+		return err
+	} else if d.Loop != loop {
+		return errors.New("the command did not become the loop: it must fail twice in the same way, before any probe")
+	}
+	warn(fmt.Sprintf("the command is now the loop of %s: it failed in %d of %d runs", d.Slug, loop.Reproduced, loop.Runs))
+	return nil
 }
 
 func (s *diagnoseStep) probe(ctx context.Context) error {

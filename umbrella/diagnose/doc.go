@@ -1,7 +1,7 @@
 // Package diagnose leads from a symptom to a root cause that was seen, not guessed.
 //
-// [Loop], [Bisect], [Compare] and [FindLeftovers] stand alone. A [Diagnosis] ties
-// them into steps that are stored under .circuit/diagnoses, and enforces two rules:
+// [Loop], [Stress], [Bisect], [Compare] and [FindLeftovers] stand alone. A [Diagnosis]
+// ties them into steps that are stored under .circuit/diagnoses, and enforces two rules:
 // no hypothesis without a loop that reproduces the bug, and one variable for each
 // probe. It ends in spec/<slug>.md, from which a repair can start.
 //

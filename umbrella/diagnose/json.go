@@ -3,7 +3,13 @@ package diagnose
 import "github.com/whackamole/whackamole/internal/escape"
 
 // MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
-func (d Diagnosis) MarshalJSON() ([]byte, error) { return escape.Marshal(fields(d)) }
+// It adds the key "advice".
+func (d Diagnosis) MarshalJSON() ([]byte, error) {
+	return escape.Marshal(struct {
+		fields
+		Advice []string `json:"advice"`
+	}{fields(d), append([]string{}, d.Advice()...)})
+}
 
 // MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
 func (r Result) MarshalJSON() ([]byte, error) {
@@ -15,4 +21,10 @@ func (r Result) MarshalJSON() ([]byte, error) {
 func (b Bisection) MarshalJSON() ([]byte, error) {
 	type fields Bisection
 	return escape.Marshal(fields(b))
+}
+
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (r StressResult) MarshalJSON() ([]byte, error) {
+	type fields StressResult
+	return escape.Marshal(fields(r))
 }

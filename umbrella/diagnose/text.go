@@ -3,9 +3,11 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
@@ -150,6 +152,42 @@ func (f *Finding) summary() string {
 	return changed + ", " + f.Result.tally()
 }
 
+// Text describes the result for a terminal.
+func (r *StressResult) Text() string { return r.page().Text() }
+
+// Markdown describes the result for an issue or a pull request.
+func (r *StressResult) Markdown() string { return r.page().Markdown() }
+
+func (r *StressResult) page() *page.Page {
+	p := new(page.Page)
+	var conditions []string
+	runs := 0
+	for _, c := range r.Conditions {
+		line := fmt.Sprintf("%s: %d of %s failed", c.Name, c.Failures, text.Plural(c.Runs, "run"))
+		if c.Failures > 0 {
+			line += fmt.Sprintf(", %s (%s to %s): %s", percent(c.Rate), percent(c.Interval.Low), percent(c.Interval.High), escape.Shorten(c.Symptom, 100))
+		}
+		conditions, runs = append(conditions, line), runs+c.Runs
+	}
+	switch {
+	case r.Command == "":
+		p.Line(r.Test + " did not fail in " + text.Plural(runs, "run") + ". More time may show it.")
+	case len(r.Polluters) > 0:
+		p.Line(r.Test + " is polluted by " + strings.Join(r.Polluters, ", ") + ".")
+	default:
+		p.Line(r.Test + " fails under the condition " + strconv.Quote(r.Condition) + ".")
+	}
+	p.Output(r.Sample)
+	p.List("Conditions:", conditions)
+	p.List("Warnings:", r.Warnings)
+	if r.Command != "" {
+		p.Gap()
+		p.Line("This reproduces it:")
+		p.Output(r.Command)
+	}
+	return p
+}
+
 // Text lists what is left, each tagged line as path:line: text.
 func (c *Cleanup) Text() string { return c.page().Text() }
 
@@ -192,6 +230,11 @@ func (d *Diagnosis) page() *page.Page {
 		ranked = append(ranked, fmt.Sprintf("%d (%s): if %s, then %s", i+1, h.Status, strings.TrimRight(h.Cause, "."), h.Prediction))
 	}
 	p.List("Hypotheses:", ranked)
+	if d.Loop == nil {
+		p.List("Ways to build a loop, the best first:", d.Advice())
+	} else {
+		p.List("Ways to improve the loop:", d.Advice())
+	}
 	p.Gap()
 	p.Line(d.next())
 	return p

@@ -208,7 +208,7 @@ func (c *Command) namesScript() bool {
 
 var (
 	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	assignment = regexp.MustCompile(`(?s)^(\w+=)(.+)`)
+	assignment = regexp.MustCompile(`(?s)^([\w.-]+=)(.+)`)
 )
 
 // Line returns args as one would type them into a shell.

@@ -1,0 +1,296 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/whackamole/whackamole/flaky"
+	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/umbrella/internal/trial"
+)
+
+// StressOptions adjusts [Stress]. Nil or zero means the defaults.
+type StressOptions struct {
+	// Dir is where the go command runs; by default the current folder.
+	Dir string
+	// Env holds NAME=value pairs to add to the environment.
+	Env []string
+	// Tags are build tags, separated by commas.
+	Tags string
+	// Time bounds the search for conditions, without the builds. The default is a minute.
+	Time time.Duration
+	// Parallel is how many copies of the test run at once. The default is one for each CPU.
+	Parallel int
+	// Timeout makes a longer run a failure. The default is 50 times the first run, and at least 20 seconds.
+	Timeout time.Duration
+	// Symptom, if set, is text without which a failure does not count.
+	Symptom string
+	// Only names the conditions to try. By default all are tried.
+	Only []string
+	// Progress is told what is running. A total of 0 is unknown.
+	Progress func(stage string, done, total int)
+}
+
+// A StressResult tells under which conditions a Go test fails.
+type StressResult struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	// Command is a shell line that reproduces the failure, fit to be a diagnosis's
+	// loop. It is "" if the test never failed.
+	Command string `json:"command"`
+	// Condition names the one of Conditions that Command sets up, or is "".
+	Condition string `json:"condition"`
+	// Sample is the start and end of a failure under that condition.
+	Sample string `json:"sample"`
+	// Polluters are the tests that make this one fail by running before or beside it.
+	Polluters []string `json:"polluters"`
+	// Conditions holds those that were tried, the highest rate first.
+	Conditions []Condition `json:"conditions"`
+	Warnings   []string    `json:"warnings"`
+}
+
+// A Condition is one way to run a test, and how that went.
+type Condition struct {
+	// Name is alone, serial, repeated, one-cpu, many-cpus, load, order, shuffle, race
+	// or race-load. Values may be added.
+	Name string `json:"name"`
+	// Runs counts executions of the test, and Seconds is how long they took together.
+	Runs     int     `json:"runs"`
+	Failures int     `json:"failures"`
+	Seconds  float64 `json:"seconds"`
+	// Rate is Failures over Runs. Interval is its 95% Wilson interval.
+	Rate     float64        `json:"rate"`
+	Interval flaky.Interval `json:"interval"`
+	// Symptom is the masked headline of the first failure, or "".
+	Symptom string `json:"symptom"`
+
+	_ [0]func()
+}
+
+const (
+	defaultStressTime = time.Minute
+	firstTurn         = 500 * time.Millisecond
+	// A condition's turn ends at turnFailures, and the search after a round in which one has had searchFailures.
+	turnFailures, searchFailures = 20, 5
+)
+
+// Stress looks for the conditions under which a Go test fails. The test may be a
+// subtest, and pkg any pattern in which one package has it.
+//
+// It builds the test once, and once more for the race detector. The conditions take
+// turns, each twice as long as the last, until one shows the failure or the time is
+// up. If the test fails more beside the others than alone, Stress narrows those down
+// to the polluters. A test that never fails is a result, not an error.
+func Stress(ctx context.Context, pkg, test string, opts *StressOptions) (*StressResult, error) {
+	s := &stress{result: StressResult{Polluters: []string{}, Conditions: []Condition{}, Warnings: []string{}}, typical: map[bool]time.Duration{}}
+	if opts != nil {
+		s.StressOptions = *opts
+	}
+	o, err := (&Options{Dir: s.Dir, Env: s.Env, Parallel: s.Parallel, Timeout: s.Timeout, Progress: s.Progress}).checked()
+	if err != nil {
+		return nil, err
+	} else if s.Time < 0 {
+		return nil, fmt.Errorf("the time must be positive, not %s", s.Time)
+	}
+	s.Dir, s.Progress, s.Time, s.copies = o.Dir, o.Progress, cmp.Or(s.Time, defaultStressTime), cmp.Or(s.Parallel, runtime.GOMAXPROCS(0))
+	if s.plans, err = choosePlans(s.Only); err != nil {
+		return nil, err
+	}
+	temp, remove, err := process.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	s.temp = temp
+	if err := s.prepare(ctx, pkg, test); err != nil {
+		return nil, err
+	}
+	if err := s.search(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.conclude(ctx); err != nil {
+		return nil, err
+	}
+	return &s.result, nil
+}
+
+type stress struct {
+	StressOptions
+	goTest
+	plans   []*plan
+	copies  int
+	typical map[bool]time.Duration // of a run of the whole package, or else of the test
+	result  StressResult
+}
+
+// A plan is how to set up a condition, with what that has shown so far.
+type plan struct {
+	Condition
+	race, load, serial, repeat bool
+	whole, shuffle             bool // the package's other tests run too
+	cpu                        int
+
+	// artefact says why these failures may come from the way of testing alone.
+	artefact                   string
+	processes, failedProcesses int
+	failure                    trial.Outcome // the first
+	seed                       string        // of its shuffle
+	beside                     []string      // the only other tests to run
+}
+
+func choosePlans(only []string) ([]*plan, error) {
+	named := func(name string, p plan) *plan { p.Name = name; return &p }
+	plans := []*plan{
+		named("alone", plan{}), named("serial", plan{serial: true}), named("repeated", plan{repeat: true}),
+		named("order", plan{whole: true}), named("shuffle", plan{whole: true, shuffle: true}),
+		named("one-cpu", plan{cpu: 1}), named("many-cpus", plan{cpu: max(16, 4*runtime.GOMAXPROCS(0))}), named("load", plan{load: true}),
+		named("race", plan{race: true}), named("race-load", plan{race: true, load: true}),
+	}
+	var names []string
+	for _, p := range plans {
+		names = append(names, p.Name)
+	}
+	for _, name := range only {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("%q is no condition: there are %s", name, strings.Join(names, ", "))
+		}
+	}
+	return slices.DeleteFunc(plans, func(p *plan) bool {
+		return p.load && !trial.CanLoad || len(only) > 0 && !slices.Contains(only, p.Name)
+	}), nil
+}
+
+// plan returns an empty one for a condition that is not tried.
+func (s *stress) plan(name string) *plan {
+	if i := slices.IndexFunc(s.plans, func(p *plan) bool { return p.Name == name }); i >= 0 {
+		return s.plans[i]
+	}
+	return new(plan)
+}
+
+func (s *stress) search(ctx context.Context) error {
+	left := s.Time
+	for turn := firstTurn; left > 0; turn *= 2 {
+		before := left
+		for i, p := range s.plans {
+			if left <= 0 || !s.worthTrying(p) {
+				continue
+			}
+			spent := p.Seconds
+			if err := s.try(ctx, p, min(turn, max(left/time.Duration(len(s.plans)-i), firstTurn/5))); err != nil {
+				return err
+			}
+			left -= time.Duration((p.Seconds - spent) * float64(time.Second))
+			s.markArtefacts()
+		}
+		if best := s.best(); left == before || best != nil && best.artefact == "" && best.Failures >= searchFailures {
+			break
+		}
+	}
+	return nil
+}
+
+func (s *stress) worthTrying(p *plan) bool {
+	alone := s.plan("alone")
+	switch {
+	case p.artefact != "" || p.race && s.noRace:
+		return false
+	case p.race && s.polluted(): // it would cost a build, and the cause is known
+		return false
+	case p.serial: // it only tells a flake from copies that get in each other's way
+		return alone.Runs == 0 || alone.Failures > 0 && s.copies > 1
+	case p.whole:
+		return len(s.others) > 0
+	}
+	return p == alone || !s.broken()
+}
+
+func (s *stress) polluted() bool {
+	return slices.ContainsFunc(s.plans, func(p *plan) bool { return p.whole && p.Failures >= searchFailures && s.worseThanAlone(p) })
+}
+
+// broken reports whether the test fails every time that it runs by itself.
+func (s *stress) broken() bool {
+	alone, serial := s.plan("alone"), s.plan("serial")
+	return alone.Failures >= turnFailures && alone.Rate == 1 && serial.Failures == serial.Runs
+}
+
+func (s *stress) markArtefacts() {
+	alone, serial, repeated := s.plan("alone"), s.plan("serial"), s.plan("repeated")
+	if serial.Runs > 0 && serial.Failures == 0 && alone.Interval.Low > serial.Interval.High {
+		alone.artefact, s.copies = "it fails only beside copies of itself, as when they share a port or a file", 1
+	}
+	const everySecond = 0.4
+	if alone.Runs > 0 && repeated.Interval.Low > everySecond && alone.Interval.High < everySecond/2 {
+		repeated.artefact = "it fails when it is repeated in one process, so it leaves state behind"
+	}
+}
+
+// best prefers the simpler of two conditions, unless the other is clearly worse for the test.
+func (s *stress) best() (best *plan) {
+	for _, p := range s.plans {
+		if p.Failures == 0 {
+			continue
+		}
+		if best == nil || p.beats(best) {
+			best = p
+		}
+	}
+	return best
+}
+
+func (p *plan) beats(simpler *plan) bool {
+	switch {
+	case p.artefact != "" || simpler.artefact != "":
+		return p.artefact == ""
+	case simpler.Failures < searchFailures:
+		return p.Failures > simpler.Failures
+	case p.repeat: // the runs in one process are not independent
+		return p.Interval.Low > simpler.Interval.High
+	}
+	return p.Interval.Low > simpler.Rate
+}
+
+func (s *stress) conclude(ctx context.Context) error {
+	r := &s.result
+	r.Package, r.Test = s.importPath, s.name
+	var untried []string
+	for _, p := range s.plans {
+		if p.Runs > 0 {
+			r.Conditions = append(r.Conditions, p.Condition)
+		} else if s.worthTrying(p) {
+			untried = append(untried, p.Name)
+		}
+		if p.artefact != "" {
+			s.warn(p.artefact)
+		}
+	}
+	slices.SortStableFunc(r.Conditions, func(a, b Condition) int { return cmp.Compare(b.Rate, a.Rate) })
+	if len(untried) > 0 {
+		s.warn("the time was up, or another test ended the package, before the test ran under: " + strings.Join(untried, ", "))
+	}
+	if order := s.plan("order"); s.broken() && order.Runs > order.Failures {
+		s.warn("it always fails alone and passes with its package, so it relies on a test before it")
+	} else if s.broken() {
+		s.warn("it fails every time, so it is broken and not flaky")
+	}
+	best := s.best()
+	if best == nil {
+		return nil
+	}
+	polluted, err := s.findPolluters(ctx)
+	if err != nil {
+		return err
+	}
+	best = cmp.Or(polluted, best)
+	r.Condition, r.Sample = best.Name, best.failure.Excerpt()
+	r.Command, err = s.reproduction(ctx, best)
+	return err
+}
+
+func (s *stress) warn(message string) { s.result.Warnings = append(s.result.Warnings, message) }
