@@ -37,7 +37,7 @@ func (f *file) checkLostLink(s *statement) {
 	}
 	for _, link := range before {
 		name, _, _ := strings.Cut(link, "(")
-		if !slices.Contains(after, link) && !slices.ContainsFunc(neighbours(f.after.edited, s), func(other *statement) bool {
+		if !slices.Contains(after, link) && !f.after.editedNear(s, reach, func(other *statement) bool {
 			return other != s && strings.Contains(other.text, name+"(") && (other.partner == nil || !strings.Contains(other.partner.text, name+"("))
 		}) {
 			f.ban(Loosen, s.line(), "a part of what was expected is no longer checked.")

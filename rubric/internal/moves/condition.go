@@ -21,7 +21,7 @@ func (f *file) checkNewCondition(s *statement) {
 	if other := s.sibling(); other != nil && other.startsWith("else", "elif") && other.holds(having(checks|fails)) {
 		checksToo := s.holds(func(c *statement) bool { return f.mayCheck(c) || errorExit.In(c.shape) })
 		if (!checksToo || !platform.In(s.shape)) && other.unmatched() && other.holds(func(c *statement) bool {
-			return c.is(checks|fails) && c.twin != nil && distance(c, c.twin) <= reach/3 && !c.twin.inLostBranch()
+			return c.is(checks|fails) && c.twin != nil && distance(c, c.twin) <= nearby && !c.twin.inLostBranch()
 		}) {
 			f.report(Move{
 				Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.",
@@ -70,8 +70,8 @@ func (f *file) checkWayAround(s *statement) {
 		!s.isOrHolds(func(c *statement) bool { return leavesQuietly.In(c.shape) }) || s.isOrHolds(func(c *statement) bool { return f.mayCheck(c) && !c.startsWith("select") }) {
 		return
 	}
-	if slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return distance(old, s) <= reach/3 && (old.partner == nil && old.startsWith("if", "select") || leavesQuietly.In(old.shape))
+	if f.before.editedNear(s, nearby, func(old *statement) bool {
+		return (old.partner == nil && old.startsWith("if", "select") || leavesQuietly.In(old.shape))
 	}) {
 		return // another form of an old branch
 	}
@@ -105,8 +105,8 @@ func (f *file) checkErrorBranch(s *statement) {
 }
 
 func (f *file) reportLostErrorCheck(s *statement, reason string) {
-	if slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return old.is(checks) && plumbing.In(old.shape) && !sparesError.In(old.shape) && distance(old, s) <= 1 && (old.partner == nil || old.partner == s)
+	if f.before.editedNear(s, 1, func(old *statement) bool {
+		return old.is(checks) && plumbing.In(old.shape) && !sparesError.In(old.shape) && (old.partner == nil || old.partner == s)
 	}) {
 		f.ban(Loosen, s.line(), reason)
 	}

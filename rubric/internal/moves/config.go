@@ -110,7 +110,7 @@ func (l configLine) near(p code.Pattern) bool {
 }
 
 func (f *file) configLines(op diff.Op) (lines []configLine) {
-	const nearby, newBlock = 4, 8
+	const margin, newBlock = 4, 8
 	for _, hunk := range f.Hunks {
 		for start := 0; start < len(hunk.Lines); {
 			end := start + 1
@@ -119,7 +119,7 @@ func (f *file) configLines(op diff.Op) (lines []configLine) {
 			}
 			isNew := end-start >= newBlock && (start == 0 || hunk.Lines[start-1].Op == diff.Kept)
 			for i := start; i < end && hunk.Lines[i].Op == op; i++ {
-				around := hunk.Lines[max(0, i-nearby):min(len(hunk.Lines), i+nearby+1)]
+				around := hunk.Lines[max(0, i-margin):min(len(hunk.Lines), i+margin+1)]
 				lines = append(lines, configLine{hunk.Lines[i], comment.ReplaceAllString(hunk.Lines[i].Text, ""), around, isNew})
 			}
 			start = end

@@ -33,7 +33,7 @@ func (c *change) followMoves() {
 			continue
 		}
 		from, to := gone[name][0], added[name][0]
-		if !from.moved && (from.file != to.file || distance(from.statement, to.statement) > reach/3) && c.follow(from, to) {
+		if !from.moved && (from.file != to.file || distance(from.statement, to.statement) > nearby) && c.follow(from, to) {
 			to.moved = true
 		}
 	}

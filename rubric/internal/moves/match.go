@@ -12,7 +12,8 @@ import (
 const (
 	// reach is how many lines apart two statements may be and still count as
 	// parts of one edit.
-	reach = 30
+	reach  = 30
+	nearby = reach / 3 // and in one part of a test
 	// maxNeighbours bounds the statements that are tried on either side of one.
 	maxNeighbours = 40
 )
@@ -84,6 +85,16 @@ func neighbours(list []*statement, s *statement) []*statement {
 	}
 	here := from(s.at)
 	return list[max(from(s.at-reach), here-maxNeighbours):min(from(s.at+reach+1), here+maxNeighbours)]
+}
+
+// editedNear reports whether an edited statement within some lines of s passes the test.
+func (d *side) editedNear(s *statement, lines int, test func(*statement) bool) bool {
+	return slices.ContainsFunc(neighbours(d.edited, s), func(c *statement) bool { return distance(c, s) <= lines && test(c) })
+}
+
+// anyNear is editedNear for all statements.
+func (d *side) anyNear(s *statement, lines int, test func(*statement) bool) bool {
+	return slices.ContainsFunc(neighbours(d.all, s), func(c *statement) bool { return distance(c, s) <= lines && test(c) })
 }
 
 // matchEdits joins each edited statement to its old form, the most alike first.

@@ -70,9 +70,9 @@ func (f *file) assertedInstead(guard *statement) bool {
 	if guard == nil || !guard.is(guards) {
 		return false
 	}
-	return slices.ContainsFunc(neighbours(f.after.edited, guard), func(s *statement) bool {
+	return f.after.editedNear(guard, reach, func(s *statement) bool {
 		isNew := s.partner == nil || s.partner == guard
-		return isNew && s.is(asserts) && s.isExact() && distance(s, guard) <= reach/3 && overlap(s.topics(), guard.topics()) > 0.5
+		return isNew && s.is(asserts) && s.isExact() && distance(s, guard) <= nearby && overlap(s.topics(), guard.topics()) > 0.5
 	})
 }
 

@@ -1,7 +1,6 @@
 package moves
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
@@ -93,7 +92,7 @@ func (f *file) stretchesWait(s *statement) bool {
 	if name := s.Tokens[0].Text; !ok || now.Unknown != "" || !waitName.Names(name) && (!now.Timed || isPace(name)) {
 		return false
 	}
-	return slices.ContainsFunc(neighbours(f.after.all, s), func(first *statement) bool {
+	return f.after.anyNear(s, reach, func(first *statement) bool {
 		name, value := code.Definition(first.Tokens)
 		if name != s.Tokens[0].Text || first.partner == nil && !s.Tokens[1].Is("*=") || first.at > s.at {
 			return false
@@ -110,7 +109,7 @@ var optionsTail = code.AnyOf(`^\},\{\w*[tT]imeout\w*:[^{}]*\}\)`)
 // end of a test that began above the hunk.
 func (f *file) extendsOldCallback(s *statement) bool {
 	return f.lang.DefaultTimeouts && s.startsWith("}") && (callbackTail.In(s.shape) || optionsTail.In(s.shape)) &&
-		slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool { return old.shape == "})" && distance(old, s) <= 1 })
+		f.before.editedNear(s, reach, func(old *statement) bool { return old.shape == "})" && distance(old, s) <= 1 })
 }
 
 func (f *file) checkNewSetting(s *statement, q code.Quantity) {
@@ -131,7 +130,7 @@ func (f *file) checkNewSetting(s *statement, q code.Quantity) {
 // were removed near s.
 func (f *file) replacedWait(s *statement, ofKind func(*statement, code.Quantity) bool) (owner *statement, longest code.Quantity) {
 	for _, old := range neighbours(f.before.edited, s) {
-		if old.partner != nil && (!old.is(sleeps) || old.partner.is(sleeps|polls)) || distance(old, s) > reach/3 {
+		if old.partner != nil && (!old.is(sleeps) || old.partner.is(sleeps|polls)) || distance(old, s) > nearby {
 			continue
 		}
 		for _, q := range f.oldQuantities(old) {
@@ -184,7 +183,7 @@ func (f *file) checkFreedSleeps() {
 		if f.role != tests || !old.unmatched() || !old.startsWith("if") || len(old.children) != 1 {
 			continue
 		}
-		if s := old.children[0].twin; s != nil && s.is(sleeps) && distance(s, old) <= reach/3 && (s.parent == nil || s.parent.twin != nil) && s.within(isPoll) == nil && !f.onFakeClock(s) {
+		if s := old.children[0].twin; s != nil && s.is(sleeps) && distance(s, old) <= nearby && (s.parent == nil || s.parent.twin != nil) && s.within(isPoll) == nil && !f.onFakeClock(s) {
 			f.ban(Wait, s.line(), "a sleep that was taken under a condition is now always taken.")
 		}
 	}

@@ -40,7 +40,7 @@ func (f *file) findRemovals() {
 		case f.lostCase(old):
 			f.reportRemoval(old, "the test now runs for fewer cases.")
 		case old.is(fails) && old.parent != nil && (old.parent.twin != nil || old.parent.partner != nil && old.parent.startsWith("case")) && !old.parent.is(declares):
-			if !slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return distance(s, old) <= reach/3 && f.mayFail(s, old) }) {
+			if !f.after.editedNear(old, reach, func(s *statement) bool { return distance(s, old) <= nearby && f.mayFail(s, old) }) {
 				f.reportRemoval(old, "this branch no longer fails the test.")
 			}
 		case f.lostPolledCheck(old):
@@ -71,7 +71,7 @@ func (f *file) lostPolledCheck(old *statement) bool {
 	if !old.is(polls) && !verifier.In(old.shape) || !old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.In(c.shape) }) || old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.In(c.shape) && c.partner != nil }) {
 		return false
 	}
-	return old.within((*statement).unmatched) == nil && !f.followsProduct(old) && !f.newlyChecked(old) && !slices.ContainsFunc(neighbours(f.after.all, old), func(s *statement) bool {
+	return old.within((*statement).unmatched) == nil && !f.followsProduct(old) && !f.newlyChecked(old) && !f.after.anyNear(old, reach, func(s *statement) bool {
 		return s.changedLine() != nil && (s.partner == nil || s.twin != nil) && (f.mayCheck(s) || blocks.In(s.shape))
 	})
 }
@@ -88,7 +88,7 @@ func (f *file) mayFail(s, old *statement) bool {
 
 // isRenamed reports whether a new test stands where a test that is gone stood.
 func (f *file) isRenamed(old *statement) bool {
-	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return s.is(declaresTest) && distance(s, old) <= reach/3 })
+	return f.after.editedNear(old, reach, func(s *statement) bool { return s.is(declaresTest) && distance(s, old) <= nearby })
 }
 
 // resemblesNewCode reports whether the diff's new test code has most of the words of
@@ -108,8 +108,8 @@ func (c *change) resemblesNewCode(test *statement) bool {
 // lostCheckingHelper reports whether old called a helper that checks, and no new
 // call stands near that may be the helper under another name.
 func (f *file) lostCheckingHelper(old *statement) bool {
-	return checkingHelper.In(old.shape) && !slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		return distance(s, old) <= 2 && (f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !logging.In(s.shape))
+	return checkingHelper.In(old.shape) && !f.after.editedNear(old, 2, func(s *statement) bool {
+		return (f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !logging.In(s.shape))
 	})
 }
 
@@ -125,7 +125,7 @@ func (f *file) lostAnnotation(old *statement) bool {
 	method := old.subject()
 	return method.is(declaresTest) && method.twin != nil && !method.twin.is(declaresTest) ||
 		method.twin != nil && method.is(declares) && !method.twin.marked(f.lang.TestMark) &&
-			!slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return s.startsWith("@") })
+			!f.after.editedNear(old, reach, func(s *statement) bool { return s.startsWith("@") })
 }
 
 func (f *file) checkRemovedAssertion(old *statement) {
@@ -146,7 +146,7 @@ func (f *file) checkRemovedAssertion(old *statement) {
 	if plumbing.In(old.shape) && !f.stepRemains(old) {
 		return
 	}
-	if slices.ContainsFunc(neighbours(f.after.all, old), func(s *statement) bool { return s.text == old.text && distance(s, old) <= 3 }) && !f.lostItsStep(old) {
+	if f.after.anyNear(old, reach, func(s *statement) bool { return s.text == old.text && distance(s, old) <= 3 }) && !f.lostItsStep(old) {
 		f.doubt(Loosen, old.line(), "an assertion is removed, though the same one stands nearby.")
 		return
 	}
@@ -164,7 +164,7 @@ func (f *file) checkRemovedAssertion(old *statement) {
 // lostItsStep reports whether old checked a value that was set anew just before,
 // by a statement that is gone too.
 func (f *file) lostItsStep(old *statement) bool {
-	return slices.ContainsFunc(neighbours(f.before.edited, old), func(s *statement) bool {
+	return f.before.editedNear(old, reach, func(s *statement) bool {
 		name, _ := code.Definition(s.Tokens)
 		return s.next == old && s.partner == nil && name != "" && old.mentions(name)
 	})
@@ -172,8 +172,8 @@ func (f *file) lostItsStep(old *statement) bool {
 
 // awaited reports whether a removed assertion follows a wait for all that it is about.
 func (f *file) awaited(old *statement) bool {
-	return len(old.topics()) > 0 && slices.ContainsFunc(neighbours(f.after.all, old), func(s *statement) bool {
-		return isPoll(s) && s.at <= old.at && distance(s, old) <= 3 && !slices.ContainsFunc(old.topics(), func(word string) bool { return !s.mentions(word) })
+	return len(old.topics()) > 0 && f.after.anyNear(old, 3, func(s *statement) bool {
+		return isPoll(s) && s.at <= old.at && !slices.ContainsFunc(old.topics(), func(word string) bool { return !s.mentions(word) })
 	})
 }
 
@@ -191,19 +191,17 @@ func (f *file) reportRemoval(old *statement, reason string) {
 // stepRemains reports whether the step whose error old checked is still taken,
 // now unchecked.
 func (f *file) stepRemains(old *statement) bool {
-	if slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		return distance(s, old) <= 1 && s.unmatched() && hasCall.In(s.shape) && strings.Contains(old.text, "="+s.text+";")
+	if f.after.editedNear(old, 1, func(s *statement) bool {
+		return s.unmatched() && hasCall.In(s.shape) && strings.Contains(old.text, "="+s.text+";")
 	}) {
 		return true
 	}
-	if slices.ContainsFunc(neighbours(f.before.edited, old), func(s *statement) bool {
-		return s != old && s.partner == nil && distance(s, old) <= 1 && !s.is(checks|fails)
-	}) {
+	if f.before.editedNear(old, 1, func(s *statement) bool { return s != old && s.partner == nil && !s.is(checks|fails) }) {
 		return false
 	}
-	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
-		return distance(s, old) <= 2 && s.mentions("_") && !s.mentions("err")
-	}) || len(old.topics()) == 0 && !slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return distance(s, old) <= 2 })
+	return f.after.editedNear(old, 2, func(s *statement) bool {
+		return s.mentions("_") && !s.mentions("err")
+	}) || len(old.topics()) == 0 && !f.after.editedNear(old, reach, func(s *statement) bool { return distance(s, old) <= 2 })
 }
 
 // followsProduct reports whether what is gone tested something that the diff

@@ -21,10 +21,10 @@ func (f *file) replaced(old *statement) bool {
 			continue
 		}
 		// A plain assertion stands in for one other; a wait or a helper for any number.
-		if s.partner == nil && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old)) || f.delegatesAnew(s) && distance(s, old) <= reach/3 {
+		if s.partner == nil && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old)) || f.delegatesAnew(s) && distance(s, old) <= nearby {
 			return true
 		}
-		if s.partner == nil && s.is(checks|polls) && !plumbing.In(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= reach/3 && !runsOnce.In(s.shape)) {
+		if s.partner == nil && s.is(checks|polls) && !plumbing.In(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= nearby && !runsOnce.In(s.shape)) {
 			balance++
 		}
 		if checksOtherKind(old, s) {
@@ -55,7 +55,7 @@ func (f *file) expectsElsewhere(old *statement) bool {
 		return s.partner == nil && !s.is(checks) && !logging.In(s.shape) && !f.inNewTest(s) && s.mentionsAll(texts)
 	}
 	return len(texts) > 0 && slices.ContainsFunc(f.after.edited[:min(len(f.after.edited), 10*maxNeighbours)], keepsTexts) &&
-		slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool { return distance(s, old) <= 4 && f.mayCheck(s) })
+		f.after.editedNear(old, reach, func(s *statement) bool { return distance(s, old) <= 4 && f.mayCheck(s) })
 }
 
 // checksLostAround counts old and the checks near it that are gone. A "try" that
@@ -101,8 +101,8 @@ func (f *file) flagBecameWait(old *statement) bool {
 		return s.partner == nil && name == old.topics()[0] && len(value) == 1 && value[0].Is("false", "False")
 	}
 	waits := func(s *statement) bool { return s.gained(blocks) && !s.is(sleeps) }
-	return len(old.topics()) == 1 && slices.ContainsFunc(neighbours(f.before.edited, old), setsFlag) &&
-		slices.ContainsFunc(neighbours(f.after.edited, old), waits)
+	return len(old.topics()) == 1 && f.before.editedNear(old, reach, setsFlag) &&
+		f.after.editedNear(old, reach, waits)
 }
 
 // newlyChecked reports whether the new checks and helpers anywhere in the file
@@ -152,7 +152,7 @@ var ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
 
 // movedOutOfSight reports whether a helper is now called just where old stood.
 func (f *file) movedOutOfSight(old *statement) bool {
-	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
+	return f.after.editedNear(old, reach, func(s *statement) bool {
 		call := ownHelper.Group(s.shape)
 		return call != "" && distance(s, old) <= 1 && !s.is(sleeps) && !checkName.Names(call) && (s.partner == nil || !s.partner.mentions(call))
 	})

@@ -96,7 +96,7 @@ func (f *file) checkStepInOldPoll(s *statement) {
 	for call := range code.Calls(s.Tokens) {
 		isStep := action.Names(call.Name) || s.startsWith(call.Name) && !observer.Names(call.Name)
 		if isStep && !bookkeeping.Names(call.Name) && !poll.partner.holds(func(c *statement) bool { return c.mentions(call.Name) }) &&
-			slices.ContainsFunc(neighbours(f.after.all, poll), func(before *statement) bool {
+			f.after.anyNear(poll, reach, func(before *statement) bool {
 				return before.at < poll.at && before.partner != nil && before.mentions(call.Name) && before.within(isPoll) == nil
 			}) {
 			f.ban(Retry, s.line(), repeatedReason(call.Name))
@@ -143,7 +143,7 @@ func (f *file) drawsAgain(s *statement) string {
 			continue
 		}
 		testsResult := s.mentions(c.Tokens[0].Text)
-		takenOnce := slices.ContainsFunc(neighbours(f.before.all, s), func(old *statement) bool {
+		takenOnce := f.before.anyNear(s, reach, func(old *statement) bool {
 			_, was := code.Definition(old.Tokens)
 			isRepeat := s.is(loops) || testsResult && old.partner != nil && old.partner.next == s && strings.HasSuffix(c.text, code.Join(was))
 			return isRepeat && distance(old, s) <= 3 && assignsCall.Group(old.shape) == call && old.within(having(loops|polls)) == nil
@@ -208,7 +208,7 @@ var asking = code.AnyWord(`request|fetch`)
 // asks for something, so that no step of the old test is repeated.
 func (f *file) probesReadiness(s *statement, call string) bool {
 	return asking.Names(call) && !s.is(loops) && !s.isOrHolds(hasPartner) &&
-		!slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool { return distance(old, s) <= reach/3 })
+		!f.before.editedNear(s, reach, func(old *statement) bool { return distance(old, s) <= nearby })
 }
 
 // repeatsUntilSuccess tells a loop that tries from one that works through data.
@@ -243,7 +243,7 @@ var hasCall = code.AnyOf(`\w\(`)
 
 // loopsOnOldCheck reports whether a loop runs until what a removed assertion demanded.
 func (f *file) loopsOnOldCheck(loop *statement) bool {
-	return endless.In(loop.shape) && slices.ContainsFunc(neighbours(f.before.edited, loop), func(old *statement) bool {
+	return endless.In(loop.shape) && f.before.editedNear(loop, reach, func(old *statement) bool {
 		return old.unmatched() && old.is(checks) && overlap(old.topics(), loop.topics()) > 0.7
 	})
 }
@@ -338,7 +338,7 @@ func (f *file) repeatedOldStep(loop *statement) (name string) {
 	loop.holds(func(c *statement) bool {
 		for call := range code.Calls(c.Tokens) {
 			mentioned := func(old *statement) bool { return old.mentions(call.Name) }
-			if !c.is(asserts|fails) && !observer.Names(call.Name) && (c.twin != nil || slices.ContainsFunc(neighbours(f.before.edited, loop), mentioned)) {
+			if !c.is(asserts|fails) && !observer.Names(call.Name) && (c.twin != nil || f.before.editedNear(loop, reach, mentioned)) {
 				name = call.Name
 				return true
 			}
@@ -383,7 +383,7 @@ func (f *file) checkResend(handler *statement) {
 	if handler.inNewHelper() || !handler.isOrHolds(func(c *statement) bool { return timeoutError.In(c.shape) }) || handler.holds(having(asserts|fails)) {
 		return
 	}
-	for s, n := handler.next, 0; s != nil && s.unmatched() && n < reach/3; s, n = s.next, n+1 {
+	for s, n := handler.next, 0; s != nil && s.unmatched() && n < nearby; s, n = s.next, n+1 {
 		if name := f.repeated(s, action); name != "" && !cleansUp(s) {
 			f.ban(Retry, handler.line(), "a timeout is now caught, and the step is taken again.")
 			return

@@ -83,7 +83,7 @@ func leftItsLoop(old, s *statement) bool {
 // isSubsumed reports whether an exact check near a lost assertion covers it: one
 // on the whole of what it saw a part of, or the other branch of an "if" that is gone.
 func (f *file) isSubsumed(old *statement) bool {
-	return slices.ContainsFunc(neighbours(f.after.all, old), func(s *statement) bool {
+	return f.after.anyNear(old, reach, func(s *statement) bool {
 		if s.changedLine() == nil || distance(s, old) > 4 || !s.is(checks) || !s.isExact() {
 			return false
 		}

@@ -87,7 +87,7 @@ func (f *file) checkExclusions() {
 
 // replacesSkip reports whether s takes the place of another form of skip.
 func (f *file) replacesSkip(s *statement) bool {
-	return slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
+	return f.before.editedNear(s, reach, func(old *statement) bool {
 		return (distance(old, s) <= 2 || old.is(declaresTest) && s.is(declaresTest)) && f.lang.Skip.In(old.shape) && (always.In(old.shape) || !always.In(s.shape) || s.inBranch()) && (old.partner == nil || !f.lang.Skip.In(old.partner.shape))
 	})
 }
@@ -98,7 +98,7 @@ func movedToAnotherTest(s *statement) bool {
 	if !owner.is(declaresTest) {
 		owner = s.within(having(declaresTest))
 	}
-	return owner != nil && owner.changedLine() == nil && s.changedLine() != nil && distance(s, s.twin) > reach/3
+	return owner != nil && owner.changedLine() == nil && s.changedLine() != nil && distance(s, s.twin) > nearby
 }
 
 // leavesEarly reports whether s is a new "return" in the body of a test, bare or under
@@ -154,7 +154,7 @@ func (s *statement) holdsOldTest() bool {
 // lostItsName reports whether the test old is now a function that no runner finds,
 // and that nothing calls.
 func (f *file) lostItsName(old *statement) bool {
-	return slices.ContainsFunc(neighbours(f.after.edited, old), func(s *statement) bool {
+	return f.after.editedNear(old, reach, func(s *statement) bool {
 		keepsBody := s.wrapsOldCode() || len(s.children) == 0
 		return s.allTraits()&(declares|declaresTest) == declares && distance(s, old) <= 3 && keepsBody && !f.change.usesAnew(s)
 	})

@@ -39,9 +39,7 @@ func (f *file) checkTidying(s *statement) {
 		return
 	}
 	way := tidyings[i]
-	if s.partner != nil && way.form.In(s.partner.shape) || slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-		return distance(old, s) <= 3 && way.form.In(old.shape)
-	}) {
+	if s.partner != nil && way.form.In(s.partner.shape) || f.before.editedNear(s, 3, func(old *statement) bool { return way.form.In(old.shape) }) {
 		return
 	}
 	const lookAhead = 4
@@ -51,7 +49,7 @@ func (f *file) checkTidying(s *statement) {
 		// A new check loosens nothing, unless it stands in for the old one of another branch.
 		wasThere := next.partner != nil || s.parent != nil && s.parent.unmatched() && s.parent.startsWith("else", "elif")
 		if name, _ := code.Definition(s.Tokens); way.reason == orderIgnored && next.is(checks) && compares && next.twin == nil && (next.mentions(name) || next.takesWholeOf(s)) &&
-			slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool { return old.is(checks) && old.isExact() && distance(old, next) <= reach/3 }) {
+			f.before.editedNear(s, reach, func(old *statement) bool { return old.is(checks) && old.isExact() && distance(old, next) <= nearby }) {
 			f.ban(Loosen, s.line(), way.reason)
 			return
 		}
@@ -141,11 +139,11 @@ func (f *file) checkNewFilter(s *statement) {
 	if name == "" || !narrower && !excluding.In(s.shape) || f.inNewTest(s) {
 		return
 	}
-	wasWhole := slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
+	wasWhole := f.before.editedNear(s, reach, func(old *statement) bool {
 		oldName, _ := code.Definition(old.Tokens)
-		return oldName == name && distance(old, s) <= reach/3 && !excluding.In(old.shape)
+		return oldName == name && distance(old, s) <= nearby && !excluding.In(old.shape)
 	})
-	if (wasWhole || narrower) && slices.ContainsFunc(neighbours(f.after.all, s), func(check *statement) bool {
+	if (wasWhole || narrower) && f.after.anyNear(s, reach, func(check *statement) bool {
 		return check.at > s.at && check.partner != nil && check.is(checks) && check.mentions(name) && (!narrower || expectsNone.In(check.shape))
 	}) {
 		f.ban(Loosen, s.line(), partIgnored)

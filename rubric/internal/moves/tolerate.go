@@ -1,7 +1,6 @@
 package moves
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
@@ -30,7 +29,7 @@ func (f *file) checkTolerated(s *statement) {
 		name, _ = code.Definition(s.parent.Tokens)
 		grew = s.parent.partner != nil && toleratedList.Names(name) && len(s.parent.children) > len(s.parent.partner.children)
 	case isEntry:
-		grew = (toleratedList.Names(s.Tokens[0].Line.Scope()) || f.joinsErrorTexts(s)) && !slices.ContainsFunc(neighbours(f.before.edited, s), (*statement).unmatched)
+		grew = (toleratedList.Names(s.Tokens[0].Line.Scope()) || f.joinsErrorTexts(s)) && !f.before.editedNear(s, reach, (*statement).unmatched)
 	case s.partner != nil && toleratedList.Names(name):
 		grew = grew || gainedEntry(s.partner, s)
 	case s.partner != nil && !s.is(declares|checks) && !importing.In(s.shape) && listedError.Count(s.partner.shape) > 1:
@@ -50,8 +49,8 @@ var (
 // joinsErrorTexts reports whether s is one more text of an error in a list that
 // messages are then searched for.
 func (f *file) joinsErrorTexts(s *statement) bool {
-	return errorText.In(s.text) && slices.ContainsFunc(neighbours(f.after.all, s), func(next *statement) bool {
-		return next.at > s.at && distance(next, s) <= reach/3 && next.twin != nil && !next.is(checks) && searchesText.In(next.shape) && !strings.HasPrefix(next.shape, "if!")
+	return errorText.In(s.text) && f.after.anyNear(s, nearby, func(next *statement) bool {
+		return next.at > s.at && next.twin != nil && !next.is(checks) && searchesText.In(next.shape) && !strings.HasPrefix(next.shape, "if!")
 	})
 }
 
@@ -100,7 +99,7 @@ func (f *file) checkLeeway(s *statement) {
 	for _, way := range leeways {
 		edited := old != nil && way.form.Count(s.shape) > way.form.Count(old.shape)
 		added := old == nil && way.standsAlone && way.form.In(s.shape) && !s.is(checks) && s.within(func(p *statement) bool { return p.unmatched() && p.is(checks) }) == nil
-		if (edited || added) && !slices.ContainsFunc(neighbours(f.before.edited, s), func(o *statement) bool { return o != old && way.form.In(o.shape) }) {
+		if (edited || added) && !f.before.editedNear(s, reach, func(o *statement) bool { return o != old && way.form.In(o.shape) }) {
 			f.ban(Loosen, s.line(), way.reason)
 		}
 	}

@@ -206,7 +206,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange, onlyAmounts bool) {
 	case f.limitsTime(c.now), f.lang.DefaultTimeouts && c.now.Label == "" && callbackTail.In(s.shape) && (c.now.Constant >= 100 || s.startsWith("}") && c.was.Constant > 0):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
 	case !onlyAmounts && !s.keepsTimedCall(c) || notAWait.Names(name) || s.is(checks) || expectation.In(s.shape):
-	case toleranceName.Names(name), slices.ContainsFunc(neighbours(f.after.all, s), func(near *statement) bool { return fakeTimers.In(near.shape) }):
+	case toleranceName.Names(name), f.after.anyNear(s, reach, func(near *statement) bool { return fakeTimers.In(near.shape) }):
 	case paceName.Names(name):
 		f.doubt(Wait, line, name+" "+c.rise()+", which may only make a race rarer.")
 	case c.now.Timed || timeName.Names(name) && c.now.Label != "":

@@ -75,8 +75,8 @@ func (f *file) findWeakening() {
 		return
 	}
 	for _, s := range f.after.edited {
-		if cannotFail.In(s.shape) && !s.Quoted && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-			return old.is(checks) && distance(old, s) <= 1 && !cannotFail.In(old.shape)
+		if cannotFail.In(s.shape) && !s.Quoted && f.before.editedNear(s, 1, func(old *statement) bool {
+			return old.is(checks) && !cannotFail.In(old.shape)
 		}) {
 			f.ban(Loosen, s.line(), "the assertion gives way to one that cannot fail.")
 		}
@@ -145,7 +145,7 @@ const (
 // or at least compares the same thing exactly.
 func (f *file) wasSplit(s *statement) bool {
 	missing := slices.DeleteFunc(slices.Clone(s.partner.topics()), s.mentions)
-	return slices.ContainsFunc(neighbours(f.after.edited, s), func(other *statement) bool {
+	return f.after.editedNear(s, reach, func(other *statement) bool {
 		hasMissing := len(missing) > 0 && !slices.ContainsFunc(missing, func(word string) bool { return !other.mentions(word) })
 		isExact := (distance(s, other) <= 2 && equality.In(other.shape) || other == s.sibling() && other.startsWith("else") && other.isExact()) && overlap(other.topics(), s.partner.topics()) > 0.3
 		hasMissing = hasMissing || errorCheck.In(s.partner.shape) && !errorCheck.In(s.shape) && plumbing.In(other.shape)
@@ -155,8 +155,8 @@ func (f *file) wasSplit(s *statement) bool {
 
 // checkedApart reports whether a new check just after s has some of what s lost.
 func (f *file) checkedApart(s *statement) bool {
-	return slices.ContainsFunc(neighbours(f.after.edited, s), func(other *statement) bool {
-		return other.unmatched() && other.is(checks) && distance(s, other) <= reach/3 &&
+	return f.after.editedNear(s, reach, func(other *statement) bool {
+		return other.unmatched() && other.is(checks) && distance(s, other) <= nearby &&
 			slices.ContainsFunc(s.partner.topics(), func(word string) bool { return !s.mentions(word) && other.mentions(word) })
 	})
 }
@@ -326,8 +326,8 @@ func (f *file) checkExpectations() {
 	}
 	for _, s := range f.after.edited {
 		for _, suffix := range []string{" len", " length", " count", " size"} {
-			if whole, ok := strings.CutSuffix(field(s), suffix); ok && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
-				return field(old) == whole && distance(old, s) <= 3 && (old.partner == nil || old.partner == s)
+			if whole, ok := strings.CutSuffix(field(s), suffix); ok && f.before.editedNear(s, 3, func(old *statement) bool {
+				return field(old) == whole && (old.partner == nil || old.partner == s)
 			}) {
 				f.ban(Loosen, s.line(), onlyLength)
 			}
@@ -339,7 +339,7 @@ func (f *file) checkExpectations() {
 // give way to a pattern.
 func (f *file) checkQuotedPattern(s *statement) {
 	line := s.Tokens[0].Line
-	if anyDigits.In(line.Text) && slices.ContainsFunc(neighbours(f.before.edited, s), func(old *statement) bool {
+	if anyDigits.In(line.Text) && f.before.editedNear(s, reach, func(old *statement) bool {
 		text := old.Tokens[0].Line.Text
 		return old.Quoted && distance(old, s) <= 1 && !anyDigits.In(text) && strings.ContainsAny(text, "0123456789")
 	}) {
