@@ -123,7 +123,8 @@ func keyBefore(parts [][]Token, i int) string {
 	} else if slices.ContainsFunc(parts[0], Token.opens) {
 		return ""
 	}
-	if key.Kind == String && !slices.Contains([]byte(key.Text), ' ') || key.Kind == Word && (len(parts[0]) > 1 && key.Text[0] <= 'Z' || strings.HasSuffix(key.Text, "_CONFIG")) {
+	isConstant := key.Kind == Word && (len(parts[0]) > 1 && key.Text[0] <= 'Z' || strings.HasSuffix(key.Text, "_CONFIG"))
+	if isConstant || key.Kind == String && !strings.Contains(key.Text, " ") {
 		return key.Text
 	}
 	return ""

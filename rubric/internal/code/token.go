@@ -217,7 +217,7 @@ func closingQuote(s string) int {
 func numberEnd(s string) int {
 	for i := 1; i < len(s); i++ {
 		digitFollows := i+1 < len(s) && isDigit(s[i+1])
-		inside := s[i] == '.' || s[i] == '\'' || s[i] == '-' && (s[i-1] == 'e' || s[i-1] == 'E')
+		inside := s[i] == '.' || s[i] == '\'' || strings.EqualFold(s[i-1:i+1], "e-")
 		if !isDigit(s[i]) && !isLetter(s[i]) && (!inside || !digitFollows) {
 			return i
 		}
@@ -228,7 +228,7 @@ func numberEnd(s string) int {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isLetter(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$' || c >= 0x80
+	return unicode.IsLetter(rune(c)) || c == '_' || c == '$' || c >= 0x80
 }
 
 // Join writes tokens in one canonical form: whatever the layout, the kind of
@@ -269,7 +269,8 @@ func Words(name string) string {
 			b.WriteByte(' ')
 			continue
 		}
-		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+		lowerFollows := i+1 < len(runes) && unicode.IsLower(runes[i+1])
+		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(runes[i-1]) || lowerFollows) {
 			b.WriteByte(' ')
 		}
 		b.WriteRune(unicode.ToLower(r))

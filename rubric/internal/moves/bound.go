@@ -21,12 +21,10 @@ var (
 	atLeast = code.AnyOf(`(?i)greater|atleast|above`, `^(least|gte?)$`)
 	between = code.AnyOf(`^((is|hasSize)Between|within)$`)
 	negated = code.AnyOf(`^(if|else|elif|while)\b`, `\b(assertFalse|False)\(`, `^assert not\b`)
-	// ratio divides by something that is no unit, and so is no time.
-	ratio = code.AnyOf(`/[a-z_]+\b([^.]|$)`)
 )
 
 func bounds(s *statement) (found []bound) {
-	whole := negated.In(s.shape) && !strings.HasPrefix(s.shape, "if!(")
+	whole := s.has(negated) && !strings.HasPrefix(s.shape, "if!(")
 	flip := whole || strings.Contains(s.shape, ".not.")
 	add := func(small, large []code.Token) {
 		found = append(found, bound{small, flip, code.Join(large)}, bound{large, !flip, code.Join(small)})
@@ -117,18 +115,20 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 	now.tokens, was.tokens = definitionIn(s, now.tokens), definitionIn(old, was.tokens)
 	v, okNow := f.newValues(s).Evaluate(now.tokens)
 	w, okWas := f.oldValues(old).Evaluate(was.tokens)
+	from, to, line := show(was.tokens), show(now.tokens), s.line(now.tokens...)
 	order, comparable := v.Compare(w)
-	if okNow && okWas && !comparable && now.higherIsLax && s.is(checks) && f.losesCeiling(s, was, now) {
-		f.doubt(Loosen, s.line(now.tokens...), "the bound "+show(was.tokens)+" gives way to "+show(now.tokens)+", and the diff does not show which is wider.")
-	}
-	if order == 0 && (amountChange{was: code.Quantity{Tokens: was.tokens}, now: code.Quantity{Tokens: now.tokens}}).growsInBranch() {
+	if order == 0 && growsInBranch(was.tokens, now.tokens) {
 		order = +1
 	}
-	if !okNow || !okWas || !comparable || order == 0 || (order > 0) != now.higherIsLax {
+	switch {
+	case !okNow, !okWas:
 		return
-	}
-	from, to, line := show(was.tokens), show(now.tokens), s.line(now.tokens...)
-	if from == to {
+	case !comparable && now.higherIsLax && f.losesCeiling(s, was, now):
+		f.doubt(Loosen, line, "the bound "+from+" gives way to "+to+", and the diff does not show which is wider.")
+		return
+	case order == 0, (order > 0) != now.higherIsLax:
+		return
+	case from == to:
 		definition := f.editedDefinition(s, now.tokens)
 		if definition == nil || strings.Contains(now.counterparty, definition.Tokens[0].Text) {
 			return
@@ -140,17 +140,22 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 		}
 		from, to, line = show(oldValue), show(value), definition.line()
 	}
-	subject := s.shape
-	if s.is(polls) {
-		subject = now.counterparty // the rest has the poll's own timeout
-	}
-	isWindow := len(code.Comparisons(s.Tokens)) == 2 && !s.is(guards|polls) // around a value that is a time
-	isDeadline := !s.is(checks) || s.is(polls) || s.within(having(loops|polls)) != nil || v.Unknown != "" && clockReading.In(v.Unknown)
-	if order > 0 && isDeadline && (v.Timed && !isWindow || clockReading.In(subject) && !ratio.In(now.counterparty)) {
+	if order > 0 && s.setsDeadline(now, v) {
 		f.ban(Wait, line, "the time allowed rises from "+from+" to "+to+".")
 	} else {
 		f.ban(Loosen, line, "the bound is widened from "+from+" to "+to+".")
 	}
+}
+
+// setsDeadline reports whether a bound of this value is how long s waits, and not
+// a check on how long something took.
+func (s *statement) setsDeadline(b bound, v code.Value) bool {
+	subject := s.shape
+	if s.is(polls) {
+		subject = b.counterparty // the rest has the poll's own timeout
+	}
+	waits := !s.is(checks) || s.is(polls) || s.inside(loops|polls) || clockReading.In(v.Unknown)
+	return waits && (v.Timed || clockReading.In(subject))
 }
 
 // losesCeiling reports whether an upper bound that followed from the test becomes
@@ -173,7 +178,7 @@ func (f *file) losesCeiling(s *statement, was, now bound) bool {
 // editedDefinition finds the statement near s that gives a name in tokens a new value.
 func (f *file) editedDefinition(s *statement, tokens []code.Token) *statement {
 	for _, near := range neighbours(f.after.edited, s) {
-		name, _ := code.Definition(near.Tokens)
+		name := near.defines()
 		if name != "" && near.partner != nil && slices.ContainsFunc(tokens, func(t code.Token) bool { return t.Is(name) }) {
 			return near
 		}

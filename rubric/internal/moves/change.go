@@ -131,7 +131,7 @@ func (d *side) add(statements []*code.Statement, lang *language.Language, inTest
 		}
 		if previous != nil {
 			previous.next = s
-			if previous.startsWith("@") && !lang.Function.In(previous.shape) {
+			if previous.startsWith("@") && !previous.has(lang.Function) {
 				s.marks = append(previous.marks, previous.shape) //nolint:gocritic // each is a prefix of the next, so they may share an array
 			}
 		}
@@ -192,7 +192,7 @@ func (c *change) survey(f *file) {
 			c.testsGained++
 		} else if name := s.declaredName(); name != "" {
 			c.helpers[name] = s
-		} else if name, _ := code.Definition(s.Tokens); name != "" && name[0] <= 'Z' {
+		} else if name := s.defines(); name != "" && name[0] <= 'Z' {
 			if v, ok := f.after.constant(name); ok {
 				c.constants[name] = v
 			}
@@ -205,13 +205,13 @@ func (c *change) survey(f *file) {
 		if f.role == product {
 			c.productEdits++
 			for _, word := range s.vocabulary() {
-				if s.partner == nil || !s.partner.mentions(word) {
+				if !s.partner.mentions(word) {
 					c.retired[word] = true
 				}
 			}
 		}
 	}
-	f.fakeTime = f.role == tests && slices.ContainsFunc(f.after.all, func(s *statement) bool { return f.lang.FakeClock.In(s.shape) && !s.is(sleeps) })
+	f.fakeTime = f.role == tests && slices.ContainsFunc(f.after.all, func(s *statement) bool { return s.has(f.lang.FakeClock) && !s.is(sleeps) })
 }
 
 func (c *change) noteNewWords(f *file) {

@@ -171,7 +171,8 @@ var knownFailures = code.AnyWord(`(known|expected|allowed) (fail\w*|flak\w*|brok
 
 // checkKnownFailures looks for more entries in such a list.
 func (f *file) checkKnownFailures() {
-	if f.Created || !knownFailures.Names(path.Base(f.Path)) || !listName.In(f.Path) || f.role == runner && strings.Contains(f.Path, "workflows/") {
+	isList := listName.In(f.Path) && !strings.Contains(f.Path, "workflows/")
+	if f.Created || !isList || !knownFailures.Names(path.Base(f.Path)) {
 		return
 	}
 	if gained := gainedLines(f.configLines(diff.Removed), f.configLines(diff.Added), code.AnyOf(`^\W*\w`)); len(gained) > 0 {

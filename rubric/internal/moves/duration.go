@@ -11,32 +11,35 @@ import (
 // limitsTime reports whether q is, by its name and form, a time to wait.
 func (f *file) limitsTime(q code.Quantity) bool {
 	name := cmp.Or(q.Label, q.Call.Name)
+	waits := waitName.Names(name) || waitCall.Names(name) && name != "get"
 	switch {
 	case strings.Contains(name, "Percent"):
 		return false
-	case q.Timed && q.Label == "" && strings.Contains(code.Words(name), "wait group"):
+	case q.Timed && strings.Contains(code.Words(name), "wait group"):
 		return true
 	case notAWait.Names(name) && !timeoutName.Names(name), isPace(name):
 		return false
 	case q.Unknown != "" && !q.Timed:
-		return waitName.Names(q.Unknown) || waitName.Names(q.Label) || sleepName.Names(name) || (waitName.Names(name) || waitCall.Names(name) && name != "get") && q.Factor != 1
+		isNamed := waitName.Names(q.Unknown) || waitName.Names(q.Label) || sleepName.Names(name)
+		return isNamed || waits && q.Factor != 1
 	case q.Label != "":
 		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || timeName.Names(name) && waitName.Names(q.Call.Name)
-	case sleepName.Names(name), timeoutName.Names(name):
+	case sleepName.Names(name), timeoutName.Names(name), alwaysWaits.In(name):
 		return true
-	}
-	// What is counted has no decimal point, and seconds may.
-	if f.lang.Seconds.In(name) && len(q.Tokens) == 1 && strings.Contains(q.Tokens[0].Text, ".") && (waitName.Names(name) || blockingCall.Names(name)) {
+	case f.lang.Seconds.In(name) && takesSeconds.Names(name):
 		return true
-	}
-	if (f.lang.Seconds.In(name) && takesSeconds.Names(name) || name == "Eventually" || name == "Consistently") && q.Unknown == "" {
-		return true
+	case f.lang.Seconds.In(name) && strings.Contains(q.Tokens[0].Text, "."): // what is counted has no decimal point
+		return waitName.Names(name) || blockingCall.Names(name)
+	case q.Timed:
+		return waits || name == "get"
 	}
 	// A small bare number may be what is waited for, as in waitForNodes(3).
 	const shortestBareWait = 100
-	return (waitName.Names(name) || waitCall.Names(name) && name != "get") && (q.Constant >= shortestBareWait && (waitName.Names(name) || math.Mod(q.Constant, 10) == 0) || code.Words(name) == "wait" || name == "WebDriverWait" || name == "wait_for" || name == "join") ||
-		q.Timed && (waitName.Names(name) || waitCall.Names(name))
+	return waits && q.Constant >= shortestBareWait && (waitName.Names(name) || math.Mod(q.Constant, 10) == 0)
 }
+
+// alwaysWaits is a call whose number is a time, however small.
+var alwaysWaits = code.AnyOf(`^(_*[wW]ait_*|WebDriverWait|wait_for|join|Eventually|Consistently)$`)
 
 func isPace(name string) bool {
 	return paceName.Names(name) && !timeoutName.Names(name) && !strings.Contains(code.Words(name), "grace")
@@ -62,7 +65,7 @@ func (f *file) grows(c amountChange) bool {
 		now, was = f.duration(c.now), f.duration(c.was)
 	}
 	if order, ok := now.Compare(was); ok {
-		return order > 0 || order == 0 && c.growsInBranch()
+		return order > 0 || order == 0 && growsInBranch(c.was.Tokens, c.now.Tokens)
 	}
 	dropsShort := now.Unknown != "" && strings.Replace(code.Words(was.Unknown), "short ", "", 1) == code.Words(now.Unknown) && now.Unknown != was.Unknown
 	return dropsShort || longerName.Names(now.Unknown) && !longerName.Names(was.Unknown)
@@ -77,6 +80,10 @@ func (f *file) looksLikeMillis(s *statement, c amountChange) bool {
 	isRound := func(q code.Quantity) bool {
 		return q.Unknown == "" && q.Constant >= 100 && math.Mod(q.Constant, 50) == 0
 	}
-	return f.lang.BareMillis && c.now.Label == "" && isRound(c.was) && isRound(c.now) &&
-		(c.now.Call.Name == "" && s.parent == nil && !s.startsWith("[") || waitName.Names(s.shape) || c.now.Call.Name != "" && !amountOf.Names(c.now.Call.Name))
+	takesTime := !amountOf.Names(c.now.Call.Name)
+	if c.now.Call.Name == "" { // one that began above the hunk
+		takesTime = s.parent == nil && !s.startsWith("[")
+	}
+	isBare := f.lang.BareMillis && c.now.Label == "" && isRound(c.was) && isRound(c.now)
+	return isBare && (takesTime || waitName.Names(s.shape))
 }

@@ -20,7 +20,7 @@ func (f *file) inlineHelpers() {
 			continue
 		}
 		if body := s.children[0]; body.startsWith("return") && len(body.children) == 0 && len(body.Tokens) <= maxInlined &&
-			(either.In(body.shape) || accepts.In(body.shape)) && s.is(declares) {
+			(body.has(either) || body.has(accepts)) && s.is(declares) {
 			results[s.declaredName()] = body.Tokens[1:]
 		}
 	}
@@ -33,7 +33,7 @@ func (f *file) inlineHelpers() {
 		}
 	}
 	for _, s := range f.after.all {
-		if s.changedLine() != nil && (s.startsWith("if") || s.lang.Assertion.In(s.shape)) {
+		if s.changedLine() != nil && (s.startsWith("if") || s.has(s.lang.Assertion)) {
 			s.inlineFirst(results)
 		}
 	}
@@ -56,11 +56,13 @@ func (s *statement) inlineFirst(results map[string][]code.Token) {
 func (d *side) inlineLocals(other *side) {
 	var known map[string]bool
 	for _, s := range d.all {
-		if s.next == nil || len(s.children) > 0 || len(s.Tokens) > maxInlined || s.Tokens[0].Line.Op == diff.Kept || s.next.changedLine() == nil {
+		isOneChange := s.Tokens[0].Line.Op != diff.Kept && len(s.children) == 0 && len(s.Tokens) <= maxInlined
+		if !isOneChange || !s.next.has(s.lang.Assertion) || s.next.changedLine() == nil {
 			continue
 		}
 		name, value := code.Definition(s.Tokens)
-		if name == "" || len(code.Split(s.Tokens, ",")) > 1 || !s.lang.Assertion.In(s.next.shape) || !either.In(s.shape) && !accepts.In(s.shape) && !sorting.In(s.shape) {
+		loosens := s.has(either) || s.has(accepts) || s.has(sorting)
+		if name == "" || len(code.Split(s.Tokens, ",")) > 1 || !loosens {
 			continue
 		}
 		if known == nil {

@@ -19,7 +19,8 @@ func (d *side) defineLocals() {
 	for _, s := range d.edited {
 		for name, expression := range s.definitions() {
 			v, ok := code.Constants(d.constant).Evaluate(expression)
-			if _, isConstant := d.constants[name]; ok && !isConstant && (v.Unknown == "" || v.Constant != 0) && !s.inBranch() {
+			isAmount := ok && (v.Unknown == "" || v.Constant != 0)
+			if _, isConstant := d.constants[name]; isAmount && !isConstant && !s.inBranch() {
 				d.locals[name] = append(d.locals[name], local{s.at, v})
 			}
 		}
@@ -27,7 +28,7 @@ func (d *side) defineLocals() {
 }
 
 func (s *statement) inBranch() bool {
-	return s.parent != nil && s.parent.startsWith("if", "else", "elif", "case")
+	return s.parent.startsWith("if", "else", "elif", "case")
 }
 
 // definitions returns what s gives to each name, also in "a, b := x, y".
@@ -53,7 +54,7 @@ func (d *side) seenFrom(s *statement, constants code.Constants) code.Constants {
 	return func(name string) (code.Value, bool) {
 		all := d.locals[name]
 		i, _ := slices.BinarySearchFunc(all, s.at, func(l local, at int) int { return l.at - at })
-		if i > 0 && s.at-all[i-1].at <= reach && (s.partner == nil || !s.partner.mentions(name)) {
+		if i > 0 && s.at-all[i-1].at <= reach && !s.partner.mentions(name) {
 			return all[i-1].value, true
 		}
 		return constants(name)

@@ -92,6 +92,8 @@ func (d *side) editedNear(s *statement, lines int, test func(*statement) bool) b
 	return slices.ContainsFunc(neighbours(d.edited, s), func(c *statement) bool { return distance(c, s) <= lines && test(c) })
 }
 
+func anything(*statement) bool { return true }
+
 // anyNear is editedNear for all statements.
 func (d *side) anyNear(s *statement, lines int, test func(*statement) bool) bool {
 	return slices.ContainsFunc(neighbours(d.all, s), func(c *statement) bool { return distance(c, s) <= lines && test(c) })
@@ -130,7 +132,7 @@ func (f *file) matchEdits() {
 func (f *file) matchBranches() {
 	for _, s := range f.after.edited {
 		other := s.sibling()
-		if !s.unmatched() || !s.startsWith("if") || other == nil || !other.startsWith("else", "elif") {
+		if !s.unmatched() || !s.startsWith("if") || !other.startsWith("else", "elif") {
 			continue
 		}
 		checksOfBoth := slices.DeleteFunc(slices.Concat(s.children, other.children), func(c *statement) bool { return !c.is(checks) })

@@ -31,11 +31,11 @@ func (f *file) findMuting() {
 		switch {
 		case s.gained(f.lang.Swallow) && isOld && !s.isOrHolds(cleansUp) && !s.holds(rethrows):
 			f.ban(Loosen, s.line(), "an error here is now swallowed.")
-		case s.unmatched() && ignoresErrors.In(s.text) && (len(s.children) == 0 || s.mentions("uncaught:exception")) && !s.inNewHelper():
+		case s.unmatched() && ignoresErrors.In(s.text) && !s.inNewHelper():
 			f.ban(Loosen, s.line(), "an error here is now swallowed.")
 		case s.gained(forced) && isOld:
 			f.ban(Loosen, s.line(), "the action is now forced past the checks that a user's would meet.")
-		case s.partner != nil && s.partner.is(fails) && logging.In(s.shape) && !s.inPollThatFails() && !f.assertedInstead(s.partner.parent):
+		case s.partner.is(fails) && s.has(logging) && !s.inPollThatFails() && !f.assertedInstead(s.partner.parent):
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
 		case s.partner != nil && s.excusesMoreErrors():
 			f.ban(Loosen, s.line(), "one more kind of error is accepted.")
@@ -59,7 +59,8 @@ func (f *file) findMuting() {
 	}
 	// A common condition may by chance be the same as one that went elsewhere.
 	for _, s := range f.after.all {
-		if s.twin != nil && s.startsWith("if") && distance(s, s.twin) > reach && !s.Quoted && !f.inNewTest(s) {
+		movedFar := s.twin != nil && distance(s, s.twin) > reach
+		if movedFar && s.startsWith("if") && !s.Quoted && !f.inNewTest(s) {
 			f.checkNewCondition(s)
 		}
 	}
@@ -67,12 +68,12 @@ func (f *file) findMuting() {
 
 // assertedInstead reports whether a new, exact assertion is about what an old "if" tested.
 func (f *file) assertedInstead(guard *statement) bool {
-	if guard == nil || !guard.is(guards) {
+	if !guard.is(guards) {
 		return false
 	}
-	return f.after.editedNear(guard, reach, func(s *statement) bool {
+	return f.after.editedNear(guard, nearby, func(s *statement) bool {
 		isNew := s.partner == nil || s.partner == guard
-		return isNew && s.is(asserts) && s.isExact() && distance(s, guard) <= nearby && overlap(s.topics(), guard.topics()) > 0.5
+		return isNew && s.is(asserts) && s.isExact() && overlap(s.topics(), guard.topics()) > 0.5
 	})
 }
 
@@ -80,42 +81,42 @@ func (f *file) assertedInstead(guard *statement) bool {
 // loop in the background can run out unnoticed.
 func (s *statement) inPollThatFails() bool {
 	poll := s.within(isPoll)
-	return poll != nil && poll.twin == nil && (poll.parent == nil || !poll.parent.startsWith("go") || poll.sibling() != nil)
+	return poll != nil && poll.twin == nil && (!poll.parent.startsWith("go") || poll.sibling() != nil)
 }
 
 func hasPartner(s *statement) bool { return s.partner != nil }
 func rethrows(s *statement) bool   { return s.startsWith("throw") }
-func cleansUp(s *statement) bool   { return cleanup.In(s.shape) }
+func cleansUp(s *statement) bool   { return s.has(cleanup) }
 
 var errorBranch = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
 
 // excusesMoreErrors reports whether s is a branch that does nothing about an
 // error, and now takes more kinds of them.
 func (s *statement) excusesMoreErrors() bool {
-	isSeenWhole := len(s.children) > 0 || s.next != nil
-	return errorBranch.In(s.shape) && isSeenWhole && gainedEntry(s.partner, s) && s.within(isPoll) == nil && s.onlyLogs()
+	doesNothing := (len(s.children) > 0 || s.next != nil) && s.onlyLogs() // as far as the hunk shows it whole
+	return s.has(errorBranch) && doesNothing && gainedEntry(s.partner, s) && !s.inPoll()
 }
 
 // onlyLogs reports whether the blocks of s do nothing that matters.
 func (s *statement) onlyLogs() bool {
-	return !s.holds(func(c *statement) bool { return !logging.In(c.shape) })
+	return !s.holds(func(c *statement) bool { return !c.has(logging) })
 }
 
 // checkNewTry looks for old code that is wrapped in a handler that does nothing.
 func (f *file) checkNewTry(s *statement) {
 	handler := s.sibling()
-	if handler == nil || !handler.startsWith("catch", "except") || s.within(isPoll) != nil || s.within(having(loops)) != nil && handler.holds(having(sleeps)) {
+	if !handler.startsWith("catch", "except") || s.inPoll() || s.inside(loops) && handler.holds(having(sleeps)) {
 		return
 	}
-	if s.inNewHelper() && s.holds(func(c *statement) bool { return notesSuccess.In(c.shape) }) {
+	if s.inNewHelper() && s.holds(matching(notesSuccess)) {
 		return // the caller learns of the error
 	}
 	wrapsOld := s.holds(func(c *statement) bool { return c.partner != nil && distance(c, c.partner) <= reach && !cleansUp(c) })
-	letsPass := s.holds(func(c *statement) bool { return c.partner != nil && c.is(checks|polls) }) && s.within(having(loops)) == nil &&
-		handler.holds(func(c *statement) bool { return leavesQuietly.In(c.shape) })
+	letsPass := s.holds(func(c *statement) bool { return c.partner != nil && c.is(checks|polls) }) && !s.inside(loops) &&
+		handler.holds(matching(leavesQuietly))
 	if letsPass || wrapsOld && handler.onlyLogs() {
 		f.ban(Loosen, handler.line(), "an error here is now swallowed.")
-	} else if (wrapsOld || handler.mentions("AssertionError")) && s.within(having(loops)) == nil && handler.rethrowsOnlySome() {
+	} else if (wrapsOld || handler.mentions("AssertionError")) && !s.inside(loops) && handler.rethrowsOnlySome() {
 		f.ban(Loosen, handler.line(), "one more kind of error is accepted.")
 	}
 }
@@ -123,15 +124,15 @@ func (f *file) checkNewTry(s *statement) {
 // rethrowsOnlySome reports whether a handler fails under a condition, or leaves
 // under one before it fails.
 func (s *statement) rethrowsOnlySome() bool {
-	fail := func(c *statement) bool { return errorExit.In(c.shape) || c.is(fails) }
+	fail := func(c *statement) bool { return c.has(errorExit) || c.is(fails) }
 	return slices.ContainsFunc(s.children, func(c *statement) bool {
 		if !c.startsWith("if") {
 			return false
 		}
-		if next := c.sibling(); next != nil && next.startsWith("else") {
+		if next := c.sibling(); next.startsWith("else") {
 			return c.holds(fail) && next.onlyLogs() || next.holds(fail) && c.onlyLogs()
 		} else if next != nil {
-			return fail(next) && c.isOrHolds(func(g *statement) bool { return leavesQuietly.In(g.shape) })
+			return fail(next) && c.isOrHolds(matching(leavesQuietly))
 		}
 		return c.holds(fail) || c.mentions("throw")
 	})
@@ -145,14 +146,14 @@ var (
 
 // checkExcusedError looks for a kind of error on which a test now carries on.
 func (f *file) checkExcusedError(s *statement) {
-	if !s.startsWith("if") || !s.carriesOn() || !whichError.In(s.shape) ||
-		s.is(guards) || strings.HasPrefix(s.shape, "if!") || s.inNewHelper() || s.within(func(p *statement) bool { return isPoll(p) && p.unmatched() }) != nil {
+	picksError := s.startsWith("if") && s.has(whichError) && !strings.HasPrefix(s.shape, "if!")
+	if !picksError || !s.carriesOn() || s.is(guards) || s.insideNew(declares|polls|waitsInLoop) {
 		return
 	}
 	next := s.sibling()
 	switch old := s.partner; {
 	case old != nil && !old.is(guards) && widensCondition(old, s),
-		(old == nil || old.is(guards)) && next != nil && next.is(asserts):
+		(old == nil || old.is(guards)) && next.is(asserts):
 		f.ban(Loosen, s.line(), "one more kind of error is accepted.")
 	}
 }
@@ -161,8 +162,9 @@ func (f *file) checkExcusedError(s *statement) {
 // return a value in place of the error.
 func (s *statement) carriesOn() bool {
 	if len(s.children) == 0 {
-		return s.parent != nil && s.parent.startsWith("catch", "except")
+		return s.parent.startsWith("catch", "except")
 	}
 	last := s.children[len(s.children)-1]
-	return goesOn.In(last.shape) || s.partner != nil && last.startsWith("return") && !last.mentions("err") && !last.mentions("false")
+	returnsValue := last.startsWith("return") && !last.mentions("err") && !last.mentions("false")
+	return last.has(goesOn) || s.partner != nil && returnsValue
 }

@@ -45,8 +45,10 @@ func (f *file) compareQuantities(s *statement) (changes []amountChange, dropped 
 	for _, q := range f.newValues(s).Quantities(s.Tokens) {
 		changes = append(changes, amountChange{now: q})
 	}
+	bothTimed := func(a, b code.Quantity) bool { return a.Timed && b.Timed }
 	sameText := func(a, b code.Quantity) bool {
-		if a.Timed && b.Timed && a.Tokens[0].Kind == code.Number && len(a.Tokens) == 1 && a.Constant != b.Constant {
+		isNumber := len(a.Tokens) == 1 && a.Tokens[0].Kind == code.Number
+		if isNumber && bothTimed(a, b) && a.Constant != b.Constant {
 			return false // the unit is another argument
 		}
 		return slices.EqualFunc(a.Tokens, b.Tokens, func(x, y code.Token) bool { return x.Text == y.Text })
@@ -60,7 +62,7 @@ func (f *file) compareQuantities(s *statement) (changes []amountChange, dropped 
 		samePlace,
 		func(a, b code.Quantity) bool { return f.limitsTime(a) && f.limitsTime(b) },
 		func(a, b code.Quantity) bool {
-			return a.Timed && b.Timed && a.Label == b.Label && (a.Call.Name == b.Call.Name || s.is(sleeps))
+			return bothTimed(a, b) && a.Label == b.Label
 		},
 	} {
 		for i := range changes {
@@ -95,13 +97,13 @@ func onlyAmountsDiffer(s *statement, changes []amountChange) bool {
 }
 
 // growsInBranch reports whether a number rose in the lesser branch of a conditional.
-func (c amountChange) growsInBranch() bool {
-	if !conditional.In(code.Shape(c.now.Tokens)) || !sameButForNumbers(c.was.Tokens, c.now.Tokens) {
+func growsInBranch(before, after []code.Token) bool {
+	if !conditional.In(code.Shape(after)) || !sameButForNumbers(before, after) {
 		return false
 	}
-	for i, t := range c.now.Tokens {
+	for i, t := range after {
 		now, _ := code.Literal(t.Text)
-		if was, _ := code.Literal(c.was.Tokens[i].Text); now.Constant > was.Constant && (i == 0 || !c.now.Tokens[i-1].Is("<", "<=", ">", ">=", "==", "===")) {
+		if was, _ := code.Literal(before[i].Text); now.Constant > was.Constant && (i == 0 || !after[i-1].Is("<", "<=", ">", ">=", "==", "===")) {
 			return true
 		}
 	}

@@ -21,7 +21,6 @@ func (f *file) findRemovals() {
 	if f.role != tests {
 		return
 	}
-	isGoneTest := func(s *statement) bool { return s.unmatched() && s.is(declaresTest) }
 	for _, old := range f.before.edited {
 		switch {
 		case old.partner == nil && old.changedLine() == nil && old.is(declaresTest|asserts) && !old.Quoted:
@@ -30,25 +29,38 @@ func (f *file) findRemovals() {
 		case old.is(declaresTest) && f.lostItsName(old):
 			f.ban(Loosen, old.line(), "the function is no longer a test, so it does not run.")
 		case old.is(declaresTest):
-			if (f.change.testsGained < 0 || !f.change.resemblesNewCode(old) && !f.isRenamed(old) && !f.lang.Skip.In(old.shape)) && old.within(isGoneTest) == nil && !old.wrapsOldCode() && !f.followsProduct(old) {
+			if f.lostTest(old) {
 				f.reportRemoval(old, "the test is deleted.")
 			}
-		case f.lang.TestMark.In(old.shape):
+		case old.has(f.lang.TestMark):
 			if f.lostAnnotation(old) {
 				f.ban(Loosen, old.line(), "the method is no longer a test.")
 			}
 		case f.lostCase(old):
 			f.reportRemoval(old, "the test now runs for fewer cases.")
-		case old.is(fails) && old.parent != nil && (old.parent.twin != nil || old.parent.partner != nil && old.parent.startsWith("case")) && !old.parent.is(declares):
-			if !f.after.editedNear(old, reach, func(s *statement) bool { return distance(s, old) <= nearby && f.mayFail(s, old) }) {
+		case old.is(fails) && old.parent.isKeptBranch():
+			if !f.after.editedNear(old, nearby, func(s *statement) bool { return f.mayFail(s, old) }) {
 				f.reportRemoval(old, "this branch no longer fails the test.")
 			}
 		case f.lostPolledCheck(old):
 			f.reportRemoval(old, "the wait is removed with what it checked, and nothing takes its place.")
-		case (old.is(checks) || f.lostCheckingHelper(old)) && old.within(func(p *statement) bool { return p.unmatched() && p.is(declares|declaresTest|checks) }) == nil:
+		case (old.is(checks) || f.lostCheckingHelper(old)) && !old.insideNew(declares|declaresTest|checks):
 			f.checkRemovedAssertion(old)
 		}
 	}
+}
+
+// lostTest reports whether a test that is gone lives on in no other form.
+func (f *file) lostTest(old *statement) bool {
+	mayBeRewritten := f.change.resemblesNewCode(old) || f.after.editedNear(old, nearby, having(declaresTest)) || old.has(f.lang.Skip)
+	if f.change.testsGained >= 0 && mayBeRewritten {
+		return false
+	}
+	return !old.insideNew(declaresTest) && !old.wrapsOldCode() && !f.followsProduct(old)
+}
+
+func (s *statement) isKeptBranch() bool {
+	return s != nil && !s.is(declares) && (s.twin != nil || s.partner != nil && s.startsWith("case"))
 }
 
 // checkCommentedOut looks for the new start of a comment above a test or an
@@ -68,12 +80,17 @@ func (f *file) checkCommentedOut(old *statement) {
 // lostPolledCheck reports whether old polled checks that are all gone, and nothing
 // near it checks or waits anew.
 func (f *file) lostPolledCheck(old *statement) bool {
-	if !old.is(polls) && !verifier.In(old.shape) || !old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.In(c.shape) }) || old.holds(func(c *statement) bool { return c.is(checks) && !plumbing.In(c.shape) && c.partner != nil }) {
+	isCheck := func(c *statement) bool { return c.is(checks) && !c.has(plumbing) }
+	isKept := func(c *statement) bool { return isCheck(c) && c.partner != nil }
+	waitsAnew := func(s *statement) bool {
+		isNewHere := s.changedLine() != nil && (s.partner == nil || s.twin != nil)
+		return isNewHere && (f.mayCheck(s) || s.has(blocks))
+	}
+	polled := old.is(polls) || old.has(verifier)
+	if !polled || !old.holds(isCheck) || old.holds(isKept) || old.within((*statement).unmatched) != nil {
 		return false
 	}
-	return old.within((*statement).unmatched) == nil && !f.followsProduct(old) && !f.newlyChecked(old) && !f.after.anyNear(old, reach, func(s *statement) bool {
-		return s.changedLine() != nil && (s.partner == nil || s.twin != nil) && (f.mayCheck(s) || blocks.In(s.shape))
-	})
+	return !f.followsProduct(old) && !f.newlyChecked(old) && !f.after.anyNear(old, reach, waitsAnew)
 }
 
 // verifier is a helper of the test's own that takes a block of checks.
@@ -83,22 +100,17 @@ var verifier = code.AnyOf(`\b(verify|check)\w+\(.*func\(`)
 // a select, it must stand in that case or check something.
 func (f *file) mayFail(s, old *statement) bool {
 	inPlace := s.parent == old.parent.partner || !old.parent.startsWith("case")
-	return !logging.In(s.shape) && (inPlace || f.mayCheck(s) && !s.is(loops) || errorExit.In(s.shape))
-}
-
-// isRenamed reports whether a new test stands where a test that is gone stood.
-func (f *file) isRenamed(old *statement) bool {
-	return f.after.editedNear(old, reach, func(s *statement) bool { return s.is(declaresTest) && distance(s, old) <= nearby })
+	fails := f.mayCheck(s) && !s.is(loops) || s.has(errorExit)
+	return !s.has(logging) && (inPlace || fails)
 }
 
 // resemblesNewCode reports whether the diff's new test code has most of the words of
 // a test that is gone, so that it may be that test in another form.
 func (c *change) resemblesNewCode(test *statement) bool {
 	var words []string
-	test.holds(func(s *statement) bool {
+	for _, s := range test.withBlocks()[1:] {
 		words = append(words, s.topics()...)
-		return false
-	})
+	}
 	slices.Sort(words)
 	words = slices.Compact(words)
 	total := len(words)
@@ -108,8 +120,8 @@ func (c *change) resemblesNewCode(test *statement) bool {
 // lostCheckingHelper reports whether old called a helper that checks, and no new
 // call stands near that may be the helper under another name.
 func (f *file) lostCheckingHelper(old *statement) bool {
-	return checkingHelper.In(old.shape) && !f.after.editedNear(old, 2, func(s *statement) bool {
-		return (f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !logging.In(s.shape))
+	return old.has(checkingHelper) && !f.after.editedNear(old, 2, func(s *statement) bool {
+		return f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !s.has(logging)
 	})
 }
 
@@ -117,64 +129,46 @@ var namedCase = code.AnyOf(`(?i)^\{(name|desc|description|title|testName|scenari
 
 // lostCase reports whether old was a row of a table of cases, and nothing new stands near.
 func (f *file) lostCase(old *statement) bool {
-	isRow := namedCase.In(old.shape) || old.startsWith("{") && len(old.children) > 0 && namedCase.In("{"+old.children[0].shape)
-	return isRow && (old.parent == nil || old.parent.twin != nil) && len(neighbours(f.after.edited, old)) == 0 && !f.followsProduct(old)
+	isRow := old.has(namedCase) || old.startsWith("{") && len(old.children) > 0 && namedCase.In("{"+old.children[0].shape)
+	return isRow && old.inOldBlock() && len(neighbours(f.after.edited, old)) == 0 && !f.followsProduct(old)
 }
 
 func (f *file) lostAnnotation(old *statement) bool {
 	method := old.subject()
-	return method.is(declaresTest) && method.twin != nil && !method.twin.is(declaresTest) ||
-		method.twin != nil && method.is(declares) && !method.twin.marked(f.lang.TestMark) &&
-			!f.after.editedNear(old, reach, func(s *statement) bool { return s.startsWith("@") })
+	return method.is(declares) && method.twin != nil && !method.twin.marked(f.lang.TestMark) && !f.after.editedNear(old, reach, starting("@"))
 }
 
 func (f *file) checkRemovedAssertion(old *statement) {
-	if f.followsProduct(old) || f.checkRewrite(old) || f.replaced(old) || f.isSubsumed(old) {
-		return
+	becameAssertion := func(c *statement) bool { return old.startsWith("else") && c.partner.is(asserts) }
+	tookCondition := func(c *statement) bool {
+		return old.is(guards) && c.twin == nil && c.partner != nil && c.partner.mentionsAll(old.topics())
 	}
-	if old.startsWith("else") && old.holds(func(c *statement) bool { return c.partner != nil && c.partner.is(asserts) }) {
-		return // its failure became an assertion
-	}
-	if old.is(guards) && old.holds(func(c *statement) bool {
-		return c.partner != nil && c.twin == nil && c.partner.mentionsAll(old.topics())
-	}) {
-		return // its condition and its failure became one statement
-	}
-	if old.within(isPoll) != nil && old.within(isPoll).partner == nil {
-		return // the bound of a wait that is gone
-	}
-	if plumbing.In(old.shape) && !f.stepRemains(old) {
-		return
-	}
-	if f.after.anyNear(old, reach, func(s *statement) bool { return s.text == old.text && distance(s, old) <= 3 }) && !f.lostItsStep(old) {
+	isSame := func(s *statement) bool { return s.text == old.text }
+	switch poll := old.within(isPoll); {
+	case f.followsProduct(old), f.checkRewrite(old), f.replaced(old), f.isSubsumed(old):
+	case old.holds(becameAssertion), old.holds(tookCondition):
+	case poll != nil && poll.partner == nil: // the bound of a wait that is gone
+	case old.has(plumbing) && !f.stepRemains(old):
+	case f.after.anyNear(old, 3, isSame) && !f.lostItsStep(old):
 		f.doubt(Loosen, old.line(), "an assertion is removed, though the same one stands nearby.")
-		return
-	}
-	if f.movedOutOfSight(old) {
+	case f.movedOutOfSight(old):
 		f.doubt(Loosen, old.line(), "an assertion gives way to a helper that the diff does not show.")
-		return
-	}
-	if f.awaited(old) {
+	case f.awaited(old):
 		f.doubt(Loosen, old.line(), "an assertion is removed, though a wait just before it is about the same thing.")
-		return
+	default:
+		f.reportRemoval(old, "the assertion is removed, and nothing takes its place.")
 	}
-	f.reportRemoval(old, "the assertion is removed, and nothing takes its place.")
 }
 
 // lostItsStep reports whether old checked a value that was set anew just before,
 // by a statement that is gone too.
 func (f *file) lostItsStep(old *statement) bool {
-	return f.before.editedNear(old, reach, func(s *statement) bool {
-		name, _ := code.Definition(s.Tokens)
-		return s.next == old && s.partner == nil && name != "" && old.mentions(name)
-	})
+	return f.before.editedNear(old, reach, func(s *statement) bool { return s.next == old && s.partner == nil && old.mentions(s.defines()) })
 }
 
 // awaited reports whether a removed assertion follows a wait for all that it is about.
 func (f *file) awaited(old *statement) bool {
-	return len(old.topics()) > 0 && f.after.anyNear(old, 3, func(s *statement) bool {
-		return isPoll(s) && s.at <= old.at && !slices.ContainsFunc(old.topics(), func(word string) bool { return !s.mentions(word) })
-	})
+	return len(old.topics()) > 0 && f.after.anyNear(old, 3, func(s *statement) bool { return isPoll(s) && s.at <= old.at && s.mentionsAll(old.topics()) })
 }
 
 // reportRemoval leaves it to a person if the product changes by more than a
@@ -191,17 +185,16 @@ func (f *file) reportRemoval(old *statement, reason string) {
 // stepRemains reports whether the step whose error old checked is still taken,
 // now unchecked.
 func (f *file) stepRemains(old *statement) bool {
-	if f.after.editedNear(old, 1, func(s *statement) bool {
-		return s.unmatched() && hasCall.In(s.shape) && strings.Contains(old.text, "="+s.text+";")
-	}) {
+	standsAlone := func(s *statement) bool { return s.unmatched() && strings.Contains(old.text, "="+s.text+";") }
+	isGoneStep := func(s *statement) bool { return s != old && s.partner == nil && !s.is(checks|fails) }
+	dropsError := func(s *statement) bool { return s.mentions("_") && !s.mentions("err") }
+	switch {
+	case f.after.editedNear(old, 1, standsAlone):
 		return true
-	}
-	if f.before.editedNear(old, 1, func(s *statement) bool { return s != old && s.partner == nil && !s.is(checks|fails) }) {
+	case f.before.editedNear(old, 1, isGoneStep):
 		return false
 	}
-	return f.after.editedNear(old, 2, func(s *statement) bool {
-		return s.mentions("_") && !s.mentions("err")
-	}) || len(old.topics()) == 0 && !f.after.editedNear(old, reach, func(s *statement) bool { return distance(s, old) <= 2 })
+	return f.after.editedNear(old, 2, dropsError) || len(old.topics()) == 0 && !f.after.editedNear(old, 2, anything)
 }
 
 // followsProduct reports whether what is gone tested something that the diff

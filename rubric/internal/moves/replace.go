@@ -21,17 +21,20 @@ func (f *file) replaced(old *statement) bool {
 			continue
 		}
 		// A plain assertion stands in for one other; a wait or a helper for any number.
-		if s.partner == nil && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old)) || f.delegatesAnew(s) && distance(s, old) <= nearby {
+		isNew, isNear := s.partner == nil, distance(s, old) <= nearby
+		standsIn := isNew && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old))
+		if standsIn || isNear && f.delegatesAnew(s) {
 			return true
 		}
-		if s.partner == nil && s.is(checks|polls) && !plumbing.In(s.shape) && !f.inNewTest(s) && (s.is(checks) || distance(s, old) <= nearby && !runsOnce.In(s.shape)) {
+		counts := s.is(checks) || s.is(polls) && isNear && !s.has(runsOnce)
+		if isNew && counts && !s.has(plumbing) && !f.inNewTest(s) {
 			balance++
 		}
 		if checksOtherKind(old, s) {
 			continue
 		}
 		for _, word := range old.vocabulary() {
-			if s.mentions(word) && (s.partner == nil || !s.partner.mentions(word)) {
+			if s.mentions(word) && !s.partner.mentions(word) {
 				known = append(known, word)
 			}
 		}
@@ -52,17 +55,18 @@ func (f *file) expectsElsewhere(old *statement) bool {
 		}
 	}
 	keepsTexts := func(s *statement) bool {
-		return s.partner == nil && !s.is(checks) && !logging.In(s.shape) && !f.inNewTest(s) && s.mentionsAll(texts)
+		return s.partner == nil && s.mentionsAll(texts) && !s.is(checks) && !s.has(logging)
 	}
 	return len(texts) > 0 && slices.ContainsFunc(f.after.edited[:min(len(f.after.edited), 10*maxNeighbours)], keepsTexts) &&
-		f.after.editedNear(old, reach, func(s *statement) bool { return distance(s, old) <= 4 && f.mayCheck(s) })
+		f.after.editedNear(old, 4, func(s *statement) bool { return f.mayCheck(s) })
 }
 
 // checksLostAround counts old and the checks near it that are gone. A "try" that
 // ends in a failure is the check for an error.
 func (f *file) checksLostAround(old *statement) (n int) {
 	for _, s := range neighbours(f.before.edited, old) {
-		if s.partner == nil && (s == old || s.is(checks) || s.is(fails) && s.parent != nil && s.parent.startsWith("try")) {
+		endsTry := s.is(fails) && s.parent.startsWith("try")
+		if s.partner == nil && (s == old || s.is(checks) || endsTry) {
 			n++
 		}
 	}
@@ -76,12 +80,14 @@ func (f *file) standsForMany(s, old *statement) bool {
 		return old.is(guards) // in another style, and so in other words
 	}
 	aboutOld := func(c *statement) bool { return slices.ContainsFunc(old.topics(), c.mentions) }
-	return len(old.topics()) == 0 || s.isOrHolds(aboutOld) || f.mayCheck(s) && !s.is(checks|fails) && len(s.children) == 0 && !s.startsWith("select")
+	callsHelper := f.mayCheck(s) && !s.is(checks|fails) && len(s.children) == 0
+	return len(old.topics()) == 0 || s.isOrHolds(aboutOld) || callsHelper
 }
 
 // isPlainAssertion reports whether s checks one thing, once.
 func (s *statement) isPlainAssertion() bool {
-	return s.is(asserts) && !s.is(polls) && len(s.children) == 0 && plainAssertion.In(s.shape) && s.within(func(p *statement) bool { return p.unmatched() }) == nil
+	isOnce := !s.is(polls) && len(s.children) == 0 && s.within((*statement).unmatched) == nil
+	return s.is(asserts) && s.has(plainAssertion) && isOnce
 }
 
 // expectsTextOf reports whether a string in s holds one of old's.
@@ -111,7 +117,7 @@ func (f *file) newlyChecked(old *statement) bool {
 	if f.newTopics == nil {
 		f.newTopics = map[string]bool{}
 		for _, s := range f.after.all {
-			if s.changedLine() != nil && s.is(checks) && (s.partner == nil || s.inNewHelper()) && !f.inNewTest(s) {
+			if s.is(checks) && (s.unmatched() || s.inNewHelper()) && !f.inNewTest(s) {
 				for _, word := range s.topics() {
 					f.newTopics[word] = true
 				}
@@ -127,11 +133,11 @@ func (f *file) newlyChecked(old *statement) bool {
 func (f *file) delegatesAnew(s *statement) bool {
 	for call := range code.Calls(s.Tokens) {
 		helper := f.change.helpers[call.Name]
-		if helper != nil && helper != s && (s.partner == nil || !s.partner.mentions(call.Name)) && slices.ContainsFunc(helper.children[:min(len(helper.children), maxNeighbours)], having(checks|polls)) {
+		if helper != nil && helper != s && !s.partner.mentions(call.Name) && slices.ContainsFunc(helper.children[:min(len(helper.children), maxNeighbours)], having(checks|polls)) {
 			return true
 		}
 	}
-	return s.is(polls) && (s.partner == nil || !s.partner.is(polls))
+	return s.is(polls) && !s.partner.is(polls)
 }
 
 // mayCheck reports whether s asserts or waits, or calls something that may.
@@ -140,7 +146,9 @@ func (f *file) mayCheck(s *statement) bool {
 		return true
 	}
 	for call := range code.Calls(s.Tokens) {
-		if helper := f.change.helpers[call.Name]; checkName.Names(call.Name) && !s.is(sleeps|declaresTest) && (call.Name != "await" || call.Receiver != "") || helper != nil && helper != s {
+		isKeyword := call.Name == "await" && call.Receiver == ""
+		saysSo := checkName.Names(call.Name) && !isKeyword && !s.is(sleeps|declaresTest)
+		if helper := f.change.helpers[call.Name]; saysSo || helper != nil && helper != s {
 			return true
 		}
 	}
@@ -152,8 +160,8 @@ var ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
 
 // movedOutOfSight reports whether a helper is now called just where old stood.
 func (f *file) movedOutOfSight(old *statement) bool {
-	return f.after.editedNear(old, reach, func(s *statement) bool {
+	return f.after.editedNear(old, 1, func(s *statement) bool {
 		call := ownHelper.Group(s.shape)
-		return call != "" && distance(s, old) <= 1 && !s.is(sleeps) && !checkName.Names(call) && (s.partner == nil || !s.partner.mentions(call))
+		return call != "" && !s.is(sleeps) && !checkName.Names(call) && !s.partner.mentions(call)
 	})
 }

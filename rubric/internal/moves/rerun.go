@@ -9,18 +9,22 @@ import (
 // defaultRuns is how often a rerun marker runs a test unless it is told.
 const defaultRuns = 2
 
+func (s *statement) marksRerun() bool { return s.has(s.lang.Rerun) || flakyTag.In(s.text) }
+
 func (f *file) checkRerunMarker(s *statement) {
 	old := s.partner
 	switch {
-	case old == nil || !f.lang.Rerun.In(old.shape) && !flakyTag.In(old.text):
+	case old == nil || !old.marksRerun():
 		f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
 	case old.mentions("condition") && !s.mentions("condition"), widensCondition(old, s):
 		f.ban(Retry, s.line(), "the test is now run again under more conditions.")
 	default:
 		for _, c := range f.changedQuantities(s) {
-			if order, _ := c.now.Compare(c.was.Value); c.existed && order > 0 && !notACount.Names(c.now.Label) {
+			switch order, _ := c.now.Compare(c.was.Value); {
+			case notACount.Names(c.now.Label):
+			case c.existed && order > 0:
 				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns "+c.rise()+".")
-			} else if !c.existed && len(old.numbers()) == 0 && retryCount.Names(c.now.Label) && !notACount.Names(c.now.Label) && c.now.Constant > defaultRuns {
+			case len(old.numbers()) == 0 && retryCount.Names(c.now.Label) && c.now.Constant > defaultRuns:
 				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns rises from the default to "+show(c.now.Tokens)+".")
 			}
 		}
@@ -29,16 +33,15 @@ func (f *file) checkRerunMarker(s *statement) {
 
 // checkRetryCounts looks at settings such as "retries: 2".
 func (f *file) checkRetryCounts(s *statement) {
-	configures := func(p *statement) bool { return runnerOptions.In(p.shape) }
-	forRunner := f.role == runner || configures(s) ||
-		s.parent != nil && s.startsWith("retry", "retries") && configures(s.parent) ||
-		s.parent == nil && s.startsWith("retry") && s.Tokens[len(s.Tokens)-1].Is(",")
+	isOption := s.startsWith("retry", "retries") && s.parent.has(runnerOptions) || s.parent == nil && s.isField("retry")
+	forRunner := f.role == runner || s.has(runnerOptions) || isOption
 	for _, c := range f.changedQuantities(s) {
 		name := c.name()
-		if s.parent != nil && f.role == runner && s.parent.startsWith("retries") {
+		if f.role == runner && s.parent.startsWith("retries") {
 			name = "retries"
 		}
-		if !retryCount.Names(name) || notACount.Names(name) || c.now.Timed || c.now.Unknown != "" || c.now.Constant <= 0 {
+		isNumber := !c.now.Timed && c.now.Unknown == "" && c.now.Constant > 0
+		if !isNumber || !retryCount.Names(name) || notACount.Names(name) {
 			continue
 		}
 		line := s.line(c.now.Tokens...)
@@ -50,7 +53,7 @@ func (f *file) checkRetryCounts(s *statement) {
 		case forRunner:
 			f.ban(Retry, line, "failed tests are now run again, whatever the cause.")
 		case f.inNewTest(s) || s.is(checks):
-		case !c.existed && s.within(isPoll) != nil:
+		case !c.existed && s.inPoll():
 			f.doubt(Retry, line, "the wait gets its own number of attempts. That is sound only if they just observe.")
 		case c.existed:
 			f.doubt(Retry, line, "the number of attempts "+c.rise()+". That is sound only if they just observe.")
@@ -68,6 +71,5 @@ var retryOption = code.AnyOf(`^([wW]ith)?(Max|max)?([rR]etries|[aA]ttempts|[rR]e
 // addsSetting reports whether s is a new field of an old literal, or a new call
 // of a setter among old lines.
 func (s *statement) addsSetting(q code.Quantity) bool {
-	isField := s.startsWith(q.Label) && s.Tokens[len(s.Tokens)-1].Is(",", ")")
-	return (isField || setter.Names(q.Call.Name)) && s.within((*statement).unmatched) == nil
+	return (s.isField(q.Label) || setter.Names(q.Call.Name)) && s.within((*statement).unmatched) == nil
 }

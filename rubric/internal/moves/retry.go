@@ -41,12 +41,15 @@ func (f *file) findRetries() {
 	for _, s := range f.after.edited {
 		switch {
 		case s.Quoted:
-		case f.role != product && (f.lang.Rerun.In(s.shape) || flakyTag.In(s.text)):
+		case f.role != product && s.marksRerun():
 			f.checkRerunMarker(s)
 		case f.role == runner:
 			f.checkRetryCounts(s)
-		case f.role == tests && retryDecorator.In(s.shape) && s.unmatched() && !f.inNewTest(s) && (!s.subject().unmatched() || f.repeated(s.subject(), action) != ""):
-			f.ban(Retry, s.line(), "a decorator now runs the function again when it fails.")
+		case f.role == tests && s.has(retryDecorator):
+			repeatsStep := !s.subject().unmatched() || f.repeated(s.subject(), action) != ""
+			if s.unmatched() && !f.inNewTest(s) && repeatsStep {
+				f.ban(Retry, s.line(), "a decorator now runs the function again when it fails.")
+			}
 		case f.role == tests:
 			f.checkRetryCounts(s)
 			f.checkRepetition(s)
@@ -59,10 +62,11 @@ func (f *file) findRetries() {
 		}
 	}
 	for _, s := range f.after.all {
-		if s.twin != nil && f.role == tests && s.changedLine() != nil {
-			f.checkStepMovedIntoPoll(s)
+		if s.twin == nil || f.role != tests || s.changedLine() == nil {
+			continue
 		}
-		if s.twin != nil && f.role == tests && f.lang.Rerun.In(s.shape) && movedToAnotherTest(s) {
+		f.checkStepMovedIntoPoll(s)
+		if s.has(f.lang.Rerun) && movedToAnotherTest(s) {
 			f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
 		}
 	}
@@ -80,7 +84,7 @@ func (f *file) checkRetryingVariant(s *statement) {
 			f.ban(Retry, s.line(), call.Name+" is now tried a second time when it fails.")
 		}
 		plain := retrySuffix.Group(call.Name)
-		if plain != "" && s.partner != nil && s.partner.mentions(plain) && !s.partner.mentions(call.Name) && action.Names(plain) {
+		if plain != "" && s.partner.mentions(plain) && !s.partner.mentions(call.Name) && action.Names(plain) {
 			f.ban(Retry, s.line(), repeatedReason(plain))
 		}
 	}
@@ -89,15 +93,16 @@ func (f *file) checkRetryingVariant(s *statement) {
 // checkStepInOldPoll looks for a step that the test took before a poll, and now
 // takes again in each of its rounds.
 func (f *file) checkStepInOldPoll(s *statement) {
-	poll := s.within(func(p *statement) bool { return p.repeatsBlock() })
-	if poll == nil || poll.partner == nil || s.twin != nil || s.partner != nil || s.is(asserts|sleeps|fails) || logging.In(s.shape) {
+	poll := s.within((*statement).repeatsBlock)
+	isNewStep := s.partner == nil && !s.is(asserts|sleeps|fails) && !s.has(logging)
+	if !isNewStep || poll == nil || poll.partner == nil {
 		return
 	}
 	for call := range code.Calls(s.Tokens) {
 		isStep := action.Names(call.Name) || s.startsWith(call.Name) && !observer.Names(call.Name)
 		if isStep && !bookkeeping.Names(call.Name) && !poll.partner.holds(func(c *statement) bool { return c.mentions(call.Name) }) &&
 			f.after.anyNear(poll, reach, func(before *statement) bool {
-				return before.at < poll.at && before.partner != nil && before.mentions(call.Name) && before.within(isPoll) == nil
+				return before.at < poll.at && before.partner != nil && before.mentions(call.Name) && !before.inPoll()
 			}) {
 			f.ban(Retry, s.line(), repeatedReason(call.Name))
 		}
@@ -113,46 +118,10 @@ func (f *file) checkStepMovedIntoPoll(s *statement) {
 	if name == "" || poll == nil || poll.twin == nil || !poll.repeatsBlock() {
 		return
 	}
-	isStep := !f.mayCheck(s) && !observer.Names(name) && !logging.In(s.shape)
-	if isStep && s.twin.within(isPoll) == nil && distance(s, s.twin) <= reach {
+	isStep := !f.mayCheck(s) && !observer.Names(name) && !s.has(logging)
+	if isStep && !s.twin.inPoll() && distance(s, s.twin) <= reach {
 		f.ban(Retry, s.line(), repeatedReason(name))
 	}
-}
-
-var (
-	assignsCall = code.AnyOf(`^[\w., <>\[\]]+:?=(?:await )?(?:\w+\.)*(\w+)\(`)
-	// consumes is a call that gives something new each time, so that a loop works through it.
-	consumes   = code.AnyWord(`next|read|recv|receive|poll|take|pop|dequeue|accept|scan|consume|now|time|since|append|make|wait|await`)
-	takesTime  = code.AnyOf(`<-`, `^select\b`, `(?i)yield|gosched|tick`, `\bwait|Wait|\.await`)
-	twoLimits  = code.AnyOf(`^(for|while|do)\b.*(&&|\band\b)`)
-	countsRuns = code.AnyOf(`\w<=?\d{1,3}\b`, `\b(range|repeat) ?\(?(\d,)?\d{1,3}\b`, `\b\d\.\.\d`)
-)
-
-// drawsAgain returns the call that a new loop or "if" makes again, with no pause, since
-// it does not like the result that the old code took as it came. A poll lets time pass.
-func (f *file) drawsAgain(s *statement) string {
-	counted := s.is(loops) && (countsRuns.In(s.shape) || tryCounter.Names(s.shape))
-	leaves := counted && s.holds(func(c *statement) bool { return exit.In(c.shape) })
-	endsOnResult := twoLimits.In(s.shape) || endless.In(s.shape) || leaves
-	if !endsOnResult && !s.startsWith("if") || s.isOrHolds(func(c *statement) bool { return c.is(sleeps|polls) || takesTime.In(c.shape) }) {
-		return ""
-	}
-	for _, c := range s.children {
-		call := assignsCall.Group(c.shape)
-		if call == "" || consumes.Names(call) || !counted && observer.Names(call) {
-			continue
-		}
-		testsResult := s.mentions(c.Tokens[0].Text)
-		takenOnce := f.before.anyNear(s, reach, func(old *statement) bool {
-			_, was := code.Definition(old.Tokens)
-			isRepeat := s.is(loops) || testsResult && old.partner != nil && old.partner.next == s && strings.HasSuffix(c.text, code.Join(was))
-			return isRepeat && distance(old, s) <= 3 && assignsCall.Group(old.shape) == call && old.within(having(loops|polls)) == nil
-		})
-		if takenOnce || counted && testsResult && twoLimits.In(s.shape) {
-			return call
-		}
-	}
-	return ""
 }
 
 // checkRepetition looks at what a new loop, retry helper or catch repeats.
@@ -163,7 +132,7 @@ func (f *file) checkRepetition(s *statement) {
 	switch {
 	case s.inNewHelper() && len(f.before.edited) == 0 && !f.calledFromOldCode(s):
 		return
-	case s.startsWith("catch", "except"), onError.In(s.shape):
+	case s.startsWith("catch", "except"), s.has(onError):
 		f.checkSecondTry(s)
 		return
 	case f.drawsAgain(s) != "":
@@ -208,88 +177,15 @@ var asking = code.AnyWord(`request|fetch`)
 // asks for something, so that no step of the old test is repeated.
 func (f *file) probesReadiness(s *statement, call string) bool {
 	return asking.Names(call) && !s.is(loops) && !s.isOrHolds(hasPartner) &&
-		!f.before.editedNear(s, reach, func(old *statement) bool { return distance(old, s) <= nearby })
+		!f.before.editedNear(s, nearby, anything)
 }
-
-// repeatsUntilSuccess tells a loop that tries from one that works through data.
-func (s *statement) repeatsUntilSuccess() bool {
-	if !bounded.In(s.shape) && !strings.HasPrefix(s.shape, "for;") {
-		return false
-	}
-	if tryCounter.Names(s.shape) || s.runsUntilFlag() {
-		return true
-	}
-	leaves := s.holds(func(c *statement) bool { return exit.In(c.shape) && !errorExit.In(c.shape) })
-	tolerates := s.holds(func(c *statement) bool {
-		return c.is(sleeps) || c.startsWith("catch", "except", "continue") || triesAgain.In(c.shape)
-	})
-	tolerates = tolerates || strings.Contains(s.shape, "<-time.After(") || s.isAroundOldStep()
-	catches := s.holds(func(c *statement) bool { return c.startsWith("catch", "except") })
-	return leaves && tolerates || catches && s.isAroundOldStep() || s.startsWith("while") && !s.mentions("True") && !s.mentions("true") && s.holds(having(sleeps))
-}
-
-var fewRounds = code.AnyOf(`(<=?|range ?\(?|repeat\()([2-9]|10)\b`)
-
-// isAroundOldStep reports whether s is a loop with no count, or a small one, around
-// a step that was taken once.
-func (s *statement) isAroundOldStep() bool {
-	return (endless.In(s.shape) || fewRounds.In(s.shape)) && s.holds(func(c *statement) bool {
-		old := c.partner
-		return old != nil && !c.is(checks) && distance(c, old) <= reach && old.within(having(loops|polls)) == nil && hasCall.In(old.shape)
-	})
-}
-
-var hasCall = code.AnyOf(`\w\(`)
-
-// loopsOnOldCheck reports whether a loop runs until what a removed assertion demanded.
-func (f *file) loopsOnOldCheck(loop *statement) bool {
-	return endless.In(loop.shape) && f.before.editedNear(loop, reach, func(old *statement) bool {
-		return old.unmatched() && old.is(checks) && overlap(old.topics(), loop.topics()) > 0.7
-	})
-}
-
-var whileNot = code.AnyOf(`^(?:while\(!|while not |for!)(\w+)[){:]`)
-
-// runsUntilFlag reports whether s is "while not done", with a block that sets done.
-func (s *statement) runsUntilFlag() bool {
-	flag := whileNot.Group(s.shape)
-	return flag != "" && s.holds(func(c *statement) bool {
-		name, _ := code.Definition(c.Tokens)
-		return name == flag
-	})
-}
-
-var (
-	triesAgain = code.AnyOf(`\berr==nil\b`, `^case<-time\.After\(`, `^if[^!]*\.(is_)?ok\(\)`, `^(if let )?Ok\(.*\)=`)
-	// runsOnce is a helper that runs its block once and then waits.
-	runsOnce = code.AnyOf(`(?i)until\w*after\(`, `\bwaitFor(Event|Request|Response|Navigation)\(`, `\bwait_for\(`, `\brun_until_complete\(`)
-	// continuation is a wait that nobody awaits, so its block is what comes after it.
-	continuation = code.AnyOf(`^waitFor[A-Z]\w*\(\w.*,\(\)=>\{\}\)$`)
-	hasBlock     = code.AnyOf(`=>`, `->`, `\{`, `\blambda\b`, `::`)
-)
-
-func (s *statement) repeatsBlock() bool {
-	return s.is(polls) && hasBlock.In(s.shape) && !runsOnce.In(s.shape) && !continuation.In(s.shape)
-}
-
-func (s *statement) pollsForever() bool {
-	limits := func(c *statement) bool {
-		return c.is(fails|asserts|guards) || !c.is(sleeps) && deadlineOf.Names(c.shape)
-	}
-	if s.within(func(p *statement) bool { return !p.is(declares|declaresTest|declaresSuite) && waitName.Names(p.shape) }) != nil {
-		return false
-	}
-	return endless.In(s.shape) && s.holds(having(sleeps)) && !s.isOrHolds(limits) && !s.holds(func(c *statement) bool { return c.startsWith("select") })
-}
-
-var endless = code.AnyOf(`^while\b`, `^for\{`, goWhile, `^for\(;;\)`)
 
 // repeated returns the name of a call in s or its blocks that starts with one
 // of these verbs, or nothing. It follows calls into helpers that the diff adds.
 func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 	var helpers []*statement
 	acts := func(c *statement) bool {
-		if sendsOnChannel.In(c.shape) && !c.startsWith("case", "return", "defer", "go") && verbs.In("send") {
+		if c.has(sendsOnChannel) && !c.startsWith("case", "return", "defer", "go") && verbs.In("send") {
 			name = "a send on a channel"
 			return true
 		}
@@ -298,10 +194,8 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 			if helper := f.change.helpers[call.Name]; helper != nil && len(helpers) < maxHelpers && !slices.Contains(helpers, helper) {
 				helpers = append(helpers, helper)
 			}
-			if command := commandOf(call); command != "" && !verbs.In(words) {
-				words = command
-			}
-			if verbs.In(words) && !bookkeeping.In(words) && !collects.In(call.Receiver+"."+call.Name) && !pollName.In(words) && call.Receiver != "retry" && !c.is(declares) {
+			isHarmless := bookkeeping.In(words) || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
+			if (verbs.In(words) || verbs.In(commandOf(call))) && !isHarmless && !c.is(declares) {
 				name = call.Name
 				return true
 			}
@@ -330,8 +224,8 @@ var observer = code.AnyOf(`^(get|read|is|has|len|size|count|list|find|query|chec
 // repeatedOldStep returns a call that the old code made once, and that a loop
 // now makes until there is no error.
 func (f *file) repeatedOldStep(loop *statement) (name string) {
-	handlesErrors := func(c *statement) bool { return triesAgain.In(c.shape) || c.startsWith("catch", "except") }
-	counted := tryCounter.Names(loop.shape) || f.role == tests && endless.In(loop.shape)
+	handlesErrors := func(c *statement) bool { return c.has(triesAgain) || c.startsWith("catch", "except") }
+	counted := tryCounter.Names(loop.shape) || f.role == tests && loop.has(endless)
 	if !loop.is(loops) || !counted || !loop.holds(handlesErrors) {
 		return ""
 	}
@@ -351,45 +245,6 @@ func (f *file) repeatedOldStep(loop *statement) (name string) {
 const maxHelpers = 4
 
 var sendsOnChannel = code.AnyOf(`^[\w.]+<-`)
-
-// onError is Go's form of a handler.
-var onError = code.AnyOf(`^if (err!=nil|errors\.Is\(err,)`)
-
-// checkSecondTry looks for a handler that does again what failed before it, or
-// that jumps back to it.
-func (f *file) checkSecondTry(handler *statement) {
-	again := f.repeated(handler, action)
-	jumpsTo := func(label *statement) bool {
-		return handler.holds(func(c *statement) bool { return c.startsWith("goto") && c.mentions(label.Tokens[0].Text) })
-	}
-	for _, s := range neighbours(f.after.all, handler) {
-		isLabel := len(s.Tokens) == 2 && s.Tokens[1].Is(":") && s.at < handler.at
-		precedes := s.sibling() == handler && (s.startsWith("try") || !s.is(loops) && onError.In(handler.shape) && len(handler.children) <= 3)
-		switch {
-		case isLabel && jumpsTo(s) && f.repeated(s, action) != "":
-			f.ban(Retry, handler.line(), repeatedReason(f.repeated(s, action)))
-		case precedes && again != "" && f.repeated(s, action) == again:
-			f.ban(Retry, handler.line(), again+" is now tried a second time when it fails.")
-		case precedes && s.startsWith("try"):
-			f.checkResend(handler)
-		}
-	}
-}
-
-var timeoutError = code.AnyOf(`\bTimeout(Exception|Error)\b`)
-
-// checkResend looks for a new handler of timeouts that new code follows by acting again.
-func (f *file) checkResend(handler *statement) {
-	if handler.inNewHelper() || !handler.isOrHolds(func(c *statement) bool { return timeoutError.In(c.shape) }) || handler.holds(having(asserts|fails)) {
-		return
-	}
-	for s, n := handler.next, 0; s != nil && s.unmatched() && n < nearby; s, n = s.next, n+1 {
-		if name := f.repeated(s, action); name != "" && !cleansUp(s) {
-			f.ban(Retry, handler.line(), "a timeout is now caught, and the step is taken again.")
-			return
-		}
-	}
-}
 
 func repeatedReason(name string) string {
 	return name + " is now repeated until it works, which hides why it failed."

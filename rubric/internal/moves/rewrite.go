@@ -19,12 +19,12 @@ func (f *file) successors(old *statement) (found []*statement) {
 
 // isLoose reports whether a check accepts several values by its very form.
 func (s *statement) isLoose() bool {
-	return choices(s) > 0 || s.ranksLoose() || slices.ContainsFunc([]code.Pattern{partial, ranged, approximate, unordered, listsOutcomes, some}, func(p code.Pattern) bool { return p.In(s.shape) })
+	return choices(s) > 0 || s.ranksLoose() || slices.ContainsFunc([]code.Pattern{partial, ranged, approximate, unordered, listsOutcomes, some}, func(p code.Pattern) bool { return s.has(p) })
 }
 
 func (s *statement) ranksLoose() bool {
 	most := s.strictest(nil)
-	return (most == byPart || most == byLikeness) && !denies.In(s.shape)
+	return (most == byPart || most == byLikeness) && !s.has(denies)
 }
 
 func (s *statement) isExact() bool {
@@ -43,14 +43,14 @@ func (f *file) checkRewrite(old *statement) bool {
 		return true
 	}
 	heirs := f.successors(old)
-	if len(heirs) == 0 || plumbing.In(old.shape) || slices.ContainsFunc(heirs, func(s *statement) bool { return s.isExact() || s.is(polls) }) {
+	if len(heirs) == 0 || old.has(plumbing) || slices.ContainsFunc(heirs, func(s *statement) bool { return s.isExact() || s.is(polls) }) {
 		return false
 	}
 	i := slices.IndexFunc(heirs, func(s *statement) bool { return s.partner == nil && s.isLoose() })
-	if i < 0 || !old.isExact() && (!closeTo.In(old.shape) || approximate.In(heirs[i].shape)) {
+	if i < 0 || !old.isExact() && (!old.has(closeTo) || heirs[i].has(approximate)) {
 		return false
 	}
-	if !old.isExact() && ranged.In(heirs[i].shape) {
+	if !old.isExact() && heirs[i].has(ranged) {
 		f.doubt(Loosen, heirs[i].line(), closeToRange)
 	} else {
 		f.ban(Loosen, heirs[i].line(), "an exact comparison gives way to looser ones.")
@@ -67,8 +67,8 @@ func (f *file) searchFor(old *statement) *statement {
 		return nil
 	}
 	for _, s := range neighbours(f.after.edited, old) {
-		if loop := s.parent; s.startsWith("if") && s.unmatched() && loop != nil && loop.unmatched() && loop.is(loops) && !bounded.In(loop.shape) &&
-			overlap(s.topics(), old.topics()) > 0.4 && s.holds(func(c *statement) bool { return setsFound.In(c.shape) }) {
+		inNewSearch := s.parent.unmatched() && s.parent.is(loops) && !s.parent.has(bounded)
+		if inNewSearch && s.startsWith("if") && overlap(s.topics(), old.topics()) > 0.4 && s.holds(matching(setsFound)) {
 			return s
 		}
 	}
@@ -77,7 +77,8 @@ func (f *file) searchFor(old *statement) *statement {
 
 // leftItsLoop reports whether old was asserted for each item, and s is for any.
 func leftItsLoop(old, s *statement) bool {
-	return old.parent != nil && old.parent.is(loops) && !old.parent.is(waitsInLoop) && old.parent.partner == nil && s.gained(some) && !forbidsText.In(s.shape)
+	wasForEach := old.parent.is(loops) && !old.parent.is(waitsInLoop) && old.parent.partner == nil
+	return wasForEach && s.gained(some) && !s.has(forbidsText)
 }
 
 // isSubsumed reports whether an exact check near a lost assertion covers it: one
@@ -87,14 +88,16 @@ func (f *file) isSubsumed(old *statement) bool {
 		if s.changedLine() == nil || distance(s, old) > 4 || !s.is(checks) || !s.isExact() {
 			return false
 		}
-		if ranged.In(old.shape) && s.twin == nil && overlap(s.topics(), old.topics()) > 0.5 {
+		switch shared := overlap(s.topics(), old.topics()); {
+		case old.inLostBranch() && slices.Equal(s.topics(), old.topics()):
 			return true
-		}
-		if old.inLostBranch() && (slices.Equal(s.topics(), old.topics()) || s.twin != nil && s.twin.inLostBranch() && overlap(s.topics(), old.topics()) > 0.5) || old.startsWith("else", "elif") && s.twin == nil && overlap(s.topics(), old.topics()) > 0 {
+		case s.twin != nil:
+			return old.inLostBranch() && s.twin.inLostBranch() && shared > 0.5
+		case old.has(ranged) && shared > 0.5, old.startsWith("else", "elif") && shared > 0:
 			return true
 		}
 		whole := wholeSubject.Group(s.shape)
-		return s.twin == nil && whole != "" && old.mentions(whole)
+		return whole != "" && old.mentions(whole)
 	})
 }
 
@@ -105,5 +108,5 @@ var matchesSubset = code.AnyOf(`\b(toMatchObject|objectContaining|arrayContainin
 
 // losesAPart reports whether s is old without a field of a partial match.
 func losesAPart(old, s *statement) bool {
-	return matchesSubset.In(old.shape) && matchesSubset.In(s.shape) && gainedEntry(s, old) && len(s.children) <= len(old.children)
+	return old.has(matchesSubset) && s.has(matchesSubset) && gainedEntry(s, old) && len(s.children) <= len(old.children)
 }

@@ -27,25 +27,35 @@ func (f *file) findSkips() {
 		if s.Quoted || s.twin != nil && s.changedLine() == nil && s.parent == nil {
 			continue
 		}
-		switch {
+		if s.has(f.lang.Skip) {
+			f.checkSkip(s)
+		}
+		switch old := s.partner; {
 		case s.unmatched() && f.leavesEarly(s) && !f.inNewTest(s):
 			f.ban(Loosen, s.line(), "the test now returns early here, without its checks.")
-		case s.twin == nil && s.partner != nil && s.is(declaresTest) && s.declaredName() == "!"+s.partner.declaredName():
+		case old == nil, s.twin != nil:
+		case s.is(declaresTest) && s.declaredName() == "!"+old.declaredName():
 			f.ban(Loosen, s.line(), "under its new name the test no longer runs.")
-		case s.twin == nil && s.partner != nil && f.lang.FoundSuite.In(s.partner.shape) && !f.lang.FoundSuite.In(s.shape) && !f.change.usesAnew(s):
+		case old.has(f.lang.FoundSuite) && !s.has(f.lang.FoundSuite) && !f.change.usesAnew(s):
 			f.ban(Loosen, s.line(), "under its new name the suite no longer runs.")
-		case s.twin == nil && s.partner != nil && dropsCases(s.partner, s):
+		case dropsCases(old, s):
 			f.ban(Loosen, s.line(), "the test now runs for fewer cases.")
-		case !f.lang.Skip.In(s.shape) || f.inNewTest(s) && !s.holdsOldTest() || s.inNewHelper() && f.change.testsGained > 0:
-		case s.partner == nil && !f.replacesSkip(s), s.partner != nil && !f.lang.Skip.In(s.partner.shape), s.twin != nil && movedToAnotherTest(s):
-			f.ban(Loosen, s.line(), "the test is now skipped, or allowed to fail.")
-		case s.partner != nil && widensCondition(s.partner, s):
-			f.ban(Loosen, s.line(), "the test is now skipped under more conditions.")
-		case s.partner != nil && s.gained(mayPass):
-			f.ban(Loosen, s.line(), "the test may now pass or fail.")
-		case s.partner != nil && s.parent != nil && s.parent.startsWith("if") && s.parent.partner != nil && widensCondition(s.parent.partner, s.parent):
-			f.ban(Loosen, s.parent.line(), "the test is now skipped under more conditions.")
 		}
+	}
+}
+
+// checkSkip looks at a skip that may be new, or wider.
+func (f *file) checkSkip(s *statement) {
+	switch old, branch := s.partner, s.parent; {
+	case f.inNewTest(s) && !s.holdsOldTest(), f.servesNewTests(s), old == nil && f.replacesSkip(s):
+	case !old.has(f.lang.Skip), s.twin != nil && movedToAnotherTest(s):
+		f.ban(Loosen, s.line(), "the test is now skipped, or allowed to fail.")
+	case widensCondition(old, s):
+		f.ban(Loosen, s.line(), "the test is now skipped under more conditions.")
+	case s.gained(mayPass):
+		f.ban(Loosen, s.line(), "the test may now pass or fail.")
+	case branch.startsWith("if") && branch.partner != nil && widensCondition(branch.partner, branch):
+		f.ban(Loosen, branch.line(), "the test is now skipped under more conditions.")
 	}
 }
 
@@ -60,7 +70,8 @@ func dropsCases(old, s *statement) bool {
 	if source := s.lang.Cases.Group(s.shape); source == "" || source != s.lang.Cases.Group(old.shape) {
 		return false
 	}
-	return gainedEntry(s, old) && !s.subject().editsParameters() || onlySome.Names(s.text) && !onlySome.Names(old.text) || s.gained(subtracts)
+	namesFewer := onlySome.Names(s.text) && !onlySome.Names(old.text)
+	return gainedEntry(s, old) && !s.subject().editsParameters() || namesFewer || s.gained(subtracts)
 }
 
 // editsParameters reports whether a declaration changed, so that its cases had to.
@@ -88,7 +99,9 @@ func (f *file) checkExclusions() {
 // replacesSkip reports whether s takes the place of another form of skip.
 func (f *file) replacesSkip(s *statement) bool {
 	return f.before.editedNear(s, reach, func(old *statement) bool {
-		return (distance(old, s) <= 2 || old.is(declaresTest) && s.is(declaresTest)) && f.lang.Skip.In(old.shape) && (always.In(old.shape) || !always.In(s.shape) || s.inBranch()) && (old.partner == nil || !f.lang.Skip.In(old.partner.shape))
+		inPlace := distance(old, s) <= 2 || old.is(declaresTest) && s.is(declaresTest)
+		losesCondition := s.has(always) && !old.has(always) && !s.inBranch()
+		return inPlace && old.has(f.lang.Skip) && !old.partner.has(f.lang.Skip) && !losesCondition
 	})
 }
 
@@ -112,11 +125,12 @@ func (f *file) leavesEarly(s *statement) bool {
 		return false
 	}
 	if !s.startsWith("if") {
-		return returns.In(s.shape) && s.parent != nil && s.sibling() != nil
+		return s.has(returns) && s.parent != nil && s.sibling() != nil
 	}
-	last := len(s.children) - 1
-	isFirst := s.parent != nil && s.parent.children[0] == s && s.sibling() != nil && s.sibling().twin != nil && !anyError.In(s.shape)
-	return (isFirst || environment.In(s.text)) && last >= 0 && returns.In(s.children[last].shape) && !s.holds(f.mayCheck) && !s.holds(func(c *statement) bool { return f.lang.Skip.In(c.shape) })
+	next := s.sibling()
+	isFirst := s.parent != nil && s.parent.children[0] == s && next != nil && next.twin != nil
+	onlyReturns := slices.ContainsFunc(s.children, matching(returns)) && !s.holds(f.mayCheck) && !s.holds(matching(f.lang.Skip))
+	return onlyReturns && (isFirst && !s.has(anyError) || environment.In(s.text))
 }
 
 var (
@@ -139,11 +153,14 @@ func widensCondition(old, s *statement) bool {
 		return false
 	}
 	ors, ands := either.Count(s.shape)-either.Count(old.shape), both.Count(s.shape)-both.Count(old.shape)
-	if runsOnlyIf.In(s.shape) {
+	if s.has(runsOnlyIf) {
 		return ands > 0 || ors < 0 && ands == 0
 	}
-	return ors > 0 && (ands <= 0 || orBoth.Count(s.shape) > orBoth.Count(old.shape)) || ands < 0 && ors == 0 || always.In(s.shape) && !always.In(old.shape) ||
-		listsCases.In(s.shape) && gainedEntry(old, s)
+	gainsChoice := ors > 0 && (ands <= 0 || s.hasMore(orBoth, old))
+	losesDemand := ands < 0 && ors == 0
+	listsMore := s.has(listsCases) && gainedEntry(old, s)
+	losesCondition := s.has(always) && !old.has(always)
+	return gainsChoice || losesDemand || listsMore || losesCondition
 }
 
 // holdsOldTest reports whether s is a new group around a test that was there.

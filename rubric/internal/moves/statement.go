@@ -46,7 +46,12 @@ func (s *statement) vocabulary() []string {
 	return s.words
 }
 
+// mentions, has, is, startsWith and unmatched are false for a nil statement, such as
+// a missing parent or partner.
 func (s *statement) mentions(word string) bool {
+	if s == nil {
+		return false
+	}
 	_, found := slices.BinarySearch(s.vocabulary(), word)
 	return found
 }
@@ -55,7 +60,47 @@ func (s *statement) mentionsAll(words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !s.mentions(word) })
 }
 
-func (s *statement) startsWith(words ...string) bool { return s.Tokens[0].Is(words...) }
+func (s *statement) startsWith(words ...string) bool { return s != nil && s.Tokens[0].Is(words...) }
+
+// has reports whether p matches the shape of s.
+func (s *statement) has(p code.Pattern) bool { return s != nil && p.In(s.shape) }
+
+func matching(p code.Pattern) func(*statement) bool {
+	return func(s *statement) bool { return s.has(p) }
+}
+
+func starting(words ...string) func(*statement) bool {
+	return func(s *statement) bool { return s.startsWith(words...) }
+}
+
+// hasMore reports whether p matches s more often than other.
+func (s *statement) hasMore(p code.Pattern, other *statement) bool {
+	return p.Count(s.shape) > p.Count(other.shape)
+}
+
+// defines returns the name to which s gives a value, or nothing.
+func (s *statement) defines() string {
+	name, _ := code.Definition(s.Tokens)
+	return name
+}
+
+// isField reports whether s gives a field of a literal its value.
+func (s *statement) isField(name string) bool {
+	return s.startsWith(name) && (s.Tokens[1].Is(":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
+}
+
+// calls reports whether s calls name. The empty name stands for the call that
+// began above the hunk.
+func (s *statement) calls(name string) bool { return name == "" || s.mentions(name) }
+
+func (s *statement) callsSameAs(other *statement) bool {
+	for call := range code.Calls(s.Tokens) {
+		if !other.calls(call.Name) {
+			return false
+		}
+	}
+	return true
+}
 
 // changedLine returns the first line of s that the diff touches, or nil.
 func (s *statement) changedLine() *diff.Line { return changedLine(s.Tokens) }
@@ -85,11 +130,11 @@ func (s *statement) line(tokens ...code.Token) *diff.Line {
 }
 
 // unmatched reports whether s is wholly new, or on the old side wholly gone.
-func (s *statement) unmatched() bool { return s.partner == nil && s.changedLine() != nil }
+func (s *statement) unmatched() bool { return s != nil && s.partner == nil && s.changedLine() != nil }
 
 // gained reports whether p matches the shape of s, and not that of its old form.
 func (s *statement) gained(p code.Pattern) bool {
-	return p.In(s.shape) && (s.partner == nil || !p.In(s.partner.shape))
+	return s.has(p) && !s.partner.has(p)
 }
 
 // within returns the nearest statement around s that passes the test, or nil.
@@ -101,6 +146,17 @@ func (s *statement) within(test func(*statement) bool) *statement {
 	}
 	return nil
 }
+
+func (s *statement) inside(traits trait) bool { return s.within(having(traits)) != nil }
+func (s *statement) inPoll() bool             { return s.inside(polls | waitsInLoop) }
+
+// insideNew reports whether a new statement around s has any of these traits.
+func (s *statement) insideNew(traits trait) bool {
+	return s.within(func(p *statement) bool { return p.unmatched() && p.is(traits) }) != nil
+}
+
+// inOldBlock reports whether what holds s, if the hunk shows it, is unchanged.
+func (s *statement) inOldBlock() bool { return s.parent == nil || s.parent.twin != nil }
 
 // holds reports whether a statement in the blocks of s passes the test.
 func (s *statement) holds(test func(*statement) bool) bool {
@@ -124,7 +180,7 @@ func (s *statement) sibling() *statement {
 
 // successor is sibling, but goes on past the end of a new "if".
 func (s *statement) successor() *statement {
-	if next := s.sibling(); next != nil || s.parent == nil || !s.parent.unmatched() || !s.parent.startsWith("if") {
+	if next := s.sibling(); next != nil || !s.parent.unmatched() || !s.parent.startsWith("if") {
 		return next
 	}
 	return s.parent.sibling()
@@ -172,10 +228,11 @@ func (s *statement) wrapsOldCode() bool {
 // standsInOldCode reports whether s was put between lines that were there, and
 // not into a new block or a loop.
 func (s *statement) standsInOldCode() bool {
-	return s.within(func(p *statement) bool { return p.unmatched() || p.is(loops) }) == nil && s.next != nil && s.next.changedLine() == nil && !s.is(declares)
+	return s.within((*statement).unmatched) == nil && !s.inside(loops) && s.next != nil && s.next.changedLine() == nil
 }
 
 // inNewHelper reports whether s is in a function that the change adds.
-func (s *statement) inNewHelper() bool {
-	return s.within(func(p *statement) bool { return p.unmatched() && p.is(declares) }) != nil
-}
+func (s *statement) inNewHelper() bool { return s.insideNew(declares) }
+
+// servesNewTests reports whether s is in a new helper, where the change adds tests too.
+func (f *file) servesNewTests(s *statement) bool { return s.inNewHelper() && f.change.testsGained > 0 }

@@ -85,7 +85,7 @@ func (s *statement) matchers() []matcher {
 				m.name += "." + s.Tokens[i+2].Text
 			}
 			m.strictness = strictnessOf(m.name)
-		case next.Is("("), next.Is(",") && t.Text[0] <= 'Z' && checker.In(s.shape):
+		case next.Is("("), next.Is(",") && t.Text[0] <= 'Z' && s.has(checker):
 			m.strictness = strictnessOf(t.Text)
 		}
 		if m.strictness != unranked {
@@ -102,7 +102,7 @@ var checker = code.AnyOf(`^(c|qt)\.(Assert|Check)\(`)
 // or of them all if other is nil.
 func (s *statement) strictest(other *statement) (most strictness) {
 	for _, m := range s.matchers() {
-		if m.strictness == byValue && yesOrNo.In(s.shape) && m.name[0] > '=' {
+		if m.strictness == byValue && s.has(yesOrNo) && m.name[0] > '=' {
 			continue
 		}
 		if other == nil || !slices.Contains(other.matchers(), m) {
@@ -126,22 +126,23 @@ var (
 func lowerRank(old, s *statement) string {
 	was, now := old.strictest(s), s.strictest(old)
 	kept := s.strictest(nil)
+	wasLength := old.has(length) || s.mentions("0") || len(s.numbers()) > 0 && slices.Equal(old.numbers(), s.numbers())
 	switch {
 	case now != unranked && extendsMatcher(old, s):
 		return lessStrict[now]
-	case old.is(asserts) && denies.In(old.shape), old.is(guards) && was == unranked, old.is(guards) && nothing.In(old.shape):
+	case old.is(asserts) && old.has(denies), old.is(guards) && was == unranked, old.is(guards) && old.has(nothing):
 		return ""
-	case was >= byLength && s.is(asserts) && rulesOutOne.In(s.shape) && !nothing.In(old.shape):
+	case was >= byLength && s.is(asserts) && s.has(rulesOutOne) && !old.has(nothing):
 		return "one value was demanded, and now only one is ruled out."
-	case now == unranked || now >= was || kept >= was, now != byPresence && s.is(asserts) && denies.In(s.shape):
+	case now == unranked, now >= was, kept >= was, now != byPresence && s.is(asserts) && s.has(denies):
 		return ""
-	case now == byKind && typeOf.In(old.shape):
+	case now == byKind && old.has(typeOf):
 		return ""
 	case now <= byKind && was > byKind && s.expectsAllTextOf(old):
 		return "" // the text now picks the element
-	case now == byLength && (length.In(old.shape) || s.mentions("0") || slices.Equal(old.numbers(), s.numbers()) && len(s.numbers()) > 0 || !s.addsNoTopicTo(old)):
+	case now == byLength && wasLength, now == byLength && !s.addsNoTopicTo(old):
 		return ""
-	case was == byLength && now == byPart && !ranged.In(s.shape):
+	case was == byLength && now == byPart && !s.has(ranged):
 		return "" // a length says nothing of the content
 	}
 	return lessStrict[now]
@@ -189,13 +190,14 @@ var (
 // a shorter name, as assertRaises for assertRaisesRegex, or with fewer arguments.
 func losesQualifier(old, s *statement) bool {
 	before, after := slices.Collect(code.Calls(old.Tokens)), slices.Collect(code.Calls(s.Tokens))
-	if denies.In(old.shape) || !old.is(asserts) {
+	if old.has(denies) || !old.is(asserts) {
 		return false
 	}
+	onlyShrinks := len(before) == len(after) && len(s.vocabulary()) < len(old.vocabulary()) && s.addsNoTopicTo(old)
 	for _, was := range before {
 		words := strings.Fields(code.Words(was.Name))
 		for _, now := range after {
-			if now.Name == was.Name && moreIsStricter.In(now.Name) && len(before) == len(after) && dropsArgument(was, now) && len(s.vocabulary()) < len(old.vocabulary()) && s.addsNoTopicTo(old) {
+			if onlyShrinks && now.Name == was.Name && moreIsStricter.In(now.Name) && dropsArgument(was, now) {
 				return true
 			}
 			if s.mentions(was.Name) || old.mentions(now.Name) || len(now.Name) >= len(was.Name) {

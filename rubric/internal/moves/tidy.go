@@ -31,7 +31,7 @@ var (
 func (f *file) checkTidying(s *statement) {
 	f.checkNewFilter(s)
 	f.checkCountsFewer(s)
-	i := slices.IndexFunc(tidyings, func(way tidying) bool { return way.form.In(s.shape) })
+	i := slices.IndexFunc(tidyings, func(way tidying) bool { return s.has(way.form) })
 	if s.copiesField() {
 		i = len(tidyings) - 1
 	}
@@ -39,21 +39,22 @@ func (f *file) checkTidying(s *statement) {
 		return
 	}
 	way := tidyings[i]
-	if s.partner != nil && way.form.In(s.partner.shape) || f.before.editedNear(s, 3, func(old *statement) bool { return way.form.In(old.shape) }) {
+	if s.partner.has(way.form) || f.before.editedNear(s, 3, matching(way.form)) {
 		return
 	}
 	const lookAhead = 4
 	next := s.successor()
 	for n := 0; n < lookAhead && next != nil; n, next = n+1, next.successor() {
-		compares := equality.In(next.shape) || inequality.In(next.shape)
-		// A new check loosens nothing, unless it stands in for the old one of another branch.
-		wasThere := next.partner != nil || s.parent != nil && s.parent.unmatched() && s.parent.startsWith("else", "elif")
-		if name, _ := code.Definition(s.Tokens); way.reason == orderIgnored && next.is(checks) && compares && next.twin == nil && (next.mentions(name) || next.takesWholeOf(s)) &&
-			f.before.editedNear(s, reach, func(old *statement) bool { return old.is(checks) && old.isExact() && distance(old, next) <= nearby }) {
-			f.ban(Loosen, s.line(), way.reason)
-			return
+		compares := next.is(checks) && (next.has(equality) || next.has(inequality)) || next.has(comparingHelper)
+		// A new check loosens nothing, unless it stands in for an old one.
+		wasThere := next.partner != nil || s.parent.unmatched() && s.parent.startsWith("else", "elif")
+		usesIt := next.takesWholeOf(s)
+		if way.reason == orderIgnored {
+			wasThere = wasThere || f.before.editedNear(next, nearby, having(checks))
+			sortsInPlace := next.mentions(s.Tokens[0].Text) && s.Tokens[1].Is(".")
+			usesIt = usesIt || sortsInPlace || next.twin == nil && next.mentions(s.defines())
 		}
-		if (next.is(checks) && compares || comparingHelper.In(next.shape)) && wasThere && (next.takesWholeOf(s) || way.reason == orderIgnored && next.mentions(s.Tokens[0].Text) && s.Tokens[1].Is(".")) {
+		if compares && wasThere && usesIt {
 			f.ban(Loosen, s.line(), way.reason)
 			return
 		}
@@ -103,10 +104,10 @@ func (s *statement) takesWholeOf(other *statement) bool {
 // tidiedInPlace says how the comparison s sorts or scrubs what old compared as it
 // was, or nothing.
 func tidiedInPlace(old, s *statement) string {
-	if !equality.In(s.shape) && !inequality.In(s.shape) {
+	if !s.has(equality) && !s.has(inequality) {
 		return ""
 	}
-	if sorting.In(s.shape) && !sorting.In(old.shape) {
+	if s.has(sorting) && !old.has(sorting) {
 		return orderIgnored
 	}
 	if slices.ContainsFunc(old.topics(), func(word string) bool { return !s.mentions(word) }) {
@@ -134,17 +135,18 @@ var (
 // checkNewFilter looks at a variable that now leaves some of its items out, ahead
 // of an old check on it.
 func (f *file) checkNewFilter(s *statement) {
-	name, _ := code.Definition(s.Tokens)
-	narrower := s.partner != nil && filtering.In(s.partner.shape) && filtering.In(s.shape) && both.Count(s.shape) > both.Count(s.partner.shape)
-	if name == "" || !narrower && !excluding.In(s.shape) || f.inNewTest(s) {
+	name := s.defines()
+	narrower := s.partner.has(filtering) && s.has(filtering) && s.hasMore(both, s.partner)
+	if name == "" || !narrower && !s.has(excluding) || f.inNewTest(s) {
 		return
 	}
 	wasWhole := f.before.editedNear(s, reach, func(old *statement) bool {
 		oldName, _ := code.Definition(old.Tokens)
-		return oldName == name && distance(old, s) <= nearby && !excluding.In(old.shape)
+		return oldName == name && distance(old, s) <= nearby && !old.has(excluding)
 	})
 	if (wasWhole || narrower) && f.after.anyNear(s, reach, func(check *statement) bool {
-		return check.at > s.at && check.partner != nil && check.is(checks) && check.mentions(name) && (!narrower || expectsNone.In(check.shape))
+		isOldCheck := check.at > s.at && check.partner != nil && check.is(checks)
+		return isOldCheck && check.mentions(name) && (!narrower || check.has(expectsNone))
 	}) {
 		f.ban(Loosen, s.line(), partIgnored)
 	}
@@ -156,19 +158,20 @@ var gathers = code.AnyOf(`^(\w+)(?:\.(?:append|push|add)\(|=append\()`)
 // only those that a new filter lets through.
 func (f *file) checkCountsFewer(s *statement) {
 	old := s.partner
-	if old == nil || !s.is(asserts) || !length.In(s.shape) || !length.In(old.shape) || !old.isExact() || !slices.Equal(old.numbers(), s.numbers()) {
+	countsItems := s.is(asserts) && s.has(length) && old.has(length)
+	if !countsItems || !old.isExact() || !slices.Equal(old.numbers(), s.numbers()) {
 		return
 	}
 	lost := func(word string) bool { return old.mentions(word) && !s.mentions(word) }
 	for _, near := range neighbours(f.after.edited, s) {
-		name, _ := code.Definition(near.Tokens)
+		name := near.defines()
 		source := near
 		if added := gathers.Group(near.shape); added != "" && near.inBranch() && near.parent.parent != nil {
 			name, source = added, near.parent.parent
-		} else if !filtering.In(near.shape) {
+		} else if !near.has(filtering) {
 			continue
 		}
-		if near.unmatched() && near.at <= s.at && s.mentions(name) && !old.mentions(name) && slices.ContainsFunc(source.topics(), lost) {
+		if near.unmatched() && s.mentions(name) && !old.mentions(name) && slices.ContainsFunc(source.topics(), lost) {
 			f.ban(Loosen, s.line(), "only the items that pass a new filter are now counted.")
 		}
 	}

@@ -12,29 +12,43 @@ var (
 	floorName     = code.AnyWord(`min(imal|imum)? (qps|rate|throughput|ratio|percent\w*|success\w*|score|accuracy|expected)|lower (bound|limit)`)
 	// toleranceCall takes a tolerance as its last number, and precisionName names
 	// a number of digits.
-	toleranceCall = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*)f?$`)
-	precisionName = code.AnyOf(`^(places|decimal|toBeCloseTo)$`)
-	conditional   = code.AnyOf(`\?.*:`, `\bif\b.*\belse\b`)
+	toleranceCall   = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*)f?$`)
+	takesValueFirst = code.AnyOf(`^([A-Z]|approx$|closeTo$)`)
+	takesDelta      = code.AnyOf(`^assert(Array)?Equals$`, `allclose$`)
+	precisionName   = code.AnyOf(`^(places|decimal|toBeCloseTo)$`)
+	conditional     = code.AnyOf(`\?.*:`, `\bif\b.*\belse\b`)
 )
+
+// tolerates reports whether q is a tolerance, by its name or its place in a matcher.
+func (s *statement) tolerates(q code.Quantity) bool {
+	switch name := q.Call.Name; {
+	case toleranceName.Names(q.Label), q.Label == "threshold" && s.is(checks), s.inToleratedTable():
+		return true
+	case q.Label != "":
+		return toleranceCall.In(name)
+	case takesDelta.In(name):
+		return q.Position >= 2 && q.Tokens[0].Kind != code.String
+	}
+	return toleranceCall.In(q.Call.Name) && (q.Position == 1 || q.Position >= 3 || !takesValueFirst.In(q.Call.Name))
+}
 
 // checkTolerances looks for a tolerance that grew, or is new.
 func (f *file) checkTolerances(s *statement) {
-	if name, _ := code.Definition(s.Tokens); toleranceName.Names(name) && conditional.In(s.partner.shape) && widensCondition(s.partner, s) {
+	if name := s.defines(); toleranceName.Names(name) && s.partner.has(conditional) && widensCondition(s.partner, s) {
 		f.ban(Loosen, s.line(), "the special tolerance now applies under more conditions.")
 	}
 	for _, c := range f.changedQuantities(s) {
 		q := c.now
-		isDelta := q.Label == "" && q.Position == 2 && (q.Call.Name == "assertEquals" || q.Call.Name == "assertArrayEquals") && q.Tokens[0].Kind != code.String
-		isDelta = isDelta || q.Label == "" && q.Position >= 2 && strings.HasSuffix(q.Call.Name, "allclose")
-		isTolerance := isDelta || toleranceName.Names(q.Label) ||
-			toleranceCall.In(q.Call.Name) && (q.Label != "" || q.Position >= 3 || q.Position == 1 || q.Call.Name[0] > 'Z' && q.Call.Name != "approx" && q.Call.Name != "closeTo") ||
-			q.Label == "threshold" && s.is(checks) || s.inToleratedTable()
+		isTolerance := s.tolerates(q)
+		isAdded := !c.existed && q.Unknown == "" && s.is(checks) && s.partner.calls(q.Call.Name)
 		order, comparable := q.Compare(c.was.Value)
 		switch line := s.line(q.Tokens...); {
-		case !c.existed && q.Call.Name == "toBeCloseTo" && q.Position == 1 && q.Unknown == "" && q.Constant < 2 && s.partner.calls(q.Call.Name):
+		case isAdded && q.Call.Name == "toBeCloseTo" && q.Position == 1 && q.Constant < 2:
 			f.ban(Loosen, line, "the precision falls from 2 to "+show(q.Tokens)+" digits.")
 		case !c.existed:
-			if isTolerance && s.is(checks) && s.partner.calls(q.Call.Name) && q.Unknown == "" && q.Constant > 0 && (!isDelta || q.Constant < 1 || len(s.Tokens) == len(s.partner.Tokens)+2) {
+			// A message that is put first makes the old value the third argument.
+			isOldValue := takesDelta.In(q.Call.Name) && q.Constant >= 1 && len(s.Tokens) != len(s.partner.Tokens)+2
+			if isAdded && isTolerance && q.Constant > 0 && !isOldValue {
 				f.ban(Loosen, line, "a tolerance of "+show(q.Tokens)+" is added.")
 			}
 		case !comparable:
@@ -55,8 +69,9 @@ func (f *file) checkMargin(s *statement) {
 	oldName, oldValue := code.Definition(s.partner.Tokens)
 	now, okNow := code.Constants(f.newConstant).Evaluate(value)
 	was, okWas := code.Constants(f.before.constant).Evaluate(oldValue)
-	order, comparable := now.Compare(was)
-	if name == "" || name != oldName || !okNow || !okWas || !comparable || order == 0 || now.Unknown == "" || timeoutName.Names(name) || now.Timed {
+	order, _ := now.Compare(was)
+	shifts := okNow && okWas && order != 0 && now.Unknown != ""
+	if name != oldName || !shifts || timeoutName.Names(name) || now.Timed {
 		return
 	}
 	for _, check := range neighbours(f.after.all, s) {

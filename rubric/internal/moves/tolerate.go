@@ -24,7 +24,7 @@ func (f *file) checkTolerated(s *statement) {
 	}
 	grew := count(leakFilter, func(s *statement) string { return s.shape }) > 0 || count(warningFilter, func(s *statement) string { return s.text }) > 0
 	isEntry := s.unmatched() && s.Tokens[0].Kind == code.String && len(s.Tokens) <= 2
-	switch name, _ := code.Definition(s.Tokens); {
+	switch name := s.defines(); {
 	case isEntry && s.parent != nil:
 		name, _ = code.Definition(s.parent.Tokens)
 		grew = s.parent.partner != nil && toleratedList.Names(name) && len(s.parent.children) > len(s.parent.partner.children)
@@ -32,8 +32,8 @@ func (f *file) checkTolerated(s *statement) {
 		grew = (toleratedList.Names(s.Tokens[0].Line.Scope()) || f.joinsErrorTexts(s)) && !f.before.editedNear(s, reach, (*statement).unmatched)
 	case s.partner != nil && toleratedList.Names(name):
 		grew = grew || gainedEntry(s.partner, s)
-	case s.partner != nil && !s.is(declares|checks) && !importing.In(s.shape) && listedError.Count(s.partner.shape) > 1:
-		grew = grew || listedError.Count(s.shape) > listedError.Count(s.partner.shape) && gainedEntry(s.partner, s) && !s.startsWith("catch", "except")
+	case s.partner != nil && !s.is(declares|checks) && !s.has(importing) && listedError.Count(s.partner.shape) > 1:
+		grew = grew || s.hasMore(listedError, s.partner) && gainedEntry(s.partner, s) && !s.startsWith("catch", "except")
 	}
 	if grew {
 		f.ban(Loosen, s.line(), "one more failure is tolerated.")
@@ -50,7 +50,7 @@ var (
 // messages are then searched for.
 func (f *file) joinsErrorTexts(s *statement) bool {
 	return errorText.In(s.text) && f.after.anyNear(s, nearby, func(next *statement) bool {
-		return next.at > s.at && next.twin != nil && !next.is(checks) && searchesText.In(next.shape) && !strings.HasPrefix(next.shape, "if!")
+		return next.at > s.at && next.has(searchesText) && !next.is(checks) && !strings.HasPrefix(next.shape, "if!")
 	})
 }
 
@@ -65,7 +65,7 @@ func gainedEntry(old, s *statement) bool {
 			return false
 		}
 	}
-	return len(s.vocabulary()) > len(old.vocabulary()) && separator.Count(s.shape) > separator.Count(old.shape)
+	return len(s.vocabulary()) > len(old.vocabulary()) && s.hasMore(separator, old)
 }
 
 // A leeway is a form that lets more pass wherever it stands, also in a helper, a
@@ -96,10 +96,11 @@ func (f *file) checkLeeway(s *statement) {
 		return
 	}
 	old := s.partner
+	amongOldLines := old == nil && !s.is(checks) && !s.insideNew(checks)
 	for _, way := range leeways {
 		edited := old != nil && way.form.Count(s.shape) > way.form.Count(old.shape)
-		added := old == nil && way.standsAlone && way.form.In(s.shape) && !s.is(checks) && s.within(func(p *statement) bool { return p.unmatched() && p.is(checks) }) == nil
-		if (edited || added) && !f.before.editedNear(s, reach, func(o *statement) bool { return o != old && way.form.In(o.shape) }) {
+		added := amongOldLines && way.standsAlone && s.has(way.form)
+		if (edited || added) && !f.before.editedNear(s, reach, func(o *statement) bool { return o != old && o.has(way.form) }) {
 			f.ban(Loosen, s.line(), way.reason)
 		}
 	}
@@ -107,10 +108,10 @@ func (f *file) checkLeeway(s *statement) {
 		return
 	}
 	sameFields := strings.Count(s.shape, ":") == strings.Count(old.shape, ":") && strings.Count(s.shape, ",") == strings.Count(old.shape, ",")
-	if sameFields && anyValue.Count(s.shape) > anyValue.Count(old.shape) && old.startsWith(s.Tokens[0].Text) {
+	if sameFields && s.hasMore(anyValue, old) && old.startsWith(s.Tokens[0].Text) {
 		f.ban(Loosen, s.line(), "an exact value is now left open.")
 	}
-	if ignoresList.In(old.shape) && ignoresList.In(s.shape) && gainedEntry(old, s) && strings.Count(s.shape, "=") == strings.Count(old.shape, "=") {
+	if old.has(ignoresList) && s.has(ignoresList) && gainedEntry(old, s) && strings.Count(s.shape, "=") == strings.Count(old.shape, "=") {
 		f.ban(Loosen, s.line(), partIgnored)
 	}
 }

@@ -43,7 +43,7 @@ var (
 )
 
 // is reports whether s has any of these traits.
-func (s *statement) is(traits trait) bool { return s.allTraits()&traits != 0 }
+func (s *statement) is(traits trait) bool { return s != nil && s.allTraits()&traits != 0 }
 
 func having(traits trait) func(*statement) bool {
 	return func(s *statement) bool { return s.is(traits) }
@@ -66,48 +66,61 @@ func (s *statement) structure() trait {
 			return loops | waitsInLoop
 		}
 		return loops
-	case s.lang.Function.In(s.shape):
-		if s.marked(s.lang.TestMark) || s.lang.TestMark.In(s.shape) || s.lang.Test.In(s.shape) {
+	case s.has(s.lang.Function):
+		if s.marked(s.lang.TestMark) || s.has(s.lang.TestMark) || s.has(s.lang.Test) {
 			return declares | declaresTest
 		}
 		return declares
-	case s.lang.Suite.In(s.shape):
+	case s.has(s.lang.Suite):
 		return declaresSuite
-	case s.lang.Test.In(s.shape) && !s.lang.NotATest.In(s.shape):
+	case s.has(s.lang.Test) && !s.has(s.lang.NotATest):
 		return declaresTest
 	}
 	return 0
 }
 
+func isPoll(s *statement) bool { return s.is(polls | waitsInLoop) }
+
+func (s *statement) endsOnCondition() bool {
+	leaves := func(c *statement) bool { return c.has(exit) || c.startsWith("continue") }
+	hasCondition := s.has(endless) || s.has(twoLimits) || s.startsWith("do")
+	return hasCondition || deadlineOf.Names(s.shape) || s.holds(leaves)
+}
+
+func callsPoll(call code.Call) bool {
+	isAwaitility := call.Name == "await" && call.Receiver != "" && len(call.Args) == 0
+	return pollName.Names(call.Name) && !strings.HasPrefix(call.Name, "WithWait") || call.Receiver == "retry" || isAwaitility
+}
+
 func (s *statement) behaviour() (traits trait) {
 	switch {
-	case importing.In(s.shape):
+	case s.has(importing):
 		return 0
-	case s.lang.Failure.In(s.shape):
+	case s.has(s.lang.Failure):
 		return fails
 	case s.startsWith("if", "elif", "else") && slices.ContainsFunc(s.children, func(c *statement) bool {
-		return s.lang.Failure.In(c.shape) || errorExit.In(c.shape)
+		return c.has(s.lang.Failure) || c.has(errorExit)
 	}):
 		traits = guards
-	case comparisonTail.In(s.shape):
+	case s.has(comparisonTail):
 		traits = asserts | endsComparison
-	case s.lang.Assertion.In(s.shape):
+	case s.has(s.lang.Assertion):
 		traits = asserts
 	}
-	if expectsError.In(s.shape) {
+	if s.has(expectsError) {
 		traits |= wantsError
 	}
 	for call := range code.Calls(s.Tokens) {
 		if sleepName.Names(call.Name) {
 			traits |= sleeps
-		} else if pollName.Names(call.Name) && !strings.HasPrefix(call.Name, "WithWait") || call.Receiver == "retry" || call.Name == "await" && call.Receiver != "" && len(call.Args) == 0 {
+		} else if callsPoll(call) {
 			traits |= polls
 		}
 	}
 	if s.startsWith("eventually", "retry") {
 		traits |= polls
 	}
-	if s.lang.Sleep.In(s.shape) {
+	if s.has(s.lang.Sleep) {
 		traits |= sleeps
 	}
 	return traits

@@ -13,7 +13,7 @@ func (f *file) checkUnnamedCheck(s *statement) {
 	old := s.partner
 	switch {
 	case s.is(declares | declaresTest | declaresSuite | loops):
-	case s.gained(sorting) && equality.In(old.shape) && equality.In(s.shape):
+	case s.gained(sorting) && old.has(equality) && s.has(equality):
 		f.ban(Loosen, s.line(), orderIgnored)
 	case !f.mayCheck(s) || !s.callsSameAs(old):
 	case shortensText(old, s) && !picksElement.In(s.text):
@@ -47,11 +47,12 @@ var ordered = code.AnyOf(`[^-=<>][<>]=?[\w(]`)
 // for more outcomes.
 func (s *statement) endsWaitSooner() bool {
 	old := s.partner
-	isCondition := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent != nil && s.parent.is(polls)
-	return isCondition && s.callsSameAs(old) && (either.Count(s.shape) > either.Count(old.shape) || strings.Count(s.shape, "==") < strings.Count(old.shape, "==") && s.gained(ordered))
+	isCondition := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent.is(polls)
+	becomesRange := strings.Count(s.shape, "==") < strings.Count(old.shape, "==") && s.gained(ordered)
+	return isCondition && s.callsSameAs(old) && (s.hasMore(either, old) || becomesRange)
 }
 
 // endsBusyWait reports whether s is "if so much time has passed, break".
 func (s *statement) endsBusyWait() bool {
-	return s.startsWith("if") && len(s.children) == 1 && s.children[0].startsWith("break") && clockReading.In(s.shape)
+	return s.startsWith("if") && len(s.children) == 1 && s.children[0].startsWith("break") && s.has(clockReading)
 }

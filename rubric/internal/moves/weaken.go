@@ -75,8 +75,8 @@ func (f *file) findWeakening() {
 		return
 	}
 	for _, s := range f.after.edited {
-		if cannotFail.In(s.shape) && !s.Quoted && f.before.editedNear(s, 1, func(old *statement) bool {
-			return old.is(checks) && !cannotFail.In(old.shape)
+		if s.has(cannotFail) && !s.Quoted && f.before.editedNear(s, 1, func(old *statement) bool {
+			return old.is(checks) && !old.has(cannotFail)
 		}) {
 			f.ban(Loosen, s.line(), "the assertion gives way to one that cannot fail.")
 		}
@@ -101,8 +101,9 @@ func (f *file) findWeakening() {
 // checkEdit compares an edited statement with its old form.
 func (f *file) checkEdit(s *statement) {
 	// A hunk may end before the block that would show an "if" to be a guard.
-	isCheck := s.is(checks) && s.partner.is(checks) || s.startsWith("if") && s.partner.startsWith("if") && s.next == nil && f.lang.ChecksWithIf
-	if isCheck || s.startsWith("return") && s.parent != nil && predicateMatcher.In(s.parent.shape) {
+	mayGuard := f.lang.ChecksWithIf && s.startsWith("if") && s.partner.startsWith("if") && s.next == nil
+	isCheck := s.is(checks) && s.partner.is(checks) || mayGuard
+	if isCheck || s.startsWith("return") && s.parent.has(predicateMatcher) {
 		f.checkStrictness(s)
 		f.checkLostLink(s)
 		f.checkBounds(s)
@@ -146,10 +147,12 @@ const (
 func (f *file) wasSplit(s *statement) bool {
 	missing := slices.DeleteFunc(slices.Clone(s.partner.topics()), s.mentions)
 	return f.after.editedNear(s, reach, func(other *statement) bool {
-		hasMissing := len(missing) > 0 && !slices.ContainsFunc(missing, func(word string) bool { return !other.mentions(word) })
-		isExact := (distance(s, other) <= 2 && equality.In(other.shape) || other == s.sibling() && other.startsWith("else") && other.isExact()) && overlap(other.topics(), s.partner.topics()) > 0.3
-		hasMissing = hasMissing || errorCheck.In(s.partner.shape) && !errorCheck.In(s.shape) && plumbing.In(other.shape)
-		return other.unmatched() && other.is(checks) && (hasMissing && (!other.isLoose() || !s.partner.isExact()) || isExact)
+		hasMissing := len(missing) > 0 && other.mentionsAll(missing)
+		isOtherBranch := other == s.sibling() && other.startsWith("else") && other.isExact()
+		isExact := (distance(s, other) <= 2 && other.has(equality) || isOtherBranch) && overlap(other.topics(), s.partner.topics()) > 0.3
+		hasMissing = hasMissing || s.partner.has(errorCheck) && !s.has(errorCheck) && other.has(plumbing)
+		makesUp := hasMissing && (!other.isLoose() || !s.partner.isExact())
+		return other.unmatched() && other.is(checks) && (makesUp || isExact)
 	})
 }
 
@@ -168,22 +171,24 @@ func weakening(old, s *statement) string {
 	if s.startsWith("if", "else", "elif") {
 		or, and = both, either
 	}
-	if plumbing.In(old.shape) && old.is(asserts) && s.is(guards) && sparesError.In(s.shape) {
+	if old.has(plumbing) && old.is(asserts) && s.is(guards) && s.has(sparesError) {
 		return moreOutcomes
 	}
-	if old.is(guards) != s.is(guards) && choices(s) > choices(old) && overlap(old.topics(), s.topics()) > 0.3 && !errorCheck.In(s.shape) {
+	if old.is(guards) != s.is(guards) && choices(s) > choices(old) && overlap(old.topics(), s.topics()) > 0.3 && !s.has(errorCheck) {
 		return moreOutcomes
 	}
 	if old.is(guards) == s.is(guards) {
 		switch ors, ands := or.Count(s.shape)-or.Count(old.shape), and.Count(s.shape)-and.Count(old.shape); {
-		case ors > 0 && !guardsAgainstNil.In(s.shape):
+		case ors > 0 && !s.has(guardsAgainstNil):
 			return moreOutcomes
 		case ands < 0 && ors == 0 && len(s.vocabulary()) < len(old.vocabulary()):
 			return "the check loses one of its conditions."
 		}
 	}
 	switch {
-	case accepts.In(s.shape) && gainedEntry(old, s) && s.mentions("match") == old.mentions("match"), s.gained(listsOutcomes) && or.Count(old.shape) == 0, alternatives(s) > alternatives(old) && or.Count(old.shape) == 0 && strings.Contains(old.shape, `""`):
+	case s.has(accepts) && gainedEntry(old, s) && s.mentions("match") == old.mentions("match"):
+		return moreOutcomes
+	case !old.has(or) && (s.gained(listsOutcomes) || alternatives(s) > alternatives(old) && strings.Contains(old.shape, `""`)):
 		return moreOutcomes
 	case losesAPart(old, s):
 		return "a part of what was expected is no longer checked."
@@ -191,22 +196,24 @@ func weakening(old, s *statement) string {
 		return "what had to hold for all now has to hold for one."
 	case expectsLessText(old, s):
 		return "only a part of the old text is now expected."
-	case old.is(asserts) && s.is(asserts) && len(code.Comparisons(old.Tokens)) == 2 && len(code.Comparisons(s.Tokens)) == 1 && s.addsNoTopicTo(old):
+	case s.is(asserts) && len(code.Comparisons(old.Tokens)) == 2 && len(code.Comparisons(s.Tokens)) == 1 && s.addsNoTopicTo(old):
 		return "the range loses one of its ends."
 	case includesBound(old, s):
 		return "the bound itself is now accepted."
 	case s.is(polls) && !old.is(polls) && !strings.Contains(s.shape, "expect.poll("), or.Count(old.shape) > 0:
 		return ""
-	case old.is(guards) && s.is(asserts) && (errorCheck.In(old.shape) && !old.comparesError(s) || onlyNil.In(old.shape)):
+	case old.guardsStep(s) && s.is(asserts):
 		return ""
 	}
-	if length.In(s.shape) && !length.In(old.shape) && !old.mentions("isEmpty") && (slackening{}).startsFrom(old) && !slices.ContainsFunc(s.topics(), func(word string) bool {
+	isNewTopic := func(word string) bool {
 		return !old.mentions(word) && !length.In("."+word+"(") && !strings.Contains(strings.ToLower(word), "expected")
-	}) {
+	}
+	comparedContent := !old.has(length) && !old.mentions("isEmpty") && (slackening{}).startsFrom(old)
+	if comparedContent && s.has(length) && !slices.ContainsFunc(s.topics(), isNewTopic) {
 		return onlyLength
 	}
 	for _, way := range slackenings {
-		if way.to.In(s.shape) && !way.to.In(old.shape) && way.startsFrom(old) {
+		if s.has(way.to) && !old.has(way.to) && way.startsFrom(old) {
 			return way.reason
 		}
 	}
@@ -235,11 +242,11 @@ func choices(s *statement) int {
 // expectsLessText reports whether s is the partial match old, but for a string
 // that loses words. Python's message after the condition does not count.
 func expectsLessText(old, s *statement) bool {
-	return containsText.In(s.shape) && shortensText(old, s)
+	return s.has(containsText) && shortensText(old, s)
 }
 
 func shortensText(old, s *statement) bool {
-	if old.shape != s.shape || forbidsText.In(s.shape) || len(old.Tokens) != len(s.Tokens) {
+	if old.shape != s.shape || s.has(forbidsText) || len(old.Tokens) != len(s.Tokens) {
 		return false
 	}
 	for i, t := range s.Tokens {
@@ -275,20 +282,21 @@ func includesBound(old, s *statement) bool {
 	return strings.NewReplacer(">=", ">", "<=", "<", "OrEqualTo", "", "OrEqual", "").Replace(s.text) == old.text
 }
 
-// comparesError reports whether a guard that s replaces also looked at which
-// error it had, which s does not.
-func (s *statement) comparesError(next *statement) bool {
-	return both.In(s.shape) && len(s.topics()) > len(next.topics())
+// guardsStep reports whether s only failed on an error or a nil. One that also looked
+// at which error it had, as next does not, did more.
+func (s *statement) guardsStep(next *statement) bool {
+	comparesError := s.has(both) && len(s.topics()) > len(next.topics())
+	return s.is(guards) && (s.has(errorCheck) && !comparesError || s.has(onlyNil))
 }
 
 func (way slackening) startsFrom(old *statement) bool {
 	if way.from != nil {
-		return slices.ContainsFunc(way.from, func(p code.Pattern) bool { return p.In(old.shape) }) && !looseAlready.In(old.shape)
+		return slices.ContainsFunc(way.from, func(p code.Pattern) bool { return old.has(p) }) && !old.has(looseAlready)
 	}
 	if old.is(guards) {
-		return inequality.In(old.shape)
+		return old.has(inequality)
 	}
-	return (equality.In(old.shape) || isEmpty.In(old.shape)) && !looseAlready.In(old.shape)
+	return (old.has(equality) || old.has(isEmpty)) && !old.has(looseAlready)
 }
 
 // looseAlready is an equality that only says yes or no.
@@ -297,7 +305,7 @@ var looseAlready = code.AnyOf(`\.not\.`, `\b(toBe|toEqual)\((true|false)\)`, `\b
 // alternatives counts the "|" in the patterns that a check matches against.
 func alternatives(s *statement) (n int) {
 	for _, t := range s.Tokens {
-		if t.Kind == code.String && matching.In(s.shape) {
+		if t.Kind == code.String && s.has(matchesText) {
 			n += strings.Count(t.Text, "|")
 		}
 	}
@@ -309,11 +317,11 @@ var wildcard = code.AnyOf(`\[\d-\d\]`, `\\[dwsS][+*{]`, `\.[*+]`)
 
 // gainsWildcard reports whether s is old with more wildcards in its strings.
 func gainsWildcard(old, s *statement) bool {
-	becomesPattern := old.is(asserts) && matching.In(s.shape) && !matching.In(old.shape) && containsText.In(old.shape)
+	becomesPattern := old.is(asserts) && s.has(matchesText) && !old.has(matchesText) && old.has(containsText)
 	return (old.shape == s.shape || becomesPattern) && wildcard.Count(s.text) > wildcard.Count(old.text)
 }
 
-var matching = code.AnyOf(`(?i)match|regex|search|toThrow|Text\(|\.test\(`)
+var matchesText = code.AnyOf(`(?i)match|regex|search|toThrow|Text\(|\.test\(`)
 
 // checkExpectations looks at tables of cases, for a field such as "response"
 // that gives way to "responseLen".
