@@ -3,7 +3,6 @@ package rubric
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/internal/reader"
 	"github.com/whackamole/whackamole/rubric/internal/book"
 	"github.com/whackamole/whackamole/rubric/internal/critic"
 )
@@ -47,16 +46,13 @@ type Answer struct {
 // CommandJudge returns a judge that runs a line in the system's shell. The
 // command reads [Question.Prompt] on its standard input, and prints an [Answer]
 // as JSON.
-func CommandJudge(line string) Judge {
-	return func(ctx context.Context, question Question) (answer Answer, err error) {
-		out, err := process.Ask(ctx, line, question.Prompt())
-		if err != nil {
-			return answer, err
-		}
-		if err := json.Unmarshal(out, &answer); err != nil {
-			return answer, fmt.Errorf("the command's answer is not the JSON asked for: %w", err)
-		}
-		return answer, nil
+func CommandJudge(line string) Judge { return PromptJudge(reader.Command(line)) }
+
+// PromptJudge returns a judge that gives [Question.Prompt] to ask, and finds an
+// [Answer] in JSON in the reply.
+func PromptJudge(ask func(ctx context.Context, prompt string) (reply string, err error)) Judge {
+	return func(ctx context.Context, question Question) (Answer, error) {
+		return reader.Ask[Answer](ctx, ask, question.Prompt())
 	}
 }
 

@@ -3,7 +3,6 @@ package umbrella
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/internal/reader"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/fixes"
 )
@@ -96,16 +95,13 @@ type Analyst func(ctx context.Context, evidence Evidence) (Analysis, error)
 // CommandAnalyst returns an analyst that runs a shell line, gives it
 // [Evidence.Prompt] on standard input, and reads an [Analysis] in JSON from its
 // output.
-func CommandAnalyst(line string) Analyst {
-	return func(ctx context.Context, evidence Evidence) (analysis Analysis, err error) {
-		answer, err := process.Ask(ctx, line, evidence.Prompt())
-		if err != nil {
-			return analysis, err
-		}
-		if err := json.Unmarshal(answer, &analysis); err != nil {
-			return analysis, fmt.Errorf("its answer is not in the form that the prompt asks for: %w", err)
-		}
-		return analysis, nil
+func CommandAnalyst(line string) Analyst { return PromptAnalyst(reader.Command(line)) }
+
+// PromptAnalyst returns an analyst that gives [Evidence.Prompt] to ask, and finds
+// an [Analysis] in JSON in the reply.
+func PromptAnalyst(ask func(ctx context.Context, prompt string) (reply string, err error)) Analyst {
+	return func(ctx context.Context, evidence Evidence) (Analysis, error) {
+		return reader.Ask[Analysis](ctx, ask, evidence.Prompt())
 	}
 }
 
@@ -269,15 +265,7 @@ func (c *class) verify(claim Claim, exhibits map[string]string) Claim {
 // quotes reports whether passage is in an exhibit's text, spacing and the marks
 // of a diff aside.
 func quotes(passage, exhibit string) bool {
-	flat := func(s string) string {
-		var words []string
-		for line := range strings.Lines(s) {
-			words = append(words, strings.Fields(strings.TrimLeft(line, "+-"))...)
-		}
-		return strings.Join(words, " ")
-	}
-	passage = flat(passage)
-	return len(passage) >= minQuote && strings.Contains(flat(exhibit), passage)
+	return len(strings.TrimSpace(passage)) >= minQuote && reader.NewSource(exhibit).Has(passage)
 }
 
 // state takes the caller's word for the root cause. It is a pattern if it names

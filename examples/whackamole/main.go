@@ -85,7 +85,7 @@ var errRefused = errors.New("refused")
 func exitStatus(err error) int {
 	var usage usageError
 	switch {
-	case err == nil:
+	case err == nil, errors.Is(err, errPrompted):
 		return 0
 	case errors.Is(err, errRefused):
 		return 3

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/internal/reader"
 )
 
 // A FixForward opens the pull request that a breached threshold calls for. All
@@ -48,11 +48,7 @@ func CommandOpener(command string) func(context.Context, PullRequest) (PullReque
 		if err != nil {
 			return opened, err
 		}
-		if data, err = process.Ask(ctx, command, string(data)+"\n"); err != nil {
-			return opened, err
-		}
-		err = json.Unmarshal(data, &opened)
-		return opened, err
+		return reader.Ask[PullRequest](ctx, reader.Command(command), string(data)+"\n")
 	}
 }
 
