@@ -43,7 +43,7 @@ func rewrite(tokens []Token, rewrites []Rewrite) []Token {
 	x := lexer{Syntax: &Syntax{}}
 	respelled := x.row(&diff.Line{Text: text}).tokens
 	for i, t := range respelled {
-		if n, err := strconv.Atoi(strings.TrimPrefix(t.Text, "#")); err == nil && t.Kind == String && t.Text[0] == '#' && n < len(tokens) {
+		if n, err := strconv.ParseUint(strings.TrimPrefix(t.Text, "#"), 10, 16); err == nil && t.Kind == String && int(n) < len(tokens) {
 			respelled[i].Text = tokens[n].Text
 		}
 	}

@@ -19,6 +19,7 @@ var _ = register(Language{
 			code.Replace(`^\w*TEST\w*\((?:DISABLED_|MAYBE_)(\w+),(\w+)\)\{`, `test.skip("$1.$2"){`),
 			code.Replace(`^\w*TEST\w*\((\w+),(\w+)\)\{`, `test("$1.$2"){`),
 			code.Replace(`^(?:\w*TEST\w*|SCENARIO)\("?([#\w.]+)"?(,.*)?\)\{`, `test("$1"$2){`),
+			code.Replace(`^const `, ``),
 			code.Replace(`(\w)<[\w.,* ]+>([({])`, `$1$2`),
 			code.Replace(`^(.*\))<<.*`, `$1`).Unless(`^(std\.)?c(out|err)\b`), // a check's message
 			code.Replace(check+`(?:EQ|EQUALS?)\(`, `assertEquals(`),
@@ -52,6 +53,6 @@ var _ = register(Language{
 	Failure:   failure.Or(`^(FAIL|ADD_FAILURE|FATAL|abort|\w+_FAIL)\(`),
 	Skip:      skip.Or(`^test\.skip\(`, `^(\w+_)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),
 	Excludes:  code.AnyOf(`(TEST_CASE|SCENARIO)\w*\(.*\[(\.|!(mayfail|shouldfail|hide))`), // Catch2's tags
-	Rerun:     rerun,
+	Rerun:     rerun.Or(`[|,]\w*(RETRIABLE|FLAKY)\b`),
 	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep\w*\(`),
 })

@@ -14,6 +14,7 @@ var _ = register(Language{
 		}, preprocessor...),
 		Statements: []code.Rewrite{
 			code.Replace(`(\w)<([\w.,]+)>\(`, `$1($2,`).Unless(`^(public|private|protected|internal|static)\b`),
+			code.Replace(`^const `, ``),
 			code.Replace(`(\w)Async\(`, `$1(`),
 			code.Replace(`\.Should\(\)\.|\.Should([A-Z])`, `.should.$1`),
 			code.Replace(`\.should\.BeEquivalentTo\(`, `.should.have.members(`),

@@ -62,7 +62,7 @@ var (
 	failure = code.AnyOf(`^(\w+\.)?[fF]ail(f|Now)?\(`, `^(raise|throw new) AssertionError`)
 	// skip is a helper of the project's own.
 	skip  = code.AnyOf(`^(await )?([\w.]+\.)?([mM]aybe_?)?[sS]kip_?(?i:if|on|unless|when|in|test|slow|flaky|under|for|without)\w*\(`)
-	rerun = code.AnyOf(`^(@\w+)*@(\w+\.)*([fF]laky\w*|Retry\w*|Rerun\w*)\b`, `\b[mM]ark(As)?Flaky\(`)
+	rerun = code.AnyOf(`^(@\w+)*@(\w+\.)*([fF]laky\w*|Retry\w*|Rerun\w*)\b`, `\b[mM]ark(As)?Flaky\(`, `^(@|await )?(\w+\.)*[rR]etry_?(?i:test|flaky)\w*\(`)
 )
 
 // preprocessor makes branches of #if and #else, and drops the other directives.

@@ -38,11 +38,12 @@ var _ = register(Language{
 		Statements: []code.Rewrite{
 			// Calls get their brackets.
 			code.Replace(`^return (skip|omit)\b`, `$1`),
-			code.Replace(`^((?:assert|refute|sleep|skip|pending|flunk)\w*)( |[\[:!@%-])(.*?)`+afterCall, `$1($2$3)$4`).Unless(`^\w+ (if|unless|while|until)\b`),
+			code.Replace(`^((?:assert|refute|sleep|skip|pending|flunk)\w*|describe|context)( |[\[:!@%-])(.*?)`+afterCall, `$1($2$3)$4`).Unless(`^\w+ (if|unless|while|until)\b`),
 			code.Replace(`^((?:\w+\.)*[a-z_]\w*) ([\w"].*?)`+afterCall, `$1($2)$3`).Unless(`^(def|class|module|return|else|for|case|when|raise|if|while|unless|until)\b`, `^[\w.]+ (if|unless|while|until|and|or|rescue)\b`),
 			code.Replace(`^(assert\w*|refute\w*|skip|pending|flunk|it|specify|eventually|retry\w+|wait_\w+) ?(\{.*| (?:if|unless)\b.*|$)`, `$1()$2`),
 			code.Replace(`^[a-z]\w*_\w+$`, `$0()`),
 			// RSpec's and Minitest's matchers become chains.
+			code.Replace(`\.should_receive\(`, `.should.receive(`),
 			code.Replace(`^is_expected\b`, `expect(subject)`),
 			code.Replace(`^expect ?\{(.*)\}\.`, `expect({$1}).`),
 			code.Replace(`\.(?:not_to|to_not)\b`, `.not.to`),
@@ -85,7 +86,7 @@ var _ = register(Language{
 	Swallow:   code.AnyOf(`\brescue nil$`, `\bsuppress\(`),
 	Skip: skip.Or(
 		`^(skip|pending|pend|omit)(_\w+)?(\(|$| ")`, `^x(it|specify|scenario|example|describe|context|feature)\b`,
-		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine|if:|unless:)`, `^before.*\{(skip|pending)\b`),
+		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine|broken|buggy|unstable|if:|unless:)`, `[({](skip|pending)( "|\(|\})`),
 	Rerun:   rerun.Or(`^retry$`, `^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](retry|flaky)\b`, `\brun_with_retry\b`, `\bMinitest\.Retry\.use\b`, `\bdefault_retry_count=`),
 	Timeout: code.AnyOf(`^Capybara\.default_max_wait_time=`, `^(Capybara\.)?using_wait_time\(`),
 })

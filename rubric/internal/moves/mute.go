@@ -27,7 +27,8 @@ func (f *file) findMuting() {
 		if s.Quoted || f.inNewTest(s) {
 			continue
 		}
-		isOld := s.partner != nil || s.holds(hasPartner)
+		// A result that was dropped before may now only be dropped in so many words.
+		isOld := s.partner != nil && !strings.HasSuffix(s.text, "="+s.partner.text) || s.holds(hasPartner)
 		switch {
 		case s.gained(f.lang.Swallow) && isOld && !s.isOrHolds(cleansUp) && !s.holds(rethrows):
 			f.ban(Loosen, s.line(), "an error here is now swallowed.")

@@ -21,6 +21,9 @@ func (f *file) replaced(old *statement) bool {
 			continue
 		}
 		// A plain assertion stands in for one other; a wait or a helper for any number.
+		if !s.is(checks) && strings.Contains(old.text, s.text) {
+			continue // what old checked, now unchecked
+		}
 		isNew, isNear := s.partner == nil, distance(s, old) <= nearby
 		standsIn := isNew && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old))
 		if standsIn || isNear && f.delegatesAnew(s) {

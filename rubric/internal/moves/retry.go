@@ -32,7 +32,7 @@ var (
 		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|fetch|` +
 		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
 	// bookkeeping starts with such a verb but only keeps notes or waits.
-	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte)|start(s with|swith| time| new)|type|call count|run until\b.*|create (task|new file|context))$`)
+	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte|line)|start(s with|swith| time| new)|type|call count|run until\b.*|create (task|new file|context))$`)
 	collects    = code.AnyOf(`(?i)^(\w*(found|seen|set|list|map|vec)|\w+[^s]s)\.(insert|push\w*)$`)
 	setupAction = code.AnyOf(`\b(download|rename|unlink|rmtree|rmdir|rm|remove( all)?|install|pull|clone|mkdir)\b`)
 )

@@ -177,9 +177,11 @@ func (f *file) lostItsName(old *statement) bool {
 	})
 }
 
+var className = code.AnyOf(`\bclass (\w+)`)
+
 // usesAnew reports whether a changed statement names what s declares.
 func (c *change) usesAnew(s *statement) bool {
-	name := cmp.Or(s.declaredName(), s.Tokens[1].Text)
+	name := cmp.Or(s.declaredName(), className.Group(s.shape))
 	return name != "_" && slices.ContainsFunc(c.files, func(f *file) bool {
 		return slices.ContainsFunc(f.after.edited, func(user *statement) bool { return user != s && user.mentions(name) })
 	})

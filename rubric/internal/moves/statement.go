@@ -86,7 +86,7 @@ func (s *statement) defines() string {
 
 // isField reports whether s gives a field of a literal its value.
 func (s *statement) isField(name string) bool {
-	return s.startsWith(name) && (s.Tokens[1].Is(":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
+	return s.startsWith(name) && (strings.HasPrefix(s.shape, name+":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
 }
 
 // calls reports whether s calls name. The empty name stands for the call that

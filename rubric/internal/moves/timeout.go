@@ -140,7 +140,7 @@ func (f *file) checkNewSetting(s *statement, q code.Quantity) {
 	isOption := isTimeout && s.isField(q.Label) && inOldCall
 	isSetting := isTimeout && setter.Names(q.Call.Name) && !s.inNewHelper()
 	switch {
-	case s.has(f.lang.Timeout), isTimeout && f.role == runner, isSetting && length >= generous/2,
+	case s.has(f.lang.Timeout) && (q.Unknown != "" || length > longerThanDefaults), isTimeout && f.role == runner, isSetting && length >= generous/2,
 		isOption && (f.lang.DefaultTimeouts || length >= generous):
 		f.ban(Wait, line, replacesDefault(q))
 	case q.Call.Name == "timeout" && s.startsWith("@") && length >= generous:
