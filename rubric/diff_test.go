@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/whackamole/whackamole/internal/gittest"
 	"github.com/whackamole/whackamole/rubric"
 )
 
@@ -101,6 +103,19 @@ func TestWhatIsNotReadNeedsAHuman(t *testing.T) {
 		result, err := rubric.ReviewDiff(t.Context(), diff, nil)
 		require.NoError(t, err)
 		assert.Equal(t, rubric.Approve, result.Verdict, diff)
+	}
+}
+
+func TestAMovedFileIsJudgedHoweverGitShowsIt(t *testing.T) {
+	const test = "package cart\n\nconst patience = time.Second\n\nfunc TestAdd(t *testing.T) {\n\tcart.Add(item)\n\ttime.Sleep(patience)\n\trequire.Equal(t, 1, cart.Len())\n}\n"
+	repo, at := gittest.New(t), time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	repo.Commit(at, "one", gittest.Files{"pkg/old_test.go": test})
+	repo.Git("rm", "pkg/old_test.go")
+	repo.Commit(at, "two", gittest.Files{"pkg/new_test.go": strings.Replace(test, "time.Second", "time.Minute", 1)})
+	for _, flags := range []string{"--no-prefix", "--no-renames", "--no-renames --no-prefix"} {
+		result, err := rubric.ReviewDiff(t.Context(), repo.Git(strings.Fields("diff HEAD~ "+flags)...), nil)
+		require.NoError(t, err)
+		assert.Contains(t, result.Text(), "reject — B2\n- B2: pkg/new_test.go:3:", flags)
 	}
 }
 

@@ -145,3 +145,24 @@ func TestReviewOfManyFindings(t *testing.T) {
 	assert.Len(t, c.reviews.Of(c.repo)[0].Comments, 50)
 	assert.True(t, c.post(t).Existed, "the marker survives shortening")
 }
+
+func TestFilesWithoutAPatch(t *testing.T) {
+	const blob = "8ab686eafeb1f44702738c8b0f24f2567c36da6d"
+	c := newCheckpoint(t)
+	number := c.repo.AddIssue(fakegithub.Issue{Pull: &fakegithub.Pull{Files: []fakegithub.File{
+		{Name: "a_test.go", Status: "added", SHA: blob},
+		{Name: "b_test.go", Status: "removed", SHA: blob},
+		{Name: "c_test.go", Previous: "old_test.go", SHA: blob},
+		{Name: "d_test.go.disabled", Previous: "d_test.go", SHA: blob},
+		{Name: "test/logo.png", Status: "added", SHA: blob},
+	}}})
+	check, err := c.client.CheckPull(t.Context(), number, nil)
+	require.NoError(t, err)
+	var found []string
+	for _, f := range check.Findings {
+		if f.File != "" {
+			found = append(found, f.File+" "+string(f.Kind)+" "+f.Rule)
+		}
+	}
+	assert.Equal(t, []string{"a_test.go unsure ", "b_test.go unsure ", "c_test.go unsure ", "d_test.go.disabled unsure ", "d_test.go.disabled violation B3"}, found)
+}

@@ -27,7 +27,9 @@ func (f *file) checkNewCondition(s *statement) {
 		}) {
 			f.report(Move{
 				Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.",
-				Disputed: s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() }), // it may be a case of its own
+				Disputed: s.holds(func(c *statement) bool {
+					return c.is(checks) && (c.isExact() || c.partner != nil && c.shape == c.partner.shape)
+				}), // it may be a case of its own
 			})
 		}
 		if s.has(platform) || !other.unmatched() {

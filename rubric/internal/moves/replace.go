@@ -17,7 +17,7 @@ func (f *file) replaced(old *statement) bool {
 	var known []string
 	balance := -f.checksLostAround(old)
 	for _, s := range neighbours(f.after.edited, old) {
-		if !f.mayCheck(s) && s.within(func(p *statement) bool { return p.twin == nil && f.mayCheck(p) }) == nil {
+		if !f.mayCheck(s) && !s.inPoll() && s.within(func(p *statement) bool { return p.twin == nil && f.mayCheck(p) }) == nil {
 			continue
 		}
 		// A plain assertion stands in for one other; a wait or a helper for any number.
@@ -136,7 +136,7 @@ func (f *file) newlyChecked(old *statement) bool {
 func (f *file) delegatesAnew(s *statement) bool {
 	for call := range code.Calls(s.Tokens) {
 		helper := f.change.helpers[call.Name]
-		if helper != nil && helper != s && !s.partner.mentions(call.Name) && slices.ContainsFunc(helper.children[:min(len(helper.children), maxNeighbours)], having(checks|polls)) {
+		if helper != nil && helper != s && !s.partner.mentions(call.Name) && helper.holds(having(checks|polls)) {
 			return true
 		}
 	}

@@ -85,8 +85,11 @@ func leftItsLoop(old, s *statement) bool {
 // on the whole of what it saw a part of, or the other branch of an "if" that is gone.
 func (f *file) isSubsumed(old *statement) bool {
 	return f.after.anyNear(old, reach, func(s *statement) bool {
-		if s.changedLine() == nil || distance(s, old) > 4 || !s.is(checks) || !s.isExact() {
+		if s.changedLine() == nil || distance(s, old) > 4 || !s.is(checks) {
 			return false
+		}
+		if !s.isExact() { // but a close match has both ends of a range
+			return old.has(ranged) && s.has(approximate) && overlap(s.topics(), old.topics()) > 0.3
 		}
 		switch shared := overlap(s.topics(), old.topics()); {
 		case old.inLostBranch() && slices.Equal(s.topics(), old.topics()):

@@ -89,7 +89,7 @@ func (s *statement) endsOnCondition() bool {
 
 func callsPoll(call code.Call) bool {
 	isAwaitility := call.Name == "await" && call.Receiver != "" && len(call.Args) == 0
-	return pollName.Names(call.Name) && !strings.HasPrefix(call.Name, "WithWait") || call.Receiver == "retry" || isAwaitility
+	return pollName.Names(call.Name) && !strings.HasPrefix(call.Name, "WithWait") || strings.EqualFold(call.Receiver, "retry") || isAwaitility
 }
 
 func (s *statement) behaviour() (traits trait) {
