@@ -26,6 +26,9 @@ func (g guide) fill(test *Test, r *testRecord) {
 	if f := r.failure; f != nil {
 		place, test.Message, test.Seed = testreport.Place{File: f.File, Line: f.Line}, f.Message, f.Seed
 	}
+	if !test.isFinding(r.failsNow) {
+		return
+	}
 	file, found := r.Locate(place, g.byName)
 	if test.File = file; file != "" {
 		test.Line = place.Line

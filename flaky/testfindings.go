@@ -184,6 +184,11 @@ func (t Test) section() int {
 	return otherSection
 }
 
+// isFinding reports whether a person should look at the test.
+func (t Test) isFinding(failsNow bool) bool {
+	return failsNow || t.section() != otherSection || t.Onset != nil
+}
+
 func (t Test) rate() float64 {
 	if t.FailureRate == nil {
 		return -1

@@ -108,15 +108,26 @@ func tallyOfHistory(h *testhistory.History, latest *testTally, log []churn.Item)
 	for _, run := range latest.runs {
 		tested[run.sha] = true
 	}
+	// The spans that still grow lie side by side, where they are quick to reach.
+	growing := slices.Repeat([]span{{first: -1, last: -2}}, len(records))
+	keep := func(test int) {
+		if r, s := records[test], growing[test]; s.first >= 0 {
+			r.spans = append(r.spans, s)
+			r.counts.add(s.Counts, int(s.last-s.first+1))
+			t.totals.add(s.Counts, int(s.last-s.first+1))
+		}
+	}
 	for i, run := range stored {
 		t.runs = append(t.runs, &testRun{sha: run.SHA, leg: run.Leg, current: tested[run.SHA], order: i, commit: place[run.SHA] - 1})
 		_ = run.Results.Each(func(test int, c testhistory.Counts) { // checked when it was read
-			t.totals.add(c)
-			records[test].add(int32(i), c)
+			if !growing[test].extend(int32(i), c) {
+				keep(test)
+				growing[test] = span{int32(i), int32(i), c}
+			}
 		})
 	}
-	for _, r := range records {
-		if len(r.spans) > 0 {
+	for test, r := range records {
+		if keep(test); len(r.spans) > 0 {
 			t.records[r.key] = r
 		}
 	}

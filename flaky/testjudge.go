@@ -42,7 +42,9 @@ func (j *judge) judge(test *Test, r *testRecord) {
 			lastFailure = result.commit
 		}
 	}
-	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.leg, b.leg) })
+	if slices.ContainsFunc(results, func(r result) bool { return r.leg != results[0].leg }) {
+		slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.leg, b.leg) })
+	}
 
 	var worst legRecord
 	legs, wasFlaky, brokenNow := 0, false, false
@@ -65,10 +67,9 @@ func (j *judge) judge(test *Test, r *testRecord) {
 	if legs > 1 && worst.trend.failed > 0 {
 		test.Leg = worst.results[0].leg
 	}
-	if j.timeline != nil {
+	if test.Evidence = j.evidence(worst, legs); j.timeline != nil && test.isFinding(r.failsNow) {
 		test.Timeline = j.timeline.draw(worst.results)
 	}
-	test.Evidence = j.evidence(worst, legs)
 }
 
 // expand returns a test's results in order, one for each run, less the failures
@@ -128,10 +129,12 @@ func (j *judge) judgeLeg(results []result, lastFailure int) legRecord {
 		return leg
 	}
 	var since []result
-	leg.onset, leg.fix, since = j.timeline.follow(leg, lastFailure)
+	leg.onset, leg.fix, since = j.timeline.follow(leg, lastFailure, j.threshold)
 	// The clean runs before a flake began must not hide it.
-	if after, _ := sumUp(since); leg.class == Clean && after.episodes > 1 && after.class(j.threshold) == Flaky {
-		leg.class = Flaky
+	if leg.class == Clean && leg.onset != nil {
+		if after, _ := sumUp(since); after.episodes > 1 && after.class(j.threshold) == Flaky {
+			leg.class = Flaky
+		}
 	}
 	return leg
 }
@@ -146,8 +149,11 @@ func (j *judge) wasFlaky(leg legRecord, failsNow bool) bool {
 	if failsNow {
 		leg = j.judgeLeg(slices.DeleteFunc(slices.Clone(leg.results), func(r result) bool { return r.current }), 0)
 	}
+	if leg.class != Flaky || leg.fix != nil && leg.fix.Held {
+		return false
+	}
 	comesAndGoes := leg.trend.episodes > 1 && failedRuns(leg.results) < minBreak*leg.trend.episodes
-	return leg.class == Flaky && (leg.trend.rescued || comesAndGoes) && (leg.fix == nil || !leg.fix.Held)
+	return leg.trend.rescued || comesAndGoes
 }
 
 func failedRuns(results []result) (n int) {

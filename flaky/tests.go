@@ -134,7 +134,8 @@ type Test struct {
 	// Message is that of its commonest failure, in the last run that had one.
 	Message string `json:"message"`
 
-	// The rest is given for a test that has failed, where it is known.
+	// The rest is given where it is known, but not all of it for a clean test whose
+	// few failures lie in the past.
 
 	// File and Line are where it failed. File is from the repository's root if it
 	// was found among [TestOptions].Paths.

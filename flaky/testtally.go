@@ -76,20 +76,21 @@ type span struct {
 }
 
 func (r *testRecord) add(run int32, c testhistory.Counts) {
-	r.counts.add(c)
-	n := len(r.spans)
-	if n == 0 {
-		r.spans = append(r.spans, span{run, run, c})
-		return
-	}
-	switch last := &r.spans[n-1]; {
-	case last.first == run && last.last == run:
-		last.Add(c)
-	case last.last+1 == run && last.Counts == c:
-		last.last = run
-	default:
+	r.counts.add(c, 1)
+	if n := len(r.spans); n > 0 && r.spans[n-1].first == run && r.spans[n-1].last == run {
+		r.spans[n-1].Add(c)
+	} else if n == 0 || !r.spans[n-1].extend(run, c) {
 		r.spans = append(r.spans, span{run, run, c})
 	}
+}
+
+// extend takes in the next run, if the test did the same there.
+func (s *span) extend(run int32, c testhistory.Counts) bool {
+	if s.last+1 != run || s.Counts != c {
+		return false
+	}
+	s.last = run
+	return true
 }
 
 type failureCause struct{ masked, example string }
@@ -103,8 +104,8 @@ func newTestTally(maxTests int) *testTally {
 	return &testTally{maxTests: maxTests, records: map[testKey]*testRecord{}, causes: map[string]*failureCause{}, masked: map[string]string{}}
 }
 
-func (c *TestCounts) add(more testhistory.Counts) {
-	c.Passed, c.Failed, c.Skipped = c.Passed+int(more.Passed), c.Failed+int(more.Failed), c.Skipped+int(more.Skipped)
+func (c *TestCounts) add(more testhistory.Counts, times int) {
+	c.Passed, c.Failed, c.Skipped = c.Passed+times*int(more.Passed), c.Failed+times*int(more.Failed), c.Skipped+times*int(more.Skipped)
 	c.Executions = c.Passed + c.Failed + c.Skipped
 }
 
@@ -127,7 +128,7 @@ func countsOf(e testreport.Execution) testhistory.Counts {
 
 func (t *testTally) add(e testreport.Execution) {
 	counts := countsOf(e)
-	t.totals.add(counts)
+	t.totals.add(counts, 1)
 	key, report := t.key(e.Test), int32(len(t.runs)-1)
 	failed := counts.Failed > 0
 	record := t.records[key]

@@ -107,7 +107,7 @@ func (r *TestReport) Sections() []TestSection {
 	}
 	type name struct{ suite, test string }
 	parents := map[name]*TestFinding{}
-	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return t.section() == otherSection && t.Onset == nil && !isNew[t.ID] })
+	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return !t.isFinding(isNew[t.ID]) })
 	for _, t := range tests {
 		if testreport.Root(t.Name) == t.Name {
 			parents[name{t.Suite, t.Name}] = &TestFinding{Test: t}

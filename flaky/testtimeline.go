@@ -57,7 +57,9 @@ type timeline struct {
 	commits []string
 	log     []churn.Item   // latest first
 	inLog   map[string]int // by SHA
-	steps   []stats.Step   // scratch space
+
+	steps  []stats.Step // scratch space, as is starts
+	starts []int
 }
 
 func (t *timeline) draw(results []result) string {
@@ -78,7 +80,7 @@ func (t *timeline) draw(results []result) string {
 
 // follow finds where a leg's failures began and whether they have ended. It also
 // returns the results after the onset's last good commit.
-func (t *timeline) follow(leg legRecord, lastFailure int) (onset *Onset, fix *Fix, since []result) {
+func (t *timeline) follow(leg legRecord, lastFailure int, threshold float64) (onset *Onset, fix *Fix, since []result) {
 	all := leg.results
 	end := len(all) // of the commit that failed last
 	for all[end-1].Failed == 0 {
@@ -94,10 +96,11 @@ func (t *timeline) follow(leg legRecord, lastFailure int) (onset *Onset, fix *Fi
 	}
 
 	// Any failure looks like a rise in runs that end with it, so it takes several.
-	if since = all[:end]; failedRuns(since) >= minBreak {
-		onset, since = t.riseOnset(since)
-	}
-	if leg.trend.rescued || leg.trend.episodes > 1 {
+	failures, span := failedRuns(all), end-slices.IndexFunc(all, func(r result) bool { return r.Failed > 0 })
+	if leg.trend.rescued || leg.trend.episodes > 1 && share(failures, span) >= threshold {
+		if since = all[:end]; failures >= minBreak {
+			onset, since = t.riseOnset(since)
+		}
 		fix = t.fix(since, all[end:], lastFailure)
 	}
 	if fix == nil || !fix.Held { // the passes at the end are then part of the flake
@@ -124,7 +127,7 @@ func (t *timeline) breakOnset(results []result) *Onset {
 
 // riseOnset counts each run once, since a retry follows only a failure.
 func (t *timeline) riseOnset(results []result) (*Onset, []result) {
-	steps, starts := t.steps[:0], make([]int, 0, len(results))
+	steps, starts := t.steps[:0], t.starts[:0]
 	for i, r := range results {
 		if i == 0 || r.commit != results[i-1].commit {
 			steps, starts = append(steps, stats.Step{}), append(starts, i)
@@ -133,7 +136,7 @@ func (t *timeline) riseOnset(results []result) (*Onset, []result) {
 			step.Trials, step.Hits = step.Trials+1, step.Hits+int(min(r.Failed, 1))
 		}
 	}
-	t.steps = steps
+	t.steps, t.starts = steps, starts
 	first, last, rose := stats.Rise(steps)
 	if !rose {
 		return nil, results

@@ -73,7 +73,7 @@ func Pack(tests map[int]Counts) Results {
 func (r Results) Each(visit func(test int, c Counts)) error {
 	in, err := zlib.NewReader(bytes.NewReader(r))
 	var plain bytes.Buffer
-	if err == nil {
+	if plain.Grow(64 << 10); err == nil {
 		_, err = plain.ReadFrom(io.LimitReader(in, maxResults+1))
 	}
 	if err != nil {
@@ -81,6 +81,11 @@ func (r Results) Each(visit func(test int, c Counts)) error {
 	}
 	rest, ok := plain.Bytes(), plain.Len() <= maxResults
 	number := func() int32 {
+		if len(rest) > 0 && rest[0] < 0x80 { // as nearly all are
+			n := rest[0]
+			rest = rest[1:]
+			return int32(n)
+		}
 		n, size := binary.Uvarint(rest)
 		ok = ok && size > 0 && n <= math.MaxInt32
 		rest = rest[max(size, 0):]
