@@ -88,10 +88,14 @@ func runTests(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if github.bar.clear(); err != nil {
 		return err
 	}
-	if format.json { // the other forms show these themselves
-		warnOfTrouble(report.Gaps, report.Warnings)
+	if format.json {
+		warnOfTrouble(report.Gaps, report.Warnings) // the other forms show these themselves
+		type fields flaky.TestReport                // printJSON removes secrets, and doing so twice is slow for many tests
+		err = printJSON(fields(*report))
+	} else {
+		err = format.print(report)
 	}
-	if err = format.print(report); err == nil && *html != "" {
+	if err == nil && *html != "" {
 		err = flakyhtml.WriteTestsFile(*html, report)
 	}
 	if err == nil && *fail && !report.Passes() {

@@ -38,7 +38,7 @@ func (t Test) Rerun(file, seed string, has func(path string) bool) []string {
 		return []string{"pytest", file, "-k", method}
 	case strings.HasSuffix(file, "_spec.rb"):
 		return withSeed("--seed=", "bundle", "exec", "rspec", file)
-	case isScript(file) && strings.Contains(".js.jsx.mjs.cjs.ts.tsx.mts.cts", extension):
+	case slices.Contains(javaScript, extension):
 		return []string{"npm", "test", "--", file}
 	case !jvmClass().MatchString(t.Suite) || strings.Contains(method, " "):
 	case has("pom.xml"):

@@ -42,6 +42,10 @@ func (h *hiddenReruns) add(c *testCase, pytest bool, emit func(Execution)) (warn
 	if pytest {
 		mayBeRetried = c.Outcome != Skipped
 	}
+	if !mayBeRetried && len(h.held) == 0 {
+		emit(c.Execution)
+		return warning
+	}
 	if h.earlier == nil {
 		h.earlier = map[Test][]*testCase{}
 	}

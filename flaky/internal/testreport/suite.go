@@ -42,9 +42,10 @@ func simpleClass(name string) string {
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
+var javaScript = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
+
 func isScript(name string) bool {
-	extensions := []string{".py", ".rb", ".sh", ".bats", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
-	return slices.Contains(extensions, path.Ext(name))
+	return slices.Contains(javaScript, path.Ext(name)) || slices.Contains([]string{".py", ".rb", ".sh", ".bats"}, path.Ext(name))
 }
 
 // slashed spells a path one way, whichever system wrote it.
