@@ -138,7 +138,7 @@ func (r *testReading) readReport(in TestInput, f testreport.File) error {
 		r.tally.runs = r.tally.runs[:len(r.tally.runs)-1]
 		return err
 	}
-	platform := slices.Concat([]string{in.Leg}, testreport.Platform(f.Name), summary.Platform)
+	platform := slices.Concat([]string{strings.ToLower(strings.TrimSpace(in.Leg))}, testreport.Platform(f.Name), summary.Platform)
 	// With no commit, folders are as likely to be runs as legs.
 	folder := ""
 	if run.sha != "" {

@@ -101,13 +101,15 @@ func TestObjectHashesMakeNoNewTests(t *testing.T) {
 
 func TestAFailureOnOnePlatformProvesNoFlake(t *testing.T) {
 	for names, proven := range map[[2]string]bool{
-		{"junit-windows.xml", "junit-ubuntu.xml"}:             false,
-		{"junit_py3.12.xml", "junit_py3.13.xml"}:              false,
-		{"results-redis/junit.xml", "results-etcd/junit.xml"}: false,
-		{"fail.xml", "pass.xml"}:                              true,
-		{"attempt-1/junit.xml", "attempt-2/junit.xml"}:        true,
-		{"linux/1/junit.xml", "linux/retry/junit.xml"}:        true,
-		{"linux-1.xml", "linux-2.xml"}:                        true,
+		{"junit-windows.xml", "junit-ubuntu.xml"}:                        false,
+		{"junit_py3.12.xml", "junit_py3.13.xml"}:                         false,
+		{"results-redis/junit.xml", "results-etcd/junit.xml"}:            false,
+		{"job-101/junit.xml", "job-102/junit.xml"}:                       false,
+		{"results-9876543210/junit.xml", "results-9876543299/junit.xml"}: true,
+		{"fail.xml", "pass.xml"}:                                         true,
+		{"attempt-1/junit.xml", "attempt-2/junit.xml"}:                   true,
+		{"linux/1/junit.xml", "linux/retry/junit.xml"}:                   true,
+		{"linux-1.xml", "linux-2.xml"}:                                   true,
 	} {
 		r := triageReports(t, TestInput{Path: folderOf(t, names[0], failingReport, names[1], passingReport), SHA: "abc"})
 		assert.Equal(t, proven, r.Tests[0].ProvenFlaky, names)
@@ -159,4 +161,19 @@ func TestWhatItTakesToAct(t *testing.T) {
 		assert.Contains(t, fmt.Sprintf("%s:%d %v %gs %s | %s | %s", test.File, test.Line, test.Owners, *test.SecondsLost, test.Seed, test.Rerun, test.Diagnose), want)
 	}
 	assert.Nil(t, triageReports(t, testInput("report", failingReport)).Tests[0].SecondsLost, "a failure with no time")
+}
+
+func TestJSONIsTheSameWhenItIsStreamed(t *testing.T) {
+	var cases strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&cases, `<testcase name="t%d"><failure message="dial postgres://app:hunter22@db"/></testcase>`, i)
+	}
+	for _, report := range []string{junitSuite(cases.String()), junitSuite("")} {
+		r := triageReports(t, testInput("report", report))
+		whole, err := r.MarshalJSON()
+		var streamed strings.Builder
+		require.NoError(t, errors.Join(err, r.WriteJSON(&streamed)))
+		assert.JSONEq(t, string(whole), streamed.String())
+		assert.NotContains(t, streamed.String(), "hunter22")
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"io"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -90,8 +91,7 @@ func runTests(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	if format.json {
 		warnOfTrouble(report.Gaps, report.Warnings) // the other forms show these themselves
-		type fields flaky.TestReport                // printJSON removes secrets, and doing so twice is slow for many tests
-		err = printJSON(fields(*report))
+		err = report.WriteJSON(os.Stdout)
 	} else {
 		err = format.print(report)
 	}

@@ -127,7 +127,7 @@ func (h *History) check() error {
 	for i, run := range h.Runs {
 		highest := -1
 		err := run.Results.Each(func(test int, _ Counts) { highest = test })
-		if err == nil && (highest >= len(h.Tests) || run.SHA == "" || len(run.Reports) == 0) {
+		if incomplete := highest >= len(h.Tests) || run.SHA == "" || len(run.Reports) == 0; incomplete && err == nil {
 			err = errors.New("it lacks its commit, its reports or one of its tests")
 		}
 		if err != nil {

@@ -11,12 +11,6 @@ import (
 // there is one, or nil if its runner is not known. file is the test's, if known,
 // and has reports whether the repository holds a path.
 func (t Test) Rerun(file, seed string, has func(path string) bool) []string {
-	withSeed := func(flag string, command ...string) []string {
-		if seed != "" {
-			return append(command, flag+seed)
-		}
-		return command
-	}
 	method, _, _ := strings.Cut(strings.ReplaceAll(t.Name, "(", "["), "[")
 	switch extension := path.Ext(file); {
 	case strings.HasPrefix(file, "-"), strings.HasPrefix(t.Suite, "-"): // a report must not pass an option
@@ -28,16 +22,16 @@ func (t Test) Rerun(file, seed string, has func(path string) bool) []string {
 			levels[i] = "^" + regexp.QuoteMeta(name) + "$"
 		}
 		return []string{"go", "test", "-count=1", "-run", strings.Join(levels, "/"), t.Suite}
-	case extension == ".py" && seed != "":
-		return withSeed("--randomly-seed=", "pytest", file)
 	case extension == ".py":
 		parts := strings.Split(t.Suite, ".")
 		if module := slices.Index(parts, stem(file)); module >= 0 {
 			return []string{"pytest", strings.Join(slices.Concat([]string{file}, parts[module+1:], []string{t.Name}), "::")}
 		}
 		return []string{"pytest", file, "-k", method}
+	case strings.HasSuffix(file, "_spec.rb") && seed != "":
+		return []string{"bundle", "exec", "rspec", file, "--seed=" + seed}
 	case strings.HasSuffix(file, "_spec.rb"):
-		return withSeed("--seed=", "bundle", "exec", "rspec", file)
+		return []string{"bundle", "exec", "rspec", file}
 	case slices.Contains(javaScript, extension):
 		return []string{"npm", "test", "--", file}
 	case !jvmClass().MatchString(t.Suite) || strings.Contains(method, " "):

@@ -9,10 +9,13 @@ import (
 	"sync"
 )
 
-var identityPatterns = sync.OnceValue(func() (p struct{ workspace, runID, objectHash, platform, version, attempt *regexp.Regexp }) {
+// patterns find what differs from one machine, run or leg to the next.
+type patterns struct{ workspace, runID, objectHash, platform, version, attempt *regexp.Regexp }
+
+var identityPatterns = sync.OnceValue(func() (p patterns) {
 	p.workspace = regexp.MustCompile(`^(?:.*?/(?:runner/work|_work|__w)/[^/]+/[^/]+|[A-Za-z]:/a/[^/]+/[^/]+|/github/workspace` +
-		`|.*?/jenkins[^/]*/(?:[^/]+/)?workspace/[^/]+|(?:[A-Za-z]:)?/(?:home|Users)/[^/]+|/tmp/tmp[^/]+|[A-Za-z]:)/`)
-	p.runID = regexp.MustCompile(`\d{4}-\d\d-\d\d(?:[Tt _-][\d:.-]+[Zz]?)?|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]*\d[0-9a-f]{5,}\b|\b[0-9a-f]{5,}\d[0-9a-f]*\b|\d{3,}`)
+		`|.*?/jenkins[^/]*/(?:[^/]+/)?workspace/[^/]+|(?:[A-Za-z]:)?/(?:home|Users)/[^/]+|/tmp/tmp[^/]+|/builds?/\d+|[A-Za-z]:)/`)
+	p.runID = regexp.MustCompile(`\d{4}-\d\d-\d\d(?:[Tt _-][\d:.-]+[Zz]?)?|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]*\d[0-9a-f]{5,}\b|\b[0-9a-f]{5,}\d[0-9a-f]*\b|\d{5,}`)
 	p.objectHash = regexp.MustCompile(`([\w;]@)[0-9a-f]{5,8}([^\w.]|$)|((?: at |:|\d/)0x)[0-9a-fA-F]{6,}\b|(0x)(?:c0|140)[0-9a-f]{8}\b`)
 	p.platform = regexp.MustCompile(`\b(?:(?:linux|ubuntu|debian|alpine|fedora|centos|rhel|windows|win|win32|win64|macos|mac|osx|darwin|freebsd|openbsd|android|ios)` +
 		`(?:-\d\d\.\d\d|-20[123]\d|-1[1-9])?|amd64|x86-64|x64|x86|i386|arm64|arm|aarch64|s390x|ppc64le|riscv64|musl|gcc|clang|msvc|asan|tsan` +
@@ -85,13 +88,7 @@ func Folder(file string) string {
 	var kept []string
 	p := identityPatterns()
 	for name := range strings.SplitSeq(path.Dir(hyphenated(file)), "/") {
-		name = p.attempt.ReplaceAllString(name, "")
-		name = p.runID.ReplaceAllStringFunc(name, func(id string) string {
-			if len(id) <= len("2022") { // more likely a version
-				return id
-			}
-			return ""
-		})
+		name = p.runID.ReplaceAllString(p.attempt.ReplaceAllString(name, ""), "")
 		if name = strings.Trim(name, "-. "); name != "" {
 			kept = append(kept, name)
 		}
