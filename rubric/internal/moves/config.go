@@ -130,7 +130,9 @@ func (f *file) configLines(op diff.Op) (lines []configLine) {
 
 func (f *file) findInConfig() {
 	f.checkKnownFailures()
-	if f.Created || f.role == data || f.role == product {
+	lower := strings.ToLower(f.Path)
+	isRead := configName.In(lower) || scriptName.In(lower)
+	if f.Created || !isRead || f.role == data || f.role == product {
 		return
 	}
 	removed, added := f.configLines(diff.Removed), f.configLines(diff.Added)
