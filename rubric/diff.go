@@ -19,11 +19,12 @@ import (
 // wait, a looser check. It reads Go, JavaScript, TypeScript, Python, the JVM's
 // languages, Ruby, Rust, C#, C, C++ and CI configuration.
 //
-// A banned move is a [Violation], and a form that is sound as often as not is
-// [Unsure]. So is test or CI code that could not be read, with no rule. A finding's Line counts in the file after the change, so for a
-// removal it is the line that follows; in a deleted file it is the old line.
-// Unless the rules reject it, the diff is also shown to any [Judge], as a plan.
-// Text that is empty or no diff, a damaged diff and one over 32 MiB are errors.
+// A banned move is a [Violation]. A form that is sound as often as not is
+// [Unsure], and so is test or CI code that could not be read, which has no rule.
+// A finding's Line counts in the file after the change, so for a removal it is
+// the line that follows; in a deleted file it is the old line. Unless the rules
+// reject it, the diff is also shown to any [Judge], as a plan. Text that is empty
+// or no diff, a damaged diff and one over 32 MiB are errors.
 func ReviewDiff(ctx context.Context, diff string, opts *Options) (*Result, error) {
 	full := opts.withDefaults()
 	found, err := checkDiff(ctx, Pull{Diff: diff}, nil, full)

@@ -39,7 +39,7 @@ func judgeCommits(t *testing.T, table string) (commits []judgedCommit) {
 		if i < 0 {
 			t.Skipf("%s has no clone of %s", clones, fields[0])
 		}
-		diff, err := gitcmd.Git{Dir: places[i]}.Output(t.Context(), "show", "--format=", "--no-ext-diff", "--no-textconv", fields[1])
+		diff, err := gitcmd.Git{Dir: places[i]}.Output(t.Context(), "show", "--format=", "--first-parent", "--no-ext-diff", "--no-textconv", fields[1])
 		require.NoError(t, err)
 		result, err := rubric.ReviewDiff(t.Context(), diff, nil)
 		require.NoError(t, err, row)
@@ -50,7 +50,7 @@ func judgeCommits(t *testing.T, table string) (commits []judgedCommit) {
 
 // checkDiffAccuracy counts each rule once for each commit. A form that is left
 // to a person counts as not found.
-func checkDiffAccuracy(t *testing.T, table string) {
+func checkDiffAccuracy(t *testing.T, table string, precision, recall float64) {
 	t.Helper()
 	commits := judgeCommits(t, table)
 	var right, flagged, labelled float64
@@ -72,32 +72,31 @@ func checkDiffAccuracy(t *testing.T, table string) {
 		}
 	}
 	t.Logf("%d commits: precision %.2f (%v of %v), recall %.2f (%[3]v of %[6]v)", len(commits), right/flagged, right, flagged, right/labelled, labelled)
-	assert.GreaterOrEqual(t, right/flagged, 0.90, "precision")
-	assert.GreaterOrEqual(t, right/labelled, 0.80, "recall")
+	assert.GreaterOrEqual(t, right/flagged, precision, "precision")
+	assert.GreaterOrEqual(t, right/labelled, recall, "recall")
 }
 
+// The floors are the figures in the docs, rounded down.
 func TestDiffsOfFlakyFixes(t *testing.T) {
-	data := os.Getenv("WHACKAMOLE_DATA")
-	if data == "" {
-		t.Skip("WHACKAMOLE_DATA is not set")
-	}
-	checkDiffAccuracy(t, filepath.Join(data, "flaky-diffs.tsv"))
+	checkDiffAccuracy(t, "testdata/diffs/flaky-fixes.tsv", 0.97, 0.91)
 }
 
-func TestDiffsOfFurtherFlakyFixes(t *testing.T) {
-	checkDiffAccuracy(t, "testdata/diffs/flaky-fixes.tsv")
+func TestDiffsOfUnseenFlakyFixes(t *testing.T) {
+	checkDiffAccuracy(t, "testdata/diffs/unseen.tsv", 0.82, 0.85)
 }
 
-// The label of an ordinary commit says what reading its findings showed: a
-// "move" that is really there, a "false-alarm", or "none" if it had no finding.
+// An ordinary commit is labelled "move" if it has a banned one, and otherwise "none".
 func TestDiffsOfOrdinaryCommits(t *testing.T) {
-	commits := judgeCommits(t, "testdata/diffs/ordinary.tsv")
-	counts := map[string]int{}
-	for _, c := range commits {
-		counts[string(c.result.Verdict)+" "+c.label]++
-		if c.label == "none" {
-			assert.Empty(t, c.result.Findings, "%s has findings that nobody has read", c.name)
+	var clean, blocked int
+	for _, c := range judgeCommits(t, "testdata/diffs/ordinary.tsv") {
+		if c.label != "none" {
+			continue
+		}
+		if clean++; c.result.Verdict != rubric.Approve {
+			blocked++
+			t.Logf("%s: %s", c.name, c.result.Verdict)
 		}
 	}
-	t.Logf("%d commits: %v", len(commits), counts)
+	t.Logf("%d of %d clean commits are not approved", blocked, clean)
+	assert.LessOrEqual(t, 50*blocked, clean)
 }

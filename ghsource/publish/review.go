@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,7 +121,7 @@ func lineComments(result *rubric.Result) (comments []*github.DraftReviewComment)
 		if line == 0 || len(comments) == maxLineComments {
 			continue
 		}
-		lead := "**" + escape.Markdown(f.Rule) + "**"
+		lead := "**" + escape.Markdown(cmp.Or(f.Rule, "Not read")) + "**"
 		if f.Kind == rubric.Unsure {
 			lead += ", for a person to judge"
 		}

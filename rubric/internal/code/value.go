@@ -229,8 +229,8 @@ func (e *evaluator) factor() (v Value, ok bool) {
 	if e.take("."); len(e.rest) > 0 && e.rest[0].Kind == Word {
 		if unit, isUnit := Unit(e.rest[0].Text); isUnit {
 			v, e.rest = v.In(unit), e.rest[1:]
-		} else {
-			e.take("toString")
+		} else if e.rest[0].Is("toString", "ceil", "floor", "to_f", "to_i") {
+			e.rest = e.rest[1:]
 		}
 	}
 	return v, ok

@@ -5,8 +5,10 @@ import "github.com/whackamole/whackamole/rubric/internal/code"
 // check starts the name of an assertion macro, and its arguments follow.
 const check = `^(?:\w+_)?(?:ASSERT|EXPECT|CHECK|REQUIRE)_(?:STR|FLOAT_|DOUBLE_|U?INT\d*_|PTR_)?`
 
+func init() { register(cAndCPP) }
+
 // C and C++.
-var _ = register(Language{
+var cAndCPP = Language{
 	Files: code.AnyOf(`\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx)$`),
 	Syntax: code.Syntax{
 		Comment: "//", Chars: true,
@@ -55,4 +57,4 @@ var _ = register(Language{
 	Excludes:  code.AnyOf(`(TEST_CASE|SCENARIO)\w*\(.*\[(\.|!(mayfail|shouldfail|hide))`), // Catch2's tags
 	Rerun:     rerun.Or(`[|,]\w*(RETRIABLE|FLAKY)\b`),
 	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep\w*\(`),
-})
+}

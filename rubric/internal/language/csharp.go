@@ -2,7 +2,9 @@ package language
 
 import "github.com/whackamole/whackamole/rubric/internal/code"
 
-var _ = register(Language{
+func init() { register(cSharp) }
+
+var cSharp = Language{
 	Files: code.AnyOf(`\.cs$`),
 	Syntax: code.Syntax{
 		Comment: "//", Chars: true,
@@ -50,4 +52,4 @@ var _ = register(Language{
 	Rerun:    rerun,
 	Excludes: code.AnyOf(`(?i)^\s*\[.*(Trait|Category)\(.*"(flaky|quarantine|unstable)`),
 	Timeout:  code.AnyOf(`^@(Timeout|CancelAfter)\(`),
-})
+}

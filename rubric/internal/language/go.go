@@ -2,7 +2,9 @@ package language
 
 import "github.com/whackamole/whackamole/rubric/internal/code"
 
-var _ = register(Language{
+func init() { register(golang) }
+
+var golang = Language{
 	Files:        code.AnyOf(`\.go$`),
 	TestFiles:    code.AnyOf(`(^|/)[^_./][^/]*_test\.go$`),
 	Syntax:       code.Syntax{Comment: "//"},
@@ -23,4 +25,4 @@ var _ = register(Language{
 	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),
 	FakeClock: code.AnyOf(`\bsynctest\b`),
 	Excludes:  code.AnyOf(`^// ?(go:|\+)build .*(!(windows|darwin|linux|race)\b|\b(ignore|flaky|integration|e2e|slow|manual|stress)\b)`),
-})
+}

@@ -2,8 +2,10 @@ package language
 
 import "github.com/whackamole/whackamole/rubric/internal/code"
 
+func init() { register(javaScript) }
+
 // JavaScript and TypeScript.
-var _ = register(Language{
+var javaScript = Language{
 	Files:     code.AnyOf(`\.([cm]?[jt]s|[jt]sx)$`),
 	TestFiles: code.AnyOf(`[._-](test|spec|cy|e2e)s?\.\w+$`),
 	RunnerFiles: code.AnyOf(
@@ -45,4 +47,4 @@ var _ = register(Language{
 	Timeout: code.AnyOf(
 		`^(test|it|jest|testInfo|vi|test\.describe|describe)\.(setTimeout|setConfig|configure)\(`, `^(this|t)\.(timeout|setTimeout)\(`,
 		`^(Cypress\.config|configure)\(`, `^\}\)\.timeout\(`, `\.setDefault\w*Timeout\(`, `\bDEFAULT_TIMEOUT_INTERVAL=`),
-})
+}

@@ -5,8 +5,10 @@ import "github.com/whackamole/whackamole/rubric/internal/code"
 // operand ends what an infix matcher follows.
 const operand = `([\w"] |[)\]])`
 
+func init() { register(jvm) }
+
 // Java, Kotlin, Scala and Groovy.
-var _ = register(Language{
+var jvm = Language{
 	Files:       code.AnyOf(`\.(java|scala|kts?|groovy|gradle|sbt)$`),
 	TestFiles:   code.AnyOf(`(Tests?|IT|Spec|Suite|TestCase)\.\w+$`, `(^|/)Test[A-Z]\w*\.\w+$`),
 	RunnerFiles: code.AnyOf(`\.gradle(\.kts)?$`, `\.sbt$`),
@@ -45,4 +47,4 @@ var _ = register(Language{
 	Sleep: code.AnyOf(`\.thenAwait\([^)]`),
 	// The real sleep is Thread's, and a pause of seconds in a StepVerifier is never real.
 	FakeClock: code.AnyOf(`\brunTest(\([^()]*\))?\{`, `\bwithVirtualTime\b`, `\.thenAwait\((Duration\.)?of(Seconds|Minutes|Hours|Days)`, `[tT]ime(\(\))?\.sleep\(`),
-})
+}

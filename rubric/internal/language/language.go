@@ -76,10 +76,7 @@ var preprocessor = []code.Rewrite{
 
 var all []*Language
 
-func register(l Language) *Language {
-	all = append(all, &l)
-	return &l
-}
+func register(l Language) { all = append(all, &l) }
 
 // Of returns the language of the file at path, or nil.
 func Of(path string) *Language {

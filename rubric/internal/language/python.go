@@ -2,7 +2,9 @@ package language
 
 import "github.com/whackamole/whackamole/rubric/internal/code"
 
-var _ = register(Language{
+func init() { register(python) }
+
+var python = Language{
 	Files:     code.AnyOf(`\.py$`),
 	TestFiles: code.AnyOf(`(^|/)test[^/]*\.py$`, `_tests?\.py$`),
 	Syntax:    code.Syntax{Comment: "#", Indented: true},
@@ -22,4 +24,4 @@ var _ = register(Language{
 		`^@(\w+\.)*(skip\w*|expectedFailure|ignore|xfail)\b`, `\braise (unittest\.)?SkipTest\b`, `^__test__=False`),
 	Rerun: rerun.Or(`\bmark\.(flaky|rerun\w*|retry)\b`),
 	Sleep: code.AnyOf(`^yield gen\.sleep`),
-})
+}

@@ -9,7 +9,9 @@ const (
 	afterCall = `( ?\b(?:if|unless|while|until)\b[^:].*|\{\}?(?:\..*)?)?$`
 )
 
-var _ = register(Language{
+func init() { register(ruby) }
+
+var ruby = Language{
 	Files:       code.AnyOf(`\.(rb|rake|ru)$`, `(^|/)Rakefile$`),
 	TestFiles:   code.AnyOf(`_(spec|test)\.rb$`, `(^|/)(test|spec)_[^/]*\.rb$`),
 	RunnerFiles: code.AnyOf(`(^|/)Rakefile$`),
@@ -40,7 +42,9 @@ var _ = register(Language{
 			code.Replace(`^return (skip|omit)\b`, `$1`),
 			code.Replace(`^((?:assert|refute|sleep|skip|pending|flunk)\w*|describe|context)( |[\[:!@%-])(.*?)`+afterCall, `$1($2$3)$4`).Unless(`^\w+ (if|unless|while|until)\b`),
 			code.Replace(`^((?:\w+\.)*[a-z_]\w*) ([\w"].*?)`+afterCall, `$1($2)$3`).Unless(`^(def|class|module|return|else|for|case|when|raise|if|while|unless|until)\b`, `^[\w.]+ (if|unless|while|until|and|or|rescue)\b`),
-			code.Replace(`^(assert\w*|refute\w*|skip|pending|flunk|it|specify|eventually|retry\w+|wait_\w+) ?(\{.*| (?:if|unless)\b.*|$)`, `$1()$2`),
+			code.Replace(`^(assert\w*|refute\w*|skip|pending|flunk|it|specify) ?(\{.*| (?:if|unless)\b.*|$)`, `$1()$2`),
+			code.Replace(`^((?:\w+=)?(?:\w+\.)*\w+)\{`, `$1(){`).Unless(`^(try|else|finally|expect)\{`),
+			code.Replace(`\{((?:assert|refute|sleep)\w*) ([^{}]*)\}$`, `{$1($2)}`),
 			code.Replace(`^[a-z]\w*_\w+$`, `$0()`),
 			// RSpec's and Minitest's matchers become chains.
 			code.Replace(`\.should_receive\(`, `.should.receive(`),
@@ -71,9 +75,9 @@ var _ = register(Language{
 			code.Replace(`^(?:refute|assert_not)\(`, `assertFalse(`),
 			code.Replace(`^refute_`, `assert_not_`),
 			// A condition at the end moves to the front.
-			code.Replace(`^(.+?) ?\b(if|while)\b(.+)`, `$2($3)$1`).Unless(`^(if|else|while)\b`, `\{\}?$`, `^before\b`),
-			code.Replace(`^(.+?) ?\bunless\b(.+)`, `if(!($2))$1`).Unless(`\{\}?$`, `^before\b`),
-			code.Replace(`^(.+?) ?\buntil\b(.+)`, `while(!($2))$1`).Unless(`\{\}?$`),
+			code.Replace(`^(.*?[^.]) ?\b(if|while)\b(.+)`, `$2($3)$1`).Unless(`^(if|else|while)\b`, `\{\}?$`, `^before\b`),
+			code.Replace(`^(.*?[^.]) ?\bunless\b(.+)`, `if(!($2))$1`).Unless(`\{\}?$`, `^before\b`),
+			code.Replace(`^(.*?[^.]) ?\buntil\b(.+)`, `while(!($2))$1`).Unless(`\{\}?$`),
 		},
 	},
 	Seconds: code.AnyOf(`^`),
@@ -89,4 +93,4 @@ var _ = register(Language{
 		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine|broken|buggy|unstable|if:|unless:)`, `[({](skip|pending)( "|\(|\})`),
 	Rerun:   rerun.Or(`^retry$`, `^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](retry|flaky)\b`, `\brun_with_retry\b`, `\bMinitest\.Retry\.use\b`, `\bdefault_retry_count=`),
 	Timeout: code.AnyOf(`^Capybara\.default_max_wait_time=`, `^(Capybara\.)?using_wait_time\(`),
-})
+}

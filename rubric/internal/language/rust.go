@@ -2,7 +2,9 @@ package language
 
 import "github.com/whackamole/whackamole/rubric/internal/code"
 
-var _ = register(Language{
+func init() { register(rust) }
+
+var rust = Language{
 	Files: code.AnyOf(`\.rs$`),
 	Syntax: code.Syntax{
 		Comment: "//", Chars: true, NameMarks: true,
@@ -42,4 +44,4 @@ var _ = register(Language{
 	Timeout:   code.AnyOf(`^@(\w+\.)*timeout\(`),
 	FakeClock: code.AnyOf(`\bstart_paused=true\b`, `\btime\.pause\(\)`),
 	Excludes:  code.AnyOf(`^\s*#!?\[cfg\((not\(.*(windows|unix|target_|miri|coverage)|target_os|unix|any\(\)|FALSE)`),
-})
+}

@@ -177,12 +177,15 @@ func (f *file) checkKnownFailures() {
 	if f.Created || !isList || !knownFailures.Names(path.Base(f.Path)) {
 		return
 	}
-	if gained := gainedLines(f.configLines(diff.Removed), f.configLines(diff.Added), code.AnyOf(`^\W*\w`)); len(gained) > 0 {
+	if gained := gainedLines(f.configLines(diff.Removed), f.configLines(diff.Added), listEntry); len(gained) > 0 {
 		f.ban(Loosen, gained[0].Line, "one more test is listed as not counting.")
 	}
 }
 
-var listName = code.AnyOf(`(\.(txt|json|ya?ml|toml|csv|list|lst)|(^|/)[^./]+)$`)
+var (
+	listName  = code.AnyOf(`(\.(txt|json|ya?ml|toml|csv|list|lst)|(^|/)[^./]+)$`)
+	listEntry = code.AnyOf(`^\W*\w`)
+)
 
 // gainedLines returns the added lines that match, beyond the number removed.
 func gainedLines(removed, added []configLine, p code.Pattern) (gained []configLine) {
@@ -201,11 +204,12 @@ func gainedLines(removed, added []configLine, p code.Pattern) (gained []configLi
 }
 
 func (f *file) reportRerun(l configLine, reason string) {
-	if l.near(healthCheck) {
+	switch {
+	case l.near(healthCheck):
 		f.doubt(Retry, l.Line, "a health check gets more attempts. That is sound if it only observes.")
-	} else if fetching.In(l.text) && !aboutTest.In(l.text) || l.near(fetching) && !l.near(aboutTest) {
+	case fetching.In(l.text) && !aboutTest.In(l.text), l.near(fetching) && !l.near(aboutTest):
 		f.doubt(Retry, l.Line, "a download or an installation is now retried. That is sound if it is safe to repeat.")
-	} else {
+	default:
 		f.ban(Retry, l.Line, reason)
 	}
 }

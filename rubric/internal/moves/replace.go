@@ -17,12 +17,8 @@ func (f *file) replaced(old *statement) bool {
 	var known []string
 	balance := -f.checksLostAround(old)
 	for _, s := range neighbours(f.after.edited, old) {
-		if !f.mayCheck(s) && !s.inPoll() && s.within(func(p *statement) bool { return p.twin == nil && f.mayCheck(p) }) == nil {
+		if !f.mayReplace(s, old) {
 			continue
-		}
-		// A plain assertion stands in for one other; a wait or a helper for any number.
-		if !s.is(checks) && strings.Contains(old.text, s.text) {
-			continue // what old checked, now unchecked
 		}
 		isNew, isNear := s.partner == nil, distance(s, old) <= nearby
 		standsIn := isNew && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old))
@@ -45,6 +41,15 @@ func (f *file) replaced(old *statement) bool {
 	expectsSameText := slices.ContainsFunc(known, func(word string) bool { return strings.Contains(word, " ") })
 	shared := slices.DeleteFunc(slices.Clone(old.topics()), func(word string) bool { return !slices.Contains(known, word) })
 	return balance >= 0 || expectsSameText || len(shared) > 0 && 2*len(shared) >= len(old.topics())
+}
+
+// mayReplace reports whether s checks or waits, or is in a block that does, and is
+// not just what old checked.
+func (f *file) mayReplace(s, old *statement) bool {
+	if !s.is(checks) && strings.Contains(old.text, s.text) {
+		return false
+	}
+	return f.mayCheck(s) || s.inPoll() || s.within(func(p *statement) bool { return p.twin == nil && f.mayCheck(p) }) != nil
 }
 
 // expectsElsewhere reports whether the texts that old expected are all in new code, as

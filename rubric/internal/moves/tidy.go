@@ -23,7 +23,7 @@ var (
 	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
 	tidyings  = []tidying{{sorting, orderIgnored}, {blanking, partIgnored}}
 	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^\w+=\w+\.filter\(`)
-	scrubName = code.AnyOf(`^(maybe )?(normali[sz]e|filter|scrub|redact|mask|saniti[sz]e|omit|without|ignore|dedup)`)
+	scrubName = code.AnyOf(`^(maybe )?(normali[sz]e|filter|scrub|redact|mask|saniti[sz]e|omit|strip \w+|without|ignore|dedup)`)
 )
 
 // checkTidying looks at a new statement that sorts or blanks a value which the
