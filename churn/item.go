@@ -56,13 +56,15 @@ type Item struct {
 // A Rename is a file that a commit moved.
 type Rename struct{ From, To string }
 
-// A Hunk is one run of changed lines, with no context around it.
+// A Hunk is one run of changed lines.
 type Hunk struct {
 	Path     string
 	Line     int    // where it starts in the new file
 	Function string // the nearest unindented line above it, as git heads a hunk
 	Removed  []string
 	Added    []string
+	// Above and Below are up to two unchanged lines on each side, where [Query.Context] asked for them.
+	Above, Below []string
 }
 
 // EventType says what happened to an item. Values may be added.

@@ -99,6 +99,9 @@ func (a *Activity) With(more *Activity) *Activity {
 	if both.Window.IsZero() {
 		both.Window = more.Window
 	}
+	if both.Since = a.Since; a.Since.IsZero() || !more.Since.IsZero() && more.Since.Before(a.Since) {
+		both.Since = more.Since
+	}
 	position := make(map[Ref]int, len(a.Items))
 	for _, items := range [][]Item{a.Items, more.Items} {
 		for _, it := range items {

@@ -20,6 +20,9 @@ type Query struct {
 	// comes with all its openings, closings and merges, and at least the
 	// comments in the window. The zero Window asks for none.
 	Window Window
+	// Since also asks for the commits that landed from then until the Window. A
+	// source to which each costs a request may ignore it.
+	Since time.Time
 	// Refs asks for these items, however old, a pull request with its commits.
 	// One that does not exist is left out, which is no error and no gap.
 	Refs []Ref
@@ -35,15 +38,19 @@ type Query struct {
 	Candidate func(Item) bool
 	// Lines says whether a commit's Hunks are wanted, from its message and, if
 	// they are known yet, its files. Nil means that none are. Both may be
-	// called concurrently. A scan asks for lines in a later query, by Refs.
+	// called concurrently.
 	Lines func(Item) bool
+	// Context asks for the unchanged lines around each hunk too.
+	Context bool
 }
 
 // An Activity is a source's answer. Treat it as read-only once it is returned.
 type Activity struct {
 	Repo   string // "owner/name", or empty if unknown
 	Window Window // what was read; zero if unknown
-	Items  []Item
+	// Since is the time from which it holds the commits, if that is before the Window.
+	Since time.Time
+	Items []Item
 	// Failures are the CI suites seen to fail, where the source reads CI.
 	Failures []Failure
 	// NotMeasured lists what the source could not see at all.

@@ -1,129 +1,185 @@
 package cluster
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
-	"github.com/whackamole/whackamole/cluster/internal/graph"
+	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
 
-const maxOrigins = 5
+var (
+	// MinThread is the least that a class's members share beside their place.
+	MinThread = 1.0
+	// firmPair is the likelihood from which two cases need no third.
+	firmPair = 0.25
+)
 
-// newCluster scores a group. It returns nil for a single bug with nothing to watch.
-func (s *scan) newCluster(group graph.Group) (*Cluster, error) {
-	origins := s.origins(group)
-	followUps := s.followUps(group)
-	recurs := group.Recurs() || s.wasReopened(group)
-	worthWatching := recurs || group.HasRevert() || len(origins) > 0
-	if !worthWatching && len(followUps) == 0 {
-		return nil, nil
+const (
+	// A long-running class was fixed this often, over at least this long.
+	minAttempts = 3
+	minSpan     = 14 * 24 * time.Hour
+	month       = 30 * 24 * time.Hour
+)
+
+// isIn reports whether c has a counted event in w.
+func isIn(c *likeness.Case, w churn.Window) bool {
+	return slices.ContainsFunc(c.Parts, func(e *history.Entry) bool { return e.ActiveIn(w) })
+}
+
+// clustersOf returns what a class is in the window, and what it is over the
+// history. Either is nil if there is nothing to report.
+func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
+	attempts := likeness.Attempts(c.Cases)
+	slow := len(attempts) >= minAttempts && attempts[len(attempts)-1].When.Sub(attempts[0].When) >= minSpan
+	current := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool { return !isIn(member, s.window) })
+	if len(current) == 0 && !slow || len(c.Cases) == 1 && !s.isWorthWatching(c.Cases[0]) {
+		return nil, nil, nil
 	}
-	group.Links = slices.Concat(group.Links, followUps)
-	sig := s.signature(group)
-	result, err := s.scorer.Rescore(sig, signature.Scope{Weights: s.opts.Weights, MaxAdjacent: -1})
+	c.thread = s.corpus.Thread(c.Cases)
+	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && c.isClass(), class: c}
+	shared.Signature.Paths, shared.Signature.Errors = s.sign(c)
+	if len(attempts) > 0 {
+		shared.Fixes, shared.LastFix = len(attempts), attempts[len(attempts)-1].When
+		shared.FixesPerMonth = float64(len(attempts)) * month.Hours() / max(month, s.window.End.Sub(attempts[0].When)).Hours()
+	}
+	if len(current) > 0 {
+		if recent, err = s.newCluster(shared, current, s.recent); err != nil {
+			return nil, nil, err
+		}
+		recent.Ranked = recent.Ranked && !s.report.Thin
+	}
+	if shared.LongRunning {
+		long, err = s.newCluster(shared, c.Cases, s.long)
+	}
+	return recent, long, err
+}
+
+// isWorthWatching reports whether a case with no other is news all the same.
+func (s *scan) isWorthWatching(c *likeness.Case) bool {
+	return c.Change() == text.Revert || likeness.ReopenedIn(c.Entry, s.window) || len(s.origins([]*likeness.Case{c})) > 0
+}
+
+// isClass tells a class from an area that is merely busy: something runs through it.
+func (c *class) isClass() bool { return c.given != nil || c.thread.Strength >= MinThread }
+
+// isFirm reports whether the group is sure enough to rank. Without a thread, or
+// without a third case to bear one out, every link must be strong.
+func (c *class) isFirm() bool {
+	alike, strong := 0, true
+	for _, l := range c.Links {
+		if l.How == "" {
+			alike, strong = alike+1, strong && l.Likelihood >= firmPair
+		}
+	}
+	return strong || c.given != nil || alike > 1 && c.isClass()
+}
+
+// newCluster scores the cases of a class that are in p. Its other cases are prior.
+func (s *scan) newCluster(c Cluster, cases []*likeness.Case, p period) (*Cluster, error) {
+	sig := &c.Signature
+	sig.Cluster, sig.Run, sig.Window, sig.Weights = c.Slug, s.report.Run, p.Window, s.report.Weights
+	result, err := s.score(sig, cases, p)
 	if err != nil {
 		return nil, err
 	}
-	c := Cluster{Signals: result.Signals, Members: result.Members, Links: []Link{}, Origins: []Origin{}}
-	c.Name, c.Slug = s.name(group)
-	sig.Cluster, sig.Signals = c.Slug, result.Signals
-	c.Signature = sig
-	c.Ranked = recurs && !group.Loose && !s.report.Thin && c.Signals.Score > floor && !isPadded(group, c.Members)
+	sig.Signals, c.Signals, c.Members = result.Signals, result.Signals, result.Members
 	isMember := s.describeMembers(&c)
-	group.Links = slices.DeleteFunc(group.Links, func(l graph.Link) bool { return !isMember[l.Later.ID] })
-	if !worthWatching && !slices.ContainsFunc(group.Links, func(l graph.Link) bool { return !l.Later.Defect }) {
-		return nil, nil // its follow-up is no member by the counting rules
-	}
-	slices.SortFunc(group.Links, func(a, b graph.Link) int { return cmp.Or(a.Later.Order-b.Later.Order, a.Earlier.Order-b.Earlier.Order) })
-	for _, l := range group.Links {
-		c.Links = append(c.Links, Link{Earlier: l.Earlier.ID, Later: l.Later.ID, Basis: basis(l), Reason: l.Reason()})
-	}
-	for _, o := range origins {
-		if origin := (Origin{ID: o.ID, Reason: o.Reason, Cited: o.Cited}); !isMember[o.ID] && len(c.Origins) < maxOrigins {
-			if o.Node != nil {
-				origin.describe(o.Node.Entry)
-			}
-			c.Origins = append(c.Origins, origin)
+	c.Prior = []signature.Member{}
+	for _, earlier := range c.class.Cases {
+		if !isMember[earlier.ID] {
+			c.Prior = append(c.Prior, priorOf(earlier))
 		}
 	}
-	c.Kind = s.kind(group, c)
+	c.Origins = slices.DeleteFunc(s.origins(cases), func(o Origin) bool { return isMember[o.ID] })
+	recurs := likeness.Recurs(cases, c.class.Cases, p.Window) || c.LongRunning && p.Contains(c.LastFix)
+	c.Ranked = recurs && c.class.isFirm() && c.Signals.Score-s.padding(c, cases) > floor
+	c.Kind = kindOf(c, cases, p.Window)
+	c.faint = !c.isNews(cases)
 	return &c, nil
 }
 
-// followUps returns one link to each change that carries on the group's story.
-func (s *scan) followUps(group graph.Group) []graph.Link {
-	var links []graph.Link
-	seen := map[*graph.Node]bool{}
-	for _, n := range group.Nodes {
-		for _, l := range s.graph.FollowUps(n) {
-			if !seen[l.Later] {
-				seen[l.Later], links = true, append(links, l)
-			}
-		}
-	}
-	return links
-}
-
-func basis(l graph.Link) Basis {
+// isNews reports whether a cluster that is not ranked is still worth a place on the watch list.
+func (c Cluster) isNews(cases []*likeness.Case) bool {
+	known := slices.ContainsFunc(cases, func(member *likeness.Case) bool { return member.IsFix() || member.IsReport() })
 	switch {
-	case l.Explicit:
-		return Explicit
-	case l.Worded:
-		return Wording
+	case !known || c.Kind == OneBug || !c.class.isFirm():
+		return false
+	case c.Kind == Regression:
+		return c.Origins[0].Cited
 	}
-	return Likeness
+	return c.LongRunning || len(cases) > 1 || c.Kind != RepeatedClass
 }
 
-// isPadded reports whether a group owes its score to members that were not linked
-// as defects: the other fixes of a long series, or a tidy-up that cites a fix.
-// The counting rules admit those for touching the same file.
-func isPadded(group graph.Group, members []signature.Member) bool {
-	backed, padding := 0, 0
-	for _, m := range members {
-		switch {
-		case m.Kind == churn.Pull:
-		case m.Listed, slices.ContainsFunc(m.Matches, func(match signature.Match) bool { return match.Signal == signature.Error }):
-			backed++
-		case m.Kind == churn.Commit && m.Points() > 0:
-			padding++
-		}
-	}
-	if backed = max(backed, group.Landings()); group.Landings() == 2 && !group.HasRevert() {
-		return padding*2 >= backed
-	}
-	return padding > backed
-}
-
-// origins returns the group's origins, those in the window first.
-func (s *scan) origins(group graph.Group) []graph.Origin {
-	var all []graph.Origin
-	seen := map[churn.Ref]bool{}
-	for _, n := range group.Nodes {
-		seen[n.ID] = true
-	}
-	for _, n := range group.Nodes {
-		for _, o := range s.graph.Origins(n) {
-			if !seen[o.ID] {
-				seen[o.ID], all = true, append(all, o)
+// score lists cases in sig, and re-scores it.
+func (s *scan) score(sig *signature.Signature, cases []*likeness.Case, p period) (*signature.Result, error) {
+	listed := listedOf(cases)
+	for {
+		sig.Issues, sig.Commits = nil, nil
+		for _, e := range listed {
+			if e.Kind == churn.Commit {
+				sig.Commits = append(sig.Commits, e.ID)
+			} else {
+				sig.Issues = append(sig.Issues, e.ID)
 			}
 		}
+		result, err := p.Rescore(*sig, signature.Scope{Weights: s.opts.Weights, MaxAdjacent: -1})
+		if err != nil {
+			return nil, err
+		}
+		// An issue may owe its files to a change from before the window, which a
+		// re-score need not read. Once it is listed, it is a member all the same.
+		before := len(listed)
+		for _, m := range result.Members {
+			e := s.corpus.Index.Find(m.ID)
+			if !m.Listed && slices.ContainsFunc(e.ClosedBy, func(fix *history.Entry) bool { return !fix.ActiveIn(p.Window) }) {
+				listed = append(listed, e)
+			}
+		}
+		if len(listed) == before {
+			return result, nil
+		}
 	}
-	older := func(o graph.Origin) bool { return o.Node == nil }
-	return slices.Concat(slices.DeleteFunc(slices.Clone(all), older), slices.DeleteFunc(all, func(o graph.Origin) bool { return !older(o) }))
 }
 
-func (s *scan) wasReopened(group graph.Group) bool {
-	return slices.ContainsFunc(group.Nodes, func(n *graph.Node) bool {
-		return n.Kind == churn.Issue && slices.ContainsFunc(n.Events, func(e churn.Event) bool {
-			return e.Type == churn.Reopened && s.report.Window.Contains(e.At)
-		})
-	})
+func listedOf(cases []*likeness.Case) []*history.Entry {
+	var listed []*history.Entry
+	for _, c := range cases {
+		if listed = append(listed, c.Parts...); c.Unit.Head.Kind == churn.Pull {
+			listed = append(listed, c.Unit.Head)
+		}
+	}
+	slices.SortFunc(listed, history.ByOrder)
+	return slices.Compact(listed)
+}
+
+func priorOf(c *likeness.Case) signature.Member {
+	m := signature.Member{
+		ID: c.ID, Kind: c.Kind, Title: c.Subject, Author: c.Author, URL: c.URL, At: c.When,
+		Matches: []signature.Match{}, Earned: []signature.Earning{},
+	}
+	if c.Unit.Head != c.Entry {
+		m.PartOf = c.Unit.Head.ID
+	}
+	return m
+}
+
+// padding returns the points that show no recurrence, though the counting rules
+// give them: for several fixes in one attempt, and for a commit that only cites a member.
+func (s *scan) padding(c Cluster, cases []*likeness.Case) int {
+	repeats, _ := c.Signals.RepeatFixes.Value()
+	points := s.report.Weights.Points(churn.RepeatFixes, max(0, repeats-max(0, len(likeness.Attempts(cases))-1)))
+	for _, m := range c.Members {
+		if m.Kind == churn.Commit && m.Points() > 0 && !slices.Contains(cases, s.corpus.CaseOf(m.ID)) {
+			points += s.report.Weights.Points(churn.Size, 1)
+		}
+	}
+	return points
 }
 
 // describeMembers fills in what follows from c's members, and returns them as a set.
@@ -131,7 +187,7 @@ func (s *scan) describeMembers(c *Cluster) map[churn.Ref]bool {
 	isMember, authors := map[churn.Ref]bool{}, map[string]bool{}
 	concernsCI := map[*history.Unit]bool{}
 	for _, m := range c.Members {
-		e := s.graph.Index.Find(m.ID)
+		e := s.corpus.Index.Find(m.ID)
 		if _, seen := concernsCI[e.Unit]; !seen && e.Kind != churn.Issue {
 			c.Landings++
 		}
@@ -157,28 +213,61 @@ func isAboutCI(e *history.Entry) bool {
 		slices.ContainsFunc(e.Labels, func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "ci") })
 }
 
-func (s *scan) kind(group graph.Group, c Cluster) Kind {
-	flaky := 0
-	for _, n := range group.Nodes {
-		if slices.Contains(n.Symptoms, evidence.Flake) {
+func kindOf(c Cluster, cases []*likeness.Case, w churn.Window) Kind {
+	var flaky, redone, reverts int
+	for _, member := range cases {
+		if slices.Contains(member.Symptoms, evidence.Flake) {
 			flaky++
 		}
-	}
-	redone := 0
-	for _, l := range group.Links {
-		if l.Redone {
+		if member.Redoes(c.class.Cases, w) {
 			redone++
 		}
+		if member.Change() == text.Revert {
+			reverts++
+		}
 	}
+	recurs := likeness.Recurs(c.class.Cases, c.class.Cases, churn.Window{End: w.End})
 	switch {
-	case flaky*2 >= len(group.Nodes):
+	case flaky*2 >= len(cases) && (recurs || likeness.ReopenedIn(cases[0].Entry, w)):
 		return FlakyTest
-	case s.wasReopened(group), redone > 0 && redone*2 >= c.Landings-1:
+	case redone > 0 && redone*2 >= c.Landings-1:
 		return DidNotHold
-	case group.HasRevert():
+	case reverts > 0 && reverts*2 >= len(cases):
 		return Reverted
-	case !group.Recurs(), len(c.Origins) == 1 && c.Origins[0].Cited && len(s.graph.Index.Citing(c.Origins[0].ID)) > 1:
+	case !recurs && len(c.Origins) > 0:
 		return Regression
+	case !recurs:
+		return OneBug
 	}
 	return RepeatedClass
+}
+
+// explain gives the links of a class's cases in w in words.
+func (s *scan) explain(c *class, w churn.Window) []Link {
+	links := []Link{}
+	for _, l := range c.Links {
+		if !isIn(l.From, w) && !isIn(l.To, w) {
+			continue
+		}
+		link := Link{Earlier: l.To.ID, Later: l.From.ID}
+		if l.From.Number < l.To.Number {
+			link.Earlier, link.Later = link.Later, link.Earlier
+		}
+		link.Reason, link.Basis = reasonFor(s.corpus, l)
+		links = append(links, link)
+	}
+	slices.SortStableFunc(links, func(a, b Link) int { return s.corpus.CaseOf(a.Later).Number - s.corpus.CaseOf(b.Later).Number })
+	return links
+}
+
+func reasonFor(corpus *likeness.Corpus, l likeness.Link) (string, Basis) {
+	reason, kinds := corpus.Reason(l)
+	has := func(kind likeness.Kind) bool { return slices.Contains(kinds, kind) }
+	switch {
+	case has(likeness.Citation), has(likeness.Error), has(likeness.Code) && has(likeness.Wording):
+		return reason, Explicit
+	case has(likeness.Wording), has(likeness.Title):
+		return reason, Wording
+	}
+	return reason, Likeness
 }

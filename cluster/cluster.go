@@ -1,9 +1,10 @@
 // Package cluster finds the classes of bugs that keep coming back.
 //
-// [Scan] links the fixes, reverts and bug reports of a window that share a place
-// and specific evidence, gives each group a signature, and ranks the groups by
-// what [signature.Rescore] makes of that signature. [Rescore] measures a filed
-// signature again, and lists the suspects that the signature alone would miss.
+// [Scan] groups a year's fixes, reverts and bug reports by what they say and do,
+// gives each group a signature, and ranks the groups by what [signature.Rescore]
+// makes of that signature: over the window, and over the year. [Rescore] measures
+// a filed signature again, and lists the suspects that the signature alone would
+// miss. A [Memory] says whether anything belongs to a class.
 //
 // Scores are exact and stable. Which items are grouped, and the wording of
 // reports for people, may improve from one version to the next.
@@ -19,9 +20,13 @@ import (
 
 // A Report is the result of a scan.
 type Report struct {
-	Run     string        `json:"run"` // the window's end, as a run ID
-	Repo    string        `json:"repo"`
-	Window  churn.Window  `json:"window"`
+	Run    string       `json:"run"` // the window's end, as a run ID
+	Repo   string       `json:"repo"`
+	Window churn.Window `json:"window"`
+	// History is the time over which classes were formed. It holds the window.
+	History churn.Window `json:"history"`
+	// Path is the directory to which the scan was limited, if any.
+	Path    string        `json:"path,omitempty"`
 	Weights churn.Weights `json:"weights"`
 	Scanned Scanned       `json:"scanned"`
 	// NotMeasured and Gaps are the source's. With either, scores are lower bounds.
@@ -36,8 +41,11 @@ type Report struct {
 	// Clusters are those that score above 5, best first. With [Options.All]
 	// they are followed by all the rest.
 	Clusters []Cluster `json:"clusters"`
-	// Watch holds the first of the rest: pairs, lone reverts and regressions.
+	// Watch holds the first of the rest: the latest fix of a long-running class,
+	// pairs, lone reverts and regressions.
 	Watch []Cluster `json:"watch"`
+	// Classes are the long-running ones, scored over the history, best first.
+	Classes []Cluster `json:"classes"`
 	// Unclustered counts the fixes, reverts and bug reports that are in none of Clusters.
 	Unclustered int `json:"unclustered"`
 	// Fixes and Reverts are all that landed in the window, oldest first. A pull
@@ -61,14 +69,23 @@ type Scanned struct {
 // A Cluster is one class of bugs, with its evidence.
 type Cluster struct {
 	Name string `json:"name"`
-	// Slug is made from the place and the words that the members share, so it
-	// stays the same as members come and go.
+	// Slug is made from the place and the words that the members share. A class
+	// has the same one in the window and over the history.
 	Slug string `json:"slug"`
 	Kind Kind   `json:"kind"`
-	// Signals are what [signature.Rescore] gives for Signature over the scan's window.
+	// Signals are what [signature.Rescore] gives for Signature over its window.
 	Signals churn.Signals `json:"signals"`
 	// Ranked says that it scores above 5 on firm evidence, in a window that is not thin.
 	Ranked bool `json:"ranked"`
+	// LongRunning says that the class was fixed three times or more, over two weeks or more.
+	LongRunning bool `json:"long_running"`
+	// Fixes counts the class's separate fixes in the whole history. FixesPerMonth
+	// is their rate, from the first to the window's end.
+	Fixes         int       `json:"fixes"`
+	LastFix       time.Time `json:"last_fix,omitzero"`
+	FixesPerMonth float64   `json:"fixes_per_month"`
+	// Supplied says that [Options.Group] made or changed it.
+	Supplied bool `json:"supplied,omitempty"`
 	// CIShaped says that half or more of the members concern tests or CI.
 	CIShaped bool `json:"ci_shaped"`
 	// Landings counts the pull requests, merges and lone commits among the
@@ -80,11 +97,17 @@ type Cluster struct {
 
 	// Members are oldest first: a pull request and each of its member commits.
 	Members []signature.Member `json:"members"`
-	Links   []Link             `json:"links"`
+	// Prior are the class's earlier members. They earn nothing, and are not in the signature.
+	Prior []signature.Member `json:"prior"`
+	Links []Link             `json:"links"`
 	// Adjacent are up to 100 items that have only one signal, and earn nothing.
 	Adjacent  []signature.Member  `json:"adjacent"`
 	Origins   []Origin            `json:"origins"`
 	Signature signature.Signature `json:"signature"`
+
+	// These are set only while the scan runs.
+	class *class
+	faint bool // it is too slight for the watch list
 }
 
 // Kind says how a cluster's bug comes back. Values may be added.
@@ -97,6 +120,7 @@ const (
 	FlakyTest     Kind = "flaky-test"
 	Regression    Kind = "regression" // repairs of one change
 	Reverted      Kind = "reverted"   // a change that was taken back
+	OneBug        Kind = "one-bug"    // reports and attempts, with no sign that it came back
 )
 
 // A Link says why two members belong together.
@@ -114,7 +138,7 @@ type Basis string
 // The bases of a link, strongest first.
 const (
 	Explicit Basis = "explicit" // a citation, a revert, an error, a failing suite, or the same code
-	Wording  Basis = "wording"  // rare words in both titles
+	Wording  Basis = "wording"  // rare words in both messages
 	Likeness Basis = "likeness" // only a symptom or a label
 )
 
@@ -143,23 +167,29 @@ func (c Cluster) Timeline() []signature.Member {
 	})
 }
 
-// Why returns the reasons why a member belongs: its links to earlier members or,
-// with none, its signals against the signature.
+// Why returns the reason why a member belongs: its link to an earlier member, or
+// else to a later one, or else its signals against the signature.
 func (c Cluster) Why(m signature.Member) []string {
-	var reasons []string
-	linked := false
+	var toEarlier, toLater []string
 	for _, l := range c.Links {
-		if l.Later == m.ID {
-			reasons = append(reasons, "with "+l.Earlier.Short()+": "+l.Reason)
+		switch m.ID {
+		case l.Later:
+			toEarlier = append(toEarlier, "with "+l.Earlier.Short()+": "+l.Reason)
+		case l.Earlier:
+			toLater = append(toLater, "with "+l.Later.Short()+": "+l.Reason)
 		}
-		linked = linked || l.Later == m.ID || l.Earlier == m.ID
 	}
 	switch {
-	case linked:
+	case len(toEarlier) > 0:
+		return toEarlier[:1]
+	case len(toLater) > 0 && m.ID == c.Members[0].ID:
+		return nil // a later member gives it
+	case len(toLater) > 0:
+		return toLater[:1]
 	case !m.Listed:
-		reasons = append(reasons, m.Why())
+		return []string{m.Why()}
 	case !m.PartOf.IsZero():
-		reasons = append(reasons, "part of "+m.PartOf.Short())
+		return []string{"part of " + m.PartOf.Short()}
 	}
-	return reasons
+	return nil
 }

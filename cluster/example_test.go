@@ -36,6 +36,6 @@ func Example() {
 		fmt.Println(c.Links[0].Reason)
 	}
 	// Output:
-	// stale price after reload 9 [a1a1a1a c3c3c3c e5e5e5e]
-	// both in cache/price.go; both say "price", "stale"
+	// stale price in cache/price.go 9 [a1a1a1a c3c3c3c e5e5e5e]
+	// both in cache/price.go; both say "stale", "price"
 }

@@ -15,9 +15,7 @@ func (r *Report) Markdown() string {
 	fmt.Fprintf(&b, "# %s\n\n", escape.Markdown(r.heading()))
 	writeList(&b, append(r.preamble(), r.Notes...))
 	for i, c := range r.Clusters {
-		fmt.Fprintf(&b, "\n## %d. %s — score %d\n\n", i+1, escape.Markdown(c.Name), c.Signals.Score)
-		writeList(&b, []string{c.Signals.String(), c.Summary()})
-		writeTable(&b, c.rows())
+		writeCluster(&b, fmt.Sprintf("## %d.", i+1), c)
 		if len(c.Adjacent) > 0 {
 			fmt.Fprintf(&b, "\nAdjacent, not counted: %s\n", escape.Markdown(adjacentLine(c.Adjacent)))
 		}
@@ -26,8 +24,18 @@ func (r *Report) Markdown() string {
 		b.WriteString("\n## Watch\n")
 	}
 	for _, c := range r.Watch {
-		fmt.Fprintf(&b, "\n### %s — score %d, %s\n", escape.Markdown(c.Name), c.Signals.Score, c.Kind.words())
+		fmt.Fprintf(&b, "\n### %s — score %d, %s\n", escape.Markdown(c.Name), c.Signals.Score, c.news())
 		writeTable(&b, c.rows())
+	}
+	if len(r.Classes) > 0 {
+		b.WriteString("\n## " + r.classesHeading() + "\n")
+	}
+	for i, c := range r.Classes {
+		if above := r.rankOf(c); above > 0 {
+			fmt.Fprintf(&b, "\nClass %d is number %d above.\n", i+1, above)
+		} else {
+			writeCluster(&b, fmt.Sprintf("### Class %d.", i+1), c)
+		}
 	}
 	fmt.Fprintf(&b, "\nAdjacent / unclustered: %d\n", r.Unclustered)
 	return b.String()
@@ -47,8 +55,17 @@ func (r *Rescored) Markdown() string {
 	return b.String()
 }
 
+func writeCluster(b *strings.Builder, heading string, c Cluster) {
+	fmt.Fprintf(b, "\n%s %s — score %d\n\n", heading, escape.Markdown(c.Name), c.Signals.Score)
+	writeList(b, []string{c.Signals.String(), c.Summary()})
+	writeTable(b, c.rows())
+}
+
 func (c Cluster) rows() []row {
 	var rows []row
+	for _, m := range c.Prior {
+		rows = append(rows, row{m.At, m.ID, m.URL, m.Title, "", "prior only"})
+	}
 	for _, o := range c.Origins {
 		rows = append(rows, row{o.At, o.ID, o.URL, "origin: " + cmp.Or(o.Title, "not read"), "", o.Reason})
 	}

@@ -7,89 +7,88 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
-	"github.com/whackamole/whackamole/cluster/internal/graph"
+	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
 const (
-	maxName   = 72
-	maxSlug   = 60
-	slugWords = 3
+	maxName = 90
+	maxSlug = 60
 )
 
-// name calls a group after the member whose title has most of what the others
-// say, and slugs it from its place and those shared words.
-func (s *scan) name(group graph.Group) (name, slug string) {
-	spelling := map[string]string{}
-	counts, stems := tally(group, func(n *graph.Node) (stems []string) {
-		for _, w := range n.Words {
-			if known := spelling[w.Stem]; known == "" || len(w.Text) < len(known) {
-				spelling[w.Stem] = w.Text
-			}
-			stems = append(stems, w.Stem)
-		}
-		return stems
-	})
-	typical := slices.MaxFunc(group.Nodes, func(a, b *graph.Node) int { return cmp.Compare(typicality(a, counts), typicality(b, counts)) })
-	place, short := placeName(group)
-	name = escape.Shorten(cmp.Or(problem(typical.Subject), "untitled "+typical.ID.Short()), maxName)
-	if place != "" && !strings.Contains(strings.ToLower(name), strings.ToLower(short)) {
-		name = place + ": " + name
+// name says what the members share, in their words, and where.
+func (c *class) name() string {
+	if c.given != nil && c.given.Name != "" {
+		return escape.Shorten(escape.Line(c.given.Name), 2*maxName)
 	}
-
-	words := []string{short}
-	placeStems := evidence.Stems(place)
-	for _, stem := range stems {
-		if len(words) <= slugWords && counts[stem] == counts[stems[0]] && !slices.Contains(placeStems, stem) && (counts[stem] > 1 || len(group.Nodes) == 1) {
-			words = append(words, spelling[stem])
-		}
+	name := escape.Shorten(escape.Line(c.mechanism()), maxName)
+	if place := c.place(); place != "" && !strings.Contains(name, path.Base(place)) {
+		name += " in " + place
 	}
-	if len(words) == 1 {
-		words = append(words, cmp.Or(append(s.errors(group), problem(group.Nodes[0].Subject))...))
-	}
-	return name, cmp.Or(slugOf(strings.Join(words, " ")), "cluster-"+strings.Trim(slugOf(group.Nodes[0].ID.Short()), "-"))
+	return name
 }
 
-// typicality favours a title that is made of shared words, and one that says something.
-func typicality(n *graph.Node, counts map[string]int) float64 {
-	const damping = 8
-	shared := 0
-	for _, w := range n.Words {
-		shared += counts[w.Stem] - 1
+func (c *class) mechanism() string {
+	t := c.thread
+	about := strings.Join(t.Phrases, ", ")
+	switch {
+	case t.Symptom != nil && about != "":
+		return t.Symptom.Plural + " with " + about
+	case t.Error != "" && len(t.Phrases) < 2:
+		return `"` + t.Error + `"`
+	case t.Symptom != nil:
+		return t.Symptom.Plural
+	case about != "":
+		return about
+	case t.Edit != "":
+		return "fixes that " + t.Edit
 	}
-	return float64(shared) / float64(len(n.Words)+damping)
+	// Cases that only cite each other are one story, which began with the first.
+	return cmp.Or(problem(c.Cases[0].Subject), "untitled "+c.Cases[0].ID.Short())
 }
 
-// placeName returns the scope that most members give, or else the file or
-// directory that most links are in, and that name without any extension.
-func placeName(group graph.Group) (name, short string) {
-	counts, scopes := tally(group, func(n *graph.Node) []string { return strings.Fields(strings.ReplaceAll(n.Scope, " ", "")) })
-	if len(scopes) > 0 && counts[scopes[0]]*2 > group.Landings() {
-		return scopes[0], scopes[0]
-	}
-	linked := map[string]bool{}
-	for _, l := range group.Links {
-		linked[l.Place] = true
-	}
-	counts, places := tally(group, func(n *graph.Node) (places []string) {
-		for _, file := range n.Places {
-			for _, place := range []string{file, path.Dir(file) + "/"} {
-				if linked[place] || len(group.Links) == 0 && place == file {
-					places = append(places, place)
-				}
+// place returns the file or the deepest directory that two thirds of the members are in.
+func (c *class) place() string {
+	placed := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool { return len(member.Places) == 0 })
+	counts, places := tally(placed, func(member *likeness.Case) (places []string) {
+		for _, file := range signablePlaces(member) {
+			places = append(places, file)
+			for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+				places = append(places, dir+"/")
 			}
 		}
 		return places
 	})
-	if places = slices.DeleteFunc(places, func(p string) bool { return counts[p]*2 < group.Landings() }); len(places) == 0 {
-		return "", ""
+	best := ""
+	for _, place := range places {
+		if counts[place]*3 >= len(placed)*2 && strings.HasPrefix(place, best) {
+			best = place
+		}
 	}
-	place := strings.TrimSuffix(places[max(0, slices.IndexFunc(places, func(p string) bool { return !text.IsTestFile(p) }))], "/")
-	if name = path.Base(place); text.IsCommonName(name) && path.Dir(place) != "." {
-		name = path.Base(path.Dir(place)) + "/" + name
+	const mostParts = 3
+	parts := strings.SplitAfter(best, "/")
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return strings.Join(parts[max(0, len(parts)-mostParts):], "")
+}
+
+// slug is the place and the words that most members share. They are sorted, so
+// that it stays the same whichever title the name was taken from.
+func (c *class) slug() string {
+	if c.given != nil && slugOf(c.given.Name) != "" {
+		return slugOf(c.given.Name)
 	}
-	return name, cmp.Or(strings.TrimSuffix(name, path.Ext(name)), name)
+	const most = 3
+	place := path.Base(c.place())
+	place = slugOf(strings.TrimSuffix(place, path.Ext(place)))
+	var words []string
+	for _, word := range evidence.Words(c.mechanism()) {
+		if len(words) < most && !strings.Contains(place, word) && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	slices.Sort(words)
+	return cmp.Or(slugOf(place+" "+strings.Join(words, " ")), "cluster-"+slugOf(c.Cases[0].ID.Short()))
 }
 
 // remedies open a title by saying what was done, where a name should say what is wrong.
@@ -97,16 +96,10 @@ var remedies = []string{"fix for ", "fix to ", "fixes ", "fixed ", "fix ", "avoi
 
 // problem returns a title without its prefixes.
 func problem(title string) string {
-	rest := escape.Line(text.ParseSubject(graph.Undone(title)).Rest)
+	rest := text.ParseSubject(text.Undone(title)).Rest
 	for _, opening := range remedies {
 		if len(rest) > len(opening) && strings.EqualFold(rest[:len(opening)], opening) {
 			rest = rest[len(opening):]
-		}
-	}
-	// "don't panic on x" names a problem once the negation is gone, and "don't lose x" does not.
-	for _, negation := range []string{"don't ", "do not "} {
-		if after, negated := strings.CutPrefix(rest, negation); negated && evidence.IsSymptomWord(strings.SplitN(after, " ", 2)[0]) {
-			rest = after
 		}
 	}
 	return strings.TrimSuffix(rest, ".")

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,28 +48,6 @@ type radarSeeds struct {
 	from    []string // what gave the targets
 	skipped []string // why something else did not
 	targets []radar.Target
-}
-
-// readSeeded reads the window, radar's targets, and the items that they name.
-func readSeeded(ctx context.Context, source churn.Source, window churn.Window, opts *Options) (*churn.Activity, radarSeeds, error) {
-	var seeds radarSeeds
-	if err := seeds.addReport(window, opts); err != nil {
-		return nil, seeds, err
-	}
-	q := churn.Query{Window: window, Refs: seeds.refs(), Labelled: []string{radarLabel}, Candidate: isCandidate}
-	activity, err := read(ctx, source, q)
-	if err != nil {
-		return nil, seeds, err
-	}
-	seeds.addIssue(activity, window)
-	if refs := seeds.refs(); len(refs) > len(q.Refs) {
-		more, err := read(ctx, source, churn.Query{Refs: refs})
-		if err != nil {
-			return nil, seeds, err
-		}
-		activity = activity.With(more)
-	}
-	return activity, seeds, nil
 }
 
 func (s *radarSeeds) addReport(window churn.Window, opts *Options) error {
@@ -157,10 +134,10 @@ func (s *radarSeeds) refs() []churn.Ref {
 
 // members returns the targets' items in the window, which are compared with the
 // rest even if their own words do not mark them as bugs.
-func (s *radarSeeds) members(index *history.Index) map[*history.Entry]bool {
+func (s *radarSeeds) members(index *history.Index, window churn.Window) map[*history.Entry]bool {
 	named := map[*history.Entry]bool{}
 	for _, ref := range s.refs() {
-		if e := index.Find(ref); e != nil && e.Active {
+		if e := index.Find(ref); e != nil && e.ActiveIn(window) {
 			named[e] = true
 		}
 	}
@@ -169,14 +146,14 @@ func (s *radarSeeds) members(index *history.Index) map[*history.Entry]bool {
 
 // confirm matches each target with the best cluster that has one of its items
 // or, if the source holds none of them, one of its paths.
-func (s *radarSeeds) confirm(index *history.Index, clusters []Cluster) Radar {
+func (s *radarSeeds) confirm(index *history.Index, window churn.Window, clusters []Cluster) Radar {
 	r := Radar{Targets: []RadarTarget{}}
 	confirmed := 0
 	for _, t := range s.targets {
 		target := RadarTarget{ID: t.ID, PriorOnly: []churn.Ref{}}
 		units := map[*history.Unit]bool{}
 		for _, ref := range t.Refs {
-			if unit := index.UnitOf(ref); unit != nil && unit.Head.Active {
+			if unit := index.UnitOf(ref); unit != nil && unit.Head.ActiveIn(window) {
 				units[unit] = true
 			} else if unit != nil || index.Activity().Measured(churn.Issues) {
 				target.PriorOnly = append(target.PriorOnly, ref)

@@ -6,44 +6,137 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/cluster/internal/graph"
+	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
 
+// A scan's fields are filled in the order in which they are declared.
 type scan struct {
-	graph  *graph.Graph
-	scorer *signature.Scorer
+	source churn.Source
 	opts   *Options
-	report *Report
-	// more holds what was read after the activity.
-	more      churn.Activity
-	linesRead map[churn.Ref]bool
+	within string // the directory that the scan is limited to, with its slash
+	window churn.Window
+
+	wanted   time.Time // when the history should begin
+	seeds    radarSeeds
+	activity *churn.Activity
+	notes    []string
+
+	corpus       *likeness.Corpus
+	recent, long period
+	classes      []*class
+	report       *Report
 }
 
-func newReport(index *history.Index, weights churn.Weights) *Report {
-	activity, window := index.Activity(), index.Window()
+// A period is a span over which classes are scored: the window, or the history.
+type period struct {
+	churn.Window
+	*signature.Scorer
+}
+
+func (s *scan) likenessOptions(index *history.Index) likeness.Options {
+	return likeness.Options{Named: s.seeds.members(index, s.window), Within: s.within, IssuesOnly: s.opts.IssuesOnly}
+}
+
+// rank groups what was read, and writes the report.
+func (s *scan) rank(ctx context.Context) error {
+	s.recent.Window, s.long.Window = s.window, historyOf(s.activity, s.wanted, s.window)
+	var steps errgroup.Group
+	steps.Go(func() (err error) {
+		if s.recent.Scorer, err = signature.NewScorer(s.activity, s.recent.Window); err != nil || s.long.Window == s.window {
+			s.long.Scorer = s.recent.Scorer
+			return err
+		}
+		s.long.Scorer, err = signature.NewScorer(s.activity, s.long.Window)
+		return err
+	})
+	steps.Go(func() error { return s.group(ctx) })
+	if err := steps.Wait(); err != nil {
+		return err
+	}
+	return s.write(ctx)
+}
+
+func (s *scan) group(ctx context.Context) error {
+	index, err := history.New(s.activity, s.long.Window)
+	if err != nil {
+		return err
+	}
+	if s.within != "" && !slices.ContainsFunc(index.Paths(), func(file string) bool { return strings.HasPrefix(file, s.within) }) {
+		return fmt.Errorf("no change in the history (%s) touches a file under %s: give a directory relative to the repository's root", index.Window(), s.within)
+	}
+	if s.corpus, err = likeness.New(ctx, index, s.likenessOptions(index)); err != nil {
+		return err
+	}
+	groups, err := s.corpus.Groups(ctx)
+	s.classes = make([]*class, len(groups))
+	for i, g := range groups {
+		s.classes[i] = &class{Group: g}
+	}
+	return err
+}
+
+// write makes the report of the classes.
+func (s *scan) write(ctx context.Context) error {
+	s.report = s.newReport()
+	bugs := s.countBugs()
+	s.report.Thin = bugs < thinBelow
+	recent, long, err := s.newClusters(ctx)
+	if err != nil {
+		return err
+	}
+	r := s.report
+	r.Radar = s.seeds.confirm(s.corpus.Index, s.window, recent)
+	ranked := len(recent)
+	if i := slices.IndexFunc(recent, func(c Cluster) bool { return !c.Ranked }); i >= 0 {
+		ranked = i
+	}
+	if s.opts.All {
+		r.Clusters, r.Classes = append(r.Clusters, recent...), append(r.Classes, long...)
+	} else {
+		top := cmp.Or(s.opts.Top, defaultTop)
+		watch := slices.DeleteFunc(recent[ranked:], func(c Cluster) bool { return c.faint })
+		r.Clusters = append(r.Clusters, recent[:min(ranked, top)]...)
+		r.Watch = append(r.Watch, watch[:min(len(watch), maxWatch)]...)
+		r.Classes = append(r.Classes, long[:min(len(long), max(top, minClasses))]...)
+	}
+	s.countUnclustered()
+	s.addNotes(bugs, ranked, len(long))
+	return cmp.Or(s.finish(r.Clusters, s.recent), s.finish(r.Watch, s.recent), s.finish(r.Classes, s.long))
+}
+
+func (s *scan) newReport() *Report {
+	a := s.activity
 	r := &Report{
-		Run: signature.RunID(window.End), Repo: activity.Repo, Window: window, Weights: cmp.Or(weights, churn.DefaultWeights()),
-		NotMeasured: append([]churn.Measure{}, activity.NotMeasured...), Gaps: append([]churn.Gap{}, activity.Gaps...),
-		Notes: []string{}, Clusters: []Cluster{}, Watch: []Cluster{}, Activity: activity,
+		Run: signature.RunID(s.window.End), Repo: a.Repo, Window: s.window, History: s.long.Window, Path: s.within,
+		Weights:     cmp.Or(s.opts.Weights, churn.DefaultWeights()),
+		NotMeasured: append([]churn.Measure{}, a.NotMeasured...), Gaps: append([]churn.Gap{}, a.Gaps...),
+		Notes: []string{}, Clusters: []Cluster{}, Watch: []Cluster{}, Classes: []Cluster{}, Activity: a,
 	}
 	var active []*history.Entry
-	kinds := map[churn.Kind]int{}
-	for _, e := range index.Entries() {
-		if e.Active && e.Original == nil {
+	for _, e := range s.corpus.Index.Entries() {
+		if e.ActiveIn(s.window) && (s.within == "" || e.Touches(s.within) || s.corpus.CaseOf(e.ID) != nil) {
 			active = append(active, e)
-			kinds[e.Kind]++
 		}
 	}
-	if r.Scanned.Commits = kinds[churn.Commit]; activity.Measured(churn.Issues) {
+	active = history.WithoutCopies(active)
+	kinds := map[churn.Kind]int{}
+	for _, e := range active {
+		kinds[e.Kind]++
+	}
+	if r.Scanned.Commits = kinds[churn.Commit]; a.Measured(churn.Issues) {
 		r.Scanned.Issues, r.Scanned.Pulls = churn.Counted(kinds[churn.Issue]), churn.Counted(kinds[churn.Pull])
 	}
-	r.Fixes = ids(history.Landings(active, text.Fix, window.End, window.Contains))
-	r.Reverts = ids(history.Landings(active, text.Revert, window.End, window.Contains))
+	r.Fixes = ids(history.Landings(active, text.Fix, s.window.End, s.window.Contains))
+	r.Reverts = ids(history.Landings(active, text.Revert, s.window.End, s.window.Contains))
 	return r
 }
 
@@ -55,159 +148,139 @@ func ids(entries []*history.Entry) []churn.Ref {
 	return refs
 }
 
-// rank finds and ranks the clusters in activity. From source it reads only changed lines.
-func rank(ctx context.Context, source churn.Source, activity *churn.Activity, window churn.Window, seeds radarSeeds, opts *Options) (*scan, error) {
-	index, err := history.New(activity, window)
-	if err != nil {
-		return nil, err
-	}
-	s := &scan{graph: graph.New(index, seeds.members(index)), scorer: (*signature.Scorer)(index), opts: opts, report: newReport(index, opts.Weights)}
-	if s.opts.IssuesOnly {
-		s.graph.Defects = slices.DeleteFunc(s.graph.Defects, func(n *graph.Node) bool { return n.Kind != churn.Issue })
-	}
-	if err := s.readLinkLines(ctx, source); err != nil {
-		return nil, err
-	}
-	bugs := s.countBugs()
-	s.report.Thin = bugs < thinBelow
-	groups, giant := s.graph.Groups()
-	all, err := s.newClusters(ctx, groups)
-	if err != nil {
-		return nil, err
-	}
-	all = withoutEchoes(all)
-	s.report.Radar = seeds.confirm(s.graph.Index, all)
-	ranked := len(all)
-	if i := slices.IndexFunc(all, func(c Cluster) bool { return !c.Ranked }); i >= 0 {
-		ranked = i
-	}
-	if s.opts.All {
-		s.report.Clusters = append(s.report.Clusters, all...)
-	} else {
-		s.report.Clusters = append(s.report.Clusters, all[:min(ranked, cmp.Or(s.opts.Top, defaultTop))]...)
-		rest := slices.DeleteFunc(all[ranked:], isFaint)
-		s.report.Watch = append(s.report.Watch, rest[:min(len(rest), maxWatch)]...)
-	}
-	s.countUnclustered()
-	s.addNotes(bugs, ranked, giant)
-	return s, s.addAdjacent()
-}
-
-func (s *scan) newClusters(ctx context.Context, groups []graph.Group) ([]Cluster, error) {
-	made, errs := make([]*Cluster, len(groups)), make([]error, len(groups))
-	history.Parallel(len(groups), func(i int) {
+// newClusters scores each class over the window and, if it is long-running, over the history.
+func (s *scan) newClusters(ctx context.Context) (recent, long []Cluster, err error) {
+	made, errs := make([][2]*Cluster, len(s.classes)), make([]error, len(s.classes))
+	history.Parallel(len(s.classes), func(i int) {
 		if errs[i] = ctx.Err(); errs[i] == nil {
-			made[i], errs[i] = s.newCluster(groups[i])
+			made[i][0], made[i][1], errs[i] = s.clustersOf(s.classes[i])
 		}
 	})
-	var all []Cluster
-	for _, c := range made {
-		if c != nil {
-			all = append(all, *c)
+	nameApart(made)
+	for _, pair := range made {
+		if pair[0] != nil {
+			recent = append(recent, *pair[0])
+		}
+		if pair[1] != nil {
+			long = append(long, *pair[1])
 		}
 	}
-	return all, cmp.Or(errs...)
+	return withoutEchoes(recent), withoutEchoes(long), cmp.Or(errs...)
 }
 
-// isFaint reports whether c is one fix whose origin is only inferred.
-func isFaint(c Cluster) bool {
-	return c.Kind == Regression && c.Landings == 1 && !slices.ContainsFunc(c.Origins, func(o Origin) bool { return o.Cited })
+// nameApart makes the slugs distinct. The oldest class keeps its own, so that later ones do not rename it.
+func nameApart(made [][2]*Cluster) {
+	taken := map[string]int{}
+	for _, pair := range made {
+		first := cmp.Or(pair[0], pair[1])
+		if first == nil {
+			continue
+		}
+		slug := first.Slug
+		if taken[slug]++; taken[slug] > 1 {
+			slug += "-" + strconv.Itoa(taken[slug])
+		}
+		for _, c := range pair {
+			if c != nil {
+				c.Slug, c.Signature.Cluster = slug, slug
+			}
+		}
+	}
 }
 
-// countBugs counts the fixes, reverts and bug reports, a pull request and its commits as one.
+// withoutEchoes sorts the clusters, and drops any whose listed items a better one already has as members.
+func withoutEchoes(all []Cluster) []Cluster {
+	slices.SortStableFunc(all, func(a, b Cluster) int {
+		return cmp.Or(b.tier()-a.tier(), b.Signals.Score-a.Signals.Score, len(b.Prior)-len(a.Prior), b.Landings-a.Landings,
+			b.Members[len(b.Members)-1].At.Compare(a.Members[len(a.Members)-1].At))
+	})
+	taken := map[churn.Ref]bool{}
+	return slices.DeleteFunc(all, func(c Cluster) bool {
+		if !slices.ContainsFunc(c.Members, func(m signature.Member) bool { return m.Listed && !taken[m.ID] }) {
+			return true
+		}
+		for _, m := range c.Members {
+			taken[m.ID] = true
+		}
+		return false
+	})
+}
+
+// tier puts first what is ranked, and then the return of a long-running class.
+func (c Cluster) tier() int {
+	switch {
+	case c.Ranked:
+		return 2
+	case c.LongRunning:
+		return 1
+	}
+	return 0
+}
+
+// countBugs counts the window's fixes, reverts and bug reports, a pull request and its commits as one.
 func (s *scan) countBugs() int {
 	pending := 0
-	for _, n := range s.graph.Defects {
-		if _, landed := n.Landed(s.report.Window.End); !landed && len(n.Unit.Entries) == 1 {
+	for _, c := range s.corpus.Cases {
+		if !c.Landed && c.ActiveIn(s.window) {
 			pending++
 		}
 	}
 	return pending + len(s.report.Fixes) + len(s.report.Reverts)
 }
 
-// withoutEchoes sorts the clusters, drops any whose listed items a better one
-// already has as members, and makes the slugs distinct.
-func withoutEchoes(all []Cluster) []Cluster {
-	slices.SortStableFunc(all, func(a, b Cluster) int {
-		if a.Ranked != b.Ranked {
-			return graph.CompareBools(b.Ranked, a.Ranked)
-		}
-		latest := func(c Cluster) int64 { return c.Members[len(c.Members)-1].At.Unix() }
-		return cmp.Or(b.Signals.Score-a.Signals.Score, b.Landings-a.Landings, cmp.Compare(latest(b), latest(a)))
-	})
-	taken, slugs := map[churn.Ref]bool{}, map[string]int{}
-	kept := all[:0]
-	for _, c := range all {
-		if !slices.ContainsFunc(c.Members, func(m signature.Member) bool { return m.Listed && !taken[m.ID] }) {
-			continue
-		}
-		for _, m := range c.Members {
-			taken[m.ID] = true
-		}
-		if slugs[c.Slug]++; slugs[c.Slug] > 1 {
-			c.Slug += "-" + strconv.Itoa(slugs[c.Slug])
-			c.Signature.Cluster = c.Slug
-		}
-		kept = append(kept, c)
-	}
-	return kept
-}
-
 func (s *scan) countUnclustered() {
-	shown := map[*history.Unit]bool{}
+	shown := map[*likeness.Case]bool{}
 	for _, c := range s.report.Clusters {
 		for _, m := range c.Members {
-			shown[s.graph.Index.UnitOf(m.ID)] = true
+			shown[s.corpus.CaseOf(m.ID)] = true
 		}
 	}
-	for _, n := range s.graph.Defects {
-		if !shown[n.Unit] {
-			shown[n.Unit] = true
+	for _, c := range s.corpus.Cases {
+		if !shown[c] && (c.IsFix() || !c.Landed) && isIn(c, s.window) {
 			s.report.Unclustered++
 		}
 	}
 }
 
-// addAdjacent looks for adjacent items only now, for the clusters that are reported.
-func (s *scan) addAdjacent() error {
-	for _, clusters := range [][]Cluster{s.report.Clusters, s.report.Watch} {
-		for i := range clusters {
-			result, err := s.scorer.Rescore(clusters[i].Signature, signature.Scope{MaxAdjacent: maxAdjacent})
-			if err != nil {
-				return err
-			}
-			clusters[i].Adjacent = result.Adjacent
+// finish adds what only the clusters that are reported need: their reasons and their adjacent items.
+func (s *scan) finish(clusters []Cluster, p period) error {
+	for i := range clusters {
+		c := &clusters[i]
+		result, err := p.Rescore(c.Signature, signature.Scope{MaxAdjacent: maxAdjacent})
+		if err != nil {
+			return err
 		}
+		c.Adjacent, c.Links = result.Adjacent, s.explain(c.class, p.Window)
+		c.class, c.faint = nil, false
 	}
 	return nil
 }
 
-func (s *scan) addNotes(bugs, ranked int, giant bool) {
-	note := func(line string) { s.report.Notes = append(s.report.Notes, line) }
-	wider := fmt.Sprintf("Try a wider window, such as -days %d.", widerWindow(s.report.Window.Days()))
+func (s *scan) addNotes(bugs, ranked, long int) {
+	r := s.report
+	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
 	switch {
-	case s.report.Thin:
-		note(fmt.Sprintf("Thin data: the window has %d fixes, reverts or bug reports, and a ranking needs %d. %s", bugs, thinBelow, wider))
+	case r.Thin:
+		note("Thin data: the window has %d fixes, reverts or bug reports, and a ranking needs %d. Try a window of %d days.", bugs, thinBelow, widerWindow(r.Window.Days()))
 	case ranked == 0:
-		note(fmt.Sprintf("No clear whack-a-mole pattern in this window: no cluster scores above %d on firm evidence. %s", floor, wider))
-	case ranked > len(s.report.Clusters):
-		note(fmt.Sprintf("Above %d but not shown: %s. See -top.", floor, text.Plural(ranked-len(s.report.Clusters), "more cluster")))
+		note("No clear whack-a-mole pattern in this window: no cluster scores above %d on firm evidence.", floor)
+	case ranked > len(r.Clusters):
+		note("Above %d but not shown: %s.", floor, text.Plural(ranked-len(r.Clusters), "more cluster"))
 	}
-	if giant {
-		note("Most of the window ran together in one giant cluster, so the file signal was dropped for it: it was clustered again by errors and explicit links only.")
-	} else if file := s.monolith(); file != "" {
-		note("Most of the window touches " + file + ", so the file signal was dropped for it, except beside specific evidence.")
+	if long > len(r.Classes) {
+		note("Long-running but not shown: %s.", text.Plural(long-len(r.Classes), "more class"))
 	}
-}
-
-// monolith returns the file that most of the window's landings touch, if there is one.
-func (s *scan) monolith() string {
-	for _, file := range s.graph.Index.Paths() {
-		if n := s.graph.Traffic(file); n >= graph.MinGiant && n*3 >= s.graph.Landings()*2 {
-			return file
-		}
+	if r.History.Start.After(s.wanted) {
+		note("The history is only %s, so slow classes are missed. A full clone gives a year of it, and GitHub gives as many days as you ask for, at a request for each fix.",
+			text.Plural(r.History.Days(), "day"))
 	}
-	return ""
+	if !s.activity.Measured(churn.Lines) {
+		note("The patches could not be read, as in a partial clone, so fixes were grouped by their messages and files alone.")
+	}
+	if s.activity.Measured(churn.Issues) && len(r.Classes) > 0 && r.History != r.Window {
+		note("Issues and pull requests were read for the window only, so the score of a long-running class is a lower bound.")
+	}
+	r.Notes = append(r.Notes, s.notes...)
 }
 
 func widerWindow(days int) int {

@@ -3,33 +3,41 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
+	"path"
+	"strings"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
-	"github.com/whackamole/whackamole/signature"
 )
 
 const (
 	floor       = 5 // a ranked cluster scores above it
 	thinBelow   = 5
 	defaultTop  = 3
+	minClasses  = 5
 	maxWatch    = 8
 	maxAdjacent = 100
+	// historyDays is how far back classes are formed.
+	historyDays = 365
 )
 
 // Options configure [Scan]. Nil means the defaults.
 type Options struct {
 	_ [0]func()
-	// Top is how many clusters are reported. The default is 3.
+	// Top is how many clusters are reported. The default is 3. As many
+	// long-running classes are, and at least 5.
 	Top int
 	// All reports every cluster: also those at or below the floor, lone reverts
 	// and regressions, and those of a thin window.
 	All bool
+	// HistoryDays is how far back from the window's end classes are formed. It is
+	// never less than the window. The default is 365 from a checkout, and the
+	// window from a source to which each commit costs a request.
+	HistoryDays int
+	// Path limits the scan to a directory of the repository.
+	Path string
 	// Weights replace the default ones.
 	Weights churn.Weights
 	// IssuesOnly forms clusters from bug reports alone.
@@ -38,129 +46,73 @@ type Options struct {
 	Files fs.FS
 	// RadarReport is the path of a radar report to use instead.
 	RadarReport string
+	// Group replaces the scan's own grouping. Its groups are signed, scored, named
+	// and reported as any others are.
+	Group func(context.Context, Candidates) ([]Group, error)
 }
 
-// Scan reads the window from source, and ranks the classes of bugs in it. A thin
-// window, one with no pattern and one that could be read only in part are all
-// results. The same history gives the same report, in whatever order it comes.
+// Scan reads the window and its history from source, and ranks the classes of
+// bugs in them. A thin window, one with no pattern and one that could be read
+// only in part are all results. The same history gives the same report, in
+// whatever order it comes.
 func Scan(ctx context.Context, source churn.Source, window churn.Window, opts *Options) (*Report, error) {
-	opts = cmp.Or(opts, &Options{})
+	s, err := newScan(source, window, cmp.Or(opts, &Options{}))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.read(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.rank(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.readWhatMembersNeed(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.regroup(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.describeOrigins(ctx); err != nil {
+		return nil, err
+	}
+	return s.report, nil
+}
+
+func newScan(source churn.Source, window churn.Window, opts *Options) (*scan, error) {
 	if err := cmp.Or(window.Validate(), opts.Weights.Validate()); err != nil {
 		return nil, err
 	}
-	if opts.Top < 0 {
+	within := strings.TrimPrefix(path.Clean(strings.ReplaceAll(opts.Path, `\`, "/"))+"/", "./")
+	switch {
+	case opts.Top < 0:
 		return nil, fmt.Errorf("cannot report the top %d clusters", opts.Top)
+	case opts.HistoryDays < 0:
+		return nil, fmt.Errorf("cannot read a history of %d days", opts.HistoryDays)
+	case !text.InRepository(within):
+		return nil, fmt.Errorf("the path %q is not in the repository: give a directory relative to its root", opts.Path)
 	}
-	window = churn.Window{Start: window.Start.UTC(), End: window.End.UTC()}
-	activity, seeds, err := readSeeded(ctx, source, window, opts)
-	if err != nil {
-		return nil, err
-	}
-	s, err := rank(ctx, source, activity, window, seeds, opts)
-	if err != nil {
-		return nil, err
-	}
-	if refs := s.oneSignalShort(); len(refs) > 0 {
-		more, err := read(ctx, source, churn.Query{Refs: refs})
-		if err != nil {
-			return nil, err
-		}
-		if s, err = rank(ctx, source, s.finish().Activity.With(more), window, seeds, opts); err != nil {
-			return nil, err
-		}
-	}
-	if err := s.readMemberLines(ctx, source); err != nil {
-		return nil, err
-	}
-	if err := s.describeOrigins(ctx, source); err != nil {
-		return nil, err
-	}
-	return s.finish(), nil
+	return &scan{source: source, opts: opts, within: within, window: churn.Window{Start: window.Start.UTC(), End: window.End.UTC()}}, nil
 }
 
-// oneSignalShort returns the pull requests whose files were not worth reading,
-// and now turn out to have a cluster's error or link: a path would make them members.
-func (s *scan) oneSignalShort() []churn.Ref {
-	var refs []churn.Ref
-	for _, c := range slices.Concat(s.report.Clusters, s.report.Watch) {
-		for _, m := range c.Adjacent {
-			if it := s.graph.Index.Find(m.ID).Item; m.Matches[0].Signal != signature.Path && len(it.Files) == 0 && !isCandidate(*it) {
-				refs = append(refs, m.ID)
-			}
-		}
-	}
-	return refs
-}
+// Change says what a commit or pull request does. Values may be added.
+type Change string
 
-// read is source.Activity, with a guard against a source that answers nothing.
-func read(ctx context.Context, source churn.Source, q churn.Query) (*churn.Activity, error) {
-	if source == nil {
-		return nil, errors.New("no source to read")
-	}
-	activity, err := source.Activity(ctx, q)
-	if err == nil && activity == nil {
-		err = fmt.Errorf("source %T returned neither an activity nor an error", source)
-	}
-	return activity, err
-}
+// The kinds of change.
+const (
+	Fix     Change = "fix"
+	Revert  Change = "revert"
+	Neither Change = "neither"
+)
 
-func changeOf(it churn.Item) text.Change { return text.Classify(text.Message(it.Title, it.Body)) }
-
-// isCandidate picks the items whose files can tie them to a cluster.
-func isCandidate(it churn.Item) bool {
-	_, merged := it.First(churn.Merged)
-	return it.Kind != churn.Pull || merged || changeOf(it) != text.Other
-}
-
-// add takes in a further reading.
-func (s *scan) add(more *churn.Activity) {
-	s.more.Items, s.more.Gaps = append(s.more.Items, more.Items...), append(s.more.Gaps, more.Gaps...)
-}
-
-// finish returns the report, with all that was read.
-func (s *scan) finish() *Report {
-	if r := s.report; len(s.more.Items)+len(s.more.Gaps) > 0 {
-		r.Activity = r.Activity.With(&s.more)
-		r.Gaps = append([]churn.Gap{}, r.Activity.Gaps...)
+// Classify judges a commit or pull request by its title and body, as every score
+// does. A tool that counts with it gets the same numbers.
+func Classify(title, body string) Change {
+	switch text.Classify(title, body) {
+	case text.Fix:
+		return Fix
+	case text.Revert:
+		return Revert
+	default:
+		return Neither
 	}
-	return s.report
-}
-
-// describeOrigins reads the origins that are older than the window.
-func (s *scan) describeOrigins(ctx context.Context, source churn.Source) error {
-	r := s.report
-	var (
-		unknown []*Origin
-		refs    []churn.Ref
-	)
-	for _, c := range slices.Concat(r.Clusters, r.Watch) {
-		for i, o := range c.Origins {
-			if o.At.IsZero() {
-				unknown, refs = append(unknown, &c.Origins[i]), append(refs, o.ID)
-			}
-		}
-	}
-	if len(refs) == 0 {
-		return nil
-	}
-	older, err := read(ctx, source, churn.Query{Refs: refs})
-	if err != nil {
-		return err
-	}
-	// The scores are settled, so a gap in this reading costs only a title.
-	s.add(&churn.Activity{Items: older.Items})
-	index, err := history.New(older, r.Window)
-	if err != nil {
-		return err
-	}
-	for _, o := range unknown {
-		if e := index.Find(o.ID); e != nil {
-			o.describe(e)
-		}
-	}
-	return nil
-}
-
-func (o *Origin) describe(e *history.Entry) {
-	o.ID, o.Title, o.URL, o.At = e.ID, e.Subject, e.URL, e.At
 }

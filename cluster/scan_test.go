@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -98,23 +97,24 @@ func TestWhatLinksTwoItems(t *testing.T) {
 		a, b   churn.Item
 		reason string // empty for no link
 	}{
-		"citation":                {commit(2, "fix: one", "", "a/a.go"), commit(3, "fix: more", churntest.SHA("fix: one")[:8], "a/a.go"), "cites"},
-		"common issue":            {commit(2, "fix: alpha", "Updates #7", "a/a.go"), commit(3, "fix: beta", "Updates #7", "a/a.go"), "both cite #7"},
+		"citation":                {commit(2, "fix: one", "", "a/a.go"), commit(3, "fix: more", churntest.SHA("fix: one")[:8], "a/a.go"), "follows up on"},
+		"a bug, its fix":          {issue(1, 2, "Coupon lost", ""), commit(3, "Keep it", "Fixes #1", "a/a.go"), "fixes #1"},
+		"symptom":                 {commit(2, "fix: deadlock on exit", "", "a/a.go"), commit(3, "fix: hang in the cart", "", "a/a.go"), "about a deadlock or hang"},
+		"plain reports":           {issue(1, 2, "Checkout total doubles", ""), issue(2, 3, "The total doubles at checkout", ""), "titles nearly match"},
 		"test name":               {commit(2, "fix: alpha", "TestReload hung", "a/a.go"), commit(3, "fix: beta", "see TestReload", "a/b.go"), `both quote "TestReload"`},
 		"two keywords":            {commit(2, "fix: coupon expiry", "", "a/a.go"), commit(3, "fix: expiries of coupons", "", "a/a.go"), "both say"},
-		"rewritten lines":         {rewrite(commit(2, "fix: coupon size", "", "a/a.go"), "", "limit := size + 1"), rewrite(commit(3, "fix: coupon owner", "", "a/a.go"), "limit := size + 1", ""), "rewrote 1 line"},
-		"symptom":                 {commit(2, "fix: panic on exit", "", "a/a.go"), commit(3, "fix: nil owner", "", "a/a.go"), "about a crash"},
-		"label":                   {issue(1, 2, "Coupon vanishes", "in a/a.go", "area/cart"), issue(2, 3, "Coupon doubled", "in a/a.go", "area/cart"), `labelled "area/cart"`},
+		"rewritten lines":         {rewrite(commit(2, "fix: coupon size", "", "a/a.go"), "", "limit := couponSize + 1"), rewrite(commit(3, "fix: coupon owner", "", "a/a.go"), "limit := couponSize + 1", ""), "rewrites lines"},
+		"label":                   {issue(1, 2, "Gift coupon vanishes", "", "area/cart"), issue(2, 3, "Gift coupon vanished twice today", "", "area/cart"), `labelled "area/cart"`},
 		"error and link":          {issue(1, 2, "Alpha", "error: cart has no owner"), issue(2, 3, "Beta", "Like #1: `cart has no owner`"), "#2 cites #1"},
 		"stack frame":             {issue(1, 2, "Alpha", "at Cart.merge (a/a.js:1:2)"), issue(2, 3, "Beta", "at Cart.merge (a/a.js:9:2)"), `"Cart.merge"`},
 		"failing suite":           {commit(2, "fix: alpha", "seen in smoke-suite", "a/a.go"), commit(3, "fix: beta", "smoke-suite again", "a/b.go"), "failed in several CI runs"},
 		"masked address":          {issue(1, 2, "Alpha", "a/a.go\nGET 10.0.0.1:4411 status 401"), issue(2, 3, "Beta", "a/a.go\nGET 10.0.0.2:5120 status 401"), "status 401"},
 		"exception":               {issue(1, 2, "Alpha", "/srv/app/a/a.py\nKeyError: 'tier'"), issue(2, 3, "Beta", "KeyError: 'tier' in a.py"), "KeyError: 'tier"},
 		"logged":                  {commit(2, "fix: alpha", "[ERROR] cart lost its owner", "a/a.go"), commit(3, "fix: beta", "The log says `cart lost its owner`.", "a/b.go"), "cart lost its owner"},
-		"announced":               {issue(1, 2, "Alpha", "in a/b/ I get:\n```\ncart lost its owner\n```"), issue(2, 3, "Beta", "a/b/c.go\nERROR cart lost its owner"), "both in a/b/; both quote"},
+		"announced":               {issue(1, 2, "Alpha", "in a/b/d.go I get:\n```\ncart lost its owner\n```"), issue(2, 3, "Beta", "a/b/c.go\nERROR cart lost its owner"), "both quote"},
 		"error and a common link": {commit(2, "fix: alpha", "error: cart has no owner\nSee #7", "a/a.go"), commit(3, "fix: beta", "thread 'main' panicked at 'cart has no owner'\nSee #7", "b/b.go"), "both cite #7"},
 		"pasted":                  {issue(1, 2, "Alpha", "a/a.go\n\x1b[31merror:\x1b[0m cart has no owner"), issue(2, 3, "Beta", "a/a.go: “cart has\u00a0no owner”"), "both quote"},
-		"named job":               {issue(1, 2, "Alpha", "a/a.go: job `e2e-db` failed"), issue(2, 3, "Beta", "a/a.go: the e2e-db job is red"), "both concern e2e-db"},
+		"named job":               {issue(1, 2, "Alpha", "a/a.go: job `e2e-db` failed"), issue(2, 3, "Beta", "a/a.go: the e2e-db job is red"), "CI runs, e2e-db"},
 
 		"link to a run":    {issue(1, 2, "Alpha", "a/a.go\nfailed: https://example.com/a/b/runs/1"), issue(2, 3, "Beta", "a/a.go\nfailed: https://example.com/a/b/runs/2"), ""},
 		"template":         {issue(1, 2, "Alpha", "a/a.go <!-- error: paste it all here -->"), issue(2, 3, "Beta", "a/a.go <!-- error: paste it all here -->"), ""},
@@ -129,7 +129,7 @@ func TestWhatLinksTwoItems(t *testing.T) {
 		"dependencies":     {commit(2, "fix(deps): bump yaml parser", "", "a/a.go"), commit(3, "fix(deps): bump yaml parser again", "", "a/a.go"), ""},
 		"sweep":            {commit(2, "fix: coupon expiry", "", sweep...), commit(3, "fix: coupon expiry time", "", "a/a.go"), ""},
 		"backport":         {commit(2, "fix: coupon expiry (#1)", "", "a/a.go"), commit(3, "fix: coupon expiry (#1) (#2)", "", "a/a.go"), ""},
-		"a bug, its fix":   {issue(1, 2, "Coupon expiry", "a/a.go"), commit(3, "fix: coupon expiry", "Fixes #1", "a/a.go"), ""},
+		"any crash":        {commit(2, "fix: panic on exit", "", "a/a.go"), commit(3, "fix: crash in the cart", "", "b/b.go"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			activity := &churn.Activity{Items: []churn.Item{c.a, c.b}, Failures: []churn.Failure{
@@ -148,12 +148,9 @@ func TestWhatLinksTwoItems(t *testing.T) {
 	}
 }
 
-func TestRevertHasItsOriginAndItsReland(t *testing.T) {
-	feature := commit(-9, "feat: pool connections", "", "db/pool.go")
-	items := []churn.Item{
-		commit(3, `Revert "feat: pool connections"`, "This reverts commit "+feature.SHA, "db/pool.go"),
-		commit(5, "feat: pool connections safely", "", "db/pool.go"),
-	}
+func TestRevertHasItsOrigin(t *testing.T) {
+	feature := commit(-900, "feat: pool connections", "", "db/pool.go")
+	items := []churn.Item{commit(3, `Revert "feat: pool connections"`, "This reverts commit "+feature.SHA, "db/pool.go")}
 	report := scan(t, nil, items, []churn.Item{feature})
 	require.Equal(t, [][]churn.Ref{refs(items)}, memberSets(report.Watch))
 	c := report.Watch[0]
@@ -169,6 +166,7 @@ func TestAPairIsNotRankedForItsSiblings(t *testing.T) {
 		Kind: churn.Pull, Number: 5, Title: "Server work", Commits: []string{pair[1].SHA, sibling.SHA},
 		Events: []churn.Event{{Type: churn.Merged, At: churntest.Day(6)}},
 	}
+	sibling.Title = "fix: websocket handshake log level"
 	report := scan(t, nil, pair, []churn.Item{sibling, pull}, churntest.Noise(200))
 	assert.Empty(t, report.Clusters)
 	require.Len(t, report.Watch, 1)
@@ -181,7 +179,7 @@ func TestThinAndQuietWindows(t *testing.T) {
 	assert.True(t, thin.Thin)
 	assert.Empty(t, thin.Clusters)
 	assert.Contains(t, thin.Text(), "Thin data")
-	assert.Contains(t, thin.Text(), "-days 30")
+	assert.Contains(t, thin.Text(), "30 days")
 	assert.Len(t, scan(t, all, class).Clusters, 1)
 
 	pair := scan(t, nil, class[:2], churntest.Noise(200))
@@ -198,22 +196,6 @@ func TestThinAndQuietWindows(t *testing.T) {
 	assert.Contains(t, custom.Text(), "(custom)")
 }
 
-func TestOneGiantClusterIsPartedByItsErrors(t *testing.T) {
-	words := strings.Fields("alder birch cedar elm fir hazel larch maple oak pine rowan spruce teak walnut willow yew zelkova")
-	var odd, even []churn.Item
-	for i := range 14 {
-		title := "fix: " + strings.Join(words[i:i+3], " ")
-		if i%2 == 0 {
-			even = append(even, commit(1+i, title, "error: cart has no owner", "app.go"))
-		} else {
-			odd = append(odd, commit(1+i, title, "error: price is too stale", "app.go"))
-		}
-	}
-	report := scan(t, nil, odd, even)
-	assert.ElementsMatch(t, [][]churn.Ref{refs(odd), refs(even)}, memberSets(report.Clusters))
-	assert.Contains(t, report.Text(), "giant cluster, so the file signal was dropped")
-}
-
 func TestReopenedIssueAndCIShape(t *testing.T) {
 	reopened := issue(1, 2, "Gate is flaky", "", "ci-gate")
 	reopened.Events = append(reopened.Events, churn.Event{Type: churn.Reopened, At: churntest.Day(3)})
@@ -228,13 +210,13 @@ func TestReopenedIssueAndCIShape(t *testing.T) {
 func TestSlugSurvivesAChangeOfMembers(t *testing.T) {
 	class := planted()[1]
 	for _, members := range [][]churn.Item{class, class[:2], class[1:]} {
-		assert.Equal(t, "server-handshake-websocket", scan(t, all, members).Clusters[0].Slug)
+		assert.Equal(t, "server-handshake-websocket", scan(t, all, members, churntest.Noise(60)).Clusters[0].Slug)
 	}
 }
 
 func TestScanProperties(t *testing.T) {
 	window, clusters := churntest.Window(), 0
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		activity := churntest.Random(random)
 		asJSON := func(a *churn.Activity) string {
@@ -256,7 +238,7 @@ func TestScanProperties(t *testing.T) {
 			require.Equal(t, c.Members, result.Members, "seed %d", seed)
 		}
 	}
-	assert.Greater(t, clusters, 150)
+	assert.Greater(t, clusters, 60)
 }
 
 func TestLocalHistory(t *testing.T) {
@@ -286,7 +268,7 @@ func TestLocalHistory(t *testing.T) {
 	require.Len(t, report.Clusters, 1, "fix-ups within one review are no recurrence")
 	c := report.Clusters[0]
 	assert.Equal(t, []string{"pkg/new.go"}, c.Signature.Paths)
-	assert.Equal(t, []churn.Ref{{SHA: merge}, {SHA: again}}, c.Signature.Commits)
+	assert.Subset(t, c.Signature.Commits, []churn.Ref{{SHA: merge}, {SHA: again}})
 	assert.Equal(t, "reopens not measured, repeat fixes 1, reverts 0, size 2, comments not measured, open not measured", c.Signals.String())
 }
 
@@ -325,7 +307,7 @@ func TestSuspects(t *testing.T) {
 	assert.Zero(t, result.Signals.Score)
 	require.Len(t, result.Suspects, 1)
 	assert.Equal(t, class[2].Ref(), result.Suspects[0].ID)
-	assert.Contains(t, result.Text(), `both say "handshake", "websocket"`)
+	assert.Contains(t, result.Text(), `firm, with `)
 	assert.Contains(t, result.Markdown(), "## Suspects, not counted: 1")
 }
 

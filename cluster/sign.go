@@ -3,139 +3,160 @@ package cluster
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/cluster/internal/graph"
+	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
-	"github.com/whackamole/whackamole/signature"
 )
 
 const (
-	maxPaths  = 12
-	maxErrors = 3
-	minError  = 8 // bytes; a shorter literal would match by chance
+	maxPaths  = 16
+	maxErrors = 4
+	// membersPerStranger is how many members a signature must recognise for each other item that it admits.
+	membersPerStranger = 12
+	// maxHolders is how many items of the history may hold a string of a signature.
+	maxHolders = 300
 )
 
-// signature lists the group's items, with the paths and errors that they share.
-func (s *scan) signature(group graph.Group) signature.Signature {
-	sig := signature.Signature{
-		Run: s.report.Run, Window: s.report.Window, Weights: s.report.Weights,
-		Paths: s.paths(group), Errors: s.errors(group),
-	}
-	listed := map[*history.Entry]bool{}
-	for _, n := range group.Nodes {
-		listed[n.Entry] = true
-		if n.Unit.Head.Kind == churn.Pull {
-			listed[n.Unit.Head] = true
-		}
-		// A pull request's only commit is the same change under another name.
-		if n.Kind == churn.Pull && len(n.Unit.Entries) == 2 {
-			listed[n.Unit.Entries[0]], listed[n.Unit.Entries[1]] = true, true
+// tally counts the cases that have each key.
+func tally(cases []*likeness.Case, keys func(*likeness.Case) []string) (counts map[string]int, mostFirst []string) {
+	counts = map[string]int{}
+	for _, c := range cases {
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(keys(c)))) {
+			counts[key]++
 		}
 	}
-	for _, l := range group.Links {
-		// A re-land cites nothing, so only its listing makes it a member.
-		if !l.Later.Defect && !l.Redone {
-			listed[l.Later.Entry] = true
-		}
-	}
-	for _, e := range slices.SortedFunc(maps.Keys(listed), history.ByOrder) {
-		if e.Kind == churn.Commit {
-			sig.Commits = append(sig.Commits, e.ID)
-		} else {
-			sig.Issues = append(sig.Issues, e.ID)
-		}
-	}
-	return sig
+	return counts, slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
 
-// tally counts, for each key, the group's landings that have it.
-func tally[K cmp.Ordered](group graph.Group, keys func(*graph.Node) []K) (counts map[K]int, mostFirst []K) {
-	type holding struct {
-		key     K
-		landing int
+// A trial tries signatures on the history, as if they listed nothing: an item
+// then needs both a path and a string.
+type trial struct {
+	own     map[*history.Unit]bool
+	holders map[string][]*history.Entry
+	// citing are the items that refer to a member, and so need only a path.
+	citing []*history.Entry
+}
+
+// sign chooses the paths and strings that recognise most of a class's cases, and
+// few other items, so that the signature can match the next bug.
+func (s *scan) sign(c *class) (paths, literals []string) { return sign(s.corpus, c.Cases) }
+
+func sign(corpus *likeness.Corpus, cases []*likeness.Case) (paths, literals []string) {
+	t := trial{own: map[*history.Unit]bool{}, holders: map[string][]*history.Entry{}}
+	for _, c := range cases {
+		t.own[c.Unit], t.citing = true, append(t.citing, corpus.Index.Citing(c.ID)...)
 	}
-	counts, seen := map[K]int{}, map[holding]bool{}
-	for _, n := range group.Nodes {
-		for _, key := range keys(n) {
-			if h := (holding{key, n.Landing}); !seen[h] {
-				seen[h] = true
-				counts[key]++
+	candidates := slices.DeleteFunc(corpus.Literals(cases), func(literal string) bool {
+		for e := range corpus.Index.Containing(literal) {
+			if t.holders[literal] = append(t.holders[literal], e); len(t.holders[literal]) > maxHolders+2*len(cases) {
+				return true
 			}
 		}
+		return false
+	})
+	paths = files(cases)
+	literals = t.chooseLiterals(paths, candidates)
+	if len(literals) > 0 {
+		paths = t.widen(paths, literals, cases)
 	}
-	return counts, slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return slices.Sorted(slices.Values(paths)), slices.Sorted(slices.Values(literals))
 }
 
-// paths returns the files that hold the group together and, for a member with
-// none of those, its own. A busy file is left out where another will do, as all
-// that touches it would be adjacent.
-func (s *scan) paths(group graph.Group) []string {
-	counts, files := tally(group, func(n *graph.Node) []string { return n.Places })
-	files = slices.DeleteFunc(files, func(file string) bool { return !signable(file) })
-	busy := func(file string) bool { return s.graph.IsHub(file) && counts[file]*2 < s.graph.Traffic(file) }
+// files returns those that the cases share and, for a case with none of them, its own.
+func files(cases []*likeness.Case) []string {
+	counts, ranked := tally(cases, signablePlaces)
 	var chosen []string
-	for _, file := range files {
-		if counts[file] > 1 && !busy(file) && len(chosen) < maxPaths {
+	for _, file := range ranked {
+		needed := slices.ContainsFunc(cases, func(c *likeness.Case) bool {
+			places := signablePlaces(c)
+			return slices.Contains(places, file) && !slices.ContainsFunc(places, func(p string) bool { return slices.Contains(chosen, p) })
+		})
+		if len(chosen) == maxPaths {
+			break
+		} else if needed || counts[file] > 1 && counts[file]*3 >= len(cases) {
 			chosen = append(chosen, file)
 		}
 	}
-	for _, l := range group.Links {
-		// A directory is wide, so it stands only for a member that has no file.
-		needed := !strings.HasSuffix(l.Place, "/") || len(l.Earlier.Places) == 0 || len(l.Later.Places) == 0
-		if signable(l.Place) && needed && !slices.Contains(chosen, l.Place) && len(chosen) < maxPaths {
-			chosen = append(chosen, l.Place)
-		}
+	return chosen
+}
+
+// signablePlaces returns the files of c that a signature may hold: its tests only if it has no others.
+func signablePlaces(c *likeness.Case) []string {
+	all := slices.DeleteFunc(slices.Clone(c.Places), func(file string) bool { return !text.InRepository(file) })
+	if product := slices.DeleteFunc(slices.Clone(all), text.IsTestFile); len(product) > 0 {
+		return product
 	}
-	for _, n := range group.Nodes {
-		if len(chosen) >= maxPaths || slices.ContainsFunc(chosen, n.Touches) {
+	return all
+}
+
+// admitted counts the members and the strangers that a signature matches.
+func (t trial) admitted(paths, literals []string, also ...*history.Entry) (members, strangers int) {
+	seen := map[*history.Unit]bool{}
+	lists := [][]*history.Entry{also}
+	for _, literal := range literals {
+		lists = append(lists, t.holders[literal])
+	}
+	for _, e := range slices.Concat(lists...) {
+		if seen[e.Root().Unit] || !slices.ContainsFunc(paths, func(p string) bool { return e.Unit.Head.Touches(p) || e.Touches(p) || text.NamesPath(e.Text, p) }) {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(n.Places), func(file string) bool { return !signable(file) })
-		for _, lesser := range []func(string) bool{busy, text.IsTestFile} {
-			if better := slices.DeleteFunc(slices.Clone(own), lesser); len(better) > 0 {
-				own = better
+		if seen[e.Root().Unit] = true; t.own[e.Root().Unit] {
+			members++
+		} else if !e.Bookkeeping {
+			strangers++
+		}
+	}
+	return members, strangers
+}
+
+// chooseLiterals adds, one at a time, the string that gains most.
+func (t trial) chooseLiterals(paths, candidates []string) (chosen []string) {
+	for worth := 1; len(chosen) < maxErrors; {
+		best := ""
+		for _, literal := range candidates {
+			members, strangers := t.admitted(paths, append(slices.Clip(chosen), literal))
+			if members-2*strangers > worth && strangers*membersPerStranger <= members {
+				best, worth = literal, members-2*strangers
 			}
 		}
-		chosen = append(chosen, own[:min(len(own), maxPaths-len(chosen))]...)
-	}
-	slices.Sort(chosen)
-	return slices.Compact(chosen)
-}
-
-// signable reports whether a signature may hold the path.
-func signable(file string) bool {
-	return file != "" && text.InRepository(file)
-}
-
-// errors returns literal parts of the messages that two or more members quote.
-func (s *scan) errors(group graph.Group) []string {
-	counts, numbers := tally(group, func(n *graph.Node) []int { return n.Errors })
-	var literals []string
-	for _, number := range numbers {
-		if counts[number] < 2 || len(literals) == maxErrors {
+		if best == "" {
 			break
 		}
-		literal := s.graph.Catalog.Message(number).Literal
-		overlaps := slices.ContainsFunc(literals, func(l string) bool { return strings.Contains(l, literal) || strings.Contains(literal, l) })
-		if s.graph.IsRareError(number) && len(literal) >= minError && !overlaps && s.isTelling(literal, group) {
-			literals = append(literals, literal)
-		}
+		chosen = append(chosen, best)
 	}
-	slices.Sort(literals)
-	return literals
+	return chosen
 }
 
-// isTelling reports whether a member has the literal, and few other items do.
-func (s *scan) isTelling(literal string, group graph.Group) bool {
-	holders := 0
-	for range s.graph.Index.Containing(literal) {
-		if holders++; holders > graph.Stock+2*len(group.Nodes) {
-			return false
+// widen puts a directory in place of its files where that admits few more
+// strangers: the next bug is often in a file that has had none.
+func (t trial) widen(paths, literals []string, cases []*likeness.Case) []string {
+	inDir := map[string]map[string]bool{}
+	for _, c := range cases {
+		for _, file := range signablePlaces(c) {
+			for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+				if inDir[dir+"/"] == nil {
+					inDir[dir+"/"] = map[string]bool{}
+				}
+				inDir[dir+"/"][file] = true
+			}
 		}
 	}
-	return slices.ContainsFunc(group.Nodes, func(n *graph.Node) bool { return strings.Contains(n.Text, literal) })
+	_, citingBefore := t.admitted(paths, nil, t.citing...)
+	// The deepest come first, and a parent is tried only if it holds more files.
+	for _, dir := range slices.SortedFunc(maps.Keys(inDir), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+		rest := slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return strings.HasPrefix(p, dir) })
+		addsNothing := slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(p, dir) && len(inDir[p]) == len(inDir[dir]) })
+		if len(inDir[dir]) < 2 || addsNothing {
+			continue
+		}
+		wider := append(rest, dir)
+		if members, strangers := t.admitted(wider, literals, t.citing...); (strangers-citingBefore)*membersPerStranger <= members && len(wider) <= maxPaths {
+			paths = wider
+		}
+	}
+	return paths
 }

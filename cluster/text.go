@@ -16,6 +16,8 @@ import (
 const (
 	maxTitle      = 100
 	shownAdjacent = 3
+	shownPrior    = 3
+	shownMembers  = 6
 )
 
 // A page collects lines that are safe on a terminal.
@@ -33,41 +35,75 @@ func (r *Report) Text() string {
 		p.line(0, line)
 	}
 	for i, c := range r.Clusters {
-		p.line(0)
-		p.line(0, fmt.Sprintf("#%d", i+1), c.Name, fmt.Sprintf("score %d", c.Signals.Score), "("+c.Signals.String()+")")
-		p.line(4, c.Summary())
-		p.timeline(c)
+		p.cluster(fmt.Sprintf("#%d", i+1), c, len(c.Members))
 		if len(c.Adjacent) > 0 {
 			p.line(4, "adjacent, not counted: "+adjacentLine(c.Adjacent))
 		}
-	}
-	for i, note := range r.Notes {
-		if i == 0 {
-			p.line(0)
-		}
-		p.line(0, note)
 	}
 	if len(r.Watch) > 0 {
 		p.line(0)
 		p.line(0, "Watch")
 	}
 	for _, c := range r.Watch {
-		p.line(2, "- "+c.Name, fmt.Sprintf("score %d", c.Signals.Score), "("+c.Kind.words()+")")
-		p.timeline(c)
+		p.line(2, "- "+c.Name, fmt.Sprintf("score %d", c.Signals.Score), "("+c.news()+")")
+		p.timeline(c, shownMembers)
+	}
+	if len(r.Classes) > 0 {
+		p.line(0)
+		p.line(0, r.classesHeading())
+	}
+	for i, c := range r.Classes {
+		if above := r.rankOf(c); above > 0 {
+			p.line(0, fmt.Sprintf("Class %d is #%d above.", i+1, above))
+		} else {
+			p.cluster(fmt.Sprintf("Class %d", i+1), c, shownMembers)
+		}
 	}
 	p.line(0)
+	for _, note := range r.Notes {
+		p.line(0, note)
+	}
 	p.line(0, fmt.Sprintf("Adjacent / unclustered: %d", r.Unclustered))
 	return p.String()
 }
 
-func (p *page) timeline(c Cluster) {
+func (r *Report) classesHeading() string {
+	return "Long-running classes, scored over " + text.Plural(r.History.Days(), "day")
+}
+
+// rankOf returns the place of the cluster that has all of a class, or 0.
+func (r *Report) rankOf(class Cluster) int {
+	return 1 + slices.IndexFunc(r.Clusters, func(c Cluster) bool { return c.Slug == class.Slug && len(c.Prior) == 0 })
+}
+
+func (p *page) cluster(label string, c Cluster, most int) {
+	p.line(0)
+	p.line(0, label, c.Name, fmt.Sprintf("score %d", c.Signals.Score), "("+c.Signals.String()+")")
+	p.line(4, c.Summary())
+	p.timeline(c, most)
+}
+
+// timeline lists a cluster's origins, its last prior members, and the last most of its members.
+func (p *page) timeline(c Cluster, most int) {
 	const reasonIndent = 4 + len(time.DateOnly) + 2
+	members := c.Timeline()
+	if len(members) > most {
+		p.line(4, fmt.Sprintf("… %d earlier, since %s", len(members)-most, day(members[0].At)))
+		members, c.Origins = members[len(members)-most:], nil
+	}
+	if left := len(c.Prior) - shownPrior; left > 0 {
+		p.line(4, fmt.Sprintf("… %d more prior, since %s", left, day(c.Prior[0].At)))
+		c.Prior = c.Prior[left:]
+	}
+	for _, m := range c.Prior {
+		p.line(4, day(m.At), m.ID.Short(), escape.Shorten(m.Title, maxTitle), "[prior only]")
+	}
 	for _, o := range c.Origins {
 		p.line(4, day(o.At), o.ID.Short(), "origin: "+escape.Shorten(cmp.Or(o.Title, "not read"), maxTitle))
 		p.line(reasonIndent, "↳ "+o.Reason)
 	}
 	why := c.reasons()
-	for _, m := range c.Timeline() {
+	for _, m := range members {
 		p.line(4, day(m.At), m.ID.Short(), escape.Shorten(m.Title, maxTitle)+earnings(m))
 		for _, reason := range why[m.ID] {
 			p.line(reasonIndent, "↳ "+reason)
@@ -76,7 +112,7 @@ func (p *page) timeline(c Cluster) {
 }
 
 func (r *Report) heading() string {
-	return fmt.Sprintf("Churn — %s — %s — window %s", r.Run, cmp.Or(r.Repo, "local repository"), r.Window)
+	return fmt.Sprintf("Churn — %s — %s — window %s", r.Run, strings.TrimSpace(cmp.Or(r.Repo, "local repository")+" "+r.Path), r.Window)
 }
 
 // preamble says what was read, what was not, and how it was scored.
@@ -123,13 +159,34 @@ func (k Kind) words() string {
 		return "a fix that did not hold"
 	case Reverted:
 		return "a reverted change"
+	case OneBug:
+		return "one bug"
 	}
 	return "a " + strings.ReplaceAll(string(k), "-", " ")
 }
 
-// Summary returns one line with the cluster's kind, landings, authors and slug.
+// news says why a cluster is watched.
+func (c Cluster) news() string {
+	if c.LongRunning {
+		return "a long-running class is back: " + c.pace()
+	}
+	return c.Kind.words()
+}
+
+func (c Cluster) pace() string {
+	return fmt.Sprintf("%s, %.1f a month, the last on %s", text.Plural(c.Fixes, "fix"), c.FixesPerMonth, day(c.LastFix))
+}
+
+// Summary returns one line with the cluster's kind, landings, authors and slug,
+// and for a long-running class its rate and its last fix.
 func (c Cluster) Summary() string {
-	parts := []string{c.Kind.words(), text.Plural(c.Landings, "landing")}
+	parts := []string{c.Kind.words()}
+	if !c.LongRunning || c.Landings != c.Fixes {
+		parts = append(parts, text.Plural(c.Landings, "landing"))
+	}
+	if c.LongRunning {
+		parts = append(parts, c.pace())
+	}
 	if c.Authors > 0 {
 		parts = append(parts, text.Plural(c.Authors, "author"))
 	}
@@ -138,6 +195,9 @@ func (c Cluster) Summary() string {
 	}
 	if !c.Ranked {
 		parts = append(parts, "watch only")
+	}
+	if c.Supplied {
+		parts = append(parts, "grouped by a reader")
 	}
 	if c.Radar != "" {
 		parts = append(parts, "class "+c.Radar)
@@ -153,7 +213,7 @@ func (c Cluster) reasons() map[churn.Ref][]string {
 	}
 	why := make(map[churn.Ref][]string, len(c.Members))
 	for _, m := range c.Members {
-		why[m.ID] = Cluster{Links: touching[m.ID]}.Why(m)
+		why[m.ID] = Cluster{Members: c.Members, Links: touching[m.ID]}.Why(m)
 	}
 	return why
 }
@@ -261,7 +321,7 @@ func (r *Rescored) lists() []list {
 	}
 	var suspects []row
 	for _, s := range r.Suspects {
-		suspects = append(suspects, row{s.At, s.ID, s.URL, s.Title, "", "with " + s.Member.Short() + ": " + s.Reason})
+		suspects = append(suspects, row{s.At, s.ID, s.URL, s.Title, "", s.Why()})
 	}
 	adjacent := list{fmt.Sprintf("Adjacent, not counted: %d", len(r.Adjacent)), rows(r.Adjacent[max(0, len(r.Adjacent)-mostAdjacent):])}
 	if len(r.Adjacent) > mostAdjacent {
@@ -272,4 +332,12 @@ func (r *Rescored) lists() []list {
 		{fmt.Sprintf("Suspects, not counted: %d", len(suspects)), suspects},
 		adjacent,
 	}
+}
+
+// Why says how firm the suspect is, and why. It holds text from the repository, unescaped.
+func (s Suspect) Why() string {
+	if s.Firm {
+		return "firm, with " + s.Member.Short() + ": " + s.Reason
+	}
+	return "loose, with " + s.Member.Short() + ": " + s.Reason
 }

@@ -19,7 +19,7 @@ import (
 const exactLandingDays = 30
 
 // Activity implements [churn.Source]. It returns the commits that landed on the
-// branch in the window, and those that q.Refs names by SHA. One of those that is
+// branch in the window or since q.Since, and those that q.Refs names by SHA. One of those that is
 // older than the window has its committer time, as finding its merge would take
 // a long walk and could change no count.
 func (r *Repo) Activity(ctx context.Context, q churn.Query) (*churn.Activity, error) {
@@ -45,18 +45,15 @@ func (r *Repo) Activity(ctx context.Context, q churn.Query) (*churn.Activity, er
 		return nil, err
 	}
 	if !q.Window.IsZero() {
-		if err := r.readWindow(ctx, a, tip, boundary); err != nil {
+		if err := r.readWindow(ctx, a, q.Since, tip, boundary); err != nil {
 			return nil, err
 		}
 	}
-	if err := r.readRefs(ctx, a, tip, r.recall(a, tip, q.Refs)); err != nil {
+	if err := r.readRefs(ctx, a, tip, q.Refs); err != nil {
 		return nil, err
 	}
-	if err := r.readChanges(ctx, a, boundary, q.Lines); err != nil {
+	if err := r.readChanges(ctx, a, boundary, q); err != nil {
 		return nil, err
-	}
-	if !q.Window.IsZero() && len(a.Gaps) == 0 {
-		r.remember(a, tip)
 	}
 	if strings.Contains(host, "github") {
 		for i := range a.Items {
@@ -66,50 +63,21 @@ func (r *Repo) Activity(ctx context.Context, q churn.Query) (*churn.Activity, er
 	return a, nil
 }
 
-// A snapshot is the commits of a window, by SHA, while the branch is at tip.
-type snapshot struct {
-	tip   string
-	items map[string]churn.Item
-}
-
-func (r *Repo) remember(a *churn.Activity, tip string) {
-	s := &snapshot{tip, make(map[string]churn.Item, len(a.Items))}
-	for _, it := range a.Items {
-		if it.Hunks = nil; len(it.Parents) == 1 && a.Window.Contains(it.Events[0].At) {
-			s.items[it.SHA] = it
-		}
+func (r *Repo) readWindow(ctx context.Context, a *churn.Activity, since time.Time, tip string, boundary map[string]bool) error {
+	whole := a.Window
+	if !since.IsZero() && since.Before(whole.Start) {
+		whole.Start, a.Since = since, since
 	}
-	r.last.Store(s)
-}
-
-// recall adds to a query with no window the commits that the last snapshot
-// holds, and returns the other refs.
-func (r *Repo) recall(a *churn.Activity, tip string, refs []churn.Ref) []churn.Ref {
-	last := r.last.Load()
-	if last == nil || last.tip != tip || !a.Window.IsZero() {
-		return refs
-	}
-	recalled := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(refs), func(ref churn.Ref) bool {
-		it, known := last.items[ref.SHA]
-		if known && !recalled[it.SHA] {
-			a.Items, recalled[it.SHA] = append(a.Items, it), true
-		}
-		return known
-	})
-}
-
-func (r *Repo) readWindow(ctx context.Context, a *churn.Activity, tip string, boundary map[string]bool) error {
 	// To prove that a commit is new, git may have to walk far back, on one
 	// processor. Meanwhile the others compare the commits that are likely to be wanted.
 	var (
 		early   map[string]*churn.Item
 		guessed sync.WaitGroup
 	)
-	guessed.Go(func() { early = r.likelyFiles(ctx, tip, a.Window) })
-	s, err := r.findSpan(ctx, tip, a.Window)
+	guessed.Go(func() { early = r.likelyFiles(ctx, tip, whole) })
+	s, err := r.findSpan(ctx, tip, whole)
 	if err == nil {
-		a.Items, err = r.landed(ctx, s, a.Window)
+		a.Items, err = r.landed(ctx, s, whole)
 	}
 	if guessed.Wait(); err != nil {
 		return err
@@ -119,7 +87,17 @@ func (r *Repo) readWindow(ctx context.Context, a *churn.Activity, tip string, bo
 			a.Items[i].Files, a.Items[i].Renames = compared.Files, compared.Renames
 		}
 	}
-	if boundary[s.root] || slices.ContainsFunc(a.Items, func(it churn.Item) bool { return boundary[it.SHA] }) {
+	var cut time.Time // when the newest commit whose parents a shallow clone lacks landed
+	for _, it := range a.Items {
+		if boundary[it.SHA] && it.Events[0].At.After(cut) {
+			cut = it.Events[0].At
+		}
+	}
+	if !a.Since.IsZero() && cut.After(a.Since) {
+		a.Since = cut
+	}
+	if !cut.Before(a.Window.Start) || cut.IsZero() && boundary[s.root] {
+		a.Since = time.Time{}
 		a.Gaps = append(a.Gaps, churn.Gap{
 			What:   "older commits",
 			Why:    "the window is incomplete, as this shallow clone cuts into it",
@@ -135,7 +113,7 @@ func (r *Repo) readRefs(ctx context.Context, a *churn.Activity, tip string, refs
 	if err != nil || len(wanted) == 0 {
 		return err
 	}
-	recent := a.Window.Start
+	recent := cmp.Or(a.Since, a.Window.Start)
 	if a.Window.IsZero() {
 		newest, err := r.TagTime(ctx, tip)
 		if err != nil {

@@ -24,9 +24,13 @@ const (
 )
 
 // readChanges fills in the files of a's commits, and the hunks of those that
-// wantLines picks.
-func (r *Repo) readChanges(ctx context.Context, a *churn.Activity, boundary map[string]bool, wantLines func(churn.Item) bool) error {
-	wanted := func(it *churn.Item) bool { return wantLines != nil && wantLines(*it) }
+// q.Lines picks.
+func (r *Repo) readChanges(ctx context.Context, a *churn.Activity, boundary map[string]bool, q churn.Query) error {
+	wanted := func(it *churn.Item) bool { return q.Lines != nil && q.Lines(*it) }
+	around := 0
+	if q.Context {
+		around = patch.Context
+	}
 	// A boundary commit seems to add every file.
 	err := inBatches(ctx, pick(a.Items, func(it *churn.Item) bool { return !boundary[it.SHA] }), func(ctx context.Context, batch []*churn.Item) error {
 		// A merge's files are those of its commits, unless it says that it is a fix itself.
@@ -34,7 +38,7 @@ func (r *Repo) readChanges(ctx context.Context, a *churn.Activity, boundary map[
 		if err := r.readFiles(ctx, pickUnread(batch)); err != nil || r.blobless {
 			return err
 		}
-		return r.readHunks(ctx, slices.DeleteFunc(batch, func(it *churn.Item) bool { return len(it.Files) == 0 || !wanted(it) }))
+		return r.readHunks(ctx, around, slices.DeleteFunc(batch, func(it *churn.Item) bool { return len(it.Files) == 0 || !wanted(it) }))
 	})
 	if r.blobless {
 		a.NotMeasured = append(a.NotMeasured, churn.Lines)
@@ -175,17 +179,17 @@ func addBroughtFiles(items []churn.Item) {
 	}
 }
 
-func (r *Repo) readHunks(ctx context.Context, items []*churn.Item) error {
-	out, err := r.diffTree(ctx, items, "-p", "-U0", "-M", "--indent-heuristic", "--diff-algorithm=myers")
+func (r *Repo) readHunks(ctx context.Context, around int, items []*churn.Item) error {
+	out, err := r.diffTree(ctx, items, "-p", fmt.Sprint("-U", around), "-M", "--indent-heuristic", "--diff-algorithm=myers")
 	switch half := len(items) / 2; {
 	case gitcmd.Status(err) > 0 && half > 0: // a clone may lack its largest files
-		return errors.Join(r.readHunks(ctx, items[:half]), r.readHunks(ctx, items[half:]))
+		return errors.Join(r.readHunks(ctx, around, items[:half]), r.readHunks(ctx, around, items[half:]))
 	case gitcmd.Status(err) > 0:
 		return nil
 	case err != nil:
 		return err
 	}
-	// No line of a patch with no context is a bare SHA.
+	// No line of a patch is a bare SHA.
 	for i, it := range slices.Backward(items) {
 		start := 0
 		if i > 0 {

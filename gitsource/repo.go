@@ -16,7 +16,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/whackamole/whackamole/internal/gitcmd"
@@ -41,8 +40,6 @@ type Repo struct {
 	remoteURL   string
 	// A partial clone lacks some objects, and a blobless one the contents of all files.
 	partial, blobless bool
-	// last is the latest window that was read, which spares a follow-up query its walk.
-	last atomic.Pointer[snapshot]
 }
 
 // Open opens the repository that holds dir.

@@ -58,17 +58,19 @@ func (t *tally) inInterval(at time.Time) bool {
 	return t.scope.Window.Contains(at) && (t.scope.Cutoff.IsZero() || at.After(t.scope.Cutoff))
 }
 
-// countable leaves out the class's own fix, and a cherry-pick of a commit that counts.
+// countable leaves out the class's own fix and its backports, and all copies of a change but the first.
 func (t *tally) countable(members []*history.Entry) []*history.Entry {
 	isFix := map[*history.Unit]bool{}
-	counts := make(map[*history.Entry]bool, len(members))
-	return slices.DeleteFunc(slices.Clone(members), func(e *history.Entry) bool {
-		if _, known := isFix[e.Unit]; !known {
-			isFix[e.Unit] = t.isTheFix(e.Unit)
+	for _, e := range members {
+		for _, unit := range []*history.Unit{e.Unit, e.Root().Unit} {
+			if _, known := isFix[unit]; !known {
+				isFix[unit] = t.isTheFix(unit)
+			}
 		}
-		counts[e] = true
-		return isFix[e.Unit] || counts[e.Original] && e.Original.Active
-	})
+	}
+	return history.WithoutCopies(slices.DeleteFunc(slices.Clone(members), func(e *history.Entry) bool {
+		return isFix[e.Unit] || isFix[e.Root().Unit]
+	}))
 }
 
 func (t *tally) isTheFix(unit *history.Unit) bool {

@@ -130,8 +130,8 @@ func (s *symptom) add(entry *history.Entry, window churn.Window) {
 	s.entries, s.Items = append(s.entries, entry), append(s.Items, *entry.Item)
 	if at, landed := entry.Landed(window.End); landed {
 		s.At, s.landed = at, true
-		s.Revert = s.Revert || entry.Change == text.Revert
-		s.Fix = !s.Revert && (s.Fix || entry.Change == text.Fix)
+		s.Revert = s.Revert || entry.Change() == text.Revert
+		s.Fix = !s.Revert && (s.Fix || entry.Change() == text.Fix)
 	}
 	s.open = s.open || entry.Kind != churn.Commit && entry.OpenAt(window.End)
 	for _, event := range entry.Events {

@@ -98,7 +98,7 @@ func TestWhatIsNeverFiled(t *testing.T) {
 	fromGit, err := umbrella.Prepare(t.Context(), gitOnly, nil)
 	require.NoError(t, err)
 	unsigned := rated(t)
-	unsigned.Issue.Body = strings.Replace(unsigned.Issue.Body, "errors:   []\n", "", 1)
+	unsigned.Issue.Body = strings.Replace(unsigned.Issue.Body, "issues:   []\n", "", 1)
 	gaps := []churn.Gap{{What: "search", Why: "timed out"}}
 
 	for name, c := range map[string]struct {

@@ -193,9 +193,6 @@ func (c *class) ties() (firm, byWords [][]*fixes.Change) {
 	for _, s := range c.symptoms {
 		firm = append(firm, append(slices.Clone(s.citedBy), s.Change))
 	}
-	for _, message := range c.cluster.Signature.Errors {
-		firm = append(firm, c.showing(message))
-	}
 	for _, link := range c.cluster.Links {
 		earlier, later := c.symptomOf(link.Earlier), c.symptomOf(link.Later)
 		if earlier == nil || later == nil {

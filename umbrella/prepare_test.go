@@ -1,6 +1,7 @@
 package umbrella_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -110,7 +111,17 @@ func TestUnrelatedBugsInOneFileGetANoteAndNoUmbrella(t *testing.T) {
 		commit(4, "fix: panic on logout", hunk("web/server.go", "func logout() {", "+session.drop()")),
 		commit(6, "fix: panic while paging", hunk("web/server.go", "func page() {", "+offset = clamp(offset)")),
 	}
-	draft := prepare(t, nil, items...)
+	grouped := func() *umbrella.Draft {
+		together := func(context.Context, cluster.Candidates) ([]cluster.Group, error) {
+			return []cluster.Group{{Members: []churn.Ref{items[0].Ref(), items[1].Ref(), items[2].Ref()}}}, nil
+		}
+		found, err := cluster.Scan(t.Context(), activity(items...), churn.LastDays(day(28), 28), &cluster.Options{Group: together})
+		require.NoError(t, err)
+		draft, err := umbrella.Prepare(t.Context(), found, nil)
+		require.NoError(t, err)
+		return draft
+	}
+	draft := grouped()
 	assert.Equal(t, umbrella.HotFile, draft.Outcome)
 	assert.Nil(t, draft.Issue)
 	assert.Contains(t, draft.Markdown(), "BTW: `web/server.go` took 3 changes")
@@ -118,7 +129,7 @@ func TestUnrelatedBugsInOneFileGetANoteAndNoUmbrella(t *testing.T) {
 	for i := range items {
 		items[i].Hunks = nil
 	}
-	assert.Equal(t, umbrella.Drafted, prepare(t, nil, items...).Outcome, "diffs that were not read acquit nothing")
+	assert.Equal(t, umbrella.Drafted, grouped().Outcome, "diffs that were not read acquit nothing")
 
 	for i := range items {
 		items[i].Title = strings.Replace(items[i].Title, "panic", []string{"colour", "redirect", "totals"}[i], 1)

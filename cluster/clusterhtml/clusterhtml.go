@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -38,13 +39,16 @@ func WriteFile(path string, report *cluster.Report) error {
 
 type page struct {
 	*cluster.Report
-	Ranking, Watching []card
+	Ranking, Watching, LongRunning []card
 }
 
 type card struct {
 	cluster.Cluster
 	Rank   int
+	Anchor string
 	Window churn.Window
+	// Shaded is how much of the timeline, in percent, is the scan's window.
+	Shaded float64
 	Parts  []part
 	Marks  []mark
 	Lanes  int
@@ -72,35 +76,41 @@ type row struct {
 }
 
 func newPage(r *cluster.Report) page {
-	d := drawer{Report: r, best: 1, kinds: map[churn.Ref]string{}, reopenings: map[churn.Ref][]time.Time{}}
-	for _, ref := range r.Fixes {
-		d.kinds[ref] = "fix"
-	}
-	for _, ref := range r.Reverts {
-		d.kinds[ref] = "revert"
-	}
+	d := drawer{Report: r, reopenings: map[churn.Ref][]time.Time{}}
 	if r.Activity != nil {
 		for _, it := range r.Activity.Items {
 			d.noteReopenings(it)
 		}
 	}
-	for _, c := range append(r.Watch[:len(r.Watch):len(r.Watch)], r.Clusters...) {
-		d.best = max(d.best, c.Signals.Score)
-	}
-	p := page{Report: r}
-	for i, c := range r.Clusters {
-		p.Ranking = append(p.Ranking, d.card(c, i+1))
-	}
-	for _, c := range r.Watch {
-		p.Watching = append(p.Watching, d.card(c, 0))
-	}
+	d.best = bestScore(slices.Concat(r.Clusters, r.Watch))
+	p := page{Report: r, Ranking: d.cards("cluster", r.Clusters), Watching: d.cards("", r.Watch)}
+	d.best = bestScore(r.Classes)
+	p.LongRunning = d.cards("class", r.Classes)
 	return p
+}
+
+func bestScore(clusters []cluster.Cluster) int {
+	best := 1
+	for _, c := range clusters {
+		best = max(best, c.Signals.Score)
+	}
+	return best
+}
+
+// cards numbers them if they have a kind of anchor.
+func (d drawer) cards(anchor string, clusters []cluster.Cluster) []card {
+	cards := make([]card, len(clusters))
+	for i, c := range clusters {
+		if cards[i] = d.card(c); anchor != "" {
+			cards[i].Rank, cards[i].Anchor = i+1, fmt.Sprint(anchor, "-", i+1)
+		}
+	}
+	return cards
 }
 
 type drawer struct {
 	*cluster.Report
 	best       int
-	kinds      map[churn.Ref]string
 	reopenings map[churn.Ref][]time.Time
 }
 
@@ -112,8 +122,8 @@ func (d drawer) noteReopenings(it churn.Item) {
 	}
 }
 
-func (d drawer) card(c cluster.Cluster, rank int) card {
-	k := card{Cluster: c, Rank: rank, Window: d.Window, Parts: []part{
+func (d drawer) card(c cluster.Cluster) card {
+	k := card{Cluster: c, Window: d.Window, Parts: []part{
 		d.part("repeat fixes", "blue", churn.RepeatFixes, c.Signals.RepeatFixes),
 		d.part("reverts", "vermilion striped", churn.Reverts, c.Signals.Reverts),
 		d.part("reopens", "orange dotted", churn.Reopens, c.Signals.Reopens),
@@ -121,15 +131,26 @@ func (d drawer) card(c cluster.Cluster, rank int) card {
 		d.part("comments", "sky striped", churn.Comments, c.Signals.Comments),
 		d.part("open days", "purple dotted", churn.OpenDays, c.Signals.OpenDays),
 	}}
+	if c.LongRunning || len(c.Prior) > 0 {
+		k.Window = d.History
+		k.Shaded = 100 * float64(d.Window.Days()) / float64(max(1, d.History.Days()))
+	}
+	for _, m := range c.Prior {
+		k.mark("prior", m.ID, m.At)
+	}
 	for _, o := range c.Origins {
 		k.mark("origin", o.ID, o.At)
 	}
 	for _, m := range c.Timeline() {
 		k.Rows = append(k.Rows, row{m, c.Why(m)})
-		if m.Kind == churn.Issue {
+		switch {
+		case m.Kind == churn.Issue:
 			k.mark("report", m.ID, m.At)
-		} else if kind := d.kinds[m.ID]; kind != "" {
-			k.mark(kind, m.ID, m.At)
+		case m.Points() == 0:
+		case cluster.Classify(m.Title, "") == cluster.Revert:
+			k.mark("revert", m.ID, m.At)
+		default:
+			k.mark("fix", m.ID, m.At)
 		}
 		for _, at := range d.reopenings[m.ID] {
 			k.mark("reopen", m.ID, at)

@@ -30,6 +30,8 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	from.define(flags, 14)
 	format.define(flags)
 	flags.IntVar(&opts.Top, "top", 3, "report this many clusters")
+	flags.IntVar(&opts.HistoryDays, "history", 0, "form classes over this many `DAYS` (default 365 from a checkout, and the window from GitHub alone)")
+	flags.StringVar(&opts.Path, "path", "", "scan only the directory `DIR` of the repository")
 	flags.BoolVar(&opts.All, "all", false, "list every cluster, also those at or below the floor")
 	flags.BoolVar(&opts.IssuesOnly, "issues-only", false, "form clusters from bug reports alone")
 	flags.TextVar(&opts.Weights, "weights", churn.DefaultWeights(), "score with these `WEIGHTS`; any that are left out keep their defaults")

@@ -47,7 +47,7 @@ func Noise(n int) []churn.Item {
 	const tracker, stock = 1, "Part of #1.\n\nerror: context deadline exceeded\n"
 	random := rand.New(rand.NewPCG(1, 2))
 	word := func() string {
-		letters := []byte(SHA(fmt.Sprint(random.IntN(n / 2)))[:7])
+		letters := []byte(SHA(fmt.Sprint(random.IntN(max(n/2, 1000))))[:7])
 		for i := range letters {
 			letters[i] = 'g' + letters[i]%19
 		}

@@ -98,10 +98,7 @@ func PublicClone(t testing.TB, name string) string {
 	if root == "" {
 		t.Skip("WHACKAMOLE_CLONES names no folder of clones")
 	}
-	if flat := filepath.Join(root, strings.Replace(name, "/", "+", 1), "repo"); isDir(flat) {
-		return flat
-	}
-	require.DirExists(t, filepath.Join(root, name))
+	require.True(t, isDir(filepath.Join(root, name)), "%s has no clone of %s", root, name)
 	return filepath.Join(root, name)
 }
 

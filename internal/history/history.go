@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -20,17 +22,18 @@ import (
 // An Index is an activity as it stood at a window's end. It is safe for
 // concurrent use.
 type Index struct {
-	activity *churn.Activity
-	window   churn.Window
-	entries  []*Entry // oldest first
-	byRef    map[churn.Ref]*Entry
-	byPrefix map[string][]*Entry // commits, by the first digits of their SHA
-	byPR     map[int]*Unit
-	citing   map[churn.Ref][]mention // keyed by number, or by the first digits of a SHA
-	holding  map[string][]holder     // by the first digits of a SHA
-	touching map[string][]*Entry
-	paths    []string // the keys of touching, sorted
-	search   func() *searchIndex
+	activity  *churn.Activity
+	window    churn.Window
+	entries   []*Entry // oldest first
+	byRef     map[churn.Ref]*Entry
+	byPrefix  map[string][]*Entry // commits, by the first digits of their SHA
+	byPR      map[int]*Unit
+	citing    map[churn.Ref][]mention // keyed by number, or by the first digits of a SHA
+	holding   map[string][]holder     // by the first digits of a SHA
+	touching  map[string][]*Entry
+	paths     []string // the keys of touching, sorted
+	templates map[template]bool
+	search    func() *searchIndex
 }
 
 // An Entry is one item.
@@ -44,9 +47,8 @@ type Entry struct {
 	// Subject is its title, or for a forge's merge the title of the pull request.
 	Subject string
 	// Text is its title, its body, and the comments in the window that no bot wrote.
-	Text   string
-	Cites  []Citation
-	Change text.Change
+	Text  string
+	Cites []Citation
 	// Bookkeeping marks an umbrella or the ledger's issue, which are never members.
 	Bookkeeping bool
 	Unit        *Unit
@@ -55,10 +57,16 @@ type Entry struct {
 	Changed []string
 	// Aliases are the other names that those files had in the window.
 	Aliases []string
-	// Original is the earlier commit of which this one is a cherry-pick.
+	// Original is the earliest change of which this one is a backport or cherry-pick.
 	Original *Entry
 	// ClosedBy are the commits and merged pull requests that say they close it.
 	ClosedBy []*Entry
+
+	judged    sync.Once
+	change    text.Change
+	suspicion int
+	namedPR   int  // the pull request that its title says it is
+	byForge   bool // a forge wrote its title
 }
 
 // A Citation is a reference in an entry's Text.
@@ -92,11 +100,12 @@ func New(a *churn.Activity, w churn.Window) (*Index, error) {
 		x.activity = a.With(&churn.Activity{})
 		x.collect()
 	}
+	x.templates = x.findTemplates()
 	Parallel(len(x.entries), func(i int) { x.read(x.entries[i]) })
 	x.indexReferences()
 	x.formUnits()
 	x.assignFiles()
-	x.markCherryPicks()
+	x.markCopies()
 	x.search = sync.OnceValue(func() *searchIndex { return newSearchIndex(x.entries) })
 	return x, nil
 }
@@ -105,26 +114,25 @@ func New(a *churn.Activity, w churn.Window) (*Index, error) {
 // gives up if an item stands twice.
 func (x *Index) collect() (ok bool) {
 	items := x.activity.Items
-	store := make([]Entry, 0, len(items))
+	store := make([]Entry, len(items))
 	x.entries = make([]*Entry, 0, len(items))
 	x.byRef = make(map[churn.Ref]*Entry, len(items))
 	for i := range items {
-		e := Entry{Item: &items[i], ID: items[i].Ref().In(x.activity.Repo)}
+		e := &store[i]
+		e.Item, e.ID = &items[i], items[i].Ref().In(x.activity.Repo)
 		for _, event := range e.Events {
 			if e.At.IsZero() || event.At.Before(e.At) {
 				e.At = event.At.UTC()
 			}
-			e.Active = e.Active || event.Type != churn.Closed && x.window.Contains(event.At)
 		}
+		e.Active = e.ActiveIn(x.window)
 		if e.At.After(x.window.End) {
 			continue
 		}
 		if x.byRef[e.ID] != nil {
 			return false
 		}
-		store = append(store, e)
-		x.byRef[e.ID] = &store[len(store)-1]
-		x.entries = append(x.entries, &store[len(store)-1])
+		x.byRef[e.ID], x.entries = e, append(x.entries, e)
 	}
 	slices.SortFunc(x.entries, func(a, b *Entry) int {
 		return cmp.Or(a.At.Compare(b.At), a.Authored.Compare(b.Authored), a.ID.Compare(b.ID))
@@ -138,7 +146,7 @@ func (x *Index) collect() (ok bool) {
 func (x *Index) read(e *Entry) {
 	var comments []churn.Event
 	for _, event := range e.Events {
-		if event.Type == churn.Commented && !event.Bot && event.Body != "" && x.window.Contains(event.At) {
+		if event.Type == churn.Commented && event.Body != "" && !x.byBot(event) && x.window.Contains(event.At) {
 			comments = append(comments, event)
 		}
 	}
@@ -155,11 +163,36 @@ func (x *Index) read(e *Entry) {
 		e.Cites = append(e.Cites, Citation{ref, r.Start, r.End, closes})
 	}
 	if e.Kind == churn.Issue {
-		e.Subject, e.Bookkeeping = redact.Secrets(e.Title), isBookkeeping(e.Item)
+		e.Subject, e.Bookkeeping = redact.Secrets(escape.StripANSI(e.Title)), isBookkeeping(e.Item)
 		return
 	}
-	subject, body := text.Message(e.Title, e.Body)
-	e.Subject, e.Change = redact.Secrets(subject), text.Classify(subject, body)
+	subject, _ := text.Message(e.Title, e.Body)
+	e.Subject = redact.Secrets(escape.StripANSI(subject))
+	if e.Kind == churn.Commit {
+		x.readLanding(e)
+	}
+}
+
+// Change says whether e is a fix, a revert or neither. A score asks it of few
+// entries, so it is worked out on first use.
+func (e *Entry) Change() text.Change {
+	e.judged.Do(func() {
+		if e.Kind != churn.Issue {
+			e.change, e.suspicion = text.Suspicion(e.Title, e.Body)
+		}
+	})
+	return e.change
+}
+
+// Suspicion is how much e sounds like a fix, as [text.Suspicion] gives it.
+func (e *Entry) Suspicion() int {
+	e.Change()
+	return e.suspicion
+}
+
+// ActiveIn reports whether e has a counted event in w.
+func (e *Entry) ActiveIn(w churn.Window) bool {
+	return slices.ContainsFunc(e.Events, func(event churn.Event) bool { return event.Type != churn.Closed && w.Contains(event.At) })
 }
 
 func isBookkeeping(issue *churn.Item) bool {
@@ -169,13 +202,17 @@ func isBookkeeping(issue *churn.Item) bool {
 
 // Parallel calls do for each number below n, on all processors.
 func Parallel(n int, do func(i int)) {
-	const worthAGoroutine = 256
-	var wg sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), 1+n/worthAGoroutine)
-	for worker := range workers {
+	const batch = 16
+	var (
+		wg   sync.WaitGroup
+		next atomic.Int64
+	)
+	for range min(runtime.GOMAXPROCS(0), (n+batch-1)/batch) {
 		wg.Go(func() {
-			for i := worker * n / workers; i < (worker+1)*n/workers; i++ {
-				do(i)
+			for end := int(next.Add(batch)); end-batch < n; end = int(next.Add(batch)) {
+				for i := end - batch; i < min(end, n); i++ {
+					do(i)
+				}
 			}
 		})
 	}

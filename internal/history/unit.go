@@ -25,7 +25,7 @@ type holder struct {
 
 // IsMerge reports whether e is a merge commit.
 func (e *Entry) IsMerge() bool {
-	return e.Kind == churn.Commit && (len(e.Parents) > 1 || len(e.Commits) > 0 || text.MergedPR(e.Title) > 0)
+	return e.Kind == churn.Commit && (len(e.Parents) > 1 || len(e.Commits) > 0 || e.byForge && len(e.Parents) == 0)
 }
 
 // Landed returns when a commit landed or a pull request was merged, if that was
@@ -39,9 +39,15 @@ func (e *Entry) Landed(end time.Time) (time.Time, bool) {
 	return at.UTC(), ok && e.Kind != churn.Issue && !at.After(end)
 }
 
-// namedPR returns the pull request that a commit's subject says it is.
-func namedPR(e *Entry) int {
-	return cmp.Or(text.MergedPR(e.Title), text.ParseSubject(e.Title).PR)
+// readLanding notes the pull request that a commit's subject says it is.
+func (x *Index) readLanding(e *Entry) {
+	landing, byForge := text.ForgeLanding(e.Title)
+	switch e.byForge = byForge; {
+	case !byForge:
+		e.namedPR = text.ParseSubject(e.Title).PR
+	case landing.Repo == "" || x.activity.Repo == "" || strings.EqualFold(landing.Repo, x.activity.Repo):
+		e.namedPR = landing.Number
+	}
 }
 
 func (x *Index) formUnits() {
@@ -68,7 +74,7 @@ func (x *Index) startUnit(head *Entry) {
 	case head.Kind == churn.Pull && head.ID.Repo == "":
 		head.Unit.PR = head.Number
 	case head.Kind == churn.Commit:
-		head.Unit.PR = namedPR(head)
+		head.Unit.PR = head.namedPR
 	}
 	if n := head.Unit.PR; n > 0 && x.byPR[n] == nil {
 		x.byPR[n] = head.Unit
@@ -100,15 +106,34 @@ func (x *Index) formPulls() {
 			}
 		}
 	}
-	// A pull request whose commits were not read is known by their subjects.
 	for _, e := range x.entries {
 		if e.Kind == churn.Commit && e.Unit == nil {
-			if unit := x.byPR[namedPR(e)]; unit != nil && len(unit.Head.Commits) == 0 {
-				e.Unit = unit
-			}
+			e.Unit = x.pullLandedBy(e)
 		}
 	}
 }
+
+// pullLandedBy returns the pull request of a commit that no pull request lists.
+// One whose commits were not read is known by their subjects. For a merge that
+// was pushed, GitHub lists the branch's head in place of the merge.
+func (x *Index) pullLandedBy(e *Entry) *Unit {
+	if unit := x.byPR[e.namedPR]; unit != nil && (len(unit.Head.Commits) == 0 || e.byForge) {
+		return unit
+	}
+	if len(e.Parents) != 2 || isPull(e.Title) {
+		return nil
+	}
+	for _, h := range x.holding[Prefix(e.Parents[1])] {
+		merged, landed := h.unit.Head.Landed(x.window.End)
+		if landed && sameCommit(h.sha, e.Parents[1]) && merged.Sub(e.At).Abs() < pushLag {
+			return h.unit
+		}
+	}
+	return nil
+}
+
+// pushLag is how long a merge that was made by hand may wait to be signed and pushed.
+const pushLag = time.Hour
 
 // fold makes a merge one with the commits that it brought in, unless they are
 // other people's landings, as in a release merge or a "git pull".
@@ -153,31 +178,10 @@ var sharedBranches = text.NewSet("main master trunk develop development")
 
 func isOtherPR(c, merge *Entry) bool {
 	if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {
-		return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != namedPR(merge))
+		return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != merge.namedPR)
 	}
-	n := namedPR(c)
-	return len(c.Commits) > 0 || n > 0 && n != namedPR(merge) && (merge.Unit == nil || n != merge.Unit.PR)
-}
-
-// markCherryPicks finds commits with the subject, author time and files of an earlier one.
-func (x *Index) markCherryPicks() {
-	type identity struct {
-		subject  string
-		authored int64
-	}
-	first := map[identity]*Entry{}
-	for _, e := range x.entries {
-		if e.Kind != churn.Commit || e.Authored.IsZero() || e.IsMerge() {
-			continue
-		}
-		id := identity{e.Title, e.Authored.Unix()}
-		switch original := first[id]; {
-		case original == nil:
-			first[id] = e
-		case original.Unit != e.Unit && slices.Equal(original.Changed, e.Changed) && !e.At.Equal(e.Authored):
-			e.Original = original
-		}
-	}
+	n := c.namedPR
+	return len(c.Commits) > 0 || n > 0 && n != merge.namedPR && (merge.Unit == nil || n != merge.Unit.PR)
 }
 
 // Landings returns, oldest first, those of entries that count as one change of
@@ -187,7 +191,7 @@ func (x *Index) markCherryPicks() {
 func Landings(entries []*Entry, kind text.Change, end time.Time, counts func(time.Time) bool) []*Entry {
 	var commits, merges, pulls []*Entry
 	for _, e := range entries {
-		if e.Change != kind {
+		if e.Change() != kind {
 			continue
 		}
 		switch at, landed := e.Landed(end); {

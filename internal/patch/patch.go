@@ -1,10 +1,11 @@
-// Package patch reduces unified diffs to hunks with no context, so that git's
+// Package patch reduces unified diffs to runs of changed lines, so that git's
 // patches and GitHub's give the same evidence.
 package patch
 
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,6 +19,8 @@ const (
 	maxFileLines = 2000
 	// maxFunction is where git cuts a hunk's heading.
 	maxFunction = 80
+	// Context is how many unchanged lines a hunk keeps on each side.
+	Context = 2
 )
 
 // Hunks reads a whole patch as git prints it.
@@ -64,6 +67,7 @@ func split(path string, f *gitdiff.TextFragment) []churn.Hunk {
 	var (
 		hunks    []churn.Hunk
 		inHunk   bool
+		above    []string
 		function = heading(f.Comment)
 		line     = int(f.NewPosition)
 	)
@@ -73,7 +77,8 @@ func split(path string, f *gitdiff.TextFragment) []churn.Hunk {
 	for _, l := range f.Lines {
 		content := strings.ToValidUTF8(strings.TrimRight(l.Line, "\r\n"), string(utf8.RuneError))
 		if l.Op != gitdiff.OpContext && !inHunk {
-			hunks = append(hunks, churn.Hunk{Path: path, Line: line, Function: function})
+			hunks = append(hunks, churn.Hunk{Path: path, Line: line, Function: function, Above: above[max(0, len(above)-Context):]})
+			above = nil
 		}
 		inHunk = l.Op != gitdiff.OpContext
 		switch last := len(hunks) - 1; l.Op {
@@ -81,6 +86,10 @@ func split(path string, f *gitdiff.TextFragment) []churn.Hunk {
 			hunks[last].Added = append(hunks[last].Added, content)
 		case gitdiff.OpDelete:
 			hunks[last].Removed = append(hunks[last].Removed, content)
+		default:
+			if above = append(above, content); last >= 0 && len(above) <= Context {
+				hunks[last].Below = slices.Clip(above)
+			}
 		}
 		if l.New() {
 			line++
@@ -99,4 +108,12 @@ func startsFunction(line string) bool {
 
 func heading(line string) string {
 	return strings.TrimSpace(strings.ToValidUTF8(line[:min(len(line), maxFunction)], ""))
+}
+
+// WithoutContext drops the unchanged lines of hunks, in place.
+func WithoutContext(hunks []churn.Hunk) []churn.Hunk {
+	for i := range hunks {
+		hunks[i].Above, hunks[i].Below = nil, nil
+	}
+	return hunks
 }

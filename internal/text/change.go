@@ -1,7 +1,9 @@
 package text
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -19,24 +21,59 @@ const (
 // maxBody bounds the part of a body that is judged.
 const maxBody = 16 << 10
 
+// The ends of the scale of a [Suspicion].
+const (
+	Never   = -100 // a feature, a chore, or a change of wording
+	Certain = 100
+)
+
 // Classify judges a commit or pull request by its title and body. It is the one
 // classifier behind every score, and testdata/changes.tsv pins it.
 func Classify(title, body string) Change {
-	title, body = strings.TrimSpace(title), Head(body, maxBody)
+	change, _ := Suspicion(title, body)
+	return change
+}
+
+// Suspicion is Classify, and also says how much the message sounds like a fix.
+// Grouping admits a change that falls just short of [FixPoints].
+func Suspicion(title, body string) (change Change, points int) {
+	title, body = Message(strings.TrimSpace(title), Head(body, maxBody))
+	typed := withoutOrnaments(title)
 	switch {
-	case hasType(title, "fix") || hasType(title, "hotfix"):
-		return Fix
-	case IsMergeSubject(title), strings.HasPrefix(title, "fixup!"), strings.HasPrefix(title, "squash!"), strings.HasPrefix(title, "amend!"):
-		return Other
+	case hasType(typed, "fix") || hasType(typed, "hotfix"):
+		return Fix, Certain
+	case IsMergeSubject(title), isFixup(title):
+		return Other, Never
 	}
 	subject := ParseSubject(title)
-	if change := undoing(subject, body); change != Other {
-		return change
+	body = beforeSquashList(OwnWords(body, false))
+	switch change := undoing(subject, body); {
+	case change == Revert:
+		return Revert, Certain
+	case change == Reland:
+		return Reland, 0
+	case slices.ContainsFunc(neverFixTypes, func(t string) bool { return hasType(typed, t) }):
+		return Other, Never
 	}
-	if slices.ContainsFunc(neverFixTypes, func(t string) bool { return hasType(title, t) }) || !soundsLikeFix(subject, body) {
-		return Other
+	if points = suspicion(subject, unquoted(body)); points >= FixPoints {
+		return Fix, points
 	}
-	return Fix
+	return Other, points
+}
+
+func isFixup(title string) bool {
+	return strings.HasPrefix(title, "fixup!") || strings.HasPrefix(title, "squash!") || strings.HasPrefix(title, "amend!")
+}
+
+// withoutOrnaments returns a title from where its conventional type would stand.
+func withoutOrnaments(title string) string {
+	for {
+		_, rest := cutEmoji(title)
+		if rest = rest[len(ticketKey.FindString(rest)):]; rest == title {
+			return title
+		}
+		title = rest
+	}
 }
 
 var neverFixTypes = []string{"feat", "docs", "chore", "refactor", "style", "perf"}
@@ -72,7 +109,7 @@ func undoing(subject Subject, body string) Change {
 	case depth > 0:
 		return Reland
 	}
-	for line := range strings.Lines(beforeSquashList(body)) {
+	for line := range strings.Lines(body) {
 		if !isLetter(line[0]) || !strings.Contains(line, "evert") {
 			continue
 		}
@@ -85,12 +122,8 @@ func undoing(subject Subject, body string) Change {
 	return Other
 }
 
-// beforeSquashList cuts a body where a squashed branch lists its commits, whose
-// fixes and reverts are of the branch itself.
-func beforeSquashList(body string) string {
-	before, _, _ := strings.Cut("\n"+body, "\n* ")
-	return before
-}
+// gerritRevert is Gerrit's short form of reverts nested so many deep.
+var gerritRevert = regexp.MustCompile(`(?i)^revert\^(\d{1,3}) `)
 
 func revertDepth(subject Subject) int {
 	depth := 0
@@ -107,11 +140,16 @@ func revertDepth(subject Subject) int {
 		depth++
 	}
 	words := Words(lower)
-	switch {
+	switch exponent := gerritRevert.FindStringSubmatch(lower); {
+	case exponent != nil:
+		n, _ := strconv.Atoi(exponent[1]) // at most three digits
+		depth += n
 	case revertOpenings.Starts(words) > 0, weakRevertOpenings.Starts(words) > 0 && len(References(lower)) > 0:
 		depth++
 	case relandOpenings.Starts(words) > 0:
 		depth += 2
+	case depth == 0 && saysWithEmoji(subject, revertEmoji):
+		return 1
 	default:
 		return depth
 	}
@@ -122,4 +160,30 @@ func revertDepth(subject Subject) int {
 		depth += revertDepth(inner)
 	}
 	return depth
+}
+
+// These are gitmoji's meanings.
+var (
+	fixEmoji    = strings.Fields("🐛 🚑 🩹 🔒 :bug: :ambulance: :adhesive_bandage: :lock:")
+	revertEmoji = strings.Fields("⏪ :rewind:")
+	otherEmoji  = strings.Fields("✨ 📝 ♻ 🎨 ⚡ ⬆ 🔖 ✏ 🌐 :sparkles: :memo: :recycle: :art: :zap: :arrow_up: :bookmark: :pencil2:")
+)
+
+func saysWithEmoji(subject Subject, emoji []string) bool {
+	return slices.ContainsFunc(emoji, func(e string) bool { return strings.Contains(subject.Emoji, e) })
+}
+
+// Undone returns the subject that a revert or a re-land quotes, or else its own.
+func Undone(subject string) string {
+	subject = Head(subject, maxSubject)
+	for {
+		_, quoted, found := strings.Cut(subject, ` "`)
+		if !found || revertDepth(ParseSubject(subject)) == 0 {
+			return strings.TrimSpace(strings.TrimSuffix(subject, "(revert)"))
+		}
+		if end := strings.LastIndexByte(quoted, '"'); end > 0 { // unless a forge cut the subject short
+			quoted = quoted[:end]
+		}
+		subject = quoted
+	}
 }

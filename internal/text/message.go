@@ -1,6 +1,10 @@
 package text
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
 
 // SplitMessage parts a commit message into its first line and the rest.
 func SplitMessage(message string) (subject, body string) {
@@ -10,7 +14,8 @@ func SplitMessage(message string) (subject, body string) {
 
 // A Subject is a title taken apart.
 type Subject struct {
-	Tags []string // what stood in leading brackets, lower-cased
+	Emoji string   // any that lead it, as written
+	Tags  []string // what stood in leading brackets, lower-cased
 	// Areas are the lower-cased prefixes, in order: "fix" and "cache" for
 	// "fix(cache): …", "tsdb" for "tsdb: …".
 	Areas []string
@@ -30,6 +35,14 @@ func ParseSubject(title string) Subject {
 		}
 	}
 	for {
+		if emoji, rest := cutEmoji(s.Rest); emoji != "" {
+			s.Rest, s.Emoji = rest, s.Emoji+emoji
+			continue
+		}
+		if key := ticketKey.FindString(s.Rest); key != "" {
+			s.Rest = s.Rest[len(key):]
+			continue
+		}
 		if tag, rest, ok := strings.Cut(s.Rest, "]"); ok && strings.HasPrefix(tag, "[") {
 			s.Tags, s.Rest = append(s.Tags, strings.ToLower(tag[1:])), strings.TrimLeft(rest, ": ")
 			continue
@@ -43,6 +56,21 @@ func ParseSubject(title string) Subject {
 			s.Areas = append(s.Areas, strings.ToLower(scope))
 		}
 	}
+}
+
+var (
+	// ticketKey matches "SHOP-12: ", "gh-12 " and "#12 - ".
+	ticketKey = regexp.MustCompile(`^(?:[A-Z][A-Z0-9]{1,9}-\d+|gh-\d+|#\d+)(?::| -)? +`)
+	shortcode = regexp.MustCompile(`^:[a-z0-9_+-]+:`)
+)
+
+// cutEmoji cuts an emoji, or its code such as ":bug:", from the front of s.
+func cutEmoji(s string) (emoji, rest string) {
+	const zeroWidthJoiner = '\u200d'
+	rest = strings.TrimLeftFunc(s[len(shortcode.FindString(s)):], func(r rune) bool {
+		return r > unicode.MaxLatin1 && unicode.In(r, unicode.Symbol, unicode.Variation_Selector) || r == zeroWidthJoiner
+	})
+	return s[:len(s)-len(rest)], strings.TrimSpace(rest)
 }
 
 // cutArea cuts "area(scope)!: " from the front of s.
@@ -67,35 +95,6 @@ func cutArea(s string) (area, scope, rest string, ok bool) {
 		return "", "", s, false
 	}
 	return area, scope, strings.TrimSpace(rest), true
-}
-
-// IsMergeSubject reports whether title is one that git or a forge writes for a merge.
-func IsMergeSubject(title string) bool {
-	for _, form := range []string{"branch", "pull request", "remote", "tag ", "commit ", "PR #"} {
-		if strings.HasPrefix(title, "Merge "+form) {
-			return true
-		}
-	}
-	return false
-}
-
-// MergedPR returns the number in "Merge pull request #12 from …", or 0.
-func MergedPR(title string) int {
-	if rest, ok := strings.CutPrefix(title, "Merge pull request #"); ok {
-		if n, _, ok := numberAt(rest, 0); ok {
-			return n
-		}
-	}
-	return 0
-}
-
-// Message returns what a commit says of itself. A forge's merge commit carries
-// its pull request's title as the first line of its body.
-func Message(title, body string) (subject, rest string) {
-	if MergedPR(title) > 0 && strings.TrimSpace(body) != "" {
-		return SplitMessage(body)
-	}
-	return title, body
 }
 
 var closingWords = NewSet("close closes closed fix fixes fixed resolve resolves resolved")

@@ -193,7 +193,7 @@ func mergedPull(index *history.Index, ref churn.Ref) (fix, bool) {
 // landedReverts returns the reverts that had landed by the window's end.
 func landedReverts(index *history.Index) (reverts []*history.Entry) {
 	for _, e := range index.Entries() {
-		if _, landed := e.Landed(index.Window().End); landed && e.Change == text.Revert {
+		if _, landed := e.Landed(index.Window().End); landed && e.Change() == text.Revert {
 			reverts = append(reverts, e)
 		}
 	}

@@ -128,6 +128,7 @@ func Rescore(ctx context.Context, source churn.Source, window churn.Window, opts
 
 // A run is the state of one call of Rescore.
 type run struct {
+	memory  *cluster.Memory
 	source  churn.Source
 	window  churn.Window
 	listing *listing
@@ -168,12 +169,16 @@ func (r *run) read(ctx context.Context) error {
 	q.Candidate = func(item churn.Item) bool {
 		return slices.ContainsFunc(candidates, func(wants func(churn.Item) bool) bool { return wants == nil || wants(item) })
 	}
-	activity, err := read(ctx, r.source, cluster.WithSuspects(q))
+	q = cluster.WithHistory(q)
+	activity, err := read(ctx, r.source, q)
 	if err != nil {
 		return fmt.Errorf("read the window: %w", err)
 	}
 	r.gaps = addGaps(r.gaps, activity.Gaps)
 	if r.index, err = history.New(activity, r.window); err != nil {
+		return err
+	}
+	if r.memory, err = cluster.Remember(ctx, activity, q); err != nil {
 		return err
 	}
 	for _, c := range r.classes {

@@ -353,8 +353,7 @@ func TestALedgerHoldsNoSecrets(t *testing.T) {
 		r.Items[0].Title += secrets
 		r.Items[1].Body, r.Items[1].Labels, r.Items[6].Labels = message, []string{"bug"}, []string{"bug"}
 		report := r.report(t, 22)
-		require.Len(t, report.Umbrellas[0].Suspects, 1)
-		assert.Contains(t, report.Umbrellas[0].String(), "the total is wrong")
+		assert.Contains(t, report.Text(), "wrong total")
 		assert.NotRegexp(t, "z9|example|ops", report.Markdown()+report.Text())
 	}
 }

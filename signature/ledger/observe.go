@@ -41,7 +41,7 @@ func (r *run) observe(ctx context.Context, c *class) (Observation, error) {
 		return o, fmt.Errorf("re-score %s: %w", o.ID, err)
 	}
 	o.Signals, o.Members, o.Score = result.Signals, result.Members, churn.Counted(result.Signals.Score)
-	o.LowerBound, o.Suspects = result.LowerBound, suspects(scorer, *result, f)
+	o.LowerBound, o.Suspects = result.LowerBound, r.suspects(result, f)
 	if len(result.Missing) > 0 {
 		o.warn("listed, but not found: " + firstFew(result.Missing, churn.Ref.Short))
 	}
@@ -108,14 +108,13 @@ func (r *run) standingFix(c *class, o *Observation) fix {
 
 // suspects takes the fix for a member, which it need not be by the signature: a
 // change that mends the fix is the likeliest recurrence of all.
-func suspects(scorer *signature.Scorer, result signature.Result, f fix) []cluster.Suspect {
-	if f.unit != nil {
-		result.Members = slices.Clone(result.Members)
-		for _, e := range f.unit.Entries {
-			result.Members = append(result.Members, signature.Member{ID: e.ID})
-		}
+func (r *run) suspects(result *signature.Result, f fix) []cluster.Suspect {
+	class := []churn.Ref{f.id}
+	for _, m := range result.Members {
+		class = append(class, m.ID)
 	}
-	return cluster.Suspects(scorer, &result)
+	interval := churn.Window{Start: slices.MaxFunc([]time.Time{r.window.Start, f.merged.Add(1)}, time.Time.Compare), End: r.window.End}
+	return r.memory.Suspects(class, interval)
 }
 
 // measureSilence sets DaysObserved and Chance. Only the window was read, so the

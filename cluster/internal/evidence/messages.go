@@ -96,7 +96,7 @@ func (r *reader) read(line string) {
 	line, quoted := strings.CutPrefix(line, "> ")
 	output := r.fenced || strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
 	line = strings.TrimSpace(text.Head(line, maxLine))
-	if line == "" {
+	if line == "" || isBoilerplate(line) {
 		return
 	}
 	if strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") {
@@ -125,6 +125,16 @@ func (r *reader) read(line string) {
 	if failed && (output || looksLogged(line, words)) || announced && !isCommand(line) || (r.fenced || quoted) && sentenceWords.Any(words) {
 		r.add(message(line, false), minMessageWords)
 	}
+}
+
+// boilerplate is what tools print around any failure.
+var boilerplate = []string{
+	"Traceback (most recent", "make: ", "make[", "recipe for target", "ninja: build stopped", "npm ERR!", "exit status", "exited with", "exit code",
+	"During handling of the above", "error generated", "errors generated", "Build FAILED", "BUILD FAIL", "FAIL\t", "raise ",
+}
+
+func isBoilerplate(line string) bool {
+	return slices.ContainsFunc(boilerplate, func(mark string) bool { return strings.Contains(line, mark) })
 }
 
 // readLabelled reads what follows "error:", "KeyError:" or "[ERROR]".

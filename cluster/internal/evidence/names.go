@@ -10,9 +10,9 @@ import (
 var (
 	// stockNames are those of error types that any program throws, and of no one test.
 	stockNames = text.NewSet("TypeError ValueError KeyError AssertionError RuntimeError SyntaxError ReferenceError AttributeError IndexError " +
-		"RangeError OSError ImportError RuntimeException IOException IllegalStateException IllegalArgumentException TestMain TestCase TestPlan")
+		"AddressSanitizer ThreadSanitizer RangeError OSError ImportError RuntimeException IOException IllegalStateException IllegalArgumentException TestMain TestCase TestPlan")
 	testTrouble   = text.NewSet("fail fails failed failing failure failures timeout timed times broke broken red pass passes")
-	testKit       = text.NewSet("Util Utils Helper Helpers Base Info Runner Suite Context Data Result Results")
+	testKit       = text.NewSet("Util Utils Helper Helpers Base Info Runner Suite Context Data Result Results Framework Node Logger Server Client Manager Harness Env")
 	shellHelpers  = []string{"test_expect_", "test_must_", "test_might_", "test_when_", "test_path_", "test_line_", "test_cmp"}
 	runtimeFrames = []string{"runtime", "testing.", "panic", "main.main", "reflect.", "net/http.", "sync.", "java.", "jdk.", "sun.", "org.junit", "Object.", "Module.", "process"}
 )
@@ -39,7 +39,7 @@ func isTestName(line string, at int, token string) bool {
 	}
 	after := line[at+len(token):]
 	isFile := len(after) > 1 && (after[0] == '/' || after[0] == '.' && isLower(after[1]) && token[prefix] == '_')
-	named := parts(token)
+	named := slices.Collect(parts(token))
 	if isFile || stockNames[token] || testKit[named[len(named)-1]] || slices.ContainsFunc(shellHelpers, func(p string) bool { return strings.HasPrefix(token, p) }) {
 		return false
 	}

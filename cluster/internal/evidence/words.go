@@ -1,192 +1,118 @@
-// Package evidence draws from an item's text what it may share with another
-// report of the same bug: words, code names, symptoms and error messages.
+// Package evidence draws from an item's text and code what it may share with
+// another case of the same bug: words, tokens, symptoms and error messages.
 package evidence
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/whackamole/whackamole/internal/text"
 )
 
 // stopWords say nothing of what went wrong.
-var stopWords = text.NewSet(`a about after again against all allow also always an and another any are as at avoid back be because been before
-being better both bug bugs but by call calls can cannot cant case cases change changes check code cont correct correctly could did do does
-doesnt dont drop due during each ensure error errors etc even every fail failed failing fails failure failures few file files fix fixed fixes fixing follow
-followup for from function functions get gets handle handled handles handling has have hotfix how if improve in incorrect incorrectly instead into is isnt issue issues it its
-just keep less let logic longer make makes may minor missing more move must need needed never new no non not now of off old on once one only or other our out
-over part per possible potential pr prevent problem proper properly re really regression remove removed return revert reverts same set should skip so some
-sometimes still stop such support take test tests testing than that the their them then there these they this those through to too two under until up update
-use used uses using value values via vs want was way we were what when where whether which while why will with within without wont wasnt didnt arent work working works would wrong
-add added adds adding broken builds build trivial various several small attempt try`)
+var stopWords = text.NewSet(`a about after again against all also always an and another any are as at avoid back be because been before
+being better both bug bugs bugfix but by can cannot cant change changes commit correct correctly could currently did do does
+doesn don isn didn wasn aren won doesnt dont due during each ensure etc even every few fix fixed fixes fixing follow
+followup for from had has have here hotfix how however if improve in incorrect incorrectly instead into is isnt issue issues it its
+just less let ll longer make makes may might minor more must need needed never no not now of on once one only or other our out
+over patch per possible potential pr prevent previously problem proper properly re really revert reverts same should since so some
+sometimes still such sure than that the their them then there these they this those through to too two until up
+us use used uses using ve via vs want was way we were what when where whether which while why will with within without wont would wrong you
+add added adds adding redacted trivial various several`)
 
-// A Word is a word of a title.
-type Word struct {
-	Stem string
-	Text string // as written, lower-cased unless it is code
-	// Code says that it is the name of something in the program, such as
-	// parseURL or max_size.
-	Code bool
-}
-
-// Words returns the distinct words of a title that carry meaning, by stem. The
-// parts of a code name are words too.
-func Words(title string) []Word {
-	var words []Word
-	add := func(w string) {
-		if w = strings.ToLower(w); len(w) > 1 && !stopWords[w] && !isNumber(w) {
-			words = append(words, Word{Stem: stem(w), Text: w})
-		}
-	}
-	title = text.Uncontracted(withoutReferences(title))
-	for at, token := range text.Tokens(title) {
-		if isCodeName(token) || strings.HasPrefix(title[at+len(token):], "()") {
-			words = append(words, Word{Stem: stem(strings.ToLower(token)), Text: token, Code: true})
-		} else {
-			add(token)
-		}
-	}
-	slices.SortStableFunc(words, func(a, b Word) int { return strings.Compare(a.Stem, b.Stem) })
-	return slices.CompactFunc(words, func(a, b Word) bool { return a.Stem == b.Stem })
-}
-
-func withoutReferences(s string) string {
-	var b strings.Builder
-	done := 0
-	for _, r := range text.References(s) {
-		b.WriteString(s[done:max(done, r.Start)])
-		done = r.End
-	}
-	return b.String() + s[done:]
-}
-
-// Stems returns the stems of the words in s, with code names taken apart.
-func Stems(s string) []string {
-	var stems []string
-	for _, token := range text.Tokens(s) {
-		stems = append(stems, stem(strings.ToLower(token)))
-		if isCodeName(token) {
-			for _, part := range parts(token) {
-				stems = append(stems, stem(strings.ToLower(part)))
+// Words yields the stem and the spelling of each word of s that carries
+// meaning. A code name such as parseURL yields its parts.
+func Words(s string) iter.Seq2[string, string] {
+	return func(yield func(stem, word string) bool) {
+		for _, token := range text.Tokens(s) {
+			if LooksLikeSHA(token) {
+				continue
+			}
+			for part := range parts(token) {
+				word := strings.ToLower(part)
+				if len(word) > 1 && !isDigit(word[0]) && !stopWords[word] && !yield(text.Stem(word), word) {
+					return
+				}
 			}
 		}
 	}
-	slices.Sort(stems)
-	return slices.Compact(stems)
 }
 
-// Meaningful is Stems without the stop words and numbers.
-func Meaningful(s string) []string {
-	return slices.DeleteFunc(Stems(s), func(w string) bool { return len(w) < 3 || stopStems[w] || isNumber(w) })
+// parts yields the words of a name such as max_size, parseURL or HTTPServer.
+func parts(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i := 1; i <= len(name); i++ {
+			if i == len(name) || name[i] == '_' || startsWord(name, i) {
+				if part := strings.TrimLeft(name[start:i], "_"); part != "" && !yield(part) {
+					return
+				}
+				start = i
+			}
+		}
+	}
 }
 
-var stopStems = func() text.Set {
+func startsWord(name string, i int) bool {
+	// In "URLs" the last capital starts no word.
+	endsAcronym := i+2 < len(name) && isLower(name[i+1]) && isLower(name[i+2])
+	return isUpper(name[i]) && (isLower(name[i-1]) || endsAcronym)
+}
+
+// Prose returns a body without its trailers, links and the headings of a template.
+func Prose(body string) string {
+	var prose strings.Builder
+	for line := range strings.Lines(body) {
+		key, _, keyed := strings.Cut(line, ": ")
+		isTrailer := keyed && strings.Contains(key, "-") && !strings.Contains(strings.TrimSpace(key), " ")
+		if isTrailer || isHeading(line) || onlyCites(line) {
+			continue
+		}
+		for field := range strings.FieldsSeq(line) {
+			if !strings.Contains(field, "://") && !strings.Contains(field, "@") {
+				prose.WriteString(field)
+				prose.WriteByte(' ')
+			}
+		}
+		prose.WriteByte('\n')
+	}
+	return prose.String()
+}
+
+func isHeading(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, "##") || strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**") || strings.HasPrefix(line, "- [")
+}
+
+// onlyCites reports whether line is one such as "Closes #12".
+func onlyCites(line string) bool {
+	const mostSpaces = 3
+	return strings.Count(strings.TrimSpace(line), " ") <= mostSpaces && len(text.References(line)) > 0
+}
+
+func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
+func isDigit(c byte) bool       { return '0' <= c && c <= '9' }
+func isLower(c byte) bool       { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool       { return 'A' <= c && c <= 'Z' }
+
+// stockStems are in the titles of every kind of bug, so they name none.
+var stockStems = func() text.Set {
 	stems := text.Set{}
-	for word := range stopWords {
-		stems[stem(word)] = true
+	for stem := range Words("error fail failure test handle handling check case support allow update remove return set get call code file " +
+		"build run work missing new old value logic function option ci skip keep drop take apply flaky flake flakiness " +
+		"intermittent crash panic") {
+		stems[stem] = true
 	}
 	return stems
 }()
 
-// CodeNames returns the distinct code names in s, sorted.
-func CodeNames(s string) []string {
-	var names []string
-	for _, token := range text.Tokens(s) {
-		if isCodeName(token) {
-			names = append(names, token)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+// IsStockStem reports whether a stem is too general to be what a group is about.
+func IsStockStem(stem string) bool { return stockStems[stem] }
 
-func isCodeName(token string) bool {
-	const shortest = 6 // leaves out macOS, IPv6 and the like
-	if len(token) < shortest || !unicode.IsLetter(rune(token[0])) || brands[token] {
-		return false
-	}
-	for i := 1; i < len(token)-1; i++ {
-		if token[i] == '_' || isLower(token[i-1]) && isUpper(token[i]) {
-			return true
-		}
-	}
-	return false
-}
+// StockStems yields them all.
+func StockStems() iter.Seq[string] { return maps.Keys(stockStems) }
 
-var brands = text.NewSet("GitHub GitLab JavaScript TypeScript OpenSSL FreeBSD OpenBSD NetBSD PowerShell PostgreSQL WebSocket GraphQL OpenAPI")
-
-func parts(name string) []string {
-	var all []string
-	start := 0
-	for i := 1; i <= len(name); i++ {
-		if i == len(name) || name[i] == '_' || isLower(name[i-1]) && isUpper(name[i]) {
-			all, start = append(all, strings.Trim(name[start:i], "_")), i
-		}
-	}
-	return all
-}
-
-// stem strips the commonest English endings, so that "leaks", "leaked" and
-// "leaking" are one word. It need not be a word itself.
-func stem(word string) string {
-	const shortest = 3
-	for _, ending := range []string{"ies", "ied", "ations", "ation", "ings", "ing", "ed", "es", "s", "ly", "y", "e"} {
-		root, ok := strings.CutSuffix(word, ending)
-		if !ok || len(root) < shortest || ending == "s" && strings.HasSuffix(root, "s") {
-			continue
-		}
-		if n := len(root); len(ending) > 1 && ending != "es" && root[n-1] == root[n-2] && !strings.ContainsRune("ls", rune(root[n-1])) {
-			return root[:n-1] // "dropped"
-		}
-		return root
-	}
-	return word
-}
-
-func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
-func isLower(c byte) bool       { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool       { return 'A' <= c && c <= 'Z' }
-
-// A Symptom is a way of failing that reporters put in many different words.
-type Symptom string
-
-// The symptoms.
-const (
-	Crash  Symptom = "crash"
-	Leak   Symptom = "leak"
-	Race   Symptom = "race"
-	Hang   Symptom = "hang"
-	Flake  Symptom = "flake"
-	Bounds Symptom = "bounds"
-)
-
-var symptomPhrases = []struct {
-	symptom Symptom
-	phrases *text.Phrases
-}{
-	{Crash, text.NewPhrases("crash, crashes, crashing, panic, panics, panicking, segfault, segfaults, sigsegv, npe, nil, null pointer, null deref, null dereference")},
-	{Leak, text.NewPhrases("leak, leaks, leaked, leaking, memleak")},
-	{Race, text.NewPhrases("race, races, racy")},
-	{Hang, text.NewPhrases("hang, hangs, hung, hanging, deadlock, deadlocks, infinite loop, endless loop")},
-	{Flake, text.NewPhrases("flaky, flakey, flake, flakes, flakiness, deflake, unflake, intermittent, stabilize, stabilise")},
-	{Bounds, text.NewPhrases("oob, bounds, out of range, overflow, overflows, underflow, overrun, overread, off by one")},
-}
-
-// Symptoms returns those that a title names.
-func Symptoms(title string) []Symptom {
-	var found []Symptom
-	words := text.Words(title)
-	for _, s := range symptomPhrases {
-		if s.phrases.In(words) {
-			found = append(found, s.symptom)
-		}
-	}
-	return found
-}
-
-// IsSymptomWord reports whether word is part of a symptom's name, so that it is
-// not counted a second time as a keyword.
-func IsSymptomWord(word string) bool { return symptomParts[word] || len(Symptoms(word)) > 0 }
-
-var symptomParts = text.NewSet("memory condition conditions null pointer deref dereference infinite endless")
+// IsCodeName reports whether token is the name of something in a program, such as parseURL or max_size.
+func IsCodeName(token string) bool { return len(slices.Collect(parts(token))) > 1 }

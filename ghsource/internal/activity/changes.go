@@ -140,4 +140,7 @@ func (r *read) setChanges(it *churn.Item, files []*github.CommitFile) {
 			it.Hunks = append(it.Hunks, hunks...)
 		}
 	}
+	if !r.q.Context {
+		it.Hunks = patch.WithoutContext(it.Hunks)
+	}
 }

@@ -36,7 +36,7 @@ func TestRealHistoriesScoreAsFromGit(t *testing.T) {
 			h := newHub(t)
 			h.repo.LoadGitSince(dir, w.Start.AddDate(0, -6, 0))
 
-			want, err := cluster.Scan(t.Context(), local, w, &cluster.Options{All: true})
+			want, err := cluster.Scan(t.Context(), local, w, &cluster.Options{All: true, HistoryDays: w.Days()})
 			require.NoError(t, err)
 			got, err := cluster.Scan(t.Context(), h.source(t), w, &cluster.Options{All: true})
 			require.NoError(t, err)

@@ -56,9 +56,8 @@ func TestAScanOutlivesItsQuota(t *testing.T) {
 		}
 		return ""
 	})
-	report, err := cluster.Scan(hurried(t), s.source(t), churn.LastDays(day(14), 14), nil)
+	report, err := cluster.Scan(hurried(t), s.source(t), churn.LastDays(day(14), 14), &cluster.Options{HistoryDays: 60})
 	require.NoError(t, err)
 	assert.NotEmpty(t, report.Clusters)
-	require.NotEmpty(t, report.Gaps)
-	assert.Contains(t, report.Gaps[0].Why, "rate limit is used up")
+	assert.Regexp(t, "The history is incomplete: .*rate limit is used up", report.Text())
 }

@@ -27,7 +27,7 @@ import (
 
 func scan(t *testing.T, source churn.Source) *cluster.Report {
 	t.Helper()
-	report, err := cluster.Scan(hurried(t), source, window, &cluster.Options{All: true})
+	report, err := cluster.Scan(hurried(t), source, window, &cluster.Options{All: true, HistoryDays: 14})
 	require.NoError(t, err)
 	return report
 }
@@ -210,7 +210,7 @@ func TestNoFaultPassesForAQuietRepository(t *testing.T) {
 
 	// outcome fails the test unless the result is identical, has a gap or is a clear error.
 	outcome := func(source churn.Source, want, label string) string {
-		report, err := cluster.Scan(hurried(t), source, window, &cluster.Options{All: true})
+		report, err := cluster.Scan(hurried(t), source, window, &cluster.Options{All: true, HistoryDays: 14})
 		switch {
 		case err != nil:
 			require.Regexp(t, `^read .*acme/shop: GET /\S+: [^\n]+$`, err.Error(), label)

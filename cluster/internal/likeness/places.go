@@ -1,4 +1,4 @@
-package graph
+package likeness
 
 import (
 	"path"
@@ -97,4 +97,33 @@ func (a atlas) resolve(tokens []string) (places, dirs []string) {
 		}
 	}
 	return places, dirs
+}
+
+// locate gives the cases that changed no file the places that they name. Every
+// stack trace names the harness, so a file that many reports name is no place,
+// unless a title names it.
+func (k *Corpus) locate(texts []string) {
+	named := make([][]string, len(k.Cases))
+	for i, c := range k.Cases {
+		if len(c.Places) == 0 {
+			named[i] = text.Paths(texts[i])
+		}
+	}
+	atlas, reports := newAtlas(k.Index.Paths(), sorted(slices.Concat(named...))), map[string]int{}
+	for i, c := range k.Cases {
+		if named[i] != nil {
+			c.Places, c.dirs = atlas.resolve(named[i])
+			for _, file := range c.Places {
+				reports[file]++
+			}
+		}
+	}
+	const many = 6
+	for i, c := range k.Cases {
+		if named[i] != nil {
+			c.Places = sorted(slices.DeleteFunc(c.Places, func(file string) bool {
+				return !strings.HasPrefix(file, k.opts.Within) || reports[file] > many && !text.NamesPath(c.titles, file)
+			}))
+		}
+	}
 }

@@ -1,0 +1,63 @@
+package evidence
+
+import (
+	"slices"
+
+	"github.com/whackamole/whackamole/internal/text"
+)
+
+// A Symptom is a way of failing that people put in many different words.
+type Symptom struct {
+	// Name completes "both are about …", and Plural names a class.
+	Name, Plural string
+	// Vague says that bugs of every kind fail in this way.
+	Vague bool
+	// Stems are those of the words that name it.
+	Stems   []string
+	phrases *text.Phrases
+}
+
+// Flake is the symptom of a test that fails now and then.
+var Flake = vague(symptom("a flaky test", "flaky tests", "flaky, flakey, flake, flakes, flakiness, deflake, de flake, unflake, intermittent, intermittently, sporadic"))
+
+// symptoms are in the order in which a name prefers them.
+var symptoms = []*Symptom{
+	symptom("a deadlock or hang", "deadlocks and hangs", "deadlock, deadlocks, deadlocked, deadlocking, hang, hangs, hung, hanging, stall, stalls, stuck, unblock, forever"),
+	symptom("a race", "races", "race, races, racy, racing, unguarded, thread safe, thread safety, concurrent map, tsan"),
+	symptom("a lock", "locking errors", "mutex, mu, locks, locked, locking, unlock, lock held, lock order, hold lock, holding lock, under lock, deadlock, deadlocks"),
+	symptom("a nil value", "nil dereferences", "nil, npe, null pointer, null deref, null dereference, null check, nullptr, nonetype"),
+	symptom("a leak", "leaks", "leak, leaks, leaked, leaking, memleak, memleaks, unclosed, not freed, never freed, not closed, never closed"),
+	symptom("an endless loop", "endless loops", "infinite loop, infinite loops, endless loop, infinite recursion, busy loop"),
+	symptom("an overflow", "overflows", "overflow, overflows, overflowing, underflow, wrap around, wraparound"),
+	symptom("an access out of bounds", "accesses out of bounds", "oob, out of bounds, out of bound, bounds check, out of range, overrun, overread, off by one"),
+	symptom("freed memory", "uses of freed memory", "use after free, uaf, double free, dangling pointer"),
+	symptom("running out of memory", "out-of-memory errors", "oom, out of memory, allocation failure, alloc failure, malloc failure, alloc fail, strdup failure"),
+	symptom("an ignored error", "ignored errors", "return code, return codes, return value, return values, unchecked, ignored error, swallow, swallowed,"+
+		"propagate error, propagate errors, check result, check the result, error check, check for errors, check error, return error, return errors"),
+	symptom("corrupted data", "corruption", "corrupt, corrupts, corrupted, corruption"),
+	symptom("an uninitialised value", "uninitialised values", "uninitialized, uninitialised"),
+	vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv")),
+	Flake,
+}
+
+func symptom(name, plural, phrases string) *Symptom {
+	s := &Symptom{Name: name, Plural: plural, phrases: text.NewPhrases(phrases)}
+	for stem := range Words(phrases) {
+		s.Stems = append(s.Stems, stem)
+	}
+	return s
+}
+
+func vague(s *Symptom) *Symptom {
+	s.Vague = true
+	return s
+}
+
+// AllSymptoms returns every symptom, the most telling first.
+func AllSymptoms() []*Symptom { return symptoms }
+
+// Symptoms returns those that s names.
+func Symptoms(s string) []*Symptom {
+	words := text.Words(s)
+	return slices.DeleteFunc(slices.Clone(symptoms), func(s *Symptom) bool { return !s.phrases.In(words) })
+}

@@ -1,0 +1,243 @@
+// Package likeness tells which fixes and bug reports are of one class.
+//
+// Each is described in several ways, listed in signals.go. The descriptions of
+// two cases give the likelihood that they are of one class, and groups form by
+// average linkage, which does not chain as connected groups do.
+package likeness
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/history"
+)
+
+// Options say which items of an index are cases.
+type Options struct {
+	// Named are cases whatever they say, and however old they are.
+	Named map[*history.Entry]bool
+	// Within is a directory, with its slash, outside which no file counts.
+	Within     string
+	IssuesOnly bool
+}
+
+// A Corpus is the cases of a history. It is safe for concurrent use.
+type Corpus struct {
+	Index *history.Index
+	Cases []*Case // oldest first
+
+	opts     Options
+	window   churn.Window
+	ties     map[*history.Unit][]Tie
+	byUnit   map[*history.Unit]*Case
+	censuses []*census // one for each signal
+	against  []int     // for each signal, the one that it is compared with
+	leads    func() *leadIndex
+}
+
+// New describes the cases in the window of index.
+func New(ctx context.Context, index *history.Index, opts Options) (*Corpus, error) {
+	k := &Corpus{Index: index, opts: opts, window: index.Window(), byUnit: map[*history.Unit]*Case{}}
+	history.Parallel(len(index.Entries()), func(i int) { index.Entries()[i].Change() }) // on all processors
+	k.ties = k.findTies()
+	k.tieUntitledReverts()
+	k.findCases()
+	texts := make([]string, len(k.Cases))
+	history.Parallel(len(k.Cases), func(i int) {
+		c := k.Cases[i]
+		c.describe(opts.Within)
+		k.noteCitations(c)
+		texts[i] = c.quotable()
+	})
+	for _, step := range []func([]string){k.locate, k.findErrors, k.findSuites} {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		step(texts)
+	}
+	k.blame()
+	k.weigh()
+	k.leads = sync.OnceValue(k.indexLeads)
+	return k, ctx.Err()
+}
+
+func (k *Corpus) findCases() {
+	// What a fix reverts or blames, and does not call itself a fix, brought the bug in.
+	isOrigin := map[*history.Unit]bool{}
+	for _, ties := range k.ties {
+		for _, t := range ties {
+			isOrigin[t.Unit] = isOrigin[t.Unit] || t.How == Reverts || t.How == Blames
+		}
+	}
+	for _, e := range k.Index.Entries() {
+		if e.Unit.Head != e {
+			continue
+		}
+		if c := k.admit(e.Unit); c != nil && (c.doubt == 0 || !isOrigin[e.Unit]) {
+			k.Cases, k.byUnit[e.Unit] = append(k.Cases, c), c
+		}
+	}
+	slices.SortStableFunc(k.Cases, func(a, b *Case) int { return a.When.Compare(b.When) })
+	numberLandings(k.Cases)
+	for _, c := range k.Cases {
+		for _, t := range k.ties[c.Unit] {
+			if t.Case = k.byUnit[t.Unit]; t.Case != nil {
+				t.Case.tiedFrom = append(t.Case.tiedFrom, c)
+			}
+			c.Ties = append(c.Ties, t)
+		}
+	}
+}
+
+// weigh gives each case its vectors.
+func (k *Corpus) weigh() {
+	counts := make([][][]count, len(k.Cases))
+	bags := sync.Pool{New: func() any { return new(bag) }}
+	history.Parallel(len(k.Cases), func(i int) {
+		c, b := k.Cases[i], bags.Get().(*bag)
+		c.notePlaceStems()
+		counts[i] = make([][]count, len(signals))
+		for s := range signals {
+			signals[s].terms(c, b)
+			counts[i][s] = b.take()
+		}
+		bags.Put(b)
+	})
+	var counted sync.WaitGroup
+	for s, sig := range signals {
+		name := cmp.Or(sig.against, sig.name)
+		k.against = append(k.against, slices.IndexFunc(signals, func(other signal) bool { return other.name == name }))
+		census := &census{holders: map[uint64]holding{}}
+		k.censuses = append(k.censuses, census)
+		counted.Go(func() {
+			for i, c := range k.Cases {
+				census.add(c.Landing, counts[i][s])
+			}
+		})
+	}
+	counted.Wait()
+	history.Parallel(len(k.Cases), func(i int) {
+		c := k.Cases[i]
+		c.vectors = make([]vector, len(signals))
+		for s := range signals {
+			c.vectors[s] = k.censuses[s].vector(counts[i][s], signals[s].slack, k.censuses[k.against[s]])
+		}
+		for _, t := range traits {
+			c.handicap, c.blindHandicap = c.handicap+t.weight*t.of(c), c.blindHandicap+t.blind*t.of(c)
+		}
+		counts[i] = nil
+	})
+}
+
+// CaseOf returns the case that ref is or belongs to, or nil. For a backport it is its original's.
+func (k *Corpus) CaseOf(ref churn.Ref) *Case {
+	unit := k.Index.UnitOf(ref)
+	if unit == nil {
+		return nil
+	}
+	return cmp.Or(k.byUnit[unit], k.byUnit[unit.Head.Root().Unit])
+}
+
+// compare returns the strength of signal s between two cases, and whether it is evidence.
+func (k *Corpus) compare(s int, a, b *Case) (strength float64, shows bool) {
+	if other := k.against[s]; other != s {
+		return math.Sqrt((a.vectors[s].cosine(b.vectors[other]) + b.vectors[s].cosine(a.vectors[other])) / 2), false
+	}
+	cosine := a.vectors[s].cosine(b.vectors[s])
+	shows = signals[s].kind != 0 && cosine >= signals[s].least
+	if shows && signals[s].kind == Wording && isBlind(a, b) {
+		// One word is shared by chance, unless code bears it out.
+		shows = len(slices.DeleteFunc(a.vectors[s].common(b.vectors[s]), func(t term) bool { return k.censuses[s].rarity(t.hash) < 1 })) > 1
+	}
+	return math.Sqrt(cosine), shows
+}
+
+func isBlind(a, b *Case) bool { return len(a.hunks) == 0 || len(b.hunks) == 0 }
+
+// Likelihood says how likely two cases are to be of one class. It is 0 unless
+// they landed apart and show two kinds of evidence.
+func (k *Corpus) Likelihood(a, b *Case) float64 {
+	if a.Landing == b.Landing {
+		return 0
+	}
+	blind := isBlind(a, b)
+	odds := intercept + a.handicap + b.handicap
+	if blind {
+		odds = blindIntercept + a.blindHandicap + b.blindHandicap
+	}
+	var kinds uint
+	for s := range signals {
+		strength, shows := k.compare(s, a, b)
+		if blind {
+			odds += signals[s].blind * strength
+		} else {
+			odds += signals[s].weight * strength
+		}
+		if shows {
+			kinds |= 1 << signals[s].kind
+		}
+	}
+	if kinds&(kinds-1) == 0 {
+		return 0
+	}
+	return 1 / (1 + math.Exp(-odds))
+}
+
+// Reason gives the evidence for a link in words, the best of each kind, and those kinds.
+func (k *Corpus) Reason(l Link) (reason string, kinds []Kind) {
+	a, b, said := l.From, l.To, map[Kind]string{}
+	if stated := l.stated(); stated != "" {
+		said[Citation], kinds = stated, append(kinds, Citation)
+	}
+	for s, sig := range signals {
+		if _, shows := k.compare(s, a, b); shows && said[sig.kind] == "" {
+			if shared := k.spell(s, a, a.vectors[s].common(b.vectors[s])); len(shared) > 0 {
+				said[sig.kind], kinds = sig.says(shared), append(kinds, sig.kind)
+			}
+		}
+	}
+	slices.Sort(kinds)
+	phrases := make([]string, len(kinds))
+	for i, kind := range kinds {
+		phrases[i] = said[kind]
+	}
+	return strings.Join(phrases, "; "), kinds
+}
+
+// stated returns what one end of l says of the other, or does to its lines.
+func (l Link) stated() string {
+	if l.How != "" {
+		return l.From.ID.Short() + " " + string(l.How) + " " + l.To.ID.Short()
+	}
+	for _, c := range []*Case{l.From, l.To} {
+		other := l.Other(c)
+		switch tie := slices.IndexFunc(c.Ties, func(t Tie) bool { return t.Case == other }); {
+		case tie >= 0:
+			return c.ID.Short() + " " + string(c.Ties[tie].How) + " " + other.ID.Short()
+		case slices.Contains(c.cited, other.Unit.Head.ID):
+			return c.ID.Short() + " cites " + other.ID.Short()
+		case c.rewrites(other):
+			return c.ID.Short() + " rewrites lines that " + other.ID.Short() + " added"
+		}
+	}
+	return ""
+}
+
+// spell returns terms of signal s as c has them, but for those that are far commoner than the first.
+func (k *Corpus) spell(s int, c *Case, terms vector) []spelled {
+	const faint = 5
+	b := bag{spelling: map[uint64]string{}}
+	signals[s].terms(c, &b)
+	var all []spelled
+	for _, t := range terms {
+		if word := b.spelling[t.hash&^removedBit]; word != "" && (len(all) == 0 || t.weight*faint >= terms[0].weight) {
+			all = append(all, spelled{word, t.hash&removedBit != 0})
+		}
+	}
+	return all
+}

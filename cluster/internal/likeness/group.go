@@ -1,0 +1,239 @@
+package likeness
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/whackamole/whackamole/internal/history"
+)
+
+var (
+	// Cut is the affinity from which two groups are one.
+	Cut = 0.14
+	// growth favours the groups that have many pairs: the members of a large class differ more.
+	growth = 0.15
+)
+
+// sampled is how many cases of a group stand for it.
+const sampled = 10
+
+// A Group is the cases of one class, oldest first, and the links that joined them.
+type Group struct {
+	Cases []*Case
+	Links []Link
+}
+
+// A Link joins two cases by a tie, or else by their likelihood.
+type Link struct {
+	From, To   *Case
+	How        How
+	Likelihood float64
+}
+
+// affinity says how well two sets of cases go together, by the mean likelihood between them.
+func affinity(a, b []*Case, likelihood func(a, b *Case) float64) float64 {
+	var sum, pairs float64
+	// Against a lone case, a larger sample costs no more.
+	sampleA, sampleB := sample(a, sampled*sampled/min(sampled, max(1, len(b)))), sample(b, sampled*sampled/min(sampled, max(1, len(a))))
+	for _, x := range sampleA {
+		for _, y := range sampleB {
+			if x.Landing != y.Landing {
+				sum, pairs = sum+likelihood(x, y), pairs+1
+			}
+		}
+	}
+	if pairs == 0 {
+		return 0
+	}
+	return sum / pairs * math.Pow(pairs, growth)
+}
+
+// sample returns up to n cases, evenly spread.
+func sample(cases []*Case, n int) []*Case {
+	if len(cases) <= n {
+		return cases
+	}
+	picked := make([]*Case, n)
+	for i := range picked {
+		picked[i] = cases[i*len(cases)/n]
+	}
+	return picked
+}
+
+// A merger is a proposal to join the groups of a link's ends, made when they had size cases together.
+type merger struct {
+	Link
+	affinity float64
+	size     int
+}
+
+type mergers []merger
+
+func (m mergers) Len() int      { return len(m) }
+func (m mergers) Swap(i, j int) { m[i], m[j] = m[j], m[i] }
+func (m mergers) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(m[j].affinity, m[i].affinity), m[i].From.Number-m[j].From.Number, m[i].To.Number-m[j].To.Number) < 0
+}
+func (m *mergers) Push(x any) { *m = append(*m, x.(merger)) }
+func (m *mergers) Pop() any {
+	last := (*m)[len(*m)-1]
+	*m = (*m)[:len(*m)-1]
+	return last
+}
+
+// A partition knows the group of each case, by its number.
+type partition []*Group
+
+func (p partition) join(l Link) {
+	a, b := p[l.From.Number], p[l.To.Number]
+	if len(a.Cases) < len(b.Cases) {
+		a, b = b, a
+	}
+	a.Cases, a.Links = append(a.Cases, b.Cases...), append(append(a.Links, b.Links...), l)
+	for _, c := range b.Cases {
+		p[c.Number] = a
+	}
+}
+
+// Groups puts every case in one group, which may hold it alone.
+func (k *Corpus) Groups(ctx context.Context) ([]*Group, error) {
+	p := make(partition, len(k.Cases))
+	for i, c := range k.Cases {
+		p[i] = &Group{Cases: []*Case{c}}
+	}
+	if err := k.joinAlike(ctx, p); err != nil {
+		return nil, err
+	}
+	k.joinTied(p)
+	var groups []*Group
+	for i, g := range p {
+		if g.Cases[0].Number == i {
+			groups = append(groups, g)
+		}
+	}
+	for _, g := range groups {
+		slices.SortFunc(g.Cases, byNumber)
+	}
+	slices.SortFunc(groups, func(a, b *Group) int { return byNumber(a.Cases[0], b.Cases[0]) })
+	return groups, nil
+}
+
+func byNumber(a, b *Case) int { return a.Number - b.Number }
+
+// joinAlike is average linkage. A proposal is worked out again only when its
+// turn comes and one of its groups has grown.
+func (k *Corpus) joinAlike(ctx context.Context, p partition) error {
+	known, queue := map[[2]*Case]float64{}, mergers{}
+	for _, l := range k.nearPairs(ctx) {
+		if known[[2]*Case{l.From, l.To}] = l.Likelihood; l.Likelihood >= Cut/2 {
+			queue = append(queue, merger{l, l.Likelihood, 2})
+		}
+	}
+	likelihood := func(a, b *Case) float64 {
+		pair := [2]*Case{a, b}
+		if a.Number < b.Number {
+			pair = [2]*Case{b, a}
+		}
+		if _, ok := known[pair]; !ok {
+			known[pair] = k.Likelihood(a, b)
+		}
+		return known[pair]
+	}
+	type proposal struct {
+		a, b *Group
+		size int
+	}
+	tried := map[proposal]bool{}
+	for heap.Init(&queue); len(queue) > 0 && ctx.Err() == nil; {
+		m := heap.Pop(&queue).(merger)
+		a, b := p[m.From.Number], p[m.To.Number]
+		switch size := len(a.Cases) + len(b.Cases); {
+		case a == b:
+		case size == m.size && m.affinity >= Cut:
+			p.join(m.Link)
+		case size != m.size && !tried[proposal{a, b, size}] && !tried[proposal{b, a, size}]:
+			tried[proposal{a, b, size}] = true
+			if m.affinity, m.size = affinity(a.Cases, b.Cases, likelihood), size; m.affinity >= Cut {
+				heap.Push(&queue, m)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// nearPairs compares each case with its neighbours. From is the later of a pair.
+func (k *Corpus) nearPairs(ctx context.Context) []Link {
+	near := make([][]*Case, len(k.Cases))
+	history.Parallel(len(k.Cases), func(i int) {
+		if ctx.Err() == nil {
+			near[i] = k.neighbours(k.Cases[i], maxNeighbours)
+		}
+	})
+	links := make([][]Link, len(k.Cases))
+	history.Parallel(len(k.Cases), func(i int) {
+		c := k.Cases[i]
+		for _, other := range near[i] {
+			if other.Number < i {
+				links[i] = append(links[i], Link{From: c, To: other, Likelihood: k.Likelihood(c, other)})
+			} else if !slices.Contains(near[other.Number], c) {
+				links[i] = append(links[i], Link{From: other, To: c, Likelihood: k.Likelihood(c, other)})
+			}
+		}
+	})
+	return slices.Concat(links...)
+}
+
+// joinTied adds to each group the cases that are tied to it. One tie does not
+// make two classes one.
+func (k *Corpus) joinTied(p partition) {
+	const class = 3
+	fixes := func(g *Group) (n int) {
+		for _, c := range g.Cases {
+			if n += int(oneIf(c.IsFix())); n == class {
+				break
+			}
+		}
+		return n
+	}
+	for _, c := range k.Cases {
+		for _, t := range slices.Concat(c.Ties, k.redone(c)) {
+			if !c.Joins(t) {
+				continue
+			}
+			a, b := p[c.Number], p[t.Case.Number]
+			// A follow-up may be about anything that the earlier change did.
+			room := fixes(a) < class || fixes(b) < class
+			if t.How == Blames || t.How == Rewrites {
+				room = fixes(a) < class && fixes(b) < class
+			}
+			if a != b && room {
+				p.join(Link{From: c, To: t.Case, How: t.How})
+			}
+		}
+	}
+}
+
+// redone ties a fix to the recent ones whose lines it rewrites, if they say some of the same.
+func (k *Corpus) redone(c *Case) []Tie {
+	const recent = 45 * 24 * time.Hour
+	var ties []Tie
+	for _, e := range c.rewritten {
+		earlier := k.byUnit[e.Unit]
+		if _, alike := k.compare(signalNamed("message"), c, earlier); alike && c.IsFix() && earlier.IsFix() && c.When.Sub(earlier.When) < recent {
+			ties = append(ties, Tie{How: Rewrites, Case: earlier})
+		}
+	}
+	return ties
+}
+
+// Joins reports whether one of c's ties is enough to put its ends in one group.
+func (c *Case) Joins(t Tie) bool {
+	if t.Case == nil || t.Case.Landing == c.Landing {
+		return false
+	}
+	return t.How != Blames || c.IsReport() || slices.ContainsFunc(c.Places, t.Case.Touches)
+}

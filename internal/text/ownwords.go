@@ -1,0 +1,73 @@
+package text
+
+import (
+	"slices"
+	"strings"
+)
+
+// borrowedFrom opens the part of a body that a tool copied from other commits or people.
+var borrowedFrom = []string{
+	"Squashed commit of the following", "Original change's description", "Original commit message", "Conflicts:", "# Conflicts:",
+	"ACKs for ", "Top commit has no ACKs", "Dependabot will resolve",
+}
+
+// denials are the values with which a trailer or a template's field says no.
+var denials = NewSet("none no n/a na nil null not nothing - 0 false")
+
+// OwnWords returns a body without what its author did not say: quotations,
+// comments and unticked boxes of a template, the messages of squashed commits,
+// and fields such as "Bug: None". Code blocks stay if withCode is set.
+func OwnWords(body string, withCode bool) string {
+	var own strings.Builder
+	fenced := false
+	for line := range strings.Lines(without(body, "<!--", "-->")) {
+		trimmed := strings.TrimSpace(line)
+		switch {
+		case strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1, strings.HasPrefix(trimmed, "~~~"):
+			fenced = !fenced
+			if withCode {
+				own.WriteString(line)
+			}
+		case fenced && withCode:
+			own.WriteString(line)
+		case slices.ContainsFunc(borrowedFrom, func(opening string) bool { return strings.HasPrefix(trimmed, opening) }):
+			return own.String()
+		case !fenced && !isBorrowed(trimmed):
+			own.WriteString(line)
+		}
+	}
+	return own.String()
+}
+
+func isBorrowed(line string) bool {
+	if strings.HasPrefix(line, ">") || strings.HasPrefix(strings.TrimLeft(line, "-* "), "[ ]") {
+		return true
+	}
+	const longestField = 40
+	i := strings.IndexAny(Head(line, longestField), ":=?")
+	return i > 0 && denials[strings.ToLower(strings.Trim(Head(line[i+1:], longestField), " .*_|`"))]
+}
+
+// without drops each part of s that runs from open to end.
+func without(s, open, end string) string {
+	var kept strings.Builder
+	for {
+		before, rest, found := strings.Cut(s, open)
+		_, after, closed := strings.Cut(rest, end)
+		if !found || !closed {
+			return kept.String() + s
+		}
+		kept.WriteString(before)
+		s = after
+	}
+}
+
+// unquoted drops what s has in quotation marks, such as another commit's title.
+func unquoted(s string) string { return without(without(s, `"`, `"`), "“", "”") }
+
+// beforeSquashList cuts a body where a squashed branch lists its commits, whose
+// fixes and reverts are of the branch itself.
+func beforeSquashList(body string) string {
+	before, _, _ := strings.Cut("\n"+body, "\n* ")
+	return before
+}
