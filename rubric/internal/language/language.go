@@ -61,7 +61,7 @@ var (
 		`^\.((has|is|contains|doesNot)[A-Z]|(not\.)?to(Be|Have|Equal|Contain|Match|Strict))\w*\(`)
 	failure = code.AnyOf(`^(\w+\.)?[fF]ail(f|Now)?\(`, `^(raise|throw new) AssertionError`)
 	// skip is a helper of the project's own.
-	skip  = code.AnyOf(`^(await )?([\w.]+\.)?([mM]aybe_?)?[sS]kip_?(?i:if|on|unless|when|in|test|slow|flaky|under|for|without)\w*\(`)
+	skip  = code.AnyOf(`^(await )?([\w.()]+\.)?([mM]aybe_?)?[sS]kip_?(?i:because|if|on|unless|when|in|test|slow|flaky|under|for|without)\w*\(`)
 	rerun = code.AnyOf(`^(@\w+)*@(\w+\.)*([fF]laky\w*|Retry\w*|Rerun\w*)\b`, `\b[mM]ark(As)?Flaky\(`, `^(@|await )?(\w+\.)*[rR]etry_?(?i:test|flaky)\w*\(`)
 )
 

@@ -10,7 +10,7 @@ import (
 
 var (
 	// plumbing only checks that a step worked, and goes when the step goes.
-	plumbing = code.AnyOf(`(\b|_)Nilf?\((.*(?i:err)|\w+,[\w.]+\()`, `(\b|_)(NoError|Ok|NoErr|assertDoesNotThrow|ifError)f?\(`, `\berr!=nil\{`, `^if!ok\{`, `^t\.error\(\w+\)$`, `^assert isinstance\(`)
+	plumbing = code.AnyOf(`(\b|_)Nilf?\((.*(?i:err)|\w+,[\w.]+\()`, `(\b|_)(NoError|Ok|NoErr|assertDoesNotThrow|ifError)f?\([^)]`, `\berr!=nil\{`, `^if!ok\{`, `^t\.error\(\w+\)$`, `^assert isinstance\(`)
 	// checkName is a helper that may hold assertions.
 	checkName = code.AnyOf(`^(assert|check|verify|expect|ensure|validate|must|require|compare|wait|await|test)\b`)
 )

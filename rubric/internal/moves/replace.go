@@ -44,9 +44,12 @@ func (f *file) replaced(old *statement) bool {
 }
 
 // mayReplace reports whether s checks or waits, or is in a block that does, and is
-// not just what old checked.
+// neither just what old checked, nor the new form of a check on a later step.
 func (f *file) mayReplace(s, old *statement) bool {
-	if !s.is(checks) && strings.Contains(old.text, s.text) {
+	step := old.next
+	comesAfterStep := step != nil && step.twin != nil && step.at < s.at && !step.is(checks)
+	isUnchecked := !s.is(checks) && strings.Contains(old.text, s.text)
+	if isUnchecked || comesAfterStep && s.partner.is(checks) && len(s.children) == 0 {
 		return false
 	}
 	return f.mayCheck(s) || s.inPoll() || s.within(func(p *statement) bool { return p.twin == nil && f.mayCheck(p) }) != nil
@@ -88,7 +91,7 @@ func (f *file) standsForMany(s, old *statement) bool {
 		return old.is(guards) // in another style, and so in other words
 	}
 	aboutOld := func(c *statement) bool { return slices.ContainsFunc(old.topics(), c.mentions) }
-	callsHelper := f.mayCheck(s) && !s.is(checks|fails) && len(s.children) == 0
+	callsHelper := f.mayCheck(s) && !s.is(checks|fails) && len(s.children) == 0 && !s.has(onlyJoins)
 	return len(old.topics()) == 0 || s.isOrHolds(aboutOld) || callsHelper
 }
 
@@ -104,6 +107,9 @@ func (s *statement) expectsTextOf(old *statement) bool {
 }
 
 var plainAssertion = code.AnyOf(`^assert\b`, `^expect\(`, `^assert(Equals|True|False|That|Null|NotNull|Throws)\(`, `^(require|must|self|s|t)\.\w+\(`, `^cy\.`)
+
+// onlyJoins waits for work to end, and checks nothing.
+var onlyJoins = code.AnyOf(`(?i)(wg|group)\.wait\(\)$`)
 
 var blocks = code.AnyOf(`\.(wait|Wait|await)\(`, `\bnew Promise\b`, `^<-\w`)
 
