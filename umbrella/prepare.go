@@ -22,6 +22,9 @@ import (
 type Options struct {
 	// Cluster is the cluster's place in the report, from 1. The default is the first.
 	Cluster int
+	// Class, instead, is the place of a long-running class among the report's
+	// Classes. Its umbrella is drafted over the report's whole history.
+	Class int
 
 	// Source is searched for an umbrella of the same class. Without one, only the
 	// report's own activity is. [File] searches again in any case.
@@ -78,16 +81,16 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 		return nil, err
 	}
 	d := &Draft{DraftOnly: []string{}, Findings: []Claim{}, Umbrellas: []churn.Ref{}, Gaps: []churn.Gap{}, Warnings: []string{}, redactor: c.redactor}
-	if len(report.Clusters) == 0 {
+	kind, chosen, among := c.opts.choice(report)
+	if len(among) == 0 && c.opts.Class == 0 {
 		d.Outcome, d.Note = NoPattern, c.noPatternNote(report)
 		d.Gaps = append(d.Gaps, report.Gaps...)
 		return d, nil
 	}
-	chosen := cmp.Or(c.opts.Cluster, 1)
-	if chosen < 1 || chosen > len(report.Clusters) {
-		return nil, fmt.Errorf("there is no cluster %d: the scan found %d", chosen, len(report.Clusters))
+	if chosen < 1 || chosen > len(among) {
+		return nil, fmt.Errorf("there is no %s %d: the scan found %d", kind, chosen, len(among))
 	}
-	if err := c.gather(report.Clusters[chosen-1]); err != nil {
+	if err := c.gather(among[chosen-1]); err != nil {
 		return nil, err
 	}
 	if c.system, err = ranking.Detect(c.opts.Files, c.opts.Triage, ranking.Options{Template: c.opts.Template, Flaky: c.flaky()}); err != nil {
@@ -118,7 +121,7 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 			return nil, err
 		}
 		d.Outcome, d.DraftOnly, d.Warnings = Drafted, append(d.DraftOnly, c.obstacles(found)...), append(d.Warnings, c.warnings...)
-		d.priority, d.closing = c.prioritySummary(), c.closing(report, chosen)
+		d.priority, d.closing = c.prioritySummary(), c.closing(report)
 	}
 	if err := ctx.Err(); err != nil { // a file that it cut short would pass for a gap
 		return nil, err
@@ -126,18 +129,31 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 	return d, nil
 }
 
+// choice returns the list that o picks from, what its entries are called, and the place in it.
+func (o Options) choice(report *cluster.Report) (kind string, place int, among []cluster.Cluster) {
+	if o.Class != 0 {
+		return "long-running class", o.Class, report.Classes
+	}
+	return "cluster", cmp.Or(o.Cluster, 1), report.Clusters
+}
+
 func newClass(report *cluster.Report, opts *Options) (*class, error) {
 	if report == nil || report.Activity == nil {
 		return nil, errors.New("the report holds no activity: pass the one that cluster.Scan returned")
 	}
 	c := &class{opts: *cmp.Or(opts, &Options{}), repo: report.Repo, window: report.Window}
+	if c.opts.Class != 0 {
+		if c.window = report.History; c.opts.Cluster != 0 {
+			return nil, errors.New("choose a cluster or a long-running class, and not both")
+		}
+	}
 	c.opts.Disposition = Disposition(strings.ToLower(string(c.opts.Disposition)))
 	if !slices.Contains([]Disposition{"", Defer, Dismiss}, c.opts.Disposition) {
 		return nil, fmt.Errorf("the disposition %q is neither %q nor %q", c.opts.Disposition, Defer, Dismiss)
 	}
 	c.redactor = redact.New(c.opts.Redact)
 	var err error
-	c.index, err = history.New(report.Activity, report.Window)
+	c.index, err = history.New(report.Activity, c.window)
 	return c, err
 }
 
@@ -165,14 +181,15 @@ func (c *class) obstacles(found *search) []string {
 	return found.doubts
 }
 
-func (c *class) closing(report *cluster.Report, chosen int) []string {
+func (c *class) closing(report *cluster.Report) []string {
 	lines := []string{"Cluster score: " + c.score(), "CI churn: unavailable"}
 	if c.opts.CI != nil {
 		lines[1] = c.opts.CI.Summary()
 	}
-	for i, other := range first(report.Clusters, maxOfAKind) {
+	kind, chosen, among := c.opts.choice(report)
+	for i, other := range first(among, maxOfAKind) {
 		if i+1 != chosen {
-			lines = append(lines, fmt.Sprintf("Left unfiled: cluster %d, %s (score %d)", i+1, c.plain(other.Name, maxQuote), other.Signals.Score))
+			lines = append(lines, fmt.Sprintf("Left unfiled: %s %d, %s (score %d)", kind, i+1, c.plain(other.Name, maxQuote), other.Signals.Score))
 		}
 	}
 	for _, doubt := range first(c.uncertainties(churn.Gap.String), maxListed) {

@@ -15,7 +15,7 @@ import (
 var umbrellaCommand = command{
 	name:    "umbrella",
 	summary: "Draft one issue for the top cluster, and file it if you approve.",
-	usage:   "[-git DIR] [-repo OWNER/NAME] [-fixture FILE] [-days N | -since TIME|TAG] [-until TIME] [-cluster N] [-file] [flags]",
+	usage:   "[-git DIR] [-repo OWNER/NAME] [-fixture FILE] [-days N | -since TIME|TAG] [-until TIME] [-cluster N | -class N] [-file] [flags]",
 	examples: []string{
 		"umbrella -days 30 > draft.md",
 		"umbrella -days 30 -body draft.md -file",
@@ -36,6 +36,8 @@ func (f *umbrellaFlags) define(flags *flag.FlagSet) {
 	f.from.define(flags, 14)
 	f.opts.Answers = map[string]string{}
 	flags.IntVar(&f.opts.Cluster, "cluster", 1, "draft for the cluster in place `N`")
+	flags.IntVar(&f.opts.Class, "class", 0, "draft for the long-running class in place `N`, over its whole history")
+	flags.IntVar(&f.scan.HistoryDays, "history", 0, "form classes over this many `DAYS`, as scan does")
 	flags.TextVar(&f.scan.Weights, "weights", churn.DefaultWeights(), "score with these `WEIGHTS`, as scan does")
 	flags.StringVar(&f.scan.RadarReport, "radar", "", "seed from this radar report `FILE`, as scan does")
 	flags.BoolVar(&f.json, "json", false, "print one JSON document")
@@ -62,13 +64,23 @@ func (f *umbrellaFlags) define(flags *flag.FlagSet) {
 func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var f umbrellaFlags
 	f.define(flags)
-	switch err := parseOnlyFlags(flags, args); {
+	err := parseOnlyFlags(flags, args)
+	given := map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	switch {
 	case err != nil:
 		return err
+	case given["cluster"] && given["class"]:
+		return usageError("give -cluster or -class, and not both")
 	case f.opts.Cluster < 1:
 		return usageError("-cluster must be 1 or more")
+	case given["class"] && f.opts.Class < 1:
+		return usageError("-class must be 1 or more")
 	case f.file && f.approve == "" && (f.body == "-" || f.from.fixture == "-"):
 		return usageError("-file reads its answer from standard input, so no other input can")
+	}
+	if given["class"] {
+		f.opts.Cluster = 0
 	}
 	src, err := f.from.open(ctx)
 	if err != nil {
@@ -104,9 +116,9 @@ func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella
 		f.opts.Known = append(f.opts.Known, row.ID)
 	}
 	f.opts.Source, f.opts.Files = src, src.files(ctx)
-	f.scan.Top, f.scan.Files = max(3, f.opts.Cluster), f.opts.Files
+	f.scan.Top, f.scan.Files = max(3, f.opts.Cluster, f.opts.Class), f.opts.Files
 	report, err := cluster.Scan(ctx, src, src.window, &f.scan)
-	if err == nil && len(report.Clusters) > 0 {
+	if err == nil && len(report.Clusters)+f.opts.Class > 0 {
 		err = f.gather(ctx, src)
 	}
 	if err == nil {
