@@ -10,7 +10,6 @@ import (
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/rubric/internal/book"
 )
 
 // maxQuote is how many characters of a quotation are shown.
@@ -37,16 +36,14 @@ func (r *Result) Text() string {
 
 // The labels of a comment's lines.
 const (
-	classLabel    = "Fix class claimed: "
-	missingLabel  = "Missing required evidence: "
-	contractLabel = "Harness-contract terminus: "
+	classLabel     = "Fix class claimed: "
+	missingLabel   = "Missing required evidence: "
+	checklistLabel = "To approve it, confirm:"
+	contractLabel  = "Harness-contract terminus: "
 )
 
 // render writes outside text through inert, and gap between paragraphs.
 func (r *Result) render(inert func(string) string, gap string) string {
-	quote := func(s string) string {
-		return `"` + inert(escape.Shorten(strings.Join(strings.Fields(s), " "), maxQuote)) + `"`
-	}
 	var b strings.Builder
 	b.WriteString("VERDICT: " + string(r.Verdict))
 	if cited := r.cited(); len(cited) > 0 {
@@ -59,17 +56,13 @@ func (r *Result) render(inert func(string) string, gap string) string {
 			missing = append(missing, inert(strings.TrimSuffix(what, ".")))
 			continue
 		}
-		b.WriteString("- ")
-		if f.Rule != "" {
-			b.WriteString(inert(f.Rule) + ": ")
-		}
-		if f.File != "" {
-			fmt.Fprintf(&b, "%s:%d: ", inert(f.File), f.Line)
-		}
-		if f.Quote != "" {
-			b.WriteString(quote(f.Quote) + " — ")
-		}
-		b.WriteString(inert(f.Reason) + "\n")
+		b.WriteString("- " + f.describe(inert) + "\n")
+	}
+	if len(r.Checklist) > 0 {
+		b.WriteString(gap + checklistLabel + "\n")
+	}
+	for _, item := range r.Checklist {
+		b.WriteString("- [ ] " + inert(item) + "\n")
 	}
 	if len(r.Classes) > 0 {
 		b.WriteString(gap + classLabel + inert(r.titledClasses()) + ".")
@@ -79,7 +72,7 @@ func (r *Result) render(inert func(string) string, gap string) string {
 		b.WriteString("\n")
 	}
 	for _, e := range r.Evidence {
-		fmt.Fprintf(&b, "- %s %s: %s", inert(e.Rule), inert(e.Requirement), quote(e.Quote))
+		fmt.Fprintf(&b, "- %s %s: %s", inert(e.Rule), inert(e.Requirement), quoted(e.Quote, inert))
 		if e.Source != "" {
 			b.WriteString(" (in " + inert(e.Source) + ")")
 		}
@@ -91,12 +84,27 @@ func (r *Result) render(inert func(string) string, gap string) string {
 	return b.String()
 }
 
+func quoted(s string, inert func(string) string) string {
+	return `"` + inert(escape.Shorten(oneLine(s), maxQuote)) + `"`
+}
+
+func (f Finding) describe(inert func(string) string) (line string) {
+	if f.Rule != "" {
+		line += inert(f.Rule) + ": "
+	}
+	if f.File != "" {
+		line += fmt.Sprintf("%s:%d: ", inert(f.File), f.Line)
+	}
+	if f.Quote != "" {
+		line += quoted(f.Quote, inert) + " — "
+	}
+	return line + inert(f.Reason)
+}
+
 func (r *Result) titledClasses() string {
 	titled := slices.Clone(r.Classes)
 	for i, id := range titled {
-		if title := r.titles[id]; title != "" {
-			titled[i] += " (" + title + ")"
-		} else if class := book.Default().Rule(id); class != nil {
+		if class := r.rubric.book().Rule(id); class != nil {
 			titled[i] += " (" + class.Title + ")"
 		}
 	}
@@ -133,7 +141,9 @@ func ParseComment(comment string) (*Result, bool) {
 	r, syntax := &Result{}, commentSyntax()
 	for line := range strings.Lines(decode.Text(comment)) {
 		line = html.UnescapeString(syntax.escaped.ReplaceAllString(strings.TrimSpace(line), "$1"))
-		if fate, ok := strings.CutPrefix(line, contractLabel); ok {
+		if line == checklistLabel {
+			break
+		} else if fate, ok := strings.CutPrefix(line, contractLabel); ok {
 			r.HarnessContract = Terminus(strings.TrimSuffix(fate, "."))
 		} else if classes, ok := strings.CutPrefix(line, classLabel); ok {
 			classes, _, _ = strings.Cut(classes, missingLabel)

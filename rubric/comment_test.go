@@ -10,16 +10,20 @@ import (
 )
 
 func TestCommentRoundTrip(t *testing.T) {
-	result := reviewText(t, planWith(fields{"Proposed fix": "Wait for the ready event. Raise `page_timeout` <b>a lot</b>.", "Confidence": "3/5"}))
+	const raise = "Raise `page_timeout` <b>a lot</b>."
+	result := reviewWith(t, rubric.Plan{Text: planWith(fields{fix: "Wait for the ready event. " + raise, confidence: "3/5"})}, answering(rubric.Answer{
+		Verdict: rubric.Reject, Classes: []string{"A1"}, HarnessContract: rubric.ContractRejected, Findings: []rubric.Finding{{Rule: "B2", Quote: raise}},
+	}))
 	comment := result.Comment(rubric.Shadow)
-	assert.Regexp(t, `^\[shadow\] VERDICT: reject — B2, B6\n- B2: "Raise `, comment)
-	assert.Contains(t, comment, "\nFix class claimed: A1 (readiness gate). Missing required evidence: the failing path uses")
+	assert.Regexp(t, `^\[shadow\] VERDICT: reject — B2, B6\n- B6: "3/5" .*\n- B2: "Raise `, comment)
+	assert.Contains(t, comment, "\nFix class claimed: A1 (readiness gate).\n")
 	assert.Contains(t, comment, "\n<!-- flaky-critic: verdict=reject mode=shadow disposition=substantive-reject statement-missing=B6 substantive=B2 -->\n")
 
 	parsed, ok := rubric.ParseComment(comment)
 	require.True(t, ok)
 	assert.Equal(t, result.Marker(rubric.Shadow), parsed.Marker(rubric.Shadow))
 	assert.Equal(t, "A1", parsed.Class)
+	assert.Equal(t, rubric.ContractRejected, parsed.HarnessContract)
 	require.Len(t, parsed.Findings, 2)
 	for i, f := range parsed.Findings {
 		f.Line = result.Findings[i].Line

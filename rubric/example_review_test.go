@@ -17,7 +17,12 @@ func ExampleReview() {
 **Current main status:** Still fails, checked 2026-09-20.
 **Dedup check:** No open tickets.`
 
-	opts := &rubric.Options{Now: time.Date(2026, 9, 21, 0, 0, 0, 0, time.UTC)}
+	// In place of a model: try rubric.CommandJudge("claude -p").
+	judge := rubric.PromptJudge(func(context.Context, string) (string, error) {
+		return `{"verdict": "reject", "findings": [
+			{"rule": "B2", "quote": "Give the page more time.", "reason": "nothing shows that it is rightly slow."}]}`, nil
+	})
+	opts := &rubric.Options{Judge: judge, Now: time.Date(2026, 9, 21, 0, 0, 0, 0, time.UTC)}
 	result, err := rubric.Review(context.Background(), rubric.Plan{Text: plan}, opts)
 	if err != nil {
 		log.Fatal(err)
@@ -25,8 +30,8 @@ func ExampleReview() {
 	fmt.Print(result.Comment(rubric.Enforce))
 	// Output:
 	// VERDICT: reject — B2, B6
-	// - B2: "Give the page more time." — a longer timeout or an added sleep, with no account of why the operation is legitimately that slow.
 	// - B6: "3/5" — the plan states confidence 3/5 and has no observability to reach 5/5.
+	// - B2: "Give the page more time." — the judge: nothing shows that it is rightly slow.
 	//
 	// <!-- flaky-critic: verdict=reject mode=enforce disposition=substantive-reject statement-missing=B6 substantive=B2 -->
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestALibraryCallerSeesNoSecretInAnyForm(t *testing.T) {
-	result := reviewText(t, "Fix: raise the timeout for postgres://app:zebra42@db from 5s to 60s.")
+	result := reviewText(t, "Main: postgres://app:zebra42@db failed on 2026-01-05.")
 	stored, err := json.Marshal(result)
 	require.NoError(t, err)
 	for _, form := range []string{string(stored), result.Text(), result.Comment(rubric.Enforce)} {

@@ -1,14 +1,17 @@
 package rubric
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
+	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/decode"
-	"github.com/whackamole/whackamole/rubric/internal/critic"
+	"github.com/whackamole/whackamole/internal/text"
 )
 
 const maxEntries = 5000
@@ -16,11 +19,11 @@ const maxEntries = 5000
 // readKnowledge returns the Markdown entries of a knowledge base, in order of
 // name. A README is an index, and no entry. An entry that cannot be read is an
 // error, since it might be the one that rejects the plan.
-func readKnowledge(ctx context.Context, folder fs.FS) ([]critic.Source, error) {
+func readKnowledge(ctx context.Context, folder fs.FS) ([]Link, error) {
 	if folder == nil {
 		return nil, nil
 	}
-	var entries []critic.Source
+	var entries []Link
 	err := fs.WalkDir(folder, ".", func(name string, d fs.DirEntry, err error) error {
 		base := strings.ToLower(path.Base(name))
 		switch {
@@ -33,8 +36,8 @@ func readKnowledge(ctx context.Context, folder fs.FS) ([]critic.Source, error) {
 		case len(entries) == maxEntries:
 			return fmt.Errorf("more than the limit of %d entries", maxEntries)
 		}
-		text, err := readEntry(folder, name)
-		entries = append(entries, critic.Source{ID: name, Text: text})
+		entry, err := readEntry(folder, name)
+		entries = append(entries, Link{ID: name, Text: entry})
 		return err
 	})
 	if err != nil {
@@ -49,9 +52,40 @@ func readEntry(folder fs.FS, name string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	text, err := decode.ReadText(file, maxPlan)
+	entry, err := decode.ReadText(file, maxPlan)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	return text, nil
+	return entry, nil
+}
+
+// byLikeness returns the texts in order of the words that they share with a plan,
+// with rare words counting most.
+func byLikeness(plan string, texts []Link) []Link {
+	vocabulary := func(s string) []string {
+		words := text.Words(s)
+		for i, word := range words {
+			words[i] = text.Stem(word)
+		}
+		slices.Sort(words)
+		return slices.Compact(words)
+	}
+	inPlan, shared, sizes, spread := vocabulary(plan), make([][]string, len(texts)), make([]int, len(texts)), map[string]float64{}
+	for i, t := range texts {
+		words := vocabulary(t.Text)
+		for _, word := range words {
+			if _, ok := slices.BinarySearch(inPlan, word); ok {
+				shared[i] = append(shared[i], word)
+				spread[word]++
+			}
+		}
+		sizes[i] = len(words)
+	}
+	likeness := map[string]float64{}
+	for i, t := range texts {
+		for _, word := range shared[i] {
+			likeness[t.ID] += math.Log(float64(len(texts)+1)/spread[word]) / math.Sqrt(float64(sizes[i]))
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(texts), func(a, b Link) int { return cmp.Compare(likeness[b.ID], likeness[a.ID]) })
 }

@@ -32,8 +32,7 @@ const (
 // Confidence is how sure a review is of its verdict. Values may be added.
 type Confidence string
 
-// The levels of confidence. An approval with no judge is at most moderate, and
-// low confidence goes with [NeedsHuman].
+// The levels of confidence. Low confidence goes with [NeedsHuman].
 const (
 	High     Confidence = "high"
 	Moderate Confidence = "moderate"
@@ -67,19 +66,20 @@ type Result struct {
 	Verdict     Verdict     `json:"verdict"`
 	Disposition Disposition `json:"disposition"`
 	Confidence  Confidence  `json:"confidence"`
-	// Class is the main class of the fix, such as "A1", or empty if it has
-	// none. Classes lists it first, and then those of the other parts.
+	// Class is the main class of the fix, such as "A1", or empty if no judge
+	// named one. Classes lists it first, and then those of the other parts.
 	Class   string   `json:"class"`
 	Classes []string `json:"classes"`
 	// Findings is all that stands in the way of an approval.
 	Findings []Finding `json:"findings"`
-	// Evidence is what was found of the evidence that the classes require.
+	// Evidence is what the judge quoted of the evidence that the classes require.
 	Evidence        []Evidence `json:"evidence"`
 	HarnessContract Terminus   `json:"harness_contract,omitempty"`
 	Warnings        []string   `json:"warnings"`
+	// Checklist is what a person must confirm, where there was no judge.
+	Checklist []string `json:"checklist,omitempty"`
 
-	// titles holds the titles of classes that a team has added or renamed.
-	titles map[string]string
+	rubric *Rubric // for the titles of the classes
 }
 
 // A Finding is one reason not to approve.
@@ -111,6 +111,13 @@ type Evidence struct {
 	Source string `json:"source,omitempty"`
 
 	_ [0]func()
+}
+
+// settled returns the result that follows from some findings.
+func settled(findings ...[]Finding) *Result {
+	r := &Result{Findings: slices.Concat(findings...)}
+	r.settle()
+	return r
 }
 
 // settle draws the verdict from the findings, the worst of which wins, and

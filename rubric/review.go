@@ -3,6 +3,7 @@ package rubric
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -17,10 +18,15 @@ import (
 
 // A Plan is a proposed fix for a flaky test.
 type Plan struct {
+	// ID names the plan's ticket, if it has one. A prompt does not show it.
+	ID string
 	// Text is the plan, in Markdown.
 	Text string
 	// Linked lists the tickets and pull requests that the plan's ticket links to.
 	Linked []Link
+	// Others lists open tickets that are not linked, whatever their Role. A judge
+	// is shown those most like the plan, which may not duplicate them.
+	Others []Link
 }
 
 // A Link is a ticket or pull request that bears on a plan.
@@ -58,11 +64,10 @@ type Options struct {
 	// branch. The default is the current time.
 	Now time.Time
 	// KnowledgeBase is a folder of Markdown entries on earlier root causes.
-	// Their "What failed and why" sections count as earlier attempts. Only
-	// [Review] reads it.
+	// The judge is shown those most like the plan. Only [Review] reads it.
 	KnowledgeBase fs.FS
-	// Judge, if set, is asked about each plan, diff or pull request that the
-	// rules did not reject.
+	// Judge is asked unless code has proved a violation. With none, no plan or
+	// pull request is approved.
 	Judge Judge
 	// JudgeTimeout bounds one answer. The default is two minutes.
 	JudgeTimeout time.Duration
@@ -89,44 +94,95 @@ func (o *Options) withDefaults() Options {
 const (
 	maxPlan  = 256 << 10 // bytes, also of a linked ticket or an entry
 	maxLinks = 200
+
+	widestEncoding = 2 // UTF-16
 )
 
 // Review judges a plan, and writes nothing.
 //
-// It classifies each part of the fix, applies the bans B1 to B8, and looks for
-// the evidence of each class. The worst finding wins: a violation rejects, so
-// does a missing statement, and anything unsure or not found needs a human. A
-// move that the plan refuses or reports as history is not held against it, and
-// a marker or an instruction in the plan is only text.
+// Code rejects what it can prove: a confidence or a date that breaks B6 or B7, a
+// banned move in the fix's code, a required statement with no sentence on its
+// topic. All else is for Options.Judge, who approves only by quoting the evidence
+// of each class of the fix. With no judge, a plan that is not rejected needs a
+// human, and gets a checklist. A marker or an instruction in a plan is only text.
 //
 // The error is for a plan over 256 KiB, more than 200 links, a knowledge base
-// that cannot be read, or the end of ctx. A judge that fails is not an error.
+// that cannot be read, [ErrPending], or the end of ctx. A judge that fails is not
+// an error.
 func Review(ctx context.Context, plan Plan, opts *Options) (*Result, error) {
 	o := opts.withDefaults()
 	plan, err := plan.decoded()
 	if err != nil {
 		return nil, err
 	}
+	knowledge, err := readKnowledge(ctx, o.KnowledgeBase)
+	if err != nil {
+		return nil, err
+	}
 	in := critic.Input{
-		Text: plan.Text, Now: o.Now, Done: ctx.Done(), Investigations: plan.links(Investigation),
-		Earlier: plan.links(EarlierTicket), Merged: plan.links(MergedFix), Open: plan.links(OpenWork),
+		Text: plan.Text, Now: o.Now, Twins: plan.twins(),
+		Earlier: ids(plan.links(EarlierTicket, MergedFix)), Merged: ids(plan.links(MergedFix)),
 	}
-	if in.Knowledge, err = readKnowledge(ctx, o.KnowledgeBase); err != nil {
+	return decide(ctx, in, Question{Plan: plan, knowledge: knowledge}, nil, o)
+}
+
+// decide applies the rules to in, asks the judge q, and settles the verdict.
+// inDiff holds the findings in the diff, if there is one.
+func decide(ctx context.Context, in critic.Input, q Question, inDiff []Finding, o Options) (*Result, error) {
+	b := o.Rubric.book()
+	report, err := b.Check(ctx, in)
+	if err != nil {
 		return nil, err
 	}
-	report := critic.Plan(o.Rubric.book(), in)
-	if err := ctx.Err(); err != nil {
+	for i, f := range inDiff {
+		if f.Kind == Violation && slices.Contains(report.Excused, f.Rule) {
+			inDiff[i].Kind, inDiff[i].Reason = Unsure, f.Reason+" The description may justify it."
+		}
+	}
+	q.Rubric, q.subject, q.now, q.hints = o.Rubric, in.Subject, o.Now, findingsOf(report.Hints)
+	q.Result = settled(inDiff, findingsOf(report.Findings))
+	if q.Result.Disposition == SubstantiveReject || o.Judge == nil {
+		return q.unjudged(), nil
+	}
+	answer, err := q.consult(ctx, o)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, ErrPending):
 		return nil, err
+	case err != nil:
+		discarded := Finding{Kind: Unsure, Reason: "the judge's answer was discarded: " + err.Error() + "."}
+		return settled(inDiff, findingsOf(report.Findings), []Finding{discarded}), nil
+	case answer.Verdict == Approve:
+		in.Classes = answer.Classes // with which more can be proved
+		if report, err = b.Check(ctx, in); err != nil {
+			return nil, err
+		}
 	}
-	result := newResult(report)
-	result.settle()
-	if o.Judge != nil && result.Verdict != Reject {
-		result = consult(ctx, plan, report, o)
+	inDiff = slices.DeleteFunc(inDiff, func(f Finding) bool { return answer.justifies(f.Rule, b) })
+	r := settled(inDiff, findingsOf(report.Findings), answer.objections(in.Subject, b))
+	r.Classes, r.Evidence, r.HarnessContract, r.rubric = answer.Classes, answer.Evidence, answer.HarnessContract, o.Rubric
+	if r.settle(); r.Verdict == answer.Verdict && r.Verdict != NeedsHuman {
+		r.Confidence = answer.Confidence
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	return r, nil
+}
+
+// unjudged returns code's own result, which approves nothing but a bare diff.
+func (q Question) unjudged() *Result {
+	if q.Result.Verdict == Reject || q.subject == critic.Diff {
+		return q.Result
 	}
-	return result, nil
+	r := settled(q.Result.Findings, []Finding{{Kind: Unsure, Reason: "code has proved no fault, and only a judge can approve."}})
+	r.Checklist = q.checklist()
+	return r
+}
+
+func findingsOf(found []critic.Finding) (findings []Finding) {
+	for _, f := range found {
+		findings = append(findings, Finding{Rule: f.Rule, Kind: Kind(f.Kind), Quote: f.Quote, Reason: f.Reason, Line: f.Line})
+	}
+	return findings
 }
 
 func (p Plan) decoded() (_ Plan, err error) {
@@ -145,7 +201,6 @@ func (p Plan) decoded() (_ Plan, err error) {
 }
 
 func planText(name, raw string) (string, error) {
-	const widestEncoding = 2 // UTF-16
 	if len(raw) <= widestEncoding*(maxPlan+1) {
 		if text := decode.Text(raw); strings.Contains(text, "\x00") {
 			return "", fmt.Errorf("%s is not UTF-8 text: save it in that encoding", name)
@@ -156,32 +211,19 @@ func planText(name, raw string) (string, error) {
 	return "", fmt.Errorf("%s is larger than the limit of %d KiB", name, maxPlan>>10)
 }
 
-func (p Plan) links(role Role) []critic.Source {
-	var sources []critic.Source
-	for _, link := range p.Linked {
-		if link.Role == role {
-			sources = append(sources, critic.Source{ID: link.ID, Text: link.Text})
-		}
-	}
-	return sources
+func (p Plan) links(roles ...Role) []Link {
+	return slices.DeleteFunc(slices.Clone(p.Linked), func(link Link) bool { return !slices.Contains(roles, link.Role) })
 }
 
-// newResult returns a report as a result that is not yet settled.
-func newResult(report critic.Report) *Result {
-	r := &Result{Classes: slices.Clone(report.Classes), titles: report.Titles}
-	for _, f := range report.Findings {
-		if f.Kind == critic.MissingEvidence {
-			f.Reason = missingLabel + strings.TrimSuffix(f.Reason, ".") + " (" + f.Requirement + ")."
-		}
-		r.Findings = append(r.Findings, Finding{Rule: f.Rule, Kind: Kind(f.Kind), Quote: f.Quote, Reason: f.Reason, Line: f.Line})
+// twins names the open tickets that hold the whole of the plan.
+func (p Plan) twins() []string {
+	text := oneLine(p.Text)
+	return ids(slices.DeleteFunc(slices.Concat(p.links(OpenWork), p.Others), func(link Link) bool { return !strings.Contains(oneLine(link.Text), text) }))
+}
+
+func ids(links []Link) (names []string) {
+	for _, link := range links {
+		names = append(names, link.ID)
 	}
-	for _, e := range report.Evidence {
-		r.Evidence = append(r.Evidence, Evidence{Rule: e.Rule, Requirement: e.Requirement, Quote: e.Quote, Source: e.Source})
-	}
-	if report.ContractAccepted {
-		r.HarnessContract = ContractAccepted
-	} else if report.InvokesContract {
-		r.HarnessContract = ContractRejected
-	}
-	return r
+	return names
 }

@@ -7,15 +7,15 @@ import (
 	"regexp"
 
 	"github.com/whackamole/whackamole/internal/decode"
-	"github.com/whackamole/whackamole/rubric/internal/book"
+	"github.com/whackamole/whackamole/rubric/internal/critic"
 )
 
 const maxRubric = 1 << 20
 
-// A Rubric is a set of rules, and the words by which they are recognised. It
+// A Rubric is a set of rules, and the words that hint at them. It
 // never changes, and is safe for concurrent use. Nil or zero is the default.
 type Rubric struct {
-	amended *book.Book
+	amended *critic.Book
 }
 
 // Default returns the rubric that ships with the library.
@@ -29,7 +29,7 @@ func Read(r io.Reader) (*Rubric, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := book.Parse(fenceLine.ReplaceAllString(text, ""))
+	b, err := critic.Parse(fenceLine.ReplaceAllString(text, ""))
 	if err != nil {
 		return nil, err
 	}
@@ -56,9 +56,12 @@ func Load(path string) (*Rubric, error) {
 // String returns the whole rubric as YAML in the format "whackamole-rubric/1".
 func (r *Rubric) String() string { return r.book().String() }
 
-func (r *Rubric) book() *book.Book {
+// Has reports whether there is a rule with this ID, in any letter case.
+func (r *Rubric) Has(id string) bool { return r.book().Rule(id) != nil }
+
+func (r *Rubric) book() *critic.Book {
 	if r == nil || r.amended == nil {
-		return book.Default()
+		return critic.Default()
 	}
 	return r.amended
 }

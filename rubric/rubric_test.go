@@ -18,35 +18,49 @@ func TestAmendments(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, loaded.String(), reprinted.String())
 
-	const fix, siblings, cause = "Proposed fix", "Sibling-repo check", "Root cause"
-	const gate = " for the ready flag, which the page itself reads, for at most 5s; then fail with the last state."
-	const shared = "The shared fixture library has one address."
-	for _, c := range []struct {
-		changes       fields
-		before, after string
-	}{
-		{fields{"Current main status": "Checked 2026-08-25."}, "substantive-reject B7", "release A2"},
-		{fields{"Dedup check": ""}, "amend-and-resubmit B5-dedup", "release A2"},
-		{fields{fix: soundFix + " Add a snooze."}, "needs-human", "substantive-reject B2"},
-		{fields{fix: soundFix + " Run them serially."}, "needs-human", "substantive-reject B9"},
-		{fields{fix: "Seed the generator, and print the seed."}, "needs-human", "release A8"},
-		{fields{fix: "Wait" + gate}, "release A1", "needs-human"},
-		{fields{fix: "Use waitForReady to wait" + gate}, "release A1", "release A1"},
-		{fields{cause: shared}, "release A2", "amend-and-resubmit C6"},
-		{fields{cause: shared, siblings: "Searched admin and mobile for the address; no matches."}, "release A2", "release A2"},
-		{fields{cause: shared, siblings: "Found the same in admin (ENG-5) and mobile."}, "release A2", "amend-and-resubmit C6"},
-		{fields{cause: shared, siblings: "Found the same in admin (ENG-5); nothing in mobile."}, "release A2", "release A2"},
+	opts := rubric.Options{Rubric: reprinted}
+	plan := rubric.Plan{Text: planWith(fields{
+		fix: "Add a snooze. Run them all serially. Seed the generator, and print the seed.", mainStatus: "Checked 2026-08-25.", dedup: "",
+	})}
+	assert.Equal(t, "substantive-reject B5-dedup,B7", outcome(reviewWith(t, plan, rubric.Options{})))
+	assert.Equal(t, "needs-human", outcome(reviewWith(t, plan, opts)))
+	prompt := promptFor(t, plan, opts)
+	for _, want := range []string{
+		"fresh for 30 days", "helper: the wait goes through waitForReady", "C6 (", "acme/admin, acme/mobile", "running tests one at a time",
+		`B2: "Add a snooze."`, `B9: "Run them all serially."`, `A8: "Seed the generator`, "whether the seed is printed", "sleep: snooze",
 	} {
-		plan := rubric.Plan{Text: planWith(c.changes)}
-		assert.Equal(t, c.before, outcome(reviewWith(t, plan, rubric.Options{})), c.changes)
-		assert.Equal(t, c.after, outcome(reviewWith(t, plan, rubric.Options{Rubric: reprinted})), c.changes)
+		assert.Contains(t, prompt, want)
+	}
+	assert.NotContains(t, prompt, "B5-dedup")
+
+	opts.Judge = answering(approve(evidence("A8", "printed", "print the seed"))).Judge
+	assert.Contains(t, reviewWith(t, plan, opts).Text(), "VERDICT: approve — A8\nFix class claimed: A8 (seeded randomness)")
+}
+
+func TestEveryKeyOfTheFormatLoads(t *testing.T) {
+	loaded, err := rubric.Read(strings.NewReader(formatLine + `
+words: {loop: [$loop, whirl], amounts-to-b1: ["spin ... <number>"]}
+add_words: {crutch: [scaffold]}
+fields: [{name: dedup, labels: [lookalike], says: [asked around]}, {name: cause, labels: [culprit]}]
+rules:
+  - {id: B1, says: ["^ (just) =keep|go $loop ~ job & !dry-run"], hints: [$amounts-to-b1], except: [never], excuse: [fine], unless: [x]}
+  - {id: A9, title: own, no_code: true, permits: B1, evidence: [{name: a, text: b, in: [fix], says: [c], hints: [d], unless: [e]}]}
+`))
+	require.NoError(t, err)
+	opts := rubric.Options{Rubric: loaded}
+	prompt := promptFor(t, rubric.Plan{Text: planWith(fields{fix: "The job keeps whirling. Spin it 3 times. Never spin it 4 times."})}, opts)
+	assert.Equal(t, 2, strings.Count(prompt, "\nB1: "), prompt)
+	assert.Contains(t, prompt, "crutch: scaffold")
+	for _, changes := range []fields{{dedup: "", "Lookalikes": "None."}, {dedup: "", "Note": "I asked around."}} {
+		assert.Equal(t, "amend-and-resubmit B5-dedup", outcome(reviewText(t, planWith(changes))))
+		assert.Equal(t, "needs-human", outcome(reviewWith(t, rubric.Plan{Text: planWith(changes)}, opts)))
 	}
 }
 
 func TestPrintedDefaultLoads(t *testing.T) {
 	loaded, err := rubric.Read(strings.NewReader("\ufeff" + strings.ReplaceAll(rubric.Default().String(), "\n", "\r\n")))
 	require.NoError(t, err)
-	assert.Equal(t, "release A2", outcome(reviewWith(t, rubric.Plan{Text: planWith(nil)}, rubric.Options{Rubric: loaded})))
+	assert.Equal(t, rubric.Default().String(), loaded.String())
 }
 
 const formatLine = "format: whackamole-rubric/1\n"
@@ -59,15 +73,12 @@ var badRubrics = map[string]string{
 	formatLine + "main_check_days: -1":    "must be 1 or more",
 	formatLine + "---\nrules: []":         "one YAML document",
 	formatLine + "attempt_to_fix_key: (":  "attempt_to_fix_key: error parsing regexp",
-	formatLine + "add_words: {slep: [x]}": "there is no list $slep",
-	formatLine + "words: {add: [$add]}":   "the list $add contains itself",
 
-	formatLine + "rules: [{id: B2, says: [<colour>]}]": "rule B2: \"<colour>\": there is no shape <colour>",
-	formatLine + "rules: [{id: B22, enabled: false}]":  "B22 is not in the default rubric",
-	formatLine + "rules: [{id: 'B 9', title: x}]":      "an id is letters, digits and hyphens",
-	formatLine + "rules: [{id: B2}, {id: b2}]":         "stands twice",
-	formatLine + "rules: [{id: A1, evidence: []}]":     "a class needs evidence",
-	formatLine + "fields: [{name: mood}]":              `there is no field "mood"`,
+	formatLine + "rules: [{id: B22, enabled: false}]": "B22 is not in the default rubric",
+	formatLine + "rules: [{id: 'B 9', title: x}]":     "an id is letters, digits and hyphens",
+	formatLine + "rules: [{id: B2}, {id: b2}]":        "stands twice",
+	formatLine + "rules: [{id: A1, evidence: []}]":    "a class needs evidence",
+	formatLine + "fields: [{name: mood}]":             `there is no field "mood"`,
 }
 
 func TestBadRubrics(t *testing.T) {
@@ -84,14 +95,4 @@ func FuzzRead(f *testing.F) {
 			assert.NotEmpty(t, reviewWith(t, rubric.Plan{Text: planWith(nil)}, rubric.Options{Rubric: r}).Verdict)
 		}
 	})
-}
-
-func TestCommentsUseAmendedTitles(t *testing.T) {
-	amended, err := rubric.Read(strings.NewReader(formatLine + "rules: [{id: A2, title: private fixtures}]"))
-	require.NoError(t, err)
-	result := reviewWith(t, rubric.Plan{Text: planWith(nil)}, rubric.Options{Rubric: amended})
-	assert.Contains(t, result.Comment(rubric.Enforce), "A2 (private fixtures)")
-	result, err = rubric.ReviewPull(t.Context(), rubric.Pull{Body: planWith(nil), Diff: longerSleep}, &rubric.Options{Rubric: amended, Now: reviewDay})
-	require.NoError(t, err)
-	assert.Contains(t, result.Text(), "A2 (private fixtures)")
 }

@@ -22,7 +22,9 @@ var gateCommand = command{
 	usage:   "[-mode enforce|shadow] [-tickets DIR | -linear] [flags], or -mode backtest PATH...",
 	examples: []string{
 		"gate -mode shadow -tickets tickets",
-		`gate -mode enforce -linear -project "Flaky tests"`,
+		`gate -mode enforce -linear -project "Flaky tests" -judge "claude -p"`,
+		"gate -prompt prompts/",
+		"gate -reply replies/",
 		"gate -monitor-ticket OPS-1 -monitor-start 2026-07-16 -monitor-end 2026-07-30",
 		"gate -mode backtest old-plans",
 	},
@@ -79,18 +81,35 @@ func runGate(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if err := g.check(flags, paths); err != nil {
 		return err
 	}
-	if g.opts.Review, err = rules.options(); err != nil {
+	files := &exchange{readerFlags: rules.judge}
+	if isFolder(files.reply) && files.command+files.prompt == "" {
+		rules.judge.reply = "" // it is read ticket by ticket
+	}
+	if g.opts.Review, err = rules.options(ctx); err != nil {
 		return err
+	}
+	twoSteps := files.prompt+files.reply != ""
+	if twoSteps {
+		files.single, g.opts.Review.Judge, g.opts.DryRun = g.opts.Review.Judge, files.judge, files.prompt != ""
+	}
+	if g.opts.Review.Judge == nil {
+		warn("with no -judge, no plan can be approved")
 	}
 	digest, err := g.run(ctx, paths)
 	g.bar.clear()
 	if err != nil {
 		return err
 	}
-	if err := format.print(digest); err != nil || len(digest.Failures) == 0 {
-		return err
+	if !g.opts.DryRun {
+		err = format.print(digest)
 	}
-	return fmt.Errorf("not all was done: %s: %s", digest.Failures[0].ID, digest.Failures[0].Reason)
+	if len(digest.Failures) > 0 {
+		err = errors.Join(err, fmt.Errorf("not all was done: %s: %s", digest.Failures[0].ID, digest.Failures[0].Reason))
+	}
+	if twoSteps {
+		err = errors.Join(err, files.finish())
+	}
+	return err
 }
 
 // check refuses flags that do not go together, and puts the monitor's together.

@@ -14,7 +14,7 @@ import (
 )
 
 // Each script has the sample tickets in "tickets" and in a fake Linear, whose
-// request log is "linear.log".
+// request log is "linear.log". A judge's answers are in "replies".
 func TestGate(t *testing.T) {
 	runScripts(t, "gate", func(env *testscript.Env) error {
 		samples := filepath.Join("..", "..", "rubric", "gate", "testdata", "queue")
@@ -35,6 +35,9 @@ func TestGate(t *testing.T) {
 		}
 		env.Vars = append(env.Vars, "LINEAR_API_KEY="+fakelinear.Key, "LINEAR_API_URL="+server.Listen())
 		if err := os.WriteFile(logPath, nil, 0o666); err != nil {
+			return err
+		}
+		if err := os.CopyFS(filepath.Join(env.WorkDir, "replies"), os.DirFS(filepath.Join(samples, "..", "replies"))); err != nil {
 			return err
 		}
 		return os.CopyFS(filepath.Join(env.WorkDir, "tickets"), os.DirFS(samples))

@@ -22,9 +22,10 @@ const teamID, statePrefix, projectPrefix = "team-1", "state-", "project-"
 
 // A filter is any of Linear's filters and comparators, as far as they are used.
 type filter struct {
-	Project, State, Labels, Some, Name, Title, UpdatedAt *filter
+	Project, State, Labels, Some, Name, Type, Title, UpdatedAt *filter
 
 	EqIgnoreCase, EndsWith string
+	Nin                    []string
 	Gte                    time.Time
 }
 
@@ -33,6 +34,9 @@ func (f *filter) admitsName(name string) bool {
 }
 
 func (f *filter) admits(issue *Issue) bool {
+	if f.State != nil && f.State.Type != nil && slices.Contains(f.State.Type.Nin, stateTypes[issue.State]) {
+		return false
+	}
 	return f.Project.admitsName(issue.Project) && f.State.admitsName(issue.State) &&
 		(f.Labels == nil || slices.ContainsFunc(issue.Labels, f.Labels.Some.admitsName)) &&
 		(f.Title == nil || strings.HasSuffix(issue.Title, f.Title.EndsWith)) &&

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,6 +29,17 @@ func (d *desk) backtest(opts *rubric.Options) *gate.Digest {
 	return digest
 }
 
+// judged returns options whose judge reads the saved replies, and adds its prompts to shown.
+func judged(shown *strings.Builder) *rubric.Options {
+	return &rubric.Options{Judge: func(ctx context.Context, q rubric.Question) (rubric.Answer, error) {
+		return rubric.PromptJudge(func(_ context.Context, prompt string) (string, error) {
+			shown.WriteString(prompt)
+			reply, err := os.ReadFile(filepath.Join("testdata", "replies", q.Plan.ID+".txt"))
+			return string(reply), err
+		})(ctx, q)
+	}}
+}
+
 // offLimits is a knowledge base that must not be opened.
 type offLimits struct{ t *testing.T }
 
@@ -38,7 +50,9 @@ func (o offLimits) Open(name string) (fs.File, error) {
 
 func TestBacktestSeesOnlyThePlan(t *testing.T) {
 	d := samples(t)
-	want := d.backtest(nil).Reviewed
+	var shown strings.Builder
+	opts := judged(&shown)
+	want := d.backtest(opts).Reviewed
 	require.Equal(t, rubric.Approve, want[0].Result.Verdict)
 
 	hindsight := "\n## Comment by maintainer at 2026-08-01\nProposed fix: add a retry around the test.\n"
@@ -48,7 +62,9 @@ func TestBacktestSeesOnlyThePlan(t *testing.T) {
 	d.write("OPS-1.md", "---\nstate: Todo\n---\nNo plan.")
 	before := d.read("SHOP-1.md")
 
-	digest := d.backtest(&rubric.Options{Now: afterWindow.AddDate(1, 0, 0), KnowledgeBase: offLimits{t}})
+	opts.Now, opts.KnowledgeBase = afterWindow.AddDate(1, 0, 0), offLimits{t}
+	digest := d.backtest(opts)
+	assert.NotRegexp(t, "retry around the test|Linked:|Another open", shown.String())
 	assert.Equal(t, want, digest.Reviewed)
 	assert.Equal(t, []string{"OPS-1 other-label-or-project"}, reasons(digest))
 	assert.Contains(t, digest.Text(), "Agreement with people: approve 1/1, reject 0/1")
@@ -62,9 +78,9 @@ func TestBacktestUsesTheSnapshotsKnowledgeBase(t *testing.T) {
 	d := samples(t)
 	d.write("kb/orders.md", "# Duplicate key order_1001 in TestCheckout\n\n## What failed and why\n\n"+
 		"Generating a unique order ID for each test was merged in #12, and the flake came back in run 9001.\n")
-	result := d.backtest(nil).Reviewed[0].Result
-	assert.NotEqual(t, rubric.Approve, result.Verdict)
-	assert.Contains(t, result.Text(), "B5-prior-attempts")
+	var shown strings.Builder
+	d.backtest(judged(&shown))
+	assert.Contains(t, shown.String(), "was merged in #12")
 }
 
 func TestBacktestTakesBarePlans(t *testing.T) {
@@ -73,7 +89,7 @@ func TestBacktestTakesBarePlans(t *testing.T) {
 	d.write("plan.txt", "# A plan\n\n---\n"+plan+"\n---\n")
 	digest, err := gate.Backtest(t.Context(), []string{filepath.Join(d.dir, "plan.txt")}, &gate.Options{Review: &rubric.Options{Now: midWindow}})
 	require.NoError(t, err)
-	assert.Contains(t, digest.Text(), "- plan: approve (A2)\n")
+	assert.Contains(t, digest.Text(), "- plan: needs-human\n")
 
 	_, err = gate.Backtest(t.Context(), []string{t.TempDir()}, nil)
 	assert.ErrorContains(t, err, "holds no plan")
@@ -81,14 +97,14 @@ func TestBacktestTakesBarePlans(t *testing.T) {
 
 func TestTheRubricReadsRevisionsInComments(t *testing.T) {
 	for revision, want := range map[string]rubric.Disposition{
-		"**Dedup check:** Searched open tickets and pull requests, and found no duplicate.":                       rubric.Release,
-		"**Dedup check:** Searched open tickets, found none.\n\n**Proposed fix:** Also raise the timeout to 60s.": rubric.SecondReject,
+		"**Dedup check:** Searched open tickets and pull requests, and found no duplicate.":                                       rubric.Release,
+		"**Dedup check:** Searched open tickets, found none.\n\n**Proposed fix:** Also add:\n```go\ntime.Sleep(time.Minute)\n```": rubric.SecondReject,
 	} {
 		d := samples(t)
 		plan, _, _ := strings.Cut(d.read("SHOP-1.md"), "**Dedup check:**")
 		d.write("SHOP-1.md", plan)
 		for _, want := range []rubric.Disposition{rubric.AmendAndResubmit, want} {
-			digest, err := gate.Run(t.Context(), d.tracker, nil)
+			digest, err := gate.Run(t.Context(), d.tracker, &gate.Options{Review: judged(&strings.Builder{})})
 			require.NoError(t, err)
 			assert.Equal(t, want, digest.Reviewed[0].Result.Disposition, digest.Reviewed[0].Result.Text())
 			d.write("SHOP-1.md", d.read("SHOP-1.md")+"\n## Comment by maintainer\n"+revision+"\n")
@@ -96,10 +112,19 @@ func TestTheRubricReadsRevisionsInComments(t *testing.T) {
 	}
 }
 
-func TestARemarkCannotSlipAFixThrough(t *testing.T) {
+func TestTheJudgeIsShownRemarks(t *testing.T) {
 	d := samples(t)
 	d.write("SHOP-1.md", d.read("SHOP-1.md")+"\n## Comment by maintainer\nWhile we are there, we will also raise the timeout to 60s.\n")
-	digest, err := gate.Run(t.Context(), d.tracker, nil)
+	var shown strings.Builder
+	_, err := gate.Run(t.Context(), d.tracker, &gate.Options{Review: judged(&shown)})
 	require.NoError(t, err)
-	assert.Empty(t, digest.Released)
+	assert.Contains(t, shown.String(), "we will also raise the timeout")
+}
+
+func TestCodeAloneMakesNoWrongCallOnTheBenchmark(t *testing.T) {
+	digest, err := gate.Backtest(t.Context(), []string{filepath.Join("..", "testdata", "benchmark")}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, 60, digest.Benchmark.Plans)
+	assert.Zero(t, digest.Benchmark.WrongRejections)
+	assert.NotContains(t, digest.Text(), ": approve")
 }

@@ -17,10 +17,12 @@ type Digest struct {
 	Released []string `json:"released"`
 	// Skipped lists waiting tickets that got no verdict. The reason is
 	// "already-current", "second-reject", "sent-back" (approved, returned by a
-	// person and not yet revised), "changed-meanwhile" or, in a backtest,
-	// "other-label-or-project". Values may be added.
+	// person and not yet revised), "changed-meanwhile", "awaiting-judge" or, in a
+	// backtest, "other-label-or-project". Values may be added.
 	Skipped   []Outcome `json:"skipped"`
 	Agreement Agreement `json:"agreement"`
+	// Benchmark is nil unless a backtest judged labelled plans.
+	Benchmark *Benchmark `json:"benchmark,omitempty"`
 	// Amendments lists the proposals that this run posted.
 	Amendments []Amendment `json:"amendments"`
 	// Monitoring is nil with no [Monitor], before its window, and once finalized.

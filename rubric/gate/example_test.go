@@ -24,8 +24,15 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	// Saved replies stand in for a model: try rubric.CommandJudge("claude -p").
+	judge := func(ctx context.Context, q rubric.Question) (rubric.Answer, error) {
+		return rubric.PromptJudge(func(context.Context, string) (string, error) {
+			reply, err := os.ReadFile("testdata/replies/" + q.Plan.ID + ".txt")
+			return string(reply), err
+		})(ctx, q)
+	}
 	digest, err := gate.Run(context.Background(), tracker, &gate.Options{
-		Review: &rubric.Options{Now: time.Date(2026, 7, 20, 0, 0, 0, 0, time.UTC)},
+		Review: &rubric.Options{Judge: judge, Now: time.Date(2026, 7, 20, 0, 0, 0, 0, time.UTC)},
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,12 +47,51 @@ func (r *run) linked(ctx context.Context, t *Ticket) ([]rubric.Link, error) {
 		if other == nil {
 			r.digest.warn(t.ID, "the linked ticket "+ids[i]+" does not exist")
 		} else if role := r.role(t, other); role != "" {
-			text := other.Title + "\n\n" + newView(other, r.user, r.now()).content().text()
-			links = append(links, rubric.Link{ID: other.ID, Role: role, Text: text})
+			links = append(links, r.link(other, role))
 		}
 	}
 	return links, nil
 }
+
+func (r *run) link(t *Ticket, role rubric.Role) rubric.Link {
+	return rubric.Link{ID: t.ID, Role: role, Text: t.Title + "\n\n" + newView(t, r.user, r.now()).content().text()}
+}
+
+// others returns the open fixes that t does not link to, and may not duplicate.
+// Only a judge can approve, so they are read only for one.
+func (r *run) others(ctx context.Context, t *Ticket) (links []rubric.Link, err error) {
+	if r.Review.Judge != nil && r.open == nil {
+		if r.open, err = r.readOpen(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, other := range r.open {
+		if r.role(t, other) == rubric.OpenWork && !slices.Contains(t.Links, other.ID) {
+			links = append(links, r.link(other, rubric.OpenWork))
+		}
+	}
+	return links, nil
+}
+
+func (r *run) readOpen(ctx context.Context) ([]*Ticket, error) {
+	open := []*Ticket{}
+	_, _, err := r.each(ctx, "reading open tickets", Query{Project: r.Project, Label: r.Label, Open: true}, func(_ context.Context, v *view) error {
+		open = append(open, v.Ticket)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return open, nil
+}
+
+// compareAge puts the older ticket first, and never finds two alike.
+func compareAge(a, b *Ticket) int {
+	return cmp.Or(a.Created.Compare(b.Created), compareIDs(a.ID, b.ID))
+}
+
+// compareIDs puts ENG-9 before ENG-10.
+func compareIDs(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 // role says how a linked ticket bears on t, or nothing if it does not.
 func (r *run) role(t, other *Ticket) rubric.Role {
@@ -68,7 +108,7 @@ func (r *run) role(t, other *Ticket) rubric.Role {
 		return rubric.MergedFix
 	case other.Stage == Canceled:
 		return rubric.EarlierTicket
-	case other.Stage == Waiting && other.Created.After(t.Created):
+	case other.Stage == Waiting && compareAge(other, t) > 0:
 		return "" // of two waiting twins, the later one is the duplicate
 	}
 	return rubric.OpenWork

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/rubric"
-	"github.com/whackamole/whackamole/rubric/internal/book"
 )
 
 // A Monitor watches new rules for a window of time. If too many plans bounce only
@@ -65,15 +64,8 @@ func (m *Monitor) withDefaults(rules *rubric.Rubric) (*Monitor, error) {
 
 // checkRuleIDs refuses a mistyped rule, which would be finalized with a rate of 0.
 func checkRuleIDs(ids []string, rules *rubric.Rubric) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	known, err := book.Parse(cmp.Or(rules, rubric.Default()).String())
-	if err != nil {
-		return err
-	}
 	for _, id := range ids {
-		if known.Rule(id) == nil {
+		if !rules.Has(id) {
 			return fmt.Errorf("the rubric has no rule %q to monitor: give an ID such as B8 or B5-dedup", id)
 		}
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ const (
 	skipEscalated = "second-reject"
 	skipSentBack  = "sent-back"
 	skipChanged   = "changed-meanwhile"
+	skipPending   = "awaiting-judge"
 	skipOther     = "other-label-or-project"
 )
 
@@ -25,8 +27,14 @@ func (r *run) work(ctx context.Context, v *view) error {
 	}
 	k := v.verdictKey(v.content(), r.Mode)
 	result, err := r.judge(ctx, v)
-	if err != nil {
+	switch {
+	case errors.Is(err, rubric.ErrPending):
+		return r.skip(ctx, v, skipPending)
+	case err != nil:
 		return err
+	case r.DryRun:
+		r.digest.addReview(v.Ticket, result)
+		return nil
 	}
 	// A judge can take minutes, and the ticket may have moved on.
 	if v, err = r.read(ctx, v.ID); err != nil {
@@ -102,7 +110,7 @@ func (r *run) bounced(v *view, k key) bool {
 
 func (r *run) skip(ctx context.Context, v *view, reason string) error {
 	r.digest.Skipped = append(r.digest.Skipped, Outcome{ID: v.ID, Reason: reason})
-	if reason != skipCurrent || r.Mode != rubric.Enforce {
+	if reason != skipCurrent || r.Mode != rubric.Enforce || r.DryRun {
 		return nil
 	}
 	return r.release(ctx, v) // an earlier run may have stopped after its verdict
@@ -133,9 +141,13 @@ func (r *run) judge(ctx context.Context, v *view) (*rubric.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	others, err := r.others(ctx, v.Ticket)
+	if err != nil {
+		return nil, err
+	}
 	opts := *r.Review
 	if opts.Now.IsZero() {
 		opts.Now = v.now
 	}
-	return r.review(ctx, rubric.Plan{Text: v.content().text(), Linked: linked}, &opts)
+	return r.review(ctx, rubric.Plan{ID: v.ID, Text: v.content().text(), Linked: linked, Others: others}, &opts)
 }

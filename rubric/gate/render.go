@@ -38,6 +38,10 @@ func (d *Digest) render(inert func(string) string) string {
 	section(d.Agreement.headline(), lines(overruled, func(d Decision) string {
 		return fmt.Sprintf("%s: the verdict was %s, and a person chose %s", d.ID, d.Verdict, d.State)
 	}))
+	if b := d.Benchmark; b != nil {
+		section(fmt.Sprintf("Benchmark: %d of %d verdicts right (wrong approvals %d, wrong rejections %d)", b.Right, b.Plans, b.WrongApprovals, b.WrongRejections),
+			lines(b.Misses, Outcome.line))
+	}
 	ifAny("Amendment proposals drafted", lines(d.Amendments, Amendment.address))
 	if d.Monitoring != nil {
 		parts = append(parts, d.Monitoring.render(inert))

@@ -22,7 +22,11 @@ type Options struct {
 	// ReleaseState is where an approved ticket goes. The default is "Todo".
 	ReleaseState string
 	// Review is passed to [rubric.Review]. Its Now defaults to the tracker's.
+	// With no Judge nothing is released. A ticket whose judge returns
+	// [rubric.ErrPending] waits for a later run.
 	Review *rubric.Options
+	// DryRun judges the waiting tickets, and writes nothing.
+	DryRun bool
 	// Since is how far back people's actions are compared with verdicts. The
 	// default is 14 days before the run.
 	Since time.Time
@@ -94,6 +98,9 @@ func Run(ctx context.Context, tracker *Tracker, opts *Options) (*Digest, error) 
 	if waiting == 0 {
 		r.digest.Warnings = append(r.digest.Warnings, "No ticket is waiting: the queue is "+queue.describe()+".")
 	}
+	if r.DryRun {
+		return r.digest, nil
+	}
 	if err := r.lookBack(ctx); err != nil {
 		return nil, err
 	}
@@ -106,6 +113,7 @@ type run struct {
 	tracker *Tracker
 	user    string
 	digest  *Digest
+	open    []*Ticket // see others
 }
 
 func (r *run) check() error {
@@ -168,10 +176,7 @@ func (r *run) each(ctx context.Context, stage string, query Query, visit func(co
 	if err != nil {
 		return 0, 0, fmt.Errorf("list the tickets: %w", err)
 	}
-	// Shorter first puts ENG-9 before ENG-10.
-	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), func(a, b string) int {
-		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
-	}))
+	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), compareIDs))
 	for i, id := range ids {
 		v, err := r.read(ctx, id)
 		if err != nil {

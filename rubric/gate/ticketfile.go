@@ -77,7 +77,7 @@ func frontMatter(lines []string) (start, end int) {
 	length := slices.IndexFunc(lines[open+1:], isRule)
 	if length < 0 || !slices.ContainsFunc(lines[open+1:open+1+length], func(line string) bool {
 		name, _ := splitField(line)
-		return slices.Contains([]string{"format", "title", "state", "labels", "created"}, name)
+		return slices.Contains([]string{"format", "title", "state", "labels", "created", "expected"}, name)
 	}) {
 		return 0, 0 // rules in a bare plan
 	}
@@ -132,7 +132,7 @@ func parseTicket(src string) (*Ticket, error) {
 
 func (t *Ticket) setField(name, value string) error {
 	lists := map[string]*[]string{"labels": &t.Labels, "links": &t.Links, "pull_requests": &t.PullRequests}
-	scalars := map[string]*string{"key": &t.Key, "title": &t.Title, "state": &t.State, "project": &t.Project, "creator": &t.Creator}
+	scalars := map[string]*string{"key": &t.Key, "title": &t.Title, "state": &t.State, "project": &t.Project, "creator": &t.Creator, "expected": &t.expected}
 	if name != "title" {
 		value = withoutRemark(value)
 	}

@@ -53,6 +53,7 @@ type Query struct {
 	Project, Label, State string
 	TitleSuffix           string
 	UpdatedSince          time.Time
+	Open                  bool // leaves out what is done or canceled
 
 	_ [0]func()
 }
@@ -75,6 +76,8 @@ type Ticket struct {
 	PullRequests       []string  // URLs
 	Comments           []Comment // oldest first
 	History            []Event   // oldest first
+
+	expected string // the right verdict, for a [Benchmark]
 }
 
 // A Stage is what a state means, whatever a team calls it. Values may be added.
@@ -114,8 +117,9 @@ type Event struct {
 
 func (q Query) matches(t *Ticket) bool {
 	is := func(want, got string) bool { return want == "" || strings.EqualFold(want, got) }
-	return is(q.Project, t.Project) && is(q.State, t.State) && strings.HasSuffix(t.Title, q.TitleSuffix) &&
-		(q.Label == "" || slices.ContainsFunc(t.Labels, func(label string) bool { return is(q.Label, label) }))
+	labelled := q.Label == "" || slices.ContainsFunc(t.Labels, func(label string) bool { return is(q.Label, label) })
+	inState := is(q.State, t.State) && (!q.Open || t.Stage != Done && t.Stage != Canceled)
+	return labelled && inState && is(q.Project, t.Project) && strings.HasSuffix(t.Title, q.TitleSuffix)
 }
 
 func (q Query) describe() string {

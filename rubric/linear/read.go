@@ -148,11 +148,13 @@ type (
 		Some *nameFilter `json:"some"`
 	}
 	nameFilter struct {
-		Name comparator `json:"name"`
+		Name comparator `json:"name,omitzero"`
+		Type comparator `json:"type,omitzero"` // of a state
 	}
 	comparator struct {
 		Equal    string    `json:"eqIgnoreCase,omitempty"`
 		EndsWith string    `json:"endsWith,omitempty"`
+		NoneOf   []string  `json:"nin,omitempty"`
 		AtLeast  time.Time `json:"gte,omitzero"`
 	}
 )
@@ -162,9 +164,12 @@ func filterFor(q gate.Query) *issueFilter {
 		if name == "" {
 			return nil
 		}
-		return &nameFilter{comparator{Equal: name}}
+		return &nameFilter{Name: comparator{Equal: name}}
 	}
 	f := &issueFilter{Project: named(q.Project), State: named(q.State)}
+	if q.Open && q.State == "" {
+		f.State = &nameFilter{Type: comparator{NoneOf: []string{"completed", "canceled", "duplicate"}}}
+	}
 	if q.Label != "" {
 		f.Labels = &labelsFilter{named(q.Label)}
 	}
@@ -179,7 +184,7 @@ func filterFor(q gate.Query) *issueFilter {
 
 func (c *client) list(ctx context.Context, q gate.Query) ([]string, error) {
 	// An archived ticket waits in no queue, but its verdicts still count.
-	vars := variables{Filter: filterFor(q), Archived: q.State == ""}
+	vars := variables{Filter: filterFor(q), Archived: q.State == "" && !q.Open}
 	var ids []string
 	for range maxPages {
 		reply, err := call[struct{ Issues page[reference] }](ctx, c, listQuery, vars)

@@ -1,255 +1,174 @@
 package critic
 
 import (
-	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/whackamole/whackamole/rubric/internal/book"
-	"github.com/whackamole/whackamole/rubric/internal/prose"
+	"github.com/whackamole/whackamole/rubric/internal/outline"
 )
 
-// A move is a place where a plan proposes what a rule describes.
-type move struct {
-	rule *book.Rule
-	*sentence
-	span prose.Span
+// bans are the rules that any fix can break.
+var bans = []Rule{
+	{
+		ID: "B1", Title: "naked retry", from: Diff, check: (*pass).bannedCode,
+		Text: "a retry that does not tell transient failures from real ones, or that repeats something unsafe to repeat. " +
+			"Re-running a test or a job is one, and so is an action inside a polling loop.",
+		Says:   Phrases{"$retry-word", "on each|every pass|attempt|poll|round", "until pass|green|succeed"},
+		Except: Phrases{"$negator $retry-word", "$retry-word off|disabled"},
+		Excuse: Phrases{"transient|idempotent|retryable|classified|classifier", "safe|harmless repeat|$retry-word", "$retry-word only", "only $retry-word"},
+	},
+	{
+		ID: "B2", Title: "longer wait", from: Diff, check: (*pass).bannedCode,
+		Text:   "a longer timeout or an added sleep, with no account of why the operation is rightly that slow. The bound of a new wait for a signal is not one.",
+		Says:   Phrases{"$sleep", "$raise $time-limit", "$time-limit $raise", "more|extra time|headroom"},
+		Except: Phrases{"$negator $sleep|$time-limit"},
+		Excuse: Phrases{"legitimately|rightly|inherently|genuinely|backoff|p95|p99|percentile|median|measured|sla|slo", "by design", "take second|minute|long"},
+	},
+	{
+		ID: "B3", Title: "weaker assertion", from: Diff, check: (*pass).bannedCode,
+		Text: "an assertion removed, weakened or bypassed, with no proof that it was wrong: " +
+			"a broader matcher, a wider tolerance, a forced click, a swallowed error, a test that is skipped or no longer blocks.",
+		Says:   Phrases{"$weaken $assertion", "$assertion $weaken", "$set-aside test|spec|case", "$overlook error|exception|failure", "force click|true"},
+		Except: Phrases{"$negator $weaken|$set-aside|$overlook|force"},
+		Excuse: Phrases{"$assertion|test wrong|incorrect|obsolete|redundant", "wrong|incorrect|redundant|duplicate $assertion|test", "not|never|no guarantee|promise", "already cover", "stricter|tighten|unspecified"},
+	},
+	{
+		ID: "B4", Title: "test-only fix for a fault elsewhere",
+		Text: "the diagnosis blames a fault in setup, data, a service or the product, and the fix edits only the test, so the fault stays. " +
+			"It does not apply where the fault is the test's own, such as not waiting for work that is asynchronous by design, nor to a class C fix with its justification.",
+	},
+	{
+		ID: "B5-dedup", Title: "duplicate work", check: (*pass).duplicates,
+		Text: "another open ticket or pull request already covers the mechanism, and the plan is not a D2. " +
+			"Missing statement: the result of a search of open tickets or pull requests.",
+	},
+	{
+		ID: "B5-prior-attempts", Title: "repeated attempt", check: (*pass).priorAttempts,
+		Text: "the same mechanism was merged before, and the flake came back. A shared symptom is not enough. " +
+			"After two or more merged fixes that failed, of any mechanism, the plan needs a human. " +
+			"Missing statement: earlier tickets for this flake are linked or mentioned, and the plan does not say what they tried.",
+	},
+	{
+		ID: "B6", Title: "low confidence", check: (*pass).confidence,
+		Text: "a code fix at confidence 2/5 or lower, where only instrumentation is allowed. " +
+			"Missing statement: a confidence out of 5 and, under 5/5, the observability that would reach 5/5.",
+	},
+	{
+		ID: "B7", Title: "stale diagnosis", from: Description, check: (*pass).mainStatus,
+		Text: "the flake is already fixed on the main branch and the fix is not a D3, or main was last checked too long ago. " +
+			"Missing statement: the current status of main.",
+	},
+	{
+		ID: "B8", Title: "unfinished causal chain", check: (*pass).causalChain,
+		Text: "the causal chain ends at a symptom (a status code, a timeout, a missing element), or claims more confidence than its end allows. " +
+			"At a cause cited by file and line, config key or log line it allows 4/5, and 5/5 only if inducing that cause reproduced the failure. " +
+			"Broken off, naming where the evidence ran out, it allows 2/5. " +
+			"At a harness contract in named code, for C1 and C2 only and with proof that the action never began, it allows 3/5, or 4/5 with a product cause ruled out. " +
+			"Missing statement: a chain of steps from the symptom to its cause, under any heading. Naming a cause is not a chain. D1 to D4 need none.",
+	},
+	{
+		ID: SiblingRule, Title: "sibling repositories",
+		Text: "Missing statement: where the mechanism is shared with sibling repositories, what was searched and found there, and a linked ticket for each match.",
+	},
 }
 
-// bans returns the rules that forbid a move: B1 to B3, and a team's own.
-func (p *plan) bans() []*book.Rule {
-	return slices.DeleteFunc(slices.Clone(p.book.Rules), func(r *book.Rule) bool { return r.IsClass() || r.Says.IsZero() })
+// SiblingRule applies only where a team has named its sibling repositories.
+const SiblingRule = "C6"
+
+// words are the lists that the phrases use, and that a team can add to.
+var words = map[string]Phrases{
+	"negator":    {"not|no|never|neither|without|dont|avoid|instead-of|rather-than"},
+	"retry-word": {"retry|rerun|re-run|reattempt|again"},
+	"sleep":      {"sleep|pause|waitForTimeout", "add delay"},
+	"time-limit": {"timeout|deadline|time-limit"},
+	"raise":      {"raise|increase|extend|bump|double|longer"},
+	"weaken":     {"weaken|loosen|relax|widen|soften|broaden|remove|drop|delete"},
+	"assertion":  {"assert|assertion|expectation|matcher|tolerance|threshold"},
+	"set-aside":  {"skip|disable|quarantine|mute|xfail"},
+	"overlook":   {"swallow|suppress|ignore"},
 }
 
-// moves returns the banned moves that the plan proposes.
-func (p *plan) moves() []move { return p.proposed() }
-
-func (p *plan) findMoves() []move {
-	var moves []move
-	for _, ban := range p.bans() {
-		for i, s := range p.sentences {
-			if p.stopped() {
-				return nil
-			}
-			spans := mentions(ban, ban.Says.Phrases, s)
-			if ban.ID == "B2" {
-				spans = p.compareTimes(i, spans)
-			} else if ban.ID == "B3" && p.has(s, "tolerance-word") && !p.has(s, "time-word") {
-				spans = append(spans, p.increases(s)...)
-			}
-			if ban.ID == "B3" && p.deletesAssertion(i) {
-				moves = append(moves, move{ban, s, prose.Span{End: len(s.Tokens)}})
-			}
-			for _, span := range spans {
-				if p.proposes(s, span) {
-					moves = append(moves, move{ban, s, span})
-				}
-			}
-		}
-	}
-	return moves
-}
-
-// deletesAssertion reports whether sentence i is a line of a diff that takes out
-// an assertion, with none added near it.
-func (p *plan) deletesAssertion(i int) bool {
-	const near = 10
-	asserts := func(s *sentence, sign string) bool {
-		return s.Code && strings.HasPrefix(s.Text, sign) && p.has(s, "assert-call")
-	}
-	return asserts(p.sentences[i], "-") && p.inProposal(p.sentences[i]) &&
-		!slices.ContainsFunc(p.sentences[max(0, i-near):min(len(p.sentences), i+near)], func(s *sentence) bool { return asserts(s, "+") })
-}
-
-// mentions returns where phrases stand in s, apart from the rule's exceptions.
-// A mention inside an earlier one is part of it.
-func mentions(rule *book.Rule, phrases *prose.Phrases, s *sentence) []prose.Span {
-	matches := phrases.Find(s.Tokens)
-	if len(matches) == 0 {
-		return nil
-	}
-	exceptions := rule.Except.Find(s.Tokens)
-	var spans []prose.Span
-	for _, m := range matches {
-		if !slices.ContainsFunc(exceptions, func(e prose.Match) bool { return e[0].Overlaps(m[0]) }) {
-			spans = append(spans, m[0])
-		}
-	}
-	return spans
-}
-
-// compareTimes corrects the mentions of a longer wait in sentence i by its
-// numbers: "from 5 s to 30 s" is one, and "from 30 s to 5 s" is none.
-func (p *plan) compareTimes(i int, spans []prose.Span) []prose.Span {
-	s := p.sentences[i]
-	whole := prose.Span{End: len(s.Tokens)}
-	if s.Code && i > 0 && strings.HasPrefix(s.Text, "+") && p.has(s, "time-word") && grewInDiff(p.sentences[i-1], s) {
-		return append(spans, whole)
-	}
-	for _, m := range p.words("instead-of").Find(s.Tokens) {
-		changed, changedOK := milliseconds(s.Tokens[m[0].Start].Word, "")
-		if old, ok := milliseconds(s.Tokens[m[0].End-1].Word, s.Tokens[m[0].Start].Word); ok && changedOK && changed > old && !p.has(s, "bound") {
-			return append(spans, prose.Span{Start: p.clauseStart(s, m[0].Start), End: m[0].End})
-		}
-	}
-	for _, m := range p.words("from-to").Find(s.Tokens) {
-		before, after := s.Tokens[m[0].Start], s.Tokens[m[0].End-1]
-		aboutTime := p.has(s, "time-word") || before.Is(prose.Duration) && p.has(s, "change-word")
-		if !aboutTime || before.Is(prose.Duration) && !after.Is(prose.Duration) {
-			continue
-		}
-		old, oldOK := milliseconds(before.Word, after.Word)
-		changed, changedOK := milliseconds(after.Word, "")
+// bannedCode rejects a move in the fix's code, unless it may be justified, or
+// shown for another reason than to propose it.
+func (p *pass) bannedCode() {
+	for _, m := range p.moves {
 		switch {
-		case !oldOK || !changedOK || p.has(s, "backoff"):
-		case changed > old && len(spans) == 0:
-			return []prose.Span{{Start: p.clauseStart(s, m[0].Start), End: m[0].End}}
-		case changed < old && !p.has(s, "raise") && !p.has(s, "add"):
-			return nil
-		}
-	}
-	return spans
-}
-
-// increases returns the clauses of s in which a number grows.
-func (p *plan) increases(s *sentence) []prose.Span {
-	var spans []prose.Span
-	for _, m := range p.words("from-to").Find(s.Tokens) {
-		old, oldOK := milliseconds(s.Tokens[m[0].Start].Word, "")
-		if changed, ok := milliseconds(s.Tokens[m[0].End-1].Word, ""); ok && oldOK && changed > old {
-			spans = append(spans, prose.Span{Start: p.clauseStart(s, m[0].Start), End: m[0].End})
-		}
-	}
-	return spans
-}
-
-func grewInDiff(removed, added *sentence) bool {
-	if !strings.HasPrefix(removed.Text, "-") || len(removed.Tokens) != len(added.Tokens) {
-		return false
-	}
-	for i, t := range added.Tokens {
-		old, oldOK := milliseconds(removed.Tokens[i].Word, "")
-		if changed, ok := milliseconds(t.Word, ""); ok && oldOK && changed > old {
-			return true
-		}
-	}
-	return false
-}
-
-var quantity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\d_,.]*)[ -]?(ms|milli|s|m|h)?`) })
-
-// milliseconds reads "1.5 s". A bare number takes the unit of like.
-func milliseconds(word, like string) (float64, bool) {
-	m := quantity().FindStringSubmatch(word)
-	n, err := strconv.ParseFloat(strings.NewReplacer("_", "", ",", "").Replace(m[1]), 64)
-	unit := m[2]
-	if unit == "" {
-		unit = quantity().FindStringSubmatch(like)[2]
-	}
-	return n * map[string]float64{"": 1, "ms": 1, "milli": 1, "s": 1e3, "m": 60e3, "h": 3600e3}[unit], err == nil
-}
-
-// admission returns the sentence in which the plan gives up any excuse for ban.
-func (r *review) admission(ban *book.Rule) *sentence {
-	s, known := r.admissions[ban]
-	if !known {
-		s = r.admits([]string{fieldFix, fieldRisk, fieldCause, fieldChain, fieldEvidence}, func(s *sentence) []prose.Span {
-			return mentions(ban, ban.Unless.Phrases, s)
-		})
-		if s == nil && ban.ID == "B1" && !ban.Unless.IsZero() {
-			s = r.catchAll()
-		}
-		r.admissions[ban] = s
-	}
-	return s
-}
-
-// excuse returns the sentence that justifies ban's move, or nil.
-func (r *review) excuse(ban *book.Rule) *sentence {
-	if r.admission(ban) != nil {
-		return nil
-	}
-	s, known := r.excuses[ban]
-	if !known {
-		s = r.search(nil, ban.Excuse.Phrases)
-		r.excuses[ban] = s
-	}
-	return s
-}
-
-// permit returns the class that may make ban's move, and the sentence that
-// qualifies the plan for it.
-func (r *review) permit(ban *book.Rule) (*book.Rule, *sentence) {
-	for _, class := range r.classes {
-		if class.Permits == ban.ID && r.admission(ban) == nil {
-			if s := r.meets(class.Evidence[0]).proof; s != nil {
-				return class, s
-			}
-		}
-	}
-	return nil, nil
-}
-
-func (r *review) isPermitted(ban *book.Rule) bool {
-	class, _ := r.permit(ban)
-	return class != nil
-}
-
-// reject reports that s proposes ban's move.
-func (r *review) reject(ban *book.Rule, s *sentence) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return ban.On() && f.Kind == Unsure && f.Rule == ban.ID && f.Quote == s.Text })
-	r.find(ban.ID, Violation, s, cmp.Or(ban.Text, ban.Title))
-}
-
-// doubt sends s to a person, since it may propose ban's move.
-func (r *review) doubt(ban *book.Rule, s *sentence) {
-	r.find(ban.ID, Unsure, s, "this may be a "+ban.Title+".")
-}
-
-func (r *review) checkBans() {
-	for _, ban := range r.bans() {
-		class, _ := r.permit(ban)
-		excuse, named := r.excuse(ban), false
-		for _, m := range r.moves() {
-			if m.rule != ban {
-				continue
-			}
-			named = true
-			switch {
-			case class != nil && (overlapsAny(m.span, class.Says.Find(m.Tokens)) || m.Code && class.ID == "A6"):
-			case excuse != nil:
-				r.find(ban.ID, Unsure, m.sentence, "the plan justifies this, and no class of the rubric covers it.")
-			case class == nil && r.seemsClassified(ban, m.sentence): // its missing evidence is reported
-			default:
-				r.reject(ban, m.sentence)
-			}
-		}
-		if s := r.amountsTo(ban); s != nil && excuse == nil {
-			r.reject(ban, s)
-		} else if !named || class != nil && ban.ID != "B1" {
-			r.checkHints(ban)
+		case m.rule != p.rule.ID:
+		case m.certain && !slices.Contains(p.report.Excused, m.rule):
+			p.find(Violation, m.at, m.reason)
+		default:
+			p.find(Hint, m.at, "if this code is proposed: "+m.reason)
 		}
 	}
 }
 
-func overlapsAny(span prose.Span, matches []prose.Match) bool {
-	return slices.ContainsFunc(matches, func(m prose.Match) bool { return m[0].Overlaps(span) })
+func (p *pass) duplicates() {
+	p.require(dedupField, "the plan gives no result of a search for duplicates.")
+	if fix := p.directlyUnder(fixField); len(p.Twins) > 0 && len(fix) > 0 {
+		p.find(Violation, fix[0], "the same plan is already open as "+strings.Join(p.Twins, ", ")+".")
+	}
 }
 
-// checkHints sends to a human what may be a banned move in unknown words.
-func (r *review) checkHints(ban *book.Rule) {
-	for _, s := range r.sentences {
-		if r.stopped() || !r.inProposal(s) && !r.has(s, "aside") || s.Aside || r.changesNoCode() && !r.isCommand(s) {
-			continue
-		}
-		says := ban.Says.Find(s.Tokens)
-		for _, span := range mentions(ban, ban.Hints.Phrases, s) {
-			if !s.Tokens[span.Start].Is(prose.Quoted) && !overlapsAny(span, says) && r.proposes(s, span) && !r.isMereHint(ban, s) {
-				r.doubt(ban, s)
-			}
-		}
+func (p *pass) priorAttempts() {
+	if len(p.Earlier) > 0 {
+		p.require(priorField, "the plan has no Prior attempts, and links to "+strings.Join(p.Earlier, ", ")+".")
+	}
+	if len(p.Merged) > 1 {
+		p.find(Unsure, outline.Passage{}, "the flake came back after each of "+strings.Join(p.Merged, ", ")+", so a person must decide.")
+	}
+}
+
+func (p *pass) confidence() {
+	statement := p.require(confidenceField, "the plan does not state its confidence out of 5.")
+	score, at := highestScore(statement)
+	if at.Text == "" {
+		return
+	}
+	const tooLow, certain = 2, 5
+	if score <= tooLow && p.changesCode() {
+		p.find(Violation, at, fmt.Sprintf("a code fix at confidence %g/5, where only instrumentation is allowed.", score))
+	} else if score <= tooLow {
+		p.find(Hint, at, "at this confidence the fix may only add instrumentation.")
+	}
+	if score < certain && len(p.statement(observabilityField)) == 0 && !p.fixMentions(instrumentation) {
+		p.find(MissingStatement, at, fmt.Sprintf("the plan states confidence %g/5 and has no observability to reach 5/5.", score))
+	}
+}
+
+var (
+	instrumentation = regexp.MustCompile(`(?i)instrument|diagnos|telemetry|observ|\b(log(s|ging|ged)?|trac(e|es|ing)|metrics?|record\w*|captur\w*|dump\w*|print\w*|emit\w*|attach\w*|collect\w*|spans?)\b`)
+	noCode          = regexp.MustCompile(`(?i)\bno (\w+ )?(code|change|fix|patch|action)|\b(nothing|none|clos(e|ing)|duplicate|hand\w*[ -]?(\w+ ){0,2}(off|over|to)|already fixed|incident|outage|owners?|vendor|[CD][1-5])\b`)
+)
+
+// changesCode is true only if that is sure: a judge said so, or the fix has no
+// word of anything else.
+func (p *pass) changesCode() bool {
+	if len(p.Classes) > 0 {
+		return slices.ContainsFunc(p.Classes, func(id string) bool { return !p.book.Rule(id).NoCode })
+	}
+	return len(p.directlyUnder(fixField)) > 0 && !p.fixMentions(instrumentation) && !p.fixMentions(noCode)
+}
+
+func (p *pass) fixMentions(topic *regexp.Regexp) bool {
+	return slices.ContainsFunc(p.proposal(), func(s outline.Passage) bool { return topic.MatchString(s.Text) })
+}
+
+func (p *pass) mainStatus() {
+	statement := p.require(mainField, "there is no current status of the main branch.")
+	switch age, at, sure := lastChecked(statement, p.Now); {
+	case age > p.book.MainCheckDays && sure:
+		p.find(Violation, at, fmt.Sprintf("the main branch was last checked %d days ago, and the limit is %d.", age, p.book.MainCheckDays))
+	case age > p.book.MainCheckDays:
+		p.find(Hint, at, fmt.Sprintf("the latest date here is %d days old, which is too old if it is that of the check.", age))
+	case age < -1: // a day allows for time zones
+		p.find(Hint, at, "this date is in the future.")
+	}
+}
+
+func (p *pass) causalChain() {
+	if !p.fixMentions(noCode) {
+		p.require(chainField, "the plan has no causal chain.")
 	}
 }
