@@ -33,7 +33,7 @@ type command struct {
 }
 
 var commands = []command{
-	scanCommand, rescoreCommand, umbrellaCommand, ledgerCommand,
+	scanCommand, rescoreCommand, sitesCommand, umbrellaCommand, ledgerCommand,
 	flakyCommand, testsCommand, ciCommand,
 	reviewCommand, gateCommand,
 	diagnoseCommand, repairCommand,

@@ -19,12 +19,13 @@ var mayReach = map[string]string{
 	"churn":               "",
 	"churn/fixture":       "churn",
 	"signature":           "churn",
-	"signature/ledger":    "churn signature cluster",
+	"signature/ledger":    "churn signature cluster cluster/sites",
 	"cluster":             "churn signature",
 	"cluster/clusterhtml": "churn signature cluster",
+	"cluster/sites":       "churn",
 	"flaky":               "churn",
 	"flaky/flakyhtml":     "churn flaky",
-	"umbrella":            "churn signature cluster flaky",
+	"umbrella":            "churn signature cluster cluster/sites flaky",
 	"umbrella/diagnose":   "churn flaky",
 	"umbrella/repair":     "churn flaky rubric",
 	"secrets":             "",
@@ -33,7 +34,7 @@ var mayReach = map[string]string{
 	"rubric/linear":       "rubric rubric/gate",
 	"gitsource":           "churn",
 	"ghsource":            "churn flaky",
-	"ghsource/publish":    "churn signature cluster flaky ghsource umbrella rubric",
+	"ghsource/publish":    "churn signature cluster cluster/sites flaky ghsource umbrella rubric",
 }
 
 // list returns a field of go list for every package, by its path in the module.

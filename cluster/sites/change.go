@@ -1,0 +1,186 @@
+package sites
+
+import (
+	"slices"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/text"
+)
+
+const (
+	// near is how many lines from a place a fix's new code counts as its guard.
+	near = 3
+	// maxChanged leaves out a file that was rewritten: a fix is small.
+	maxChanged = 300
+	// leastLikeness is what a rewritten line keeps of the old one.
+	leastLikeness = 0.4
+)
+
+// A change is what one commit shows of one file, before and after. Blank lines
+// stand for what it does not show.
+type change struct {
+	fix           int // the commit's index in its class
+	path          string
+	before, after []line
+	removed       []bool // for each line of before
+	// became is, for each line of before, its index in after.
+	became []int
+	// number is, for each line of after that was added, its line number. Otherwise it is 0.
+	number []int
+	// size is how many lines of code the whole fix adds.
+	size int
+}
+
+// changesOf returns a fix's changes to code. Those to tests count only if it has no others.
+func changesOf(fix int, hunks []churn.Hunk) []*change {
+	hunks = slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return !text.IsPlace(h.Path) })
+	if code := slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return text.IsTestFile(h.Path) }); len(code) > 0 {
+		hunks = code
+	}
+	var changes []*change
+	for len(hunks) > 0 {
+		n, size := 0, 0
+		for ; n < len(hunks) && hunks[n].Path == hunks[0].Path; n++ {
+			size += len(hunks[n].Removed) + len(hunks[n].Added)
+		}
+		if size <= maxChanged {
+			changes = append(changes, newChange(fix, hunks[:n]))
+		}
+		hunks = hunks[n:]
+	}
+	size := 0
+	for _, c := range changes {
+		for j, l := range c.after {
+			if c.number[j] > 0 && slices.ContainsFunc(l.terms, term.isWord) {
+				size++
+			}
+		}
+	}
+	for _, c := range changes {
+		c.size = size
+	}
+	return changes
+}
+
+func newChange(fix int, hunks []churn.Hunk) *change {
+	c := &change{fix: fix, path: hunks[0].Path}
+	var removed []int
+	next := 0 // the number of the next line of after
+	keep := func(lines []string, first int) {
+		for i, source := range lines {
+			if l := parse(source); first+i >= next {
+				c.became = append(c.became, len(c.after))
+				c.before, c.after, c.number = append(c.before, l), append(c.after, l), append(c.number, 0)
+			}
+		}
+		next = max(next, first+len(lines))
+	}
+	for _, h := range hunks {
+		start := h.Line - len(h.Above)
+		keep(make([]string, max(0, min(start-next, 2*near))), next)
+		keep(h.Above, start)
+		for _, source := range h.Removed {
+			removed = append(removed, len(c.before))
+			c.before, c.became = append(c.before, parse(source)), append(c.became, len(c.after))
+		}
+		for i, source := range h.Added {
+			c.after, c.number = append(c.after, parse(source)), append(c.number, h.Line+i)
+		}
+		next = h.Line + len(h.Added)
+		keep(h.Below, next)
+	}
+	c.removed = make([]bool, len(c.before))
+	for _, i := range removed {
+		c.removed[i] = true
+		c.follow(i)
+	}
+	for _, i := range removed { // a line that was only moved or indented is not new
+		if j := c.became[i]; j < len(c.after) && slices.Equal(c.before[i].terms, c.after[j].terms) {
+			c.number[j] = 0
+		}
+	}
+	return c
+}
+
+// follow finds the added line that a removed one became: the most like it, and then the nearest.
+func (c *change) follow(i int) {
+	const perLine = 0.002
+	best, start := leastLikeness, c.became[i]
+	for j, l := range c.after {
+		if c.number[j] == 0 {
+			continue
+		}
+		if fit := likeness(c.before[i], l) - perLine*float64(max(j-start, start-j)); fit > best {
+			best, c.became[i] = fit, j
+		}
+	}
+}
+
+// An example is a place where a fix applied a rule.
+type example struct {
+	*change
+	at, term int // the line of before, and the anchor in it
+	guardAt  int // the line of after that has the guard
+}
+
+// examples calls visit with each rule that the change could be an example of.
+func (c *change) examples(visit func(ruleKey, example)) {
+	for i, l := range c.before {
+		for at, t := range l.terms {
+			if !t.named || l.declares(at) {
+				continue
+			}
+			for k := max(0, c.became[i]-near); k <= min(c.became[i]+near, len(c.after)-1); k++ {
+				if e := (example{c, i, at, k}); c.number[k] > 0 {
+					for _, g := range e.guards() {
+						visit(ruleKey{t.word, g}, e)
+					}
+				}
+			}
+		}
+	}
+}
+
+// guards returns those that e's added line gives its anchor.
+func (e example) guards() (guards []guard) {
+	site, added := e.before[e.at], e.after[e.guardAt]
+	anchor, isCall := site.terms[e.term].word, site.isSubject(e.term)
+	hasAnchor := func(l line) bool { return l.has(anchor) }
+	inPlace := e.removed[e.at] && e.guardAt == e.became[e.at]
+	kept := slices.IndexFunc(added.terms, func(t term) bool { return t.word == anchor })
+	switch {
+	case inPlace && kept >= 0:
+		if isCall && site.discards(e.term) && !added.discards(kept) {
+			return []guard{{kind: usesResult}}
+		}
+		for _, word := range added.wordsBeyond(site) {
+			guards = append(guards, guard{kind: addsToLine, word: word})
+		}
+		return guards
+	case !isCall:
+		return nil
+	case inPlace && !slices.ContainsFunc(span(e.after, e.guardAt-near, e.guardAt+near), hasAnchor):
+		for at, t := range added.terms {
+			if t.named && added.isSubject(at) && !site.has(t.word) {
+				return []guard{{kind: replaces, word: anchor}, {kind: addsToLine, word: t.word}}
+			}
+		}
+		return nil
+	}
+	around := span(e.before, e.at-near, e.at+near)
+	for slot := max(0, e.term-maxReach); slot <= min(e.term+maxReach, len(site.terms)-1); slot++ {
+		tests := func(l line) bool { return l.tests(site.terms[slot].text) }
+		inOrder := slot > e.term && e.guardAt < e.became[e.at] || slot < e.term && e.guardAt > e.became[e.at]
+		if inOrder && site.terms[slot].named && tests(added) && !slices.ContainsFunc(around, tests) {
+			guards = append(guards, guard{kind: testsOperand, slot: slot - e.term})
+		}
+	}
+	// Most neighbours of new code are bystanders.
+	isAdjacent := max(e.guardAt-e.became[e.at], e.became[e.at]-e.guardAt) == 1
+	if isAdjacent || site.sharesOperand(added) {
+		for _, word := range added.wordsBeyond(around...) {
+			guards = append(guards, guard{kind: addsNearby, word: word})
+		}
+	}
+	return guards
+}

@@ -1,0 +1,160 @@
+package sites
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/whackamole/whackamole/internal/lex"
+	"github.com/whackamole/whackamole/internal/text"
+)
+
+// maxLine leaves out minified code and data.
+const maxLine = 400
+
+// A term is a token, a whole string literal, or a whole operand such as "a.b->c".
+type term struct {
+	text string
+	// word is what the term is known by: an operand's last name, or else its text.
+	word string
+	// open says that it varies from place to place: an operand or a literal.
+	open, named bool
+}
+
+// A line is a line of code. A comment has no terms.
+type line struct {
+	text  string
+	terms []term
+}
+
+func parse(source string) line {
+	l := line{text: strings.TrimRight(source, " \t\r\n")}
+	if len(source) > maxLine || lex.IsComment(source) {
+		return l
+	}
+	skip, operand := 0, 0 // operand is where the last one starts
+	for at, token := range lex.Tokens(source) {
+		switch n := len(l.terms); {
+		case at < skip:
+		case n > 0 && opensComment(source, at):
+			return l
+		case literalLength(source[at:]) > 0:
+			skip = at + literalLength(source[at:])
+			l.terms = append(l.terms, term{text: source[at:skip], word: source[at:skip], open: true})
+		case !lex.IsName(token):
+			l.terms = append(l.terms, term{text: token, word: token, open: '0' <= token[0] && token[0] <= '9'})
+		case n > 1 && selectors[l.terms[n-1].text] && l.terms[n-2].named:
+			l.terms = append(l.terms[:n-2], term{source[operand : at+len(token)], token, true, true})
+		default:
+			operand = at
+			l.terms = append(l.terms, term{token, token, true, true})
+		}
+	}
+	return l
+}
+
+var selectors = text.NewSet(". -> :: ?.")
+
+func opensComment(source string, at int) bool {
+	rest := source[at-1:]
+	return strings.HasPrefix(rest, " //") || strings.HasPrefix(rest, " /*") || strings.HasPrefix(rest, " # ")
+}
+
+// literalLength returns the length of the string literal that opens s, or 0.
+func literalLength(s string) int {
+	if s[0] != '"' && s[0] != '\'' && s[0] != '`' {
+		return 0
+	}
+	for i := 1; i < len(s); i++ {
+		switch s[i] {
+		case s[0]:
+			return i + 1
+		case '\\':
+			i++
+		}
+	}
+	return 0
+}
+
+// isWord reports whether t is a name or a keyword.
+func (t term) isWord() bool { return t.named || 'a' <= t.text[0]|0x20 && t.text[0]|0x20 <= 'z' }
+
+// isSubject reports whether the name at an index is what the line calls, builds
+// or sets by key. Any other may be a variable, which means nothing elsewhere.
+func (l line) isSubject(at int) bool {
+	return at+1 < len(l.terms) && strings.Contains("({:", l.terms[at+1].text)
+}
+
+var declaring = text.NewSet("func def fn fun function class struct type")
+
+// declares reports whether the name at an index is being defined, and not used.
+func (l line) declares(at int) bool {
+	if at == 0 || !l.isSubject(at) {
+		return false
+	}
+	isHeading := declaring[l.terms[0].text] || l.terms[0].named && indentOf(l) == 0 && l.terms[at-1].text == "*"
+	return isHeading || declaring[l.terms[at-1].text] || l.terms[at-1].named && l.terms[at-1].text != "yield" && l.terms[at-1].text != "assert"
+}
+
+var discarding = text.NewSet("( void ) _ =")
+
+// discards reports whether the call at an index is a statement, whose result nothing takes.
+func (l line) discards(at int) bool {
+	isUsed := slices.ContainsFunc(l.terms[:at], func(t term) bool { return !discarding[t.text] })
+	return !isUsed && l.isSubject(at) && l.terms[at+1].text == "(" && strings.Count(l.text, ")") <= strings.Count(l.text, "(") && !strings.HasSuffix(l.text, "),")
+}
+
+// wordsBeyond returns the names and keywords of l that none of the others has.
+func (l line) wordsBeyond(others ...line) (words []string) {
+	for _, t := range l.terms {
+		if t.isWord() && !slices.ContainsFunc(others, func(other line) bool { return other.has(t.word) }) {
+			words = append(words, t.word)
+		}
+	}
+	return words
+}
+
+func (l line) sharesOperand(other line) bool {
+	return slices.ContainsFunc(l.terms, func(t term) bool { return t.named && slices.Contains(other.terms, t) })
+}
+
+func (l line) has(word string) bool {
+	return slices.ContainsFunc(l.terms, func(t term) bool { return t.word == word })
+}
+
+var conditions = text.NewSet("if elif elsif unless while case switch assert && || ? ?? and or == != === !==")
+
+// tests reports whether l is a condition on the operand itself, and not on what it points to.
+func (l line) tests(operand string) bool {
+	if !strings.Contains(l.text, operand) || !slices.ContainsFunc(l.terms, func(t term) bool { return conditions[t.text] }) {
+		return false
+	}
+	for i, t := range l.terms {
+		if t.text == operand && (i == 0 || l.terms[i-1].text != "*") {
+			return true
+		}
+	}
+	return false
+}
+
+// likeness is the share of their terms that two lines have in common. Names and literals count most.
+func likeness(a, b line) float64 {
+	shared, all := 0, 0
+	for _, pair := range [][2]line{{a, b}, {b, a}} {
+		for _, t := range pair[0].terms {
+			weight := 1
+			if t.open {
+				weight = 2
+			}
+			if all += weight; slices.Contains(pair[1].terms, t) {
+				shared += weight
+			}
+		}
+	}
+	return float64(shared) / float64(max(1, all))
+}
+
+// span returns the lines from one index to another, as far as there are any.
+func span(lines []line, from, to int) []line {
+	from = min(max(from, 0), len(lines))
+	return lines[from:max(from, min(to+1, len(lines)))]
+}

@@ -1,0 +1,72 @@
+package sites
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/whackamole/whackamole/internal/escape"
+)
+
+// maxListed is how many sites a report for people lists.
+const maxListed = 50
+
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (r Result) MarshalJSON() ([]byte, error) {
+	type fields Result
+	return escape.Marshal(fields(r))
+}
+
+// String returns the site as one line, safe on a terminal.
+func (s Site) String() string { return escape.Line(fmt.Sprintf("%s:%d: %s", s.Path, s.Line, s.Text)) }
+
+// Markdown returns the site as one line of Markdown.
+func (s Site) Markdown() string {
+	return escape.Code(fmt.Sprintf("%s:%d", s.Path, s.Line)) + ": " + escape.Code(s.Text)
+}
+
+// Diff returns Before and After as the lines of a diff. It is not escaped.
+func (e *Edit) Diff() string {
+	return "- " + strings.ReplaceAll(e.Before, "\n", "\n- ") + "\n+ " + strings.ReplaceAll(e.After, "\n", "\n+ ") + "\n"
+}
+
+// Text returns the result for a terminal.
+func (r Result) Text() string {
+	return r.write(func(_, code string) string {
+		return escape.Lines("  " + strings.ReplaceAll(strings.TrimSuffix(code, "\n"), "\n", "\n  ") + "\n")
+	},
+		func(s Site) string { return "  " + s.String() })
+}
+
+// Markdown returns the result with its sites as a checklist.
+func (r Result) Markdown() string {
+	return r.write(escape.Fence, func(s Site) string { return "- [ ] " + s.Markdown() })
+}
+
+func (r Result) write(block func(language, code string) string, item func(Site) string) string {
+	switch {
+	case r.Read < 2:
+		return fmt.Sprintf("Not measured: a shared edit takes the patches of two fixes, and %d could be read.\n", r.Read)
+	case r.Edit == nil:
+		return fmt.Sprintf("The %d fixes share no edit, so there are no sites to look for.\n", r.Read)
+	}
+	var (
+		page  strings.Builder
+		fixes []string
+	)
+	for _, fix := range r.Edit.Fixes {
+		fixes = append(fixes, fix.Short())
+	}
+	fmt.Fprintf(&page, "%d of %d fixes make this edit (%s):\n\n%s\n", len(fixes), r.Read, strings.Join(fixes, ", "), block("diff", r.Edit.Diff()))
+	if len(r.Sites) == 0 {
+		page.WriteString("No place still lacks it.\n")
+	} else {
+		fmt.Fprintf(&page, "Places that may still lack it (%d), likeliest first:\n\n", len(r.Sites))
+	}
+	for _, s := range r.Sites[:min(len(r.Sites), maxListed)] {
+		page.WriteString(item(s) + "\n")
+	}
+	if more := len(r.Sites) - maxListed; more > 0 {
+		fmt.Fprintf(&page, "\n%d more are not listed.\n", more)
+	}
+	return page.String() + "\nAs a guard in CI, fail when this search finds anything:\n\n" + block("sh", r.Edit.Search)
+}

@@ -1,0 +1,230 @@
+package sites
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+
+	"github.com/whackamole/whackamole/internal/text"
+)
+
+const (
+	// maxReach is how many terms a pattern extends on each side of its anchor.
+	maxReach = 4
+	// guardReach and testReach are how many lines from a site its guard is looked for.
+	guardReach = 6
+	testReach  = 40
+	// maxFamilies guards of a class are tried on a revision, each with up to maxRules anchors.
+	maxFamilies, maxRules = 40, 12
+)
+
+// A guard is what a fix does at a place.
+type guard struct {
+	kind guardKind
+	word string
+	slot int
+}
+
+type guardKind int
+
+const (
+	addsToLine   guardKind = iota // the line gains the word
+	addsNearby                    // a line close by does
+	testsOperand                  // the operand that is slot terms from the anchor is tested
+	usesResult                    // the call's result is no longer thrown away
+	replaces                      // another call takes the place of the word
+)
+
+// A ruleKey says that code which uses the anchor, a name, needs the guard.
+type ruleKey struct {
+	anchor string
+	guard
+}
+
+// A rule is a pattern that needs a guard, with the evidence for it.
+type rule struct {
+	ruleKey
+	examples []example
+	// left and right are the terms that the examples have on each side of the
+	// anchor, nearest first. "" is any operand or literal.
+	left, right []string
+	// kinds are those of the examples' files.
+	kinds map[fileKind]bool
+
+	// These come from the revision.
+	guarded, unguarded int
+	sites              []Site
+}
+
+// A family is the rules that have one guard, the best first. It is a candidate for the shared edit.
+type family []*rule
+
+func (f family) examples() (all []example) {
+	for _, r := range f {
+		all = append(all, r.examples...)
+	}
+	return all
+}
+
+// A fileKind tells files apart by language, and tests from the rest.
+type fileKind struct {
+	ext  string
+	test bool
+}
+
+func kindOf(file string) fileKind { return fileKind{path.Ext(file), text.IsTestFile(file)} }
+
+// learn returns the families that two fixes or more are examples of, the best supported first.
+func learn(changes []*change) []family {
+	var families []family
+	byKey, byGuard := map[ruleKey]*rule{}, map[guard]int{}
+	for _, c := range changes {
+		c.examples(func(key ruleKey, e example) {
+			if _, known := byGuard[key.guard]; !known {
+				byGuard[key.guard], families = len(families), append(families, nil)
+			}
+			if i := byGuard[key.guard]; byKey[key] == nil {
+				byKey[key] = &rule{ruleKey: key, kinds: map[fileKind]bool{}}
+				families[i] = append(families[i], byKey[key])
+			}
+			byKey[key].examples, byKey[key].kinds[kindOf(c.path)] = append(byKey[key].examples, e), true
+		})
+	}
+	families = slices.DeleteFunc(families, func(f family) bool { return len(fixesOf(f.examples())) < 2 })
+	for i, f := range families {
+		f = slices.DeleteFunc(f, func(r *rule) bool { return !r.findShape() })
+		families[i] = best(f, maxRules, func(r *rule) float64 { return support(r.examples) })
+	}
+	families = slices.DeleteFunc(families, func(f family) bool { return len(f) == 0 })
+	return best(families, maxFamilies, func(f family) float64 { return support(f.examples()) + support(f[0].examples) })
+}
+
+// best returns the n items that score highest. Equals keep their order.
+func best[T any](items []T, n int, score func(T) float64) []T {
+	scores, order := make([]float64, len(items)), make([]int, len(items))
+	for i, item := range items {
+		scores[i], order[i] = score(item), i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	var top []T
+	for _, i := range order[:min(n, len(order))] {
+		top = append(top, items[i])
+	}
+	return top
+}
+
+func fixesOf(examples []example) []int {
+	fixes := make([]int, len(examples))
+	for i, e := range examples {
+		fixes[i] = e.fix
+	}
+	slices.Sort(fixes)
+	return slices.Compact(fixes)
+}
+
+// support counts the fixes behind some examples, each by how much of it they explain.
+func support(examples []example) float64 {
+	const linesPerGuard = 3
+	seen, shares := map[example]bool{}, map[int]float64{}
+	for _, e := range examples {
+		if place := (example{change: e.change, guardAt: e.guardAt}); !seen[place] {
+			seen[place] = true
+			shares[e.fix] += linesPerGuard / float64(max(e.size, 1))
+		}
+	}
+	total := 0.0
+	for _, fix := range fixesOf(examples) {
+		total += math.Sqrt(min(shares[fix], 1))
+	}
+	return total
+}
+
+// findShape sets the rule's pattern, and reports whether that reaches the operand that it tests.
+func (r *rule) findShape() bool {
+	r.left, r.right = r.extend(-1, max(1, -r.slot)), r.extend(+1, maxReach)
+	if isKeyword := len(r.left) > 0 && r.left[0] != "" && (term{text: r.left[0]}).isWord(); r.slot >= 0 && (!isKeyword || conditions[r.left[0]]) {
+		r.left = nil
+	}
+	return -len(r.left) <= r.slot && r.slot <= len(r.right)
+}
+
+// extend returns the terms that nearly all examples have in one direction from
+// the anchor, as far as the first operand or the one that is tested.
+func (r *rule) extend(step, reach int) []string {
+	const agreement = 0.8
+	var shape []string
+	for n := 1; n <= reach; n++ {
+		votes := map[string]int{}
+		for _, e := range r.examples {
+			if terms, at := e.before[e.at].terms, e.term+n*step; 0 <= at && at < len(terms) {
+				votes[shapeOf(terms[at])]++
+			}
+		}
+		for form, count := range votes {
+			if float64(count) >= agreement*float64(len(r.examples)) {
+				shape = append(shape, form)
+			}
+		}
+		if len(shape) < n || n >= r.slot*step && slices.Contains([]string{"", ",", ";", ")", ":", "{"}, shape[n-1]) {
+			break
+		}
+	}
+	return shape
+}
+
+func shapeOf(t term) string {
+	if t.open {
+		return ""
+	}
+	return t.text
+}
+
+// matches reports whether the terms around an anchor have the rule's shape.
+func (r *rule) matches(l line, at int) bool {
+	terms := l.terms
+	if at < len(r.left) || at+len(r.right) >= len(terms) || !terms[at+r.slot].named {
+		return false
+	}
+	for i, form := range r.left {
+		if shapeOf(terms[at-1-i]) != form {
+			return false
+		}
+	}
+	for i, form := range r.right {
+		if shapeOf(terms[at+1+i]) != form {
+			return false
+		}
+	}
+	return !l.declares(at)
+}
+
+// reach returns how many lines above and below a site its guard may be.
+func (g guard) reach() (up, down int) {
+	switch {
+	case g.slot > 0: // an argument is tested before its use
+		return testReach, 0
+	case g.slot < 0: // and a result after it
+		return 0, 2 * guardReach
+	case g.kind == addsNearby:
+		return guardReach, guardReach
+	}
+	return 0, 0
+}
+
+// isGuarded reports whether the match at a term of line i has the guard.
+func (r *rule) isGuarded(lines []line, i, at int) bool {
+	up, down := r.reach()
+	return slices.ContainsFunc(span(lines, i-up, i+down), func(l line) bool {
+		switch r.kind {
+		case testsOperand:
+			return l.tests(lines[i].terms[at+r.slot].text)
+		case usesResult:
+			return !l.discards(at)
+		case addsToLine, addsNearby:
+			return l.has(r.word)
+		default:
+			return false
+		}
+	})
+}

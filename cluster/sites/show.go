@@ -1,0 +1,77 @@
+package sites
+
+import (
+	"slices"
+	"strings"
+)
+
+// show returns the rule as code: its smallest example, with what the others do not share left open.
+func (f family) show() (before, after string) {
+	r := f[0]
+	e := slices.MinFunc(r.examples, func(a, b example) int { return len(r.fixed(a)) - len(r.fixed(b)) })
+	operand := ""
+	if r.slot != 0 {
+		operand = e.before[e.at].terms[e.term+r.slot].text
+	}
+	render := func(lines []line) string {
+		var out []string
+		indent := lines[0].text[:len(lines[0].text)-len(strings.TrimLeft(lines[0].text, " \t"))]
+		for _, l := range lines {
+			if len(l.terms) > 0 {
+				out = append(out, strings.ReplaceAll(strings.TrimPrefix(r.generalize(l, operand), indent), "\t", "    "))
+			}
+		}
+		return strings.Join(out, "\n")
+	}
+	return render(e.before[e.at : e.at+1]), render(r.fixed(e))
+}
+
+// fixed returns what an example became: its line, its guard and all between, and the end of a block that these open.
+func (r *rule) fixed(e example) []line {
+	from, to := min(e.became[e.at], e.guardAt), max(e.became[e.at], e.guardAt)
+	for depth := indentOf(e.after[from]); from < to && to+1 < len(e.after) && to-from < 2*near; to++ {
+		next := e.after[to+1]
+		if indentOf(next) == depth && strings.HasPrefix(strings.TrimSpace(next.text), "}") {
+			return span(e.after, from, to+1)
+		} else if indentOf(next) <= depth || e.number[to+1] == 0 {
+			break
+		}
+	}
+	return span(e.after, from, to)
+}
+
+func indentOf(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
+
+// generalize writes a line with the operand as $x, and as … each name that few of the examples have.
+func (r *rule) generalize(l line, operand string) string {
+	out, rest := l.text[:indentOf(l)], l.text[indentOf(l):]
+	for _, t := range l.terms {
+		gap, after, _ := strings.Cut(rest, t.text)
+		if rest = after; gap != "" {
+			out += " "
+		}
+		switch {
+		case t.text == operand:
+			out += "$x"
+		case !t.open || r.shares(func(other term) bool { return other.text == t.text }):
+			out += t.text
+		case r.shares(func(other term) bool { return other.word == t.word }):
+			out += "…" + t.text[max(0, len(t.text)-len(t.word)-1):]
+		default:
+			out += "…"
+		}
+	}
+	return out
+}
+
+// shares reports whether most examples have such a term close by.
+func (r *rule) shares(like func(term) bool) bool {
+	count := 0
+	for _, e := range r.examples {
+		at := e.became[e.at]
+		if slices.ContainsFunc(slices.Concat(e.before[e.at:e.at+1], span(e.after, at-near, at+near)), func(l line) bool { return slices.ContainsFunc(l.terms, like) }) {
+			count++
+		}
+	}
+	return 4*count > 3*len(r.examples)
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+
+	"github.com/whackamole/whackamole/cluster/sites"
+	"github.com/whackamole/whackamole/gitsource"
+	"github.com/whackamole/whackamole/signature"
+)
+
+var sitesCommand = command{
+	name:     "sites",
+	summary:  "Show the edit that a class's fixes share, and the places that still lack it.",
+	usage:    "-signature FILE [-git DIR] [-branch REV] [flags]",
+	examples: []string{"sites -signature umbrella.md", "sites -signature umbrella.md -git ../shop -branch v2.1.0 -fail"},
+	run:      runSites,
+}
+
+func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
+	var format formatFlags
+	format.define(flags)
+	path := flags.String("signature", "", "the `FILE` with the signature, bare or in an issue's body")
+	dir := flags.String("git", "", "read the local repository in `DIR`")
+	branch := flags.String("branch", "", "look for sites in this `REVISION` (default HEAD)")
+	fail := flags.Bool("fail", false, "exit with status 3 if there is a site")
+	if err := parseOnlyFlags(flags, args); err != nil {
+		return err
+	}
+	if *path == "" {
+		return usageError("sites needs -signature FILE")
+	}
+	block, err := readInput(ctx, *path)
+	if err != nil {
+		return err
+	}
+	sig, err := signature.Parse(block)
+	if err != nil {
+		return fmt.Errorf("%s: %w", *path, err)
+	}
+	repo, err := gitsource.Open(ctx, *dir, &gitsource.Options{Branch: *branch})
+	if err != nil {
+		return err
+	}
+	results, err := sites.Find(ctx, repo, repo, sig.Commits)
+	if err != nil {
+		return err
+	}
+	if err := format.print(results[0]); err != nil || !*fail || len(results[0].Sites) == 0 {
+		return err
+	}
+	return errRefused
+}
