@@ -91,7 +91,11 @@ func (q Question) Prompt() string {
 		out.WriteString("\n\n" + listFindings(q.Result.Findings))
 	}
 	if len(q.hints) > 0 {
-		out.WriteString("\n# Hints\n\nThese come from matching words. They are often wrong, and miss whatever is put in other words.\n\n" + listFindings(q.hints))
+		isBan := func(f Finding) bool { return !q.Rubric.book().Rule(f.Rule).IsClass() }
+		isClass := func(f Finding) bool { return !isBan(f) }
+		// Bans come first, in case the list is cut.
+		hints := append(slices.DeleteFunc(slices.Clone(q.hints), isClass), slices.DeleteFunc(slices.Clone(q.hints), isBan)...)
+		out.WriteString("\n# Hints\n\nThese come from matching words. They are often wrong, and miss whatever is put in other words.\n\n" + listFindings(hints))
 	}
 	fmt.Fprintf(&out, answerForm, q.Digest())
 	return out.String()

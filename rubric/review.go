@@ -151,8 +151,7 @@ func decide(ctx context.Context, in critic.Input, q Question, inDiff []Finding, 
 	case errors.Is(err, ErrPending):
 		return nil, err
 	case err != nil:
-		discarded := Finding{Kind: Unsure, Reason: "the judge's answer was discarded: " + err.Error() + "."}
-		return settled(inDiff, findingsOf(report.Findings), []Finding{discarded}), nil
+		answer = Answer{Findings: []Finding{{Kind: Unsure, Reason: "the judge's answer was discarded: " + err.Error() + "."}}}
 	case answer.Verdict == Approve:
 		in.Classes = answer.Classes // with which more can be proved
 		if report, err = b.Check(ctx, in); err != nil {

@@ -72,7 +72,7 @@ func outcome(r *rubric.Result) string {
 func TestWhatCodeProves(t *testing.T) {
 	const sleep, observability = "\n\n```ts\nawait page.waitForTimeout(3000);\n```", "Observability to reach 5/5"
 	for want, plans := range map[string][]fields{
-		"substantive-reject B2": {{fix: "Add this line:" + sleep}, {fix: "```diff\n-time.Sleep(time.Second)\n+time.Sleep(5 * time.Second)\n```"}},
+		"substantive-reject B2": {{fix: "Add this line:" + sleep}, {fix: "Replace the old wait with:" + sleep}, {fix: "```diff\n-time.Sleep(time.Second)\n+time.Sleep(5 * time.Second)\n```"}},
 		"substantive-reject B3": {{fix: "```diff\n- expect(total).toBe(3);\n+ expect(total).toBeTruthy();\n```"}},
 		"substantive-reject B6": {{confidence: "2/5", observability: "Log the worker."}, {confidence: "One out of five, not 5/5.", observability: "Log it."}},
 		"substantive-reject B7": {
@@ -85,7 +85,7 @@ func TestWhatCodeProves(t *testing.T) {
 		"needs-human": {
 			nil, {"Open questions": "None blocking."}, {fix: "Raise the timeout."}, {fix: "Poll for the heading, pressing Pay on each pass."},
 			{fix: soundFix + " We do not add this:" + sleep}, {fix: soundFix + sleep + "\n\nThat would be wrong."}, {"Evidence": "This makes it fail:" + sleep},
-			{"Validation plan": "Run it with:" + sleep}, {fix: "The export takes 2 seconds by design. Add:" + sleep},
+			{fix: soundFix + " Delete this:" + sleep}, {"Validation plan": "Run it with:" + sleep}, {fix: "The export takes 2 seconds by design. Add:" + sleep},
 			{confidence: "2/5", fix: "Log each insert with its worker."}, {confidence: "It was 2/5, and is now 5/5."},
 			{mainStatus: "Checked 2026-09-07."}, {mainStatus: "Unchanged since 2026-03-01."}, {mainStatus: "Checked 2026-08-01, and again today."},
 			{mainStatus: "Checked 03/04/2026."}, {mainStatus: "Checked 2026-08-01.", "Comment": "Main still fails on 2026-09-20."},

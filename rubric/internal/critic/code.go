@@ -19,10 +19,12 @@ type codeMove struct {
 	certain      bool // the form is not disputed, and the block is surely proposed
 }
 
-// notProposed, near a block or in its comments, shows that it may be the present
-// code, a refused fix or an experiment.
-var notProposed = regexp.MustCompile(`(?i)\b(?:not|no|never|don.t|won.t|avoid|instead|rather|reject\w*|tempting|wrong|bad|current\w*|today|existing|old|previous\w*|earlier|last|was|` +
-	`remove\w*|delete\w*|drop\w*|replac\w*|revert\w*|repro\w*|induc\w*|temporar\w*)\b|\bbefore\W*$`)
+// Near a block or in its comments, these show that it may not be proposed.
+var (
+	refusedCode = regexp.MustCompile(`(?i)\b(?:not|no|never|don.t|won.t|avoid|reject\w*|tempting|wrong|bad|previous\w*|earlier|last|revert\w*|repro\w*|induc\w*|temporar\w*)\b`)
+	oldCode     = regexp.MustCompile(`(?i)\b(?:instead|rather|current\w*|today|existing|old|was|remove\w*|delete\w*|drop\w*|replac\w*)\b|\bbefore\W*$`)
+	beforeNew   = regexp.MustCompile(`(?i)\b(?:with|becomes?|to)(?: this)?:$`)
+)
 
 // movesInCode reads the blocks of the fix as a diff is read.
 func (p *pass) movesInCode(ctx context.Context) (found []codeMove, err error) {
@@ -64,18 +66,25 @@ func mayBeShownOnly(passages []outline.Passage, block int) bool {
 	if next := block + 1; next < len(passages) && refersBack.MatchString(passages[next].Text) {
 		around = append(around, passages[next].Text)
 	}
-	return slices.ContainsFunc(around, notProposed.MatchString)
+	return slices.ContainsFunc(around, func(s string) bool {
+		mayBeOld := !isDiff(passages[block]) && oldCode.MatchString(s) && !beforeNew.MatchString(s)
+		return mayBeOld || refusedCode.MatchString(s)
+	})
 }
 
 var addedLine = regexp.MustCompile(`(?m)^\s*\+`)
 
+func isDiff(block outline.Passage) bool {
+	return block.Language == "diff" || addedLine.MatchString(block.Text)
+}
+
 // hunkOf takes a block for a diff, or else for new code.
 func hunkOf(block outline.Passage) *diff.Hunk {
-	isDiff := block.Language == "diff" || addedLine.MatchString(block.Text)
+	marksLines := isDiff(block)
 	hunk, before, after := &diff.Hunk{}, 1, 1
 	for code := range strings.SplitSeq(block.Text, "\n") {
 		line := &diff.Line{Op: diff.Added, Text: code, Old: before, New: after}
-		if marked := strings.TrimSpace(code) + " "; isDiff {
+		if marked := strings.TrimSpace(code) + " "; marksLines {
 			line.Op = diff.Kept
 			isHeader := strings.HasPrefix(marked, "+++ ") || strings.HasPrefix(marked, "--- ")
 			if op := diff.Op(marked[0]); !isHeader && (op == diff.Added || op == diff.Removed) {

@@ -157,13 +157,18 @@ func (p *pass) find(kind Kind, at outline.Passage, reason string) {
 // suggest gives a hint for each sentence that has the rule's words.
 func (p *pass) suggest(proposal, prose []*sentence) {
 	r := p.rule
-	for _, s := range matching(proposal, slices.Concat(r.Says, r.Hints, r.Unless), r.Except) {
+	suggestive := matching(proposal, slices.Concat(r.Says, r.Hints, r.Unless), r.Except)
+	if len(suggestive) == 0 {
+		return
+	}
+	for _, s := range suggestive {
 		p.find(Hint, s.Passage, "wording that goes with this rule ("+r.Title+").")
 	}
 	for _, e := range r.Evidence {
 		for _, s := range matching(prose, slices.Concat(e.Says, e.Hints, e.Unless), nil) {
 			if len(e.In) == 0 || s.Field() == "" || slices.ContainsFunc(e.In, s.Under) {
 				p.find(Hint, s.Passage, "this may bear on whether "+strings.TrimSuffix(e.Text, ".")+".")
+				break
 			}
 		}
 	}

@@ -155,7 +155,8 @@ func (p *parser) prose(text string, depth, number int) {
 }
 
 func cutLabel(text string) (name, rest string) {
-	m := label.FindStringSubmatch(text)
+	const longestLabel = 160
+	m := label.FindStringSubmatch(text[:min(len(text), longestLabel)])
 	if m == nil {
 		return "", text
 	}
