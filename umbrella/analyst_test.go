@@ -3,11 +3,14 @@ package umbrella_test
 import (
 	"context"
 	"runtime"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/umbrella"
 )
 
@@ -23,6 +26,10 @@ func rootCause(draft *umbrella.Draft) umbrella.Claim { return draft.Findings[len
 func TestCitationsAreChecked(t *testing.T) {
 	first := umbrella.Citation{ID: short(2), Quote: "+ if entry.age >  maxAge"}
 	second := umbrella.Citation{ID: sha(6), Quote: "entry.epoch != c.epoch"}
+	files := fstest.MapFS{
+		"cache/price.go": {Data: []byte(lookup + "\n\tif entry.epoch != c.epoch {\n\t\treturn c.fetch(sku)\n")},
+		"main.go":        {Data: []byte("cache.Reload()\n")},
+	}
 	for name, c := range map[string]struct {
 		claimed, want umbrella.Grade
 		text          string
@@ -30,6 +37,11 @@ func TestCitationsAreChecked(t *testing.T) {
 	}{
 		"a fact":           {"fact", umbrella.Fact, "", []umbrella.Citation{first}},
 		"a pattern":        {umbrella.Pattern, umbrella.Pattern, "", []umbrella.Citation{first, second}},
+		"today's source":   {umbrella.Fact, umbrella.Fact, "", []umbrella.Citation{{ID: "cache/price.go:3", Quote: "return c.fetch(sku)"}}},
+		"around a fix":     {umbrella.Fact, umbrella.Fact, "", []umbrella.Citation{{ID: short(6), Quote: "return c.fetch(sku)"}}},
+		"a file not shown": {umbrella.Fact, umbrella.Fact, "", []umbrella.Citation{{ID: "main.go", Quote: "cache.Reload()"}}},
+		"not in the file":  {umbrella.Fact, umbrella.Hypothesis, "", []umbrella.Citation{{ID: "main.go", Quote: "cache.Clear()"}}},
+		"source is no fix": {umbrella.Pattern, umbrella.Hypothesis, "", []umbrella.Citation{first, {ID: short(6), Quote: "return c.fetch(sku)"}}},
 		"one fix twice":    {umbrella.Pattern, umbrella.Hypothesis, "", []umbrella.Citation{first, first}},
 		"no citation":      {umbrella.Fact, umbrella.Hypothesis, "", nil},
 		"another's words":  {umbrella.Fact, umbrella.Hypothesis, "", []umbrella.Citation{{ID: short(2), Quote: second.Quote}}},
@@ -39,17 +51,41 @@ func TestCitationsAreChecked(t *testing.T) {
 		"an unknown grade": {"CERTAIN", umbrella.Hypothesis, "", []umbrella.Citation{first}},
 	} {
 		var prompt string
-		draft := prepare(t, &umbrella.Options{Analyst: analyst(&prompt, umbrella.Analysis{
+		draft := prepare(t, &umbrella.Options{Files: files, Analyst: analyst(&prompt, umbrella.Analysis{
 			Name:      "entries outlive a reload",
 			RootCause: umbrella.Claim{Grade: c.claimed, Text: "`Lookup` trusts old entries" + c.text, Citations: c.citations},
 			Fix:       "Swap the map on reload, unlike #7",
 		})}, stalePrices()...)
 		assert.Equal(t, c.want, rootCause(draft).Grade, name)
+		assert.Contains(t, prompt, "return c.fetch(sku)")
 		assert.Contains(t, prompt, "+ if entry.epoch != c.epoch {")
 		assert.Contains(t, draft.Markdown(), "Swap the map on reload, unlike an earlier change. Touches `cache/price.go`.", "the ledger would take #7 for the fix")
 		confirmed := c.want != umbrella.Hypothesis
-		assert.Equal(t, confirmed, tasks(draft.Markdown())[0] == "Reproduce", name)
+		assert.Equal(t, confirmed, tasks(draft.Markdown())[0] != "Experiment", name)
 		assert.Equal(t, confirmed, draft.Issue.Title == "Umbrella: entries outlive a reload", name)
+	}
+}
+
+func TestNoPartOfAReplyIsDroppedInSilence(t *testing.T) {
+	reply := func(causes string) umbrella.Analyst {
+		return umbrella.PromptAnalyst(func(context.Context, string) (string, error) {
+			return `{"causes": "` + causes + `", "name": "its-name", "its-key": 1, "experiment": "its-experiment", "sweep": "its-sweep",
+				"verify": "its-verify", "guard": "` + strings.Repeat("long ", 500) + `",
+				"root_cause": {"grade": "HYPOTHESIS", "text": "its-cause", "citations": [{"id": "its-file.go", "quote": "not anywhere"}]},
+				"findings": [` + strings.Repeat(`{"grade": "FACT", "text": "its-finding"},`, 11) + `{}]}`, nil
+		})
+	}
+	legacy := report(5, "Umbrella: prices", short(2)+" "+short(4)+" **Verify** **Sweep**", 0)
+	for outcome, opts := range map[umbrella.Outcome]*umbrella.Options{
+		umbrella.Drafted: {Analyst: reply("one"), RootCause: "the filer's"},
+		umbrella.HotFile: {Analyst: reply("unrelated")},
+		umbrella.Exists:  {Analyst: reply("one"), Source: &tracker{listed: []churn.Item{legacy}}},
+	} {
+		draft := prepare(t, opts, stalePrices()...)
+		require.Equal(t, outcome, draft.Outcome)
+		for _, part := range []string{"its-name", "its-key", "its-experiment", "its-sweep", "its-verify", "its-cause", "its-file.go", "its-finding", "less 2", "cut to 2000"} {
+			assert.Contains(t, draft.Text(), part, outcome)
+		}
 	}
 }
 

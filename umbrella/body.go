@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
@@ -24,6 +25,9 @@ func (c *class) issue() (*Issue, error) {
 	}
 	if err := c.fillForm(); err != nil {
 		return nil, err
+	}
+	if why := c.unclearValue(); why != "" {
+		c.warnings = append(c.warnings, "a sanity check is advised, as "+why)
 	}
 	issue := &Issue{Repo: c.repo, Title: c.title()}
 	issue.Labels, issue.Fields = c.labelsAndFields()
@@ -49,11 +53,11 @@ func (c *class) issue() (*Issue, error) {
 func (c *class) body(limit int) string {
 	sections := []string{
 		"# Umbrella: " + c.prose(c.name, maxQuote) + "\n",
-		c.why(),
-		"## Root cause\n\n" + strings.Join(mapped(c.claims(), func(k Claim) string { return fmt.Sprintf("**%s:** %s", k.Grade, k.Text) }), "\n") + "\n",
+		c.overview(),
+		"## Root cause\n\n" + claimList(c.claims()),
 		"## Symptoms this explains\n\n" + c.symptomList(limit),
-		"## Remediation — fix the invariant, not the call sites\n\n" + bullets(mapped(c.tasks(limit), task.String), maxListed),
-		c.prioritySection(),
+		"## Remediation — fix the invariant, not the call sites\n\n" + bullets(mapped(c.tasks(c.fixes, limit), task.String), maxListed),
+		c.prioritySection() + c.sanityCheck(),
 		"## Not in scope\n\n" + c.outOfScope(limit),
 		c.form,
 		"## Evidence and confidence\n\n" + c.confidence(limit),
@@ -65,51 +69,49 @@ func (c *class) body(limit int) string {
 
 func (c *class) claims() []Claim { return append(slices.Clone(c.findings), c.cause) }
 
-func (c *class) why() string {
-	share := "may share one root cause"
-	switch {
-	case c.causes == TwoCauses:
-		share = "may come from two entangled causes"
-	case c.confirmed():
-		share = "share one root cause"
-	}
-	why := fmt.Sprintf("**Why this issue exists:** %s in %s %s.", c.tally(), c.dates(), share)
-	var costs []string
-	for _, cost := range c.costs() {
-		if n, _ := cost.count.Value(); n > 0 {
-			costs = append(costs, text.Plural(n, cost.noun))
-		}
-	}
-	if len(costs) > 0 {
-		why += " Fixing them individually has produced " + series(costs, verbatim)
-		if n, _ := c.cluster.Signals.RepeatFixes.Value(); n > 0 && n >= len(onlyFixes(c.study.Changes)) {
-			why += ", counted by commit"
-		}
-		why += "."
-	}
-	return why + "\n"
+func claimList(claims []Claim) string {
+	return bullets(mapped(claims, func(k Claim) string {
+		return fmt.Sprintf("**%s:** %s", k.Grade, strings.ReplaceAll(k.Text, "\n", "\n  "))
+	}), len(claims))
 }
 
-// tally returns the members by role: "2 reports and 3 fixes".
-func (c *class) tally() string {
-	var parts []string
-	roles := mapped(c.symptoms, (*symptom).role)
-	for _, role := range []string{"report", "fix", "revert", "copy", "change", "proposal"} {
-		if n := len(slices.DeleteFunc(slices.Clone(roles), func(r string) bool { return r != role })); n > 0 {
-			parts = append(parts, strings.Replace(text.Plural(n, role), "copys", "copies", 1))
-		}
+// symptomList gives the newest members, oldest first.
+func (c *class) symptomList(limit int) string {
+	earlier := max(0, len(c.symptoms)-limit)
+	lines := mapped(c.symptoms[earlier:], c.symptomLine)
+	if earlier > 0 {
+		lines = append(lines, fmt.Sprintf("and %d earlier", earlier))
 	}
-	return series(parts, verbatim)
+	return bullets(lines, len(lines))
 }
 
-type cost struct {
-	count churn.Count
-	noun  string
-}
-
-func (c *class) costs() []cost {
-	s := c.cluster.Signals
-	return []cost{{s.Reopens, "reopen"}, {s.Reverts, "revert"}, {s.RepeatFixes, "repeat fix"}}
+func (c *class) symptomLine(s *symptom) string {
+	notes := []string{s.role() + " of " + date(s.at)}
+	if len(s.files) > 0 {
+		notes[0] += " in " + c.code(s.files[0])
+	}
+	if len(s.files) > 1 {
+		notes[0] += fmt.Sprintf(" and %d more", len(s.files)-1)
+	}
+	if s.copyOf != nil {
+		notes = append(notes, "the same lines as "+c.nameOf(s.copyOf))
+	}
+	if c.shared != nil && slices.Contains(c.shared.fixes, s) {
+		notes = append(notes, "makes the shared edit")
+	}
+	if len(s.citedBy) > 0 {
+		notes = append(notes, "cited by "+c.names(s.citedBy))
+	}
+	if s.reopens > 0 {
+		notes = append(notes, "reopened "+text.Plural(s.reopens, "time"))
+	}
+	if s.open {
+		notes = append(notes, "still open")
+	}
+	if !s.grouped {
+		notes = append(notes, "only matches the signature")
+	}
+	return fmt.Sprintf("%s %s — %s", c.fullName(s), c.heading(s), strings.Join(notes, "; "))
 }
 
 func (c *class) outOfScope(limit int) string {
@@ -117,21 +119,36 @@ func (c *class) outOfScope(limit int) string {
 	for _, item := range c.neighbours {
 		lines = append(lines, fmt.Sprintf("%s %s — another class, which shares a file with this one", item.Ref(), c.text(item.Title)))
 	}
+	listed := map[*history.Unit]bool{}
 	for _, m := range c.cluster.Adjacent {
-		if c.exhibitOf(m.ID) == nil && !slices.ContainsFunc(c.cluster.Adjacent, func(other signature.Member) bool { return other.ID == m.PartOf }) {
-			why := mapped(m.Matches, func(match signature.Match) string { return string(match.Signal) + " " + c.code(match.Value) })
-			lines = append(lines, fmt.Sprintf("%s %s — shares only the %s", c.text(m.ID.Short()), c.prose(m.Title, maxQuote), series(why, verbatim)))
+		entry := c.index.Find(m.ID)
+		isBug := m.Kind == churn.Issue || entry.Change() != text.Other
+		if !isBug || listed[entry.Unit] || c.exhibitOf(m.ID) != nil {
+			continue
 		}
+		listed[entry.Unit] = true
+		why := series(m.Matches, func(match signature.Match) string { return c.code(match.Value) })
+		lines = append(lines, fmt.Sprintf("%s %s — shares only %s", c.text(m.ID.Short()), c.prose(m.Title, maxQuote), why))
 	}
 	if len(lines) == 0 {
-		return "Nothing else in the window shares a signal with this class.\n"
+		return "No other fix or report in the window shares a signal with this class.\n"
 	}
-	const enough = 8
-	return bullets(lines, min(limit, enough))
+	return bullets(lines, min(limit, maxBrief))
+}
+
+func (c *class) sanityCheck() string {
+	why := c.unclearValue()
+	if why == "" {
+		return ""
+	}
+	return "\n**Sanity-check this before scheduling it:** " + why + ". Churn shows what it has cost, and not that the repair is needed.\n"
 }
 
 func (c *class) confidence(limit int) string {
-	lines := []string{fmt.Sprintf("Churn score %s (%s)", c.score(), c.cluster.Signals)}
+	lines := []string{fmt.Sprintf("Churn score %s (%s)", c.score(), c.cluster.Signals), c.trial}
+	if c.compared && c.shared == nil {
+		lines = append(lines, "No shared edit was found in the fixes, so there are no sites to list.")
+	}
 	if c.cluster.Radar != "" {
 		lines = append(lines, "class "+c.text(c.cluster.Radar))
 	}

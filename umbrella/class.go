@@ -1,7 +1,6 @@
 package umbrella
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,12 +11,11 @@ import (
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
-	"github.com/whackamole/whackamole/umbrella/internal/fixes"
 	"github.com/whackamole/whackamole/umbrella/internal/ranking"
 )
 
-// A class is one cluster while it is being drafted. Its fields are filled in the
-// order in which they stand.
+// A class is one cluster, with its prior members, while it is being drafted. Its
+// fields are filled in the order in which they stand.
 type class struct {
 	quoter
 	opts   Options
@@ -28,114 +26,114 @@ type class struct {
 	cluster  cluster.Cluster
 	name     string
 	symptoms []*symptom // oldest first
-	origins  []*symptom // one for each of cluster.Origins
+	fixes    []*symptom // those that are distinct fixes
+	origins  []*symptom
 	byUnit   map[*history.Unit]*symptom
-	study    *fixes.Study
+	today    *tree
 	// published is the cluster's signature, redacted.
 	published signature.Signature
+
+	compared  bool        // the patches of two fixes, and all the code, were read
+	shared    *sharedEdit // nil if the fixes have none
+	functions []spot      // changed by several fixes, by the most first
+	rewrites  []rewrite
+	trial     string // how the signature does on the history, as Markdown
+	owning    []string
 
 	findings []Claim
 	cause    Claim
 	causes   Causes
-	groups   [][]*fixes.Change // the changes behind each cause
-	strays   []*fixes.Change   // those that belong to no group
 	analysis Analysis
-	doubts   []string // plain text
+	analysed []Claim  // the analyst's, as graded
+	doubts   []string // for the issue's readers, as plain text
+	warnings []string // for its approver
 
 	neighbours []churn.Item // umbrellas of other classes in the same files
 	system     *ranking.System
 	ratings    []rating
 	form       string
-	warnings   []string
 }
 
 // A symptom is a report, or a change with its commits.
 type symptom struct {
-	*fixes.Change
-	entries      []*history.Entry
-	landed, open bool
-	reopens      int
-	citedBy      []*fixes.Change
+	ref     churn.Ref
+	title   string
+	at      time.Time
+	entries []*history.Entry
+	// grouped says that the scan put it in the class. Any other only matches the signature.
+	grouped                   bool
+	landed, open, fix, revert bool
+	reopens                   int
+	citedBy                   []*symptom
+	// copyOf is the earlier change with the very same lines, as of a backport.
+	copyOf *symptom
+	diff
 }
 
-// gather collects the cluster's members, and studies their diffs.
+// gather collects the class's members, and reads their diffs.
 func (c *class) gather(found cluster.Cluster) error {
-	c.cluster, c.byUnit = found, map[*history.Unit]*symptom{}
-	for _, m := range found.Members {
+	c.cluster, c.byUnit, c.today = found, map[*history.Unit]*symptom{}, newTree(c.opts.Files)
+	for i, m := range slices.Concat(found.Members, found.Prior) {
 		entry := c.index.Find(m.ID)
 		if entry == nil {
 			return fmt.Errorf("the report's activity lacks the member %s", m.ID)
 		}
-		// A cherry-pick is the same fix again.
-		unit := cmp.Or(entry.Original, entry).Unit
-		s := c.byUnit[unit]
-		if s == nil {
-			s = &symptom{Change: &fixes.Change{}}
-			c.symptoms = append(c.symptoms, s)
+		if i < len(found.Members) {
+			c.admit(entry, m.Listed)
+			continue
 		}
-		c.byUnit[unit], c.byUnit[entry.Unit] = s, s
-		if entry.Original == nil || len(s.entries) == 0 {
-			s.add(entry, c.window)
+		for _, part := range entry.Unit.Entries {
+			// A prior member's pull request may hold other work too.
+			if part == entry || part.Kind == churn.Pull || entry == entry.Unit.Head {
+				c.admit(part, true)
+			}
 		}
 	}
 	if len(c.symptoms) == 0 {
 		return fmt.Errorf("the cluster %q has no members", found.Slug)
 	}
-	slices.SortStableFunc(c.symptoms, func(a, b *symptom) int { return a.At.Compare(b.At) })
-	for _, o := range found.Origins {
-		origin := &symptom{Change: &fixes.Change{}}
-		if entry := c.index.Find(o.ID); entry != nil {
-			origin.entries, origin.Items = []*history.Entry{entry}, []churn.Item{*entry.Item}
-		}
-		origin.Ref, origin.Title = o.ID, o.Title
-		c.origins = append(c.origins, origin)
-	}
-	var landed []*fixes.Change
+	slices.SortStableFunc(c.symptoms, func(a, b *symptom) int { return a.at.Compare(b.at) })
+	c.readDiffs()
 	for _, s := range c.symptoms {
-		if s.landed {
-			landed = append(landed, s.Change)
-		}
 		c.noteCitations(s)
 	}
-	c.study = fixes.Read(landed, c.opts.Files)
-	c.name = c.cleanWords(c.unshortened(found.Name), " ")
+	c.fixes = onlyFixes(c.symptoms)
+	c.name = c.cleanWords(c.withoutGenerated(c.unshortened(found.Name)), " ")
 	c.published = c.publish(found.Signature)
 	return nil
 }
 
-// unshortened completes a name that the scan cut from a member's title to fit a line.
-func (c *class) unshortened(name string) string {
-	if start, cut := strings.CutSuffix(name, "…"); cut {
-		for _, s := range c.symptoms {
-			if _, rest, found := strings.Cut(s.subject(), start); found {
-				return start + rest
-			}
-		}
+func (c *class) admit(entry *history.Entry, grouped bool) {
+	unit := entry.Root().Unit // a cherry-pick is the same fix again
+	s := c.byUnit[unit]
+	if s == nil {
+		s = &symptom{}
+		c.symptoms = append(c.symptoms, s)
 	}
-	return name
+	c.byUnit[unit], c.byUnit[entry.Unit], s.grouped = s, s, s.grouped || grouped
+	if len(s.entries) == 0 || entry.Original == nil && !slices.Contains(s.entries, entry) {
+		s.add(entry, c.window.End)
+	}
 }
 
-// subject returns the title, less the number that a draft gives anyway.
-func (s *symptom) subject() string {
-	return strings.TrimSuffix(s.Title, fmt.Sprintf(" (#%d)", s.Ref.Number))
-}
-
-func (s *symptom) add(entry *history.Entry, window churn.Window) {
-	if len(s.entries) == 0 || entry.Kind == churn.Pull || s.Ref.SHA != "" && !s.Fix && !s.Revert && !entry.IsMerge() {
-		s.Ref, s.Title, s.At = entry.ID, entry.Subject, entry.At
+func (s *symptom) add(entry *history.Entry, end time.Time) {
+	unnamed := s.ref.SHA != "" && !s.fix && !s.revert
+	if len(s.entries) == 0 || entry.Kind == churn.Pull || unnamed && !entry.IsMerge() {
+		s.ref, s.title, s.at = entry.ID, entry.Subject, entry.At
 	}
 	if entry.Unit.PR > 0 {
-		s.Ref = churn.Ref{Number: entry.Unit.PR}
+		s.ref = churn.Ref{Number: entry.Unit.PR}
+		s.title = strings.TrimSuffix(s.title, fmt.Sprintf(" (#%d)", entry.Unit.PR))
 	}
-	s.entries, s.Items = append(s.entries, entry), append(s.Items, *entry.Item)
-	if at, landed := entry.Landed(window.End); landed {
-		s.At, s.landed = at, true
-		s.Revert = s.Revert || entry.Change() == text.Revert
-		s.Fix = !s.Revert && (s.Fix || entry.Change() == text.Fix)
+	s.entries = append(s.entries, entry)
+	if at, landed := entry.Landed(end); landed {
+		s.at, s.landed = at, true
+		s.revert = s.revert || entry.Change() == text.Revert
+		s.fix = !s.revert && (s.fix || entry.Change() == text.Fix)
 	}
-	s.open = s.open || entry.Kind != churn.Commit && entry.OpenAt(window.End)
+	s.open = s.open || entry.Kind != churn.Commit && entry.OpenAt(end)
 	for _, event := range entry.Events {
-		if entry.Kind == churn.Issue && event.Type == churn.Reopened && window.Contains(event.At) {
+		if entry.Kind == churn.Issue && event.Type == churn.Reopened && !event.At.After(end) {
 			s.reopens++
 		}
 	}
@@ -144,41 +142,62 @@ func (s *symptom) add(entry *history.Entry, window churn.Window) {
 func (c *class) noteCitations(s *symptom) {
 	for _, entry := range s.entries {
 		for _, cite := range entry.Cites {
-			if cited := c.symptomOf(cite.Ref); cited != nil && cited != s && !slices.Contains(cited.citedBy, s.Change) {
-				cited.citedBy = append(cited.citedBy, s.Change)
+			if cited := c.symptomOf(cite.Ref); cited != nil && cited != s && !slices.Contains(cited.citedBy, s) {
+				cited.citedBy = append(cited.citedBy, s)
 			}
 		}
 	}
 }
 
+// unshortened completes a name that the scan cut from a member's title to fit a line.
+func (c *class) unshortened(name string) string {
+	if start, cut := strings.CutSuffix(name, "…"); cut {
+		for _, s := range c.symptoms {
+			if _, rest, found := strings.Cut(s.title, start); found {
+				return start + rest
+			}
+		}
+	}
+	return name
+}
+
+// withoutGenerated drops the place from a name if it is a generated file, which the scan cannot see.
+func (c *class) withoutGenerated(name string) string {
+	at := strings.LastIndex(name, " in ")
+	for path, file := range c.today.read {
+		if at > 0 && file.generated && strings.HasSuffix("/"+path, "/"+name[at+len(" in "):]) {
+			return name[:at]
+		}
+	}
+	return name
+}
+
 func (s *symptom) role() string {
 	switch {
-	case s.Revert:
+	case s.revert:
 		return "revert"
-	case s.CopyOf != nil:
+	case s.copyOf != nil:
 		return "copy"
-	case s.Fix:
+	case s.fix:
 		return "fix"
 	case s.landed:
 		return "change"
-	case s.At.IsZero():
-		return "origin"
 	case s.entries[0].Kind == churn.Issue:
 		return "report"
 	}
 	return "proposal"
 }
 
-func (s *symptom) refs() []churn.Ref {
-	refs := []churn.Ref{s.Ref}
-	for _, entry := range s.entries {
-		refs = append(refs, entry.ID)
-	}
-	return refs
+// commits returns those that are no merge.
+func (s *symptom) commits() []*history.Entry {
+	return where(s.entries, func(e *history.Entry) bool { return e.Kind == churn.Commit && !e.IsMerge() })
 }
 
-func (s *symptom) says(message string) bool {
-	return slices.ContainsFunc(s.entries, func(e *history.Entry) bool { return strings.Contains(e.Text, message) })
+func onlyFixes(all []*symptom) []*symptom { return where(all, func(s *symptom) bool { return s.fix }) }
+
+// changes returns what landed of the class proper, less copies.
+func (c *class) changes() []*symptom {
+	return where(c.symptoms, func(s *symptom) bool { return s.landed && s.grouped && s.copyOf == nil })
 }
 
 // symptomOf returns the member that ref is or belongs to, or nil.
@@ -187,18 +206,11 @@ func (c *class) symptomOf(ref churn.Ref) *symptom { return c.byUnit[c.index.Unit
 // exhibitOf is symptomOf, but knows the origins too.
 func (c *class) exhibitOf(ref churn.Ref) *symptom {
 	for _, origin := range c.origins {
-		if refKey(origin.Ref, c.repo) == refKey(ref, c.repo) {
+		if refKey(origin.ref, c.repo) == refKey(ref, c.repo) {
 			return origin
 		}
 	}
 	return c.symptomOf(ref)
-}
-
-func (c *class) everything() (all []*fixes.Change) {
-	for _, s := range c.symptoms {
-		all = append(all, s.Change)
-	}
-	return all
 }
 
 func (c *class) confirmed() bool { return c.cause.Grade == Fact || c.cause.Grade == Pattern }
@@ -219,5 +231,21 @@ func (c *class) score() string {
 }
 
 func (c *class) dates() string {
-	return "the " + text.Plural(c.window.Days(), "day") + " to " + c.window.End.Format(time.DateOnly)
+	return "the " + text.Plural(c.window.Days(), "day") + " to " + date(c.window.End)
+}
+
+// doubt notes something that the issue's readers must not take as verified.
+func (c *class) doubt(format string, args ...any) {
+	c.doubts = append(c.doubts, fmt.Sprintf(format, args...))
+}
+
+// latestReport returns the newest report that is still open, or nil.
+func (c *class) latestReport() *symptom {
+	var latest *symptom
+	for _, s := range c.symptoms {
+		if s.open && s.role() == "report" {
+			latest = s
+		}
+	}
+	return latest
 }

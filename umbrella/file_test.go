@@ -79,7 +79,7 @@ func TestAnIssueIsFiledOnceAndVerified(t *testing.T) {
 	}
 	filed, err := umbrella.File(t.Context(), tr, draft, draft.Issue.Digest())
 	require.NoError(t, err)
-	assert.Contains(t, filed.Text(), "Filed issues/50 with 9 tasks.\nCluster score: 9\nCI churn: unavailable\n")
+	assert.Contains(t, filed.Text(), "Filed issues/50 with 8 tasks.\nCluster score: 9\nCI churn: unavailable\n")
 	assert.Contains(t, filed.Markdown(), "- Cluster score: 9\n")
 	_, err = umbrella.File(t.Context(), tr, draft, draft.Issue.Digest())
 	assert.ErrorIs(t, err, umbrella.ErrExists)
@@ -130,9 +130,9 @@ func TestAnExistingUmbrellaGetsADraftComment(t *testing.T) {
 		require.Equal(t, umbrella.Exists, draft.Outcome, name)
 		assert.Nil(t, draft.Issue)
 		assert.Contains(t, draft.Markdown(), "already has an umbrella, #5")
-		assert.Contains(t, draft.Note, "- [ ] **Sweep:** "+short(9))
-		assert.NotContains(t, draft.Note, "**Sweep:** "+short(2))
-		assert.Equal(t, name != "by signature", strings.Contains(draft.Note, "**Guard:**"), name)
+		assert.Contains(t, draft.Note, "  - [ ] "+short(9))
+		assert.NotContains(t, draft.Note, "  - [ ] "+short(2))
+		assert.Equal(t, name != "by signature", strings.Contains(draft.Note, "**Fix:**"), name)
 	}
 	other := report(5, "Umbrella: logins", "Not "+short(2), 0)
 	assert.Equal(t, umbrella.Drafted, prepare(t, &umbrella.Options{Source: &tracker{listed: []churn.Item{other}}}, later...).Outcome)

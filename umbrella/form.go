@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/ranking"
@@ -60,7 +59,7 @@ func (c *class) reply(q ranking.Question) (string, error) {
 
 // pick returns the one choice that the members name, or one that claims nothing.
 func (c *class) pick(q ranking.Question) string {
-	said := strings.Join(mapped(c.symptoms, func(s *symptom) string { return s.Title }), "\n")
+	said := strings.Join(mapped(c.symptoms, func(s *symptom) string { return s.title }), "\n")
 	if named := slices.DeleteFunc(slices.Clone(q.Choices), func(choice string) bool { return len(choice) < 3 || !mentions(said, choice) }); len(named) == 1 {
 		return c.text(named[0])
 	}
@@ -82,21 +81,20 @@ func (c *class) describe(q ranking.Question) string {
 			return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(word, prefix) })
 		})
 	}
+	test, tested := c.model()
 	switch {
 	case asks("expect"):
 		return "That one fix would settle it, and the same kind of bug would not come back."
 	case asks("repro steps"), mentions(q.Label, "you do"), mentions(q.Label, "I did"):
-		return "There is no single reproduction yet. The Reproduce task above says how to get one."
-	case asks("version release commit") && len(c.study.Changes) > 0:
-		return "Not tied to one release. The latest change in this class is " + c.nameOf(c.study.Changes[len(c.study.Changes)-1]) + "."
-	case asks("log output trace error") && len(c.published.Errors) > 0:
-		return series(c.published.Errors, c.code)
-	case asks("test") && c.tests(c.study.Changes) != "":
-		return c.tests(c.study.Changes)
+		return "There is no single reproduction yet. The first task above says where to start."
+	case asks("version release commit"):
+		return "Not tied to one release. The latest in this class is " + c.nameOf(c.symptoms[len(c.symptoms)-1]) + "."
+	case asks("test") && tested != nil:
+		return c.place(test)
 	case asks("since when"):
-		return "At least since " + c.symptoms[0].At.Format(time.DateOnly) + "."
+		return "At least since " + date(c.symptoms[0].at) + "."
 	case asks("happen describ descript summary actual current problem bug issue behavio instead"):
-		return fmt.Sprintf("The same kind of bug keeps coming back: see %s, listed above.", c.names(c.everything()))
+		return fmt.Sprintf("The same kind of bug keeps coming back: see %s, listed above.", c.names(c.symptoms))
 	}
 	return "Not applicable: this issue is about a class of bugs, and not one report."
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/redact"
@@ -34,6 +35,11 @@ type Options struct {
 	Known []churn.Ref
 	// Files are the repository's: its governance documents, issue templates and code.
 	Files fs.FS
+	// Code is searched for the places that lack the fixes' shared edit. Without it
+	// only those of Files that the fixes changed are.
+	Code sites.Tree
+	// Blame finds the commit where the class began. Without it only one that a member names is given.
+	Blame Blamer
 	// Triage holds the labels and project fields. Without it none are proposed.
 	Triage *churn.Triage
 	// CI fills the section on CI churn, which otherwise reads "unavailable".
@@ -103,7 +109,7 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 	if err != nil {
 		return nil, err
 	}
-	if err := c.understand(ctx); err != nil {
+	if err := c.understand(ctx, report); err != nil {
 		return nil, err
 	}
 	d.Causes, d.Findings, d.Gaps = c.causes, c.claims(), append(d.Gaps, c.gaps()...)

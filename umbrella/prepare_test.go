@@ -38,13 +38,13 @@ func TestDraftFromAReportAlone(t *testing.T) {
 		"Root cause", "Symptoms this explains", "Remediation — fix the invariant, not the call sites", "Priority — none detected",
 		"Not in scope", "Evidence and confidence", "CI churn — SOP status", "Cluster signature — re-scored by radar on every run",
 	}, headings(body))
-	assert.Equal(t, []string{"Experiment", "Reproduce", "Guard", "Fix", "Sweep", "Verify"}, tasks(body))
+	assert.Equal(t, []string{"Experiment", "Reproduce", "Fix", "Sweep", "Verify"}, tasks(body))
 	for _, want := range []string{
 		"may share one root cause",
-		fmt.Sprintf("**PATTERN:** `Cache.Lookup` in `cache/price.go` was changed by %s, %s and %s.", short(2), short(4), short(6)),
+		fmt.Sprintf("**PATTERN:** `Lookup` in `cache/price.go` was changed by %s, %s and %s.", short(2), short(4), short(6)),
 		fmt.Sprintf("**FACT:** %s rewrote 1 line that %s had added", short(4), short(2)),
-		"**HYPOTHESIS:** These bugs have one cause", "may be one of state",
-		"**Fix:** (pending confirmation)", "Add a case to `cache/price_test.go`", "SOP: unavailable", "- class RADAR-class-stale-cache\n",
+		"**HYPOTHESIS:** Each fix handles one case of a rule that `Lookup` does not keep.", "`go test ./cache/` passes",
+		"**Fix:** (pending confirmation)", "beside `TestSecondReload` in `cache/price_test.go`", "SOP: unavailable", "- class RADAR-class-stale-cache\n",
 	} {
 		assert.Contains(t, body, want)
 	}
@@ -60,33 +60,16 @@ func TestDraftFromAReportAlone(t *testing.T) {
 
 func TestSweepLeavesOutPatchesThatAreGone(t *testing.T) {
 	files := fstest.MapFS{
-		"cache/price.go":  {Data: []byte(lookup + "\n\tif entry.epoch != c.epoch {\n")},
-		"AGENTS.md":       {Data: []byte("- No new tests.\n")},
-		"docs/runbook.md": {},
+		"cache/price.go":      {Data: []byte(lookup + "\n\tif entry.epoch != c.epoch {\n")},
+		"cache/price_test.go": {Data: []byte("func TestSecondReload(t *testing.T) {\n")},
+		"AGENTS.md":           {Data: []byte("- No new tests.\n")},
+		"docs/runbook.md":     {},
 	}
 	body := prepare(t, &umbrella.Options{Files: files}, stalePrices()...).Markdown()
-	assert.Contains(t, body, "  - [ ] "+short(6)+": `Cache.Lookup` in `cache/price.go`")
+	assert.Contains(t, body, "  - [ ] "+short(6)+" at `cache/price.go:2`")
 	assert.NotContains(t, body, "  - [ ] "+short(2))
 	assert.Contains(t, body, "`AGENTS.md` forbids new tests")
-	assert.Contains(t, body, "**Document:** Add the rule, and how a violation shows itself, to `docs/runbook.md`")
-}
-
-func TestGuardsAtCallSites(t *testing.T) {
-	var items []churn.Item
-	files := fstest.MapFS{}
-	for i, name := range []string{"cart", "quote", "refund"} {
-		path, function, check := "shop/"+name+".go", "func "+name+"() {", "if "+name+"Rate == nil {"
-		items = append(items, commit(2+i, "fix: "+name+" crashes on an unknown currency\npanic: no exchange rate for currency", hunk(path, function, "+"+check, "+}")))
-		files[path] = &fstest.MapFile{Data: []byte(function + "\n\t" + check + "\n\t}\n\tmoney.Convert(" + name + "Rate)\n}\n")}
-	}
-	body := prepare(t, &umbrella.Options{Files: files}, items...).Markdown()
-	assert.Contains(t, body, "each added a check for a missing value")
-	assert.NotContains(t, body, "Convert", "it may be another project's function")
-
-	files["money/convert.go"] = &fstest.MapFile{Data: []byte("func Convert(r *Rate) {\n}\n")}
-	body = prepare(t, &umbrella.Options{Files: files}, items...).Markdown()
-	assert.Contains(t, body, "none of the diffs read changes `Convert` itself")
-	assert.Contains(t, body, "Move the check that the callers make into `Convert` in `money/convert.go`")
+	assert.Contains(t, body, "**Document:** Add the rule to `docs/runbook.md`")
 }
 
 // clusterOf makes a cluster of items, as a scan would that had only this reason.
@@ -147,8 +130,7 @@ func TestTwoCauses(t *testing.T) {
 	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, cluster.Likeness, items...), nil)
 	require.NoError(t, err)
 	assert.Equal(t, umbrella.TwoCauses, draft.Causes)
-	assert.Contains(t, draft.Markdown(), "hold by construction in `login`")
-	assert.Contains(t, draft.Markdown(), "hold by construction in `page`")
+	assert.Contains(t, draft.Markdown(), fmt.Sprintf("%s and %s; %s and %s.", short(2), short(3), short(4), short(5)))
 }
 
 func TestABackportMakesNoPattern(t *testing.T) {

@@ -73,7 +73,7 @@ func (c *class) churnArgument() string {
 			parts = append(parts, strings.TrimPrefix(text.Plural(0, cost.noun), "0 ")+" not measured")
 		}
 	}
-	argument := fmt.Sprintf("%s, across %s, for a churn score of %s", strings.Join(parts, " / "), text.Plural(len(c.symptoms), "item"), c.score())
+	argument := fmt.Sprintf("%s in %s, for a churn score of %s", strings.Join(parts, " / "), c.dates(), c.score())
 	if c.opts.Disposition != "" {
 		argument += fmt.Sprintf("; a sanity check says to %s it", c.opts.Disposition)
 		if c.opts.Assessment != "" {
@@ -87,8 +87,8 @@ func (c *class) churnArgument() string {
 // effort rates the fix by the code that it must cover. Its risk is never below
 // the middle of the scale, as changes there have gone wrong before.
 func (c *class) effort(axis ranking.Axis) (ranking.Level, string) {
-	files := max(1, len(c.files(c.study.Changes)))
-	patches := len(onlyFixes(c.study.Changes))
+	files := max(1, len(c.targets()))
+	patches := len(c.fixes)
 	reason := fmt.Sprintf("an estimate, from %s to change and %s to replace", text.Plural(files, "file"), text.Plural(patches, "earlier fix"))
 	size := 0.25
 	for _, larger := range []bool{files > 1 || patches > 2, files > 3 || patches > 5, files > 8} {

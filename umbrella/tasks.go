@@ -3,18 +3,19 @@ package umbrella
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster/sites"
+	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
-	"github.com/whackamole/whackamole/umbrella/internal/fixes"
 )
 
+// A task's text is Markdown. Lines after its first are nested under it.
 type task struct {
 	kind, text string
 	pending    bool
-	steps      []string
 }
 
 // String returns the task as a list item, without its bullet.
@@ -23,46 +24,145 @@ func (t task) String() string {
 	if t.pending {
 		line += "(pending confirmation) "
 	}
-	line += t.text
-	for _, step := range t.steps {
-		line += "\n  - " + step
-	}
-	return line
+	return line + strings.ReplaceAll(strings.TrimSpace(t.text), "\n", "\n  ")
 }
 
-// tasks returns the plan, with at most limit patches to sweep.
-func (c *class) tasks(limit int) (tasks []task) {
-	pending := !c.confirmed()
-	groups := first(c.groups, maxOfAKind)
-	// each adds a task for every cause, unless the analyst has worded it.
-	each := func(kind, worded string, pending bool, word func([]*fixes.Change) string) {
-		if worded = c.prose(worded, maxProse); worded != "" {
-			tasks = append(tasks, task{kind: kind, text: sentence(worded), pending: pending})
-			return
-		}
-		for _, group := range groups {
-			tasks = append(tasks, task{kind: kind, text: word(group), pending: pending})
-		}
-	}
-	if pending {
-		each("Experiment", c.analysis.Experiment, false, c.experiment)
-	}
-	each("Reproduce", c.analysis.Reproduce, false, c.reproduce)
-	each("Guard", c.analysis.Guard, pending, c.guard)
-	each("Fix", withoutReferences(c.analysis.Fix), pending, c.fix)
-	if files := c.files(c.study.Changes); strings.TrimSpace(c.analysis.Fix) != "" && len(files) > 0 {
-		tasks[len(tasks)-1].text += " Touches " + series(files, c.code) + "."
-	}
-	tasks = append(tasks, c.sweep(pending, limit), task{kind: "Verify", text: "Add the fixing pull request's number to the Fix task, " +
-		"and run `whackamole ledger` once it has merged. The class is solved when it scores below 5 on two different days; it scores " + c.score() + " now."})
-	if c.system.Runbook != "" {
-		tasks = append(tasks, task{kind: "Document", text: "Add the rule, and how a violation shows itself, to " + c.code(c.system.Runbook) + "."})
-	}
-	return tasks
+// tasks returns the plan, with at most limit sites or fixes to sweep. A task with
+// nothing particular to say is left out. An analyst's words replace the program's,
+// but not a list or a command.
+func (c *class) tasks(fixes []*symptom, limit int) []task {
+	pending, a := !c.confirmed(), c.analysis
+	said := func(s string) string { return sentence(c.prose(s, maxProse)) }
+	return where([]task{
+		{"Experiment", cmp.Or(said(a.Experiment), c.experiment()), false},
+		{"Reproduce", cmp.Or(said(a.Reproduce), c.reproduce()), false},
+		{"Guard", joined(said(a.Guard), c.guard()), pending},
+		{"Fix", cmp.Or(said(withoutReferences(a.Fix)), c.fix()) + c.touches(), pending},
+		{"Sweep", joined(said(a.Sweep), c.sweep(fixes, limit)), pending},
+		{"Verify", joined(said(a.Verify), c.verifyTask()), false},
+		{"Document", c.document(), false},
+	}, func(t task) bool { return t.text != "" })
 }
 
-// withoutReferences keeps earlier changes out of the Fix task, where the ledger
-// would take one for the fix.
+func joined(sentences ...string) string { return strings.TrimSpace(strings.Join(sentences, " ")) }
+
+func (c *class) experiment() string {
+	if c.confirmed() {
+		return ""
+	}
+	if found := c.sites(); len(found) > 0 {
+		return fmt.Sprintf("Bring about at %s the failure that %s fixed. If no site can be made to fail, the hypothesis is dead.",
+			c.position(found[0].Path, found[0].Line), c.nameOf(c.shared.fixes[len(c.shared.fixes)-1]))
+	}
+	if c.shared != nil {
+		return "Write the old form once more on a scratch branch. If the build or the tests refuse it, the hypothesis is dead."
+	}
+	compared, within := c.fixes, ""
+	if f, found := c.focus(); found {
+		compared, within = f.fixes, f.path
+	}
+	reverts := where(c.symptoms, func(s *symptom) bool { return s.revert })
+	switch {
+	case len(compared) > 1:
+		compared = last(compared, maxInline)
+		return fmt.Sprintf("Name one rule that %s all restore%s. If there is none, close this issue.", c.names(compared), c.show(compared, within))
+	case len(reverts) > 0:
+		return fmt.Sprintf("Put back what %s took out%s. If that does not bring back the symptoms, the hypothesis is dead.", c.names(reverts), c.show(reverts, ""))
+	}
+	return fmt.Sprintf("Trace %s from trigger to failure. If the traces do not meet, close this issue.", c.names(c.symptoms))
+}
+
+// show returns, in brackets, the command that prints the changes.
+func (c *class) show(changes []*symptom, within string) string {
+	words := []string{"git", "show"}
+	for _, s := range changes {
+		commits := first(s.commits(), 2)
+		if !slices.ContainsFunc(commits, func(e *history.Entry) bool { return slices.Contains(e.Files, within) }) {
+			within = "" // it had another name then
+		}
+		words = append(words, mapped(commits, func(e *history.Entry) string { return e.ID.Short() })...)
+	}
+	if len(words) == 2 {
+		return ""
+	}
+	if c.isShellWord(within) {
+		words = append(words, "--", within)
+	}
+	return " (`" + strings.Join(words, " ") + "`)"
+}
+
+func (c *class) isShellWord(s string) bool {
+	return patterns().shellSafe.MatchString(s) && c.redactor.Clean(s)
+}
+
+// model returns a test to start from, and the fix that it tests: the latest, in
+// the file that most fixes changed, and of those in one beside the code.
+func (c *class) model() (best place, by *symptom) {
+	fixes := where(c.fixes, func(s *symptom) bool { return s.grouped })
+	if c.shared != nil {
+		fixes = c.shared.fixes
+	}
+	worth := map[string]int{}
+	for _, s := range fixes {
+		for _, file := range distinct(mapped(s.tests, func(test place) string { return test.path })) {
+			if worth[file]++; len(s.files) > 0 && path.Dir(file) == path.Dir(s.files[0]) {
+				worth[file]++
+			}
+		}
+	}
+	for _, s := range slices.Backward(fixes) {
+		for _, test := range s.tests {
+			if worth[test.path] > worth[best.path] && !patterns().buildFile.MatchString(test.path) && c.today.has(test) {
+				best, by = test, s
+			}
+		}
+	}
+	return best, by
+}
+
+func (c *class) reproduce() string {
+	test, by := c.model()
+	var parts []string
+	if report := c.latestReport(); report != nil {
+		parts = append(parts, fmt.Sprintf("%s is still open: make it fail on demand.", c.nameOf(report)))
+	}
+	switch {
+	case by != nil && c.flaky():
+		parts = append(parts, fmt.Sprintf("Make %s fail on every run, by holding back the step whose timing decides it.", c.place(test)))
+	case by != nil:
+		parts = append(parts, fmt.Sprintf("Add a case that fails today beside %s, which tests %s.", c.place(test), c.nameOf(by)))
+	}
+	if len(parts) > 0 && c.system.NoNewTests != "" {
+		parts = append(parts, "Add no test suite: "+c.code(c.system.NoNewTests)+" forbids new tests.")
+	}
+	return joined(parts...)
+}
+
+// fix names no earlier change, which the ledger would take for the fix.
+func (c *class) fix() string {
+	f, focused := c.focus()
+	switch {
+	case c.flaky():
+		return "Wait for the condition that the failing runs lack, with no sleep, retry or longer timeout."
+	case c.confirmed():
+		return "Remove the root cause."
+	case c.shared != nil:
+		return "Make the new form the only way to write this, by a helper, a type or a lint rule."
+	case focused:
+		return "Make " + c.code(f.function) + " keep that rule for every case."
+	}
+	return "Enforce what the experiment finds, in one place."
+}
+
+func (c *class) touches() string {
+	files := c.targets()
+	if len(files) == 0 {
+		return ""
+	}
+	return " Touches " + series(files, c.code) + "."
+}
+
+// withoutReferences keeps earlier changes out of the Fix task.
 func withoutReferences(s string) string {
 	for _, r := range slices.Backward(text.References(s)) {
 		s = s[:r.Start] + "an earlier change" + s[r.End:]
@@ -70,167 +170,76 @@ func withoutReferences(s string) string {
 	return s
 }
 
-func (c *class) experiment(group []*fixes.Change) string {
-	f := c.focus(group)
-	patches := onlyFixes(f.changes)
-	if len(patches) < 2 {
-		patches = onlyFixes(group)
-	}
-	revert := slices.IndexFunc(group, func(change *fixes.Change) bool { return change.Revert })
-	switch {
-	case c.flaky() && len(patches) > 0 && len(commitsOf(patches[0])) > 0:
-		return fmt.Sprintf("Run %s 100 times under load, at %s and on today's branch, and write down the condition that each failing run lacks. "+
-			"One condition behind them all confirms the hypothesis; a different one for each fix kills it.",
-			cmp.Or(c.tests(group), f.where), c.code(commitsOf(patches[0])[0]+"^"))
-	case len(patches) >= 2:
-		return fmt.Sprintf("Read %s side by side%s and write down the one condition that they have in common. On a scratch branch, "+
-			"undo their changes to the code and enforce that condition once, in %s. If their symptoms stay fixed, the hypothesis holds; "+
-			"if each needs its own patch, it is dead.", c.names(patches), c.show(patches, f), c.home(f))
-	case revert >= 0:
-		undone := group[revert : revert+1]
-		return fmt.Sprintf("On a scratch branch, put back what %s took out%s and reproduce the failure that led to the revert. "+
-			"If that failure explains the other symptoms above too, the hypothesis holds; otherwise it is dead.", c.names(undone), c.show(undone, focus{}))
-	}
-	return fmt.Sprintf("Reproduce %s, and trace each from its trigger to its failure. If the traces meet in %s, the hypothesis holds; otherwise it is dead.",
-		c.names(c.everything()), f.where)
-}
+const maxSwept = 25
 
-func commitsOf(change *fixes.Change) (shas []string) {
-	for _, item := range change.Items {
-		if item.Kind == churn.Commit && len(item.Parents) < 2 {
-			shas = append(shas, item.Ref().Short())
-		}
+// sweep lists the sites, or with none, the patches of these fixes that still stand.
+func (c *class) sweep(fixes []*symptom, limit int) string {
+	if found := c.sites(); len(found) > 0 {
+		return "These look like the code before the shared edit, likeliest first. Correct or dismiss each:\n" +
+			bullets(mapped(found, func(s sites.Site) string { return "[ ] " + c.position(s.Path, s.Line) + " " + c.code(s.Text) }), min(limit, maxSwept))
 	}
-	return shas
-}
-
-// show returns, in brackets, the command that prints the changes.
-func (c *class) show(changes []*fixes.Change, f focus) string {
-	var shas []string
-	for _, change := range first(changes, maxInline+1) {
-		shas = append(shas, first(commitsOf(change), 2)...)
-	}
-	if len(shas) == 0 {
-		return ""
-	}
-	command := "git show " + strings.Join(shas, " ")
-	touchesPath := func(change *fixes.Change) bool {
-		return slices.ContainsFunc(change.Items, func(item churn.Item) bool { return slices.Contains(item.Files, f.Path) })
-	}
-	if patterns().shellSafe.MatchString(f.Path) && c.redactor.Clean(f.Path) && !slices.ContainsFunc(changes, func(c *fixes.Change) bool { return !touchesPath(c) }) {
-		command += " -- " + f.Path
-	}
-	return " (`" + command + "`)"
-}
-
-// tests names the tests that a group's changes touched, the most touched first.
-func (c *class) tests(group []*fixes.Change) string {
-	touched := map[string]int{}
-	var files, functions []string
-	for _, change := range group {
-		for _, path := range change.Tests {
-			if touched[path]++; touched[path] == 1 && !patterns().buildFile.MatchString(path) {
-				files = append(files, path)
-			}
-		}
-	}
-	if len(files) == 0 {
-		return ""
-	}
-	slices.SortStableFunc(files, func(a, b string) int { return touched[b] - touched[a] })
-	for _, spot := range c.study.Functions {
-		if spot.Path == files[0] && strings.Contains(strings.ToLower(spot.Function), "test") {
-			functions = append(functions, spot.Function)
-		}
-	}
-	if len(functions) > 0 {
-		return c.place(fixes.Place{Path: files[0], Function: functions[0]})
-	}
-	return c.code(files[0])
-}
-
-func (c *class) reproduce(group []*fixes.Change) string {
-	tests := c.tests(group)
-	if c.flaky() && tests != "" {
-		return fmt.Sprintf("Make the failure of %s deterministic: find the step whose timing decides it, and hold that step back until the test fails on every run.", tests)
-	}
-	if c.onlyReverted(group) {
-		return "Turn the failure from the experiment into one command that fails with the reverted change applied, and passes without it."
-	}
-	patches := onlyFixes(c.focus(group).changes)
-	if len(patches) == 0 {
-		patches = onlyFixes(group)
-	}
-	if len(patches) > 0 { // the tests of other members may be about other code
-		tests = cmp.Or(c.tests(patches[len(patches)-1:]), c.tests(patches))
-	}
-	add := "Add a test or check of " + c.focus(group).where
-	switch {
-	case tests != "":
-		add = "Add a case to " + tests
-	case c.system.NoNewTests != "":
-		add = "Write a throwaway script against " + c.focus(group).where
-	}
-	for _, s := range slices.Backward(c.symptoms) {
-		if s.open && s.role() == "report" {
-			return fmt.Sprintf("%s that fails today the way %s describes (%s).", add, c.nameOf(s.Change), c.heading(s))
+	var patches []string
+	targets := c.targets()
+	for _, s := range slices.Backward(fixes) {
+		if at := c.standing(s, targets); at != "" {
+			patches = append(patches, fmt.Sprintf("[ ] %s at %s", c.fullName(s), at))
 		}
 	}
 	if len(patches) == 0 {
-		return fmt.Sprintf("%s that shows the failure behind %s.", add, c.names(c.everything()))
+		return ""
 	}
-	last := patches[len(patches)-1]
-	before := "without that fix"
-	if shas := commitsOf(last); len(shas) > 0 {
-		before = "at " + c.code(shas[0]+"^")
-	}
-	if len(last.TestNames) > 0 {
-		return fmt.Sprintf("Start from %s, which %s added, and check that it fails %s. Then vary its input and order of calls until a case fails today.",
-			c.code(last.TestNames[0]), c.nameOf(last), before)
-	}
-	return fmt.Sprintf("%s that shows the bug behind %s and fails %s. Then vary its input and order of calls until a case fails today.", add, c.nameOf(last), before)
+	return "Remove those of these patches that the fix makes redundant:\n" + bullets(patches, min(limit, maxBrief))
 }
 
-func (c *class) guard(group []*fixes.Change) string {
-	guard := fmt.Sprintf("Assert %s in %s, so that a violation fails loudly there and not at the next symptom.", c.rule(), c.focus(group).where)
-	if c.onlyReverted(group) {
-		guard = "Have CI run that reproduction, so that the change cannot land broken again."
-	} else if c.flaky() {
-		guard = fmt.Sprintf("Check %s in %s before the step that depends on it, with a message that names it.", c.rule(), c.focus(group).where)
-	}
-	if c.system.NoNewTests != "" {
-		guard += " Add no test suite: " + c.code(c.system.NoNewTests) + " forbids new tests."
-	}
-	return guard
-}
-
-// onlyReverted reports a group that has no patches, only a change that was taken back.
-func (c *class) onlyReverted(group []*fixes.Change) bool {
-	return !c.confirmed() && len(onlyFixes(group)) == 0 && slices.ContainsFunc(group, func(change *fixes.Change) bool { return change.Revert })
-}
-
-func (c *class) rule() string {
-	if c.confirmed() {
-		return "the rule stated under Root cause"
-	}
-	return "the condition from the experiment"
-}
-
-// fix names no earlier change, which the ledger would take for the fix.
-func (c *class) fix(group []*fixes.Change) string {
-	f := c.focus(group)
-	fix := fmt.Sprintf("Make %s hold by construction in %s, so that no single case has to restore it", c.rule(), c.home(f))
-	files := c.files(group)
+// standing says where most of a fix's lines are, or nothing if they are gone.
+func (c *class) standing(s *symptom, targets []string) string {
+	files := where(s.files, func(file string) bool { return slices.Contains(targets, file) && !c.today.file(file).gone })
+	located := where(s.hunks, func(h hunk) bool { return h.line > 0 && slices.Contains(files, h.path) })
 	switch {
-	case c.onlyReverted(group):
-		fix = "Land the reverted change again with that failure mended, or record here that it is given up"
-	case f.callee && !c.confirmed():
-		fix, files = "Move the check that the callers make into "+f.where, []string{f.Path}
-	case c.flaky():
-		fix = fmt.Sprintf("Set up or wait for %s in %s, with no sleep, retry or longer timeout", c.rule(), c.home(f))
+	case len(files) == 0 || slices.ContainsFunc(s.citedBy, func(by *symptom) bool { return by.revert }):
+		return ""
+	case len(located) > 0:
+		largest := slices.MaxFunc(located, func(a, b hunk) int { return len(a.added) - len(b.added) })
+		return c.position(largest.path, largest.line)
+	case len(s.hunks) == 0 || c.today.file(files[0]).lines == nil: // there is no telling
+		return c.code(files[0])
 	}
-	if len(files) > 0 {
-		fix += " — touches " + series(files, c.code)
+	return ""
+}
+
+func (c *class) verifyTask() string {
+	var checks []string
+	if test, by := c.model(); by != nil && c.testCommand(test) != "" {
+		checks = append(checks, "`"+c.testCommand(test)+"` passes.")
 	}
-	return fix + "."
+	if c.guard() != "" {
+		checks = append(checks, "The Guard's search finds only what was dismissed.")
+	}
+	return joined(append(checks, "Once the Fix task names the fix, `whackamole ledger` shows whether it held.")...)
+}
+
+// testCommand returns the command that runs a test, where its file's name settles the runner.
+func (c *class) testCommand(test place) string {
+	switch {
+	case !c.isShellWord(test.path):
+		return ""
+	case strings.HasSuffix(test.path, "_test.go"):
+		command := "go test ./" + strings.TrimPrefix(path.Dir(test.path)+"/", "./")
+		if c.flaky() && test.function != "" && c.isShellWord(test.function) {
+			command += " -count=100 -run=" + test.function
+		}
+		return command
+	case strings.HasPrefix(path.Base(test.path), "test_") && path.Ext(test.path) == ".py":
+		return "pytest " + test.path
+	case strings.HasSuffix(test.path, "_spec.rb"):
+		return "rspec " + test.path
+	}
+	return ""
+}
+
+func (c *class) document() string {
+	if c.system.Runbook == "" {
+		return ""
+	}
+	return "Add the rule to " + c.code(c.system.Runbook) + "."
 }

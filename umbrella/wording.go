@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
-	"github.com/whackamole/whackamole/umbrella/internal/fixes"
 )
 
 type draftPatterns struct{ task, ledgerRow, umbrellaTitle, shellSafe, noChoice, escaped, buildFile *regexp.Regexp }
@@ -20,7 +21,7 @@ var patterns = sync.OnceValue(func() draftPatterns {
 		task:          regexp.MustCompile(`(?m)^\s*[-*] \[[ xX]\] `),
 		ledgerRow:     regexp.MustCompile(`(?m)^\s*[-*] \[[ xX]\] (?:~~)?(#\d+) \S+ filed at`),
 		umbrellaTitle: regexp.MustCompile(`(?i)\bumbrella\b|^\W*epic\s*[:\]]`),
-		shellSafe:     regexp.MustCompile(`^[\w./@+-]+$`),
+		shellSafe:     regexp.MustCompile(`^[\w.][\w./@+-]*$`),
 		buildFile:     regexp.MustCompile(`(?i)(?:^|/)(?:makefile(?:\.\w+)?|cmakelists\.txt|build(?:\.bazel|\.gradle)?|meson\.build)$`),
 		escaped:       regexp.MustCompile(`\\([[:punct:]])`),
 		noChoice:      regexp.MustCompile(`(?i)^\W*(?:other|n/?a|not applicable|unknown|not sure|all|any|main|master|latest)\b`),
@@ -33,8 +34,9 @@ type quoter struct{ redactor redact.Redactor }
 
 // The longest quotation, and the longest paragraph by a person or an analyst.
 const (
-	maxQuote = 200
-	maxProse = 2000
+	maxBriefQuote = 60
+	maxQuote      = 200
+	maxProse      = 2000
 )
 
 func (q quoter) plain(s string, limit int) string {
@@ -65,39 +67,22 @@ func (q quoter) prose(s string, limit int) string {
 	return out.String()
 }
 
-func (q quoter) place(p fixes.Place) string {
-	if p.Function == "" {
-		return q.code(p.Path)
+func (q quoter) place(p place) string {
+	if p.function == "" {
+		return q.code(p.path)
 	}
-	return q.code(p.Function) + " in " + q.code(p.Path)
+	return q.code(p.function) + " in " + q.code(p.path)
 }
 
-// places names each file once, with its functions.
-func (q quoter) places(all []fixes.Place) string {
-	var paths []string
-	functions := map[string][]string{}
-	for _, p := range all {
-		if _, seen := functions[p.Path]; !seen {
-			paths, functions[p.Path] = append(paths, p.Path), nil
-		}
-		if p.Function != "" && !slices.Contains(functions[p.Path], p.Function) {
-			functions[p.Path] = append(functions[p.Path], p.Function)
-		}
-	}
-	words := mapped(first(paths, maxOfAKind), func(path string) string {
-		if len(functions[path]) == 0 {
-			return q.code(path)
-		}
-		return series(functions[path], q.code) + " in " + q.code(path)
-	})
-	if len(paths) > maxOfAKind {
-		words = append(words, "and other files")
-	}
-	return strings.Join(words, "; ")
+func (q quoter) position(path string, line int) string {
+	return q.code(fmt.Sprintf("%s:%d", path, line))
 }
 
-// maxInline is how many things a sentence names.
-const maxInline = 5
+// maxInline is how many things a sentence names, and maxBrief how many a lesser list has.
+const (
+	maxInline = 5
+	maxBrief  = 8
+)
 
 // series returns "a, b and c", with a count in place of a long tail.
 func series[T any](items []T, word func(T) string) string {
@@ -117,26 +102,57 @@ func series[T any](items []T, word func(T) string) string {
 
 func verbatim(s string) string { return s }
 
-func shortName(c *fixes.Change) string { return c.Ref.Short() }
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+func shortName(s *symptom) string { return s.ref.Short() }
 
 // nameOf quotes a reference, which may hold another repository's name.
-func (q quoter) nameOf(c *fixes.Change) string {
-	if c.Ref.Repo == "" {
-		return shortName(c)
+func (q quoter) nameOf(s *symptom) string {
+	if s.ref.Repo == "" {
+		return shortName(s)
 	}
-	return q.text(shortName(c))
+	return q.text(shortName(s))
 }
 
-func (q quoter) names(changes []*fixes.Change) string { return series(changes, q.nameOf) }
+func (q quoter) names(all []*symptom) string { return series(all, q.nameOf) }
+
+// fullName returns a pull request's number together with its commits.
+func (q quoter) fullName(s *symptom) string {
+	shas := mapped(first(s.commits(), maxOfAKind), func(e *history.Entry) string { return e.ID.Short() })
+	if s.ref.SHA == "" && len(shas) > 0 {
+		return fmt.Sprintf("%s (%s)", q.nameOf(s), strings.Join(shas, ", "))
+	}
+	return q.nameOf(s)
+}
+
+func (q quoter) heading(s *symptom) string { return q.prose(s.title, maxQuote) }
 
 func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
-func mapped[T any](items []T, word func(T) string) []string {
-	words := make([]string, len(items))
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
+
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
 	for i, item := range items {
-		words[i] = word(item)
+		converted[i] = convert(item)
 	}
-	return words
+	return converted
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// distinct keeps the first of each item, in order.
+func distinct[T comparable](items []T) []T {
+	var kept []T
+	seen := map[T]bool{}
+	for _, item := range items {
+		if !seen[item] {
+			kept, seen[item] = append(kept, item), true
+		}
+	}
+	return kept
 }
 
 // bullets returns a list of at most limit items.

@@ -25,11 +25,12 @@ var umbrellaCommand = command{
 }
 
 type umbrellaFlags struct {
-	from                           sourceFlags
-	scan                           cluster.Options
-	opts                           umbrella.Options
-	json, file, noCI               bool
-	approve, body, ledger, analyst string
+	from                  sourceFlags
+	scan                  cluster.Options
+	opts                  umbrella.Options
+	json, file, noCI      bool
+	approve, body, ledger string
+	analyst               readerFlags
 }
 
 func (f *umbrellaFlags) define(flags *flag.FlagSet) {
@@ -46,7 +47,7 @@ func (f *umbrellaFlags) define(flags *flag.FlagSet) {
 	flags.StringVar(&f.body, "body", "", "use the edited draft in `FILE`")
 	flags.StringVar(&f.ledger, "ledger", "", "read the known umbrellas from this ledger `FILE`")
 	flags.StringVar(&f.opts.RootCause, "root-cause", "", "state the root cause in this `TEXT`; name two fixes to make it a pattern")
-	flags.StringVar(&f.analyst, "analyst", "", "ask this `COMMAND` for the root cause")
+	f.analyst.define(flags, "analyst", "for the root cause")
 	flags.StringVar((*string)(&f.opts.Disposition), "disposition", "", "honour a sanity check's `VERDICT`: defer or dismiss")
 	flags.StringVar(&f.opts.Assessment, "assessment", "", "cite this `TEXT` as the reason for -disposition")
 	flags.StringVar(&f.opts.Template, "template", "", "follow the issue template of this `NAME`")
@@ -81,6 +82,9 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error 
 	}
 	if given["class"] {
 		f.opts.Cluster = 0
+	}
+	if f.opts.Analyst, err = chooseReader(ctx, f.analyst, umbrella.CommandAnalyst, umbrella.PromptAnalyst); err != nil {
+		return err
 	}
 	src, err := f.from.open(ctx)
 	if err != nil {
@@ -150,8 +154,12 @@ func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella
 
 // gather reads what only a draft needs.
 func (f *umbrellaFlags) gather(ctx context.Context, src *source) (err error) {
-	if f.analyst != "" {
-		f.opts.Analyst = umbrella.CommandAnalyst(f.analyst)
+	if src.local != nil {
+		then, err := src.local.At(ctx, src.window.End)
+		if err != nil {
+			return err
+		}
+		f.opts.Files, f.opts.Code, f.opts.Blame = then.Files(ctx), then, then.Blame
 	}
 	if src.hub != nil {
 		f.opts.Triage, err = src.hub.Triage(ctx)
