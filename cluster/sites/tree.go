@@ -52,15 +52,11 @@ func readCode(ctx context.Context, tree Tree, want func(string) bool, visit func
 	slices.SortStableFunc(marks, func(a, b attribute) int { return len(a.dir) - len(b.dir) }) // the deepest decides
 	isOwn := func(file string) bool { return want(file) && text.IsPlace(file) && !isMarked(marks, file) }
 	return tree.ReadFiles(ctx, isOwn, func(file, content string) {
-		const headerSize = 2000
-		if !generatedHeader.MatchString(content[:min(len(content), headerSize)]) {
+		if isBinary := strings.IndexByte(content, 0) >= 0; !isBinary && !text.IsGenerated(content) {
 			visit(file, strings.TrimPrefix(content, "\ufeff"))
 		}
 	})
 }
-
-// generatedHeader also knows a binary file, by its NUL.
-var generatedHeader = regexp.MustCompile(`(?im)\x00|^\W+(.*generated.*\s*.*do not (edit|modify)|.*do not (edit|modify).*\s*.*generated|@generated|auto-generated\W*$)`)
 
 // An attribute is a line of .gitattributes that marks files as generated or vendored, or as not.
 type attribute struct {
