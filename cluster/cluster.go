@@ -37,6 +37,8 @@ type Report struct {
 	// Notes tell a reader how to take the result, and what to try next.
 	Notes []string `json:"notes"`
 	Radar Radar    `json:"radar"`
+	// Repos are those of a [Fleet], by name. A report of one repository has none.
+	Repos []Repository `json:"repos,omitempty"`
 
 	// Clusters are those that score above 5, best first. With [Options.All]
 	// they are followed by all the rest.
@@ -69,6 +71,8 @@ type Scanned struct {
 // A Cluster is one class of bugs, with its evidence.
 type Cluster struct {
 	Name string `json:"name"`
+	// Repo is the name of its repository, in the report of a [Fleet].
+	Repo string `json:"repo,omitempty"`
 	// Slug is made from the place and the words that the members share. A class
 	// has the same one in the window and over the history.
 	Slug string `json:"slug"`

@@ -24,7 +24,7 @@ func (r *Report) Markdown() string {
 		b.WriteString("\n## Watch\n")
 	}
 	for _, c := range r.Watch {
-		fmt.Fprintf(&b, "\n### %s — score %d, %s\n", escape.Markdown(c.Name), c.Signals.Score, c.news())
+		fmt.Fprintf(&b, "\n### %s — score %d, %s\n", escape.Markdown(c.title()), c.Signals.Score, escape.Markdown(c.news()))
 		writeTable(&b, c.rows())
 	}
 	if len(r.Classes) > 0 {
@@ -36,6 +36,10 @@ func (r *Report) Markdown() string {
 		} else {
 			writeCluster(&b, fmt.Sprintf("### Class %d.", i+1), c)
 		}
+	}
+	if len(r.Repos) > 0 {
+		b.WriteString("\n## Repositories\n\n")
+		writeList(&b, r.repoLines())
 	}
 	fmt.Fprintf(&b, "\nAdjacent / unclustered: %d\n", r.Unclustered)
 	return b.String()
@@ -56,7 +60,7 @@ func (r *Rescored) Markdown() string {
 }
 
 func writeCluster(b *strings.Builder, heading string, c Cluster) {
-	fmt.Fprintf(b, "\n%s %s — score %d\n\n", heading, escape.Markdown(c.Name), c.Signals.Score)
+	fmt.Fprintf(b, "\n%s %s — score %d\n\n", heading, escape.Markdown(c.title()), c.Signals.Score)
 	writeList(b, []string{c.Signals.String(), c.Summary()})
 	writeTable(b, c.rows())
 }

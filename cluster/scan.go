@@ -49,6 +49,8 @@ type Options struct {
 	// Group replaces the scan's own grouping. Its groups are signed, scored, named
 	// and reported as any others are.
 	Group func(context.Context, Candidates) ([]Group, error)
+	// Progress is told when the grouping begins. A total of 0 is unknown.
+	Progress func(stage string, done, total int)
 }
 
 // Scan reads the window and its history from source, and ranks the classes of
@@ -62,6 +64,9 @@ func Scan(ctx context.Context, source churn.Source, window churn.Window, opts *O
 	}
 	if err := s.read(ctx); err != nil {
 		return nil, err
+	}
+	if s.opts.Progress != nil {
+		s.opts.Progress("grouping fixes", 0, 0)
 	}
 	if err := s.rank(ctx); err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func (r *Report) Text() string {
 		p.line(0, "Watch")
 	}
 	for _, c := range r.Watch {
-		p.line(2, "- "+c.Name, fmt.Sprintf("score %d", c.Signals.Score), "("+c.news()+")")
+		p.line(2, "- "+c.title(), fmt.Sprintf("score %d", c.Signals.Score), "("+c.news()+")")
 		p.timeline(c, shownMembers)
 	}
 	if len(r.Classes) > 0 {
@@ -60,11 +60,19 @@ func (r *Report) Text() string {
 		}
 	}
 	p.line(0)
-	for _, note := range r.Notes {
-		p.line(0, note)
+	for _, line := range slices.Concat(r.repoLines(), r.Notes) {
+		p.line(0, line)
 	}
 	p.line(0, fmt.Sprintf("Adjacent / unclustered: %d", r.Unclustered))
 	return p.String()
+}
+
+func (r *Report) repoLines() []string {
+	lines := make([]string, len(r.Repos))
+	for i, repo := range r.Repos {
+		lines[i] = repo.Name + ": " + repo.Summary()
+	}
+	return lines
 }
 
 func (r *Report) classesHeading() string {
@@ -73,12 +81,12 @@ func (r *Report) classesHeading() string {
 
 // rankOf returns the place of the cluster that has all of a class, or 0.
 func (r *Report) rankOf(class Cluster) int {
-	return 1 + slices.IndexFunc(r.Clusters, func(c Cluster) bool { return c.Slug == class.Slug && len(c.Prior) == 0 })
+	return 1 + slices.IndexFunc(r.Clusters, func(c Cluster) bool { return c.Repo == class.Repo && c.Slug == class.Slug && len(c.Prior) == 0 })
 }
 
 func (p *page) cluster(label string, c Cluster, most int) {
 	p.line(0)
-	p.line(0, label, c.Name, fmt.Sprintf("score %d", c.Signals.Score), "("+c.Signals.String()+")")
+	p.line(0, label, c.title(), fmt.Sprintf("score %d", c.Signals.Score), "("+c.Signals.String()+")")
 	p.line(4, c.Summary())
 	p.timeline(c, most)
 }
@@ -111,8 +119,19 @@ func (p *page) timeline(c Cluster, most int) {
 	}
 }
 
+func (c Cluster) title() string {
+	if c.Repo == "" {
+		return c.Name
+	}
+	return c.Repo + " — " + c.Name
+}
+
 func (r *Report) heading() string {
-	return fmt.Sprintf("Churn — %s — %s — window %s", r.Run, strings.TrimSpace(cmp.Or(r.Repo, "local repository")+" "+r.Path), r.Window)
+	subject := strings.TrimSpace(cmp.Or(r.Repo, "local repository") + " " + r.Path)
+	if len(r.Repos) > 0 {
+		subject = fmt.Sprintf("a fleet of %d", len(r.Repos))
+	}
+	return fmt.Sprintf("Churn — %s — %s — window %s", r.Run, subject, r.Window)
 }
 
 // preamble says what was read, what was not, and how it was scored.
@@ -139,7 +158,9 @@ func (r *Report) preamble() []string {
 	if len(r.Gaps) > 0 || slices.ContainsFunc(r.NotMeasured, func(m churn.Measure) bool { return m != churn.Lines }) {
 		weights += " · each score is a lower bound"
 	}
-	lines = append(lines, weights, "Radar: "+r.Radar.Summary)
+	if lines = append(lines, weights); len(r.Repos) == 0 {
+		lines = append(lines, "Radar: "+r.Radar.Summary)
+	}
 	for _, t := range r.Radar.Targets {
 		line := t.ID + ": not reproduced"
 		if t.Cluster != "" {

@@ -30,6 +30,8 @@ type Options struct {
 	_ [0]func()
 	// Branch is the branch, or any revision, whose history is read. The default is HEAD.
 	Branch string
+	// Progress is told what is being read. A total of 0 is unknown.
+	Progress func(stage string, done, total int)
 }
 
 // A Repo is a local repository. It is a [churn.Source], safe for concurrent use.
@@ -38,6 +40,7 @@ type Repo struct {
 	branch      string
 	shallowFile string
 	remoteURL   string
+	progress    func(stage string, done, total int)
 	// A partial clone lacks some objects, and a blobless one the contents of all files.
 	partial, blobless bool
 }
@@ -55,7 +58,7 @@ func Open(ctx context.Context, dir string, opts *Options) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.branch = cmp.Or(opts.Branch, "HEAD")
+	r.branch, r.progress = cmp.Or(opts.Branch, "HEAD"), opts.Progress
 	switch tip, err := r.resolve(ctx, r.branch); {
 	case err != nil:
 		return nil, err
@@ -67,6 +70,12 @@ func Open(ctx context.Context, dir string, opts *Options) (*Repo, error) {
 		}
 	}
 	return r, r.readConfig(ctx)
+}
+
+func (r *Repo) begin(stage string) {
+	if r.progress != nil {
+		r.progress(stage, 0, 0)
+	}
 }
 
 // checkEmpty refuses an unborn HEAD beside other branches, which would read as a quiet history.

@@ -42,6 +42,7 @@ func (f *formatFlags) print(r report) error {
 // All output goes through printText, printJSON, note and warn, which remove secrets.
 
 func printText(s string) error {
+	progress{}.clear()
 	_, err := io.WriteString(os.Stdout, secrets.Redact(s))
 	return err
 }
@@ -54,12 +55,16 @@ func printJSON[T any](result T) error {
 	if err := encoder.Encode(result); err != nil {
 		return err
 	}
+	progress{}.clear()
 	_, err := os.Stdout.Write(secrets.RedactJSON(document.Bytes()))
 	return err
 }
 
 // note prints text on standard error.
-func note(text string) { fmt.Fprint(os.Stderr, secrets.Redact(text)) }
+func note(text string) {
+	progress{}.clear()
+	fmt.Fprint(os.Stderr, secrets.Redact(text))
+}
 
 // warn prints one line on standard error.
 func warn(message string) {

@@ -13,7 +13,7 @@ import (
 type githubFlags struct {
 	noCache bool
 	maxWait time.Duration
-	bar     progress // clear it before printing a result
+	bar     progress
 }
 
 func (g *githubFlags) define(flags *flag.FlagSet) {
@@ -32,10 +32,7 @@ func (g *githubFlags) options(ctx context.Context, where string) (string, *ghsou
 	}
 	opts.MaxWait = cmp.Or(g.maxWait, -1) // on the command line 0 means 0
 	opts.Progress = g.bar.show
-	opts.Warn = func(message string) {
-		g.bar.clear()
-		warn(message)
-	}
+	opts.Warn = warn
 	return repo, opts, nil
 }
 

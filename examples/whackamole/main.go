@@ -33,10 +33,11 @@ type command struct {
 }
 
 var commands = []command{
-	scanCommand, rescoreCommand, sitesCommand, umbrellaCommand, ledgerCommand,
+	scanCommand, rollupCommand, rescoreCommand, sitesCommand, umbrellaCommand, ledgerCommand,
 	flakyCommand, testsCommand, ciCommand,
 	reviewCommand, gateCommand,
 	diagnoseCommand, repairCommand,
+	versionCommand,
 }
 
 func main() {
@@ -48,6 +49,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 	err := dispatch(ctx, os.Args[1:])
 	stop()
+	progress{}.clear()
 	os.Exit(exitStatus(err))
 }
 
@@ -61,6 +63,9 @@ func dispatch(ctx context.Context, args []string) error {
 			return printOverview()
 		}
 		name, args = args[0], append(slices.Clone(args[1:]), "-h")
+	}
+	if name == "-version" || name == "--version" {
+		name = "version"
 	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == name })
 	if i < 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"sync"
 	"time"
@@ -11,44 +12,63 @@ import (
 	"github.com/whackamole/whackamole/secrets"
 )
 
-// A progress draws one bar on standard error, if that is a terminal. Its zero
-// value is ready, and safe for concurrent use.
+// A progress draws a bar on standard error, if that is a terminal. Its zero
+// value is ready, and safe for concurrent use. All output clears the bar first.
 type progress struct {
-	mu    sync.Mutex
+	hidden bool // as for one repository of a fleet
+}
+
+// drawn is the terminal's one bar.
+var drawn struct {
+	sync.Mutex
 	bar   *progressbar.ProgressBar
-	stage string
+	shape barShape
+}
+
+type barShape struct {
+	stage   string
+	total   int
+	counted bool
 }
 
 // show says that done of total steps of a stage are over. A total of 0 is unknown.
-func (p *progress) show(stage string, done, total int) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+func (p progress) show(stage string, done, total int) {
+	if p.hidden || !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
 		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if total == 0 {
-		total = -1 // a spinner
+	drawn.Lock()
+	defer drawn.Unlock()
+	if shape := (barShape{stage, total, done+total > 0}); drawn.bar == nil || shape != drawn.shape {
+		erase()
+		drawn.bar, drawn.shape = shape.draw(), shape
 	}
-	if p.bar == nil || stage != p.stage || total > 0 && total != p.bar.GetMax() {
-		p.erase()
-		p.stage = stage
-		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(secrets.Redact(stage)), progressbar.OptionShowCount(),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
-	}
-	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop
+	_ = drawn.bar.Set(done) // a bar that cannot be drawn is no reason to stop
 }
 
-// clear removes the bar, to make room for other output.
-func (p *progress) clear() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.erase()
+func (s barShape) draw() *progressbar.ProgressBar {
+	options := []progressbar.Option{
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(secrets.Redact(s.stage)), progressbar.OptionSetWidth(20),
+		progressbar.OptionThrottle(100 * time.Millisecond), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(),
+	}
+	if s.counted {
+		options = append(options, progressbar.OptionShowCount())
+	}
+	const spinner = -1 // it turns by itself
+	return progressbar.NewOptions(cmp.Or(s.total, spinner), options...)
 }
 
-func (p *progress) erase() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-		p.bar = nil
+// clear removes the bar.
+func (p progress) clear() {
+	drawn.Lock()
+	defer drawn.Unlock()
+	if !p.hidden {
+		erase()
+	}
+}
+
+func erase() {
+	if drawn.bar != nil {
+		_ = drawn.bar.Finish()
+		drawn.bar = nil
 	}
 }

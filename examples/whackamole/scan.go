@@ -12,11 +12,12 @@ import (
 var scanCommand = command{
 	name:    "scan",
 	summary: "Rank the classes of bugs that keep coming back.",
-	usage:   "[-git DIR] [-repo OWNER/NAME] [-fixture FILE] [-days N | -since TIME|TAG] [-until TIME] [flags]",
+	usage:   "[-git DIR]... [-repo OWNER/NAME]... [-fixture FILE] [-days N | -since TIME|TAG] [-until TIME] [flags]",
 	examples: []string{
 		"scan -days 30",
 		"scan -git ../shop -since v2.4 -html churn.html",
 		"scan -repo acme/shop -record activity.json -json",
+		"scan -git ../shop -git ../cart -repo more-repos.txt",
 	},
 	run: runScan,
 }
@@ -24,12 +25,14 @@ var scanCommand = command{
 func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var (
 		from   sourceFlags
+		fleet  fleetFlags
 		format formatFlags
 		opts   cluster.Options
 	)
 	from.define(flags, 14)
+	fleet.define(&from)
 	format.define(flags)
-	flags.IntVar(&opts.Top, "top", 3, "report this many clusters")
+	flags.IntVar(&opts.Top, "top", 3, "report this many clusters; in a fleet the default is 10")
 	flags.IntVar(&opts.HistoryDays, "history", 0, "form classes over this many `DAYS` (default 365 from a checkout, and the window from GitHub alone)")
 	flags.StringVar(&opts.Path, "path", "", "scan only the directory `DIR` of the repository")
 	flags.BoolVar(&opts.All, "all", false, "list every cluster, also those at or below the floor")
@@ -43,13 +46,16 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if opts.Top < 1 {
 		return usageError("-top must be 1 or more")
 	}
-	src, err := from.open(ctx)
+	report, err := fleet.scan(ctx, &from, opts, func(ctx context.Context, from *sourceFlags, opts cluster.Options) (*cluster.Report, error) {
+		src, err := from.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		opts.Files = src.files(ctx)
+		report, err := cluster.Scan(ctx, src, src.window, &opts)
+		return report, from.finish(src, err)
+	})
 	if err != nil {
-		return err
-	}
-	opts.Files = src.files(ctx)
-	report, err := cluster.Scan(ctx, src, src.window, &opts)
-	if err := from.finish(src, err); err != nil {
 		return err
 	}
 	if *html != "" {

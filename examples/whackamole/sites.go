@@ -39,7 +39,7 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", *path, err)
 	}
-	repo, err := gitsource.Open(ctx, *dir, &gitsource.Options{Branch: *branch})
+	repo, err := gitsource.Open(ctx, *dir, &gitsource.Options{Branch: *branch, Progress: progress{}.show})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -53,14 +54,25 @@ type source struct {
 	recorder   *fixture.Recorder
 }
 
-func (f *sourceFlags) open(ctx context.Context) (*source, error) {
+func (f *sourceFlags) check() error {
 	switch {
 	case f.fixture != "" && f.repo != "":
-		return nil, usageError("give -fixture or -repo, not both")
+		return usageError("give -fixture or -repo, not both")
 	case f.since != "" && given(f.flags, "days"):
-		return nil, usageError("give -days or -since, not both")
+		return usageError("give -days or -since, not both")
 	case f.days < 1:
-		return nil, usageError("-days must be 1 or more")
+		return usageError("-days must be 1 or more")
+	}
+	return nil
+}
+
+func (f *sourceFlags) openGit(ctx context.Context, branch string) (*gitsource.Repo, error) {
+	return gitsource.Open(ctx, f.git, &gitsource.Options{Branch: branch, Progress: f.github.bar.show})
+}
+
+func (f *sourceFlags) open(ctx context.Context) (*source, error) {
+	if err := f.check(); err != nil {
+		return nil, err
 	}
 	s := &source{}
 	var err error
@@ -88,7 +100,7 @@ func (f *sourceFlags) openSaved(ctx context.Context, s *source) (err error) {
 		s.Source = s.saved
 		return err
 	}
-	s.local, err = gitsource.Open(ctx, f.git, &gitsource.Options{Branch: f.branch})
+	s.local, err = f.openGit(ctx, f.branch)
 	s.Source = churn.Merge(s.local, s.saved)
 	return err
 }
@@ -107,7 +119,7 @@ func loadActivity(ctx context.Context, path string) (*churn.Activity, error) {
 
 func (f *sourceFlags) openLive(ctx context.Context, s *source) (err error) {
 	if f.git != "" || f.repo == "" {
-		if s.local, err = gitsource.Open(ctx, f.git, &gitsource.Options{Branch: f.branch}); err != nil {
+		if s.local, err = f.openGit(ctx, f.branch); err != nil {
 			return err
 		}
 	}
@@ -140,7 +152,7 @@ func (f *sourceFlags) followDefaultBranch(ctx context.Context, s *source) error 
 		return err
 	}
 	for _, refs := range []string{"refs/heads/", "refs/remotes/origin/"} {
-		if local, err := gitsource.Open(ctx, f.git, &gitsource.Options{Branch: refs + branch}); err == nil {
+		if local, err := f.openGit(ctx, refs+branch); err == nil {
 			s.local = local
 			break
 		}
@@ -148,7 +160,13 @@ func (f *sourceFlags) followDefaultBranch(ctx context.Context, s *source) error 
 	return ctx.Err()
 }
 
-const noToken = "no GitHub token, so only git is read: GH_TOKEN would add issues, reopens, comments and days open"
+// A fleet gets each of these once.
+var (
+	warnNoToken = sync.OnceFunc(func() {
+		warn("no GitHub token, so only git is read: GH_TOKEN would add issues, reopens, comments and days open")
+	})
+	warnRateLimit = sync.OnceFunc(func() { warn("no GitHub token, so GitHub allows 60 requests an hour: set GH_TOKEN for 5,000") })
+)
 
 // openRepo adds what -repo names. Beside a checkout, one that cannot be read
 // without a token is left out.
@@ -161,9 +179,9 @@ func (f *sourceFlags) openRepo(ctx context.Context, s *source) error {
 	case err != nil || opts.Token != "":
 	case s.local != nil && reach(ctx, s.hub) != nil:
 		s.hub, s.hubName, s.hubOptions = nil, "", nil
-		warn(noToken)
+		warnNoToken()
 	default:
-		warn("no GitHub token, so GitHub allows 60 requests an hour: set GH_TOKEN for 5,000")
+		warnRateLimit()
 	}
 	return err
 }
@@ -171,8 +189,8 @@ func (f *sourceFlags) openRepo(ctx context.Context, s *source) error {
 // openRemote adds the checkout's GitHub remote, if there is a token for it.
 func (f *sourceFlags) openRemote(ctx context.Context, s *source) error {
 	remote := s.local.RemoteURL()
-	if !strings.Contains(remote, ":") || filepath.IsAbs(remote) || strings.HasPrefix(remote, "file:") {
-		return nil // there is none, or it is a folder
+	if !isNetworked(remote) {
+		return nil
 	}
 	name, opts, err := f.github.options(ctx, remote)
 	switch {
@@ -180,7 +198,7 @@ func (f *sourceFlags) openRemote(ctx context.Context, s *source) error {
 		warn("only git is read: " + err.Error())
 		return ctx.Err()
 	case opts.Token == "":
-		warn(noToken)
+		warnNoToken()
 		return nil
 	}
 	if err := f.connect(s, name, opts); err != nil {
@@ -190,6 +208,11 @@ func (f *sourceFlags) openRemote(ctx context.Context, s *source) error {
 		return fmt.Errorf(`%w ("-git ." reads the checkout alone)`, err)
 	}
 	return nil
+}
+
+// isNetworked is false for no remote, and for one that is a folder.
+func isNetworked(remote string) bool {
+	return strings.Contains(remote, ":") && !filepath.IsAbs(remote) && !strings.HasPrefix(remote, "file:")
 }
 
 func (f *sourceFlags) connect(s *source, name string, opts *ghsource.Options) (err error) {

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/cluster/clusterhtml"
+)
+
+var rollupCommand = command{
+	name:     "rollup",
+	summary:  "Rank the saved JSON reports of many scans as one fleet.",
+	usage:    "FILE|DIR... [flags]",
+	examples: []string{"rollup reports/ -html fleet.html", "rollup shop.json cart.json -top 5 -markdown"},
+	run:      runRollup,
+}
+
+func runRollup(ctx context.Context, flags *flag.FlagSet, args []string) error {
+	var (
+		format formatFlags
+		opts   cluster.FleetOptions
+	)
+	format.define(flags)
+	flags.IntVar(&opts.Top, "top", cluster.FleetTop, "report this many clusters, and as many long-running classes")
+	flags.BoolVar(&opts.All, "all", false, "list every cluster that the reports hold")
+	html := flags.String("html", "", "also write the report as a web page to `FILE`")
+	paths, err := parseFlags(flags, args)
+	switch {
+	case err != nil:
+		return err
+	case len(paths) == 0:
+		return usageError(`rollup needs the files that "scan -json" printed, or their folder`)
+	case opts.Top < 1:
+		return usageError("-top must be 1 or more")
+	}
+	var parts []cluster.Part
+	for _, path := range reportFiles(paths) {
+		parts = append(parts, cluster.Part{Name: path, Report: func(ctx context.Context) (*cluster.Report, error) {
+			in, err := openInput(ctx, path)
+			if err != nil {
+				return nil, err
+			}
+			defer in.Close()
+			return cluster.ReadReport(in)
+		}})
+	}
+	report, err := rankFleet(ctx, parts, &opts)
+	if err == nil && *html != "" {
+		err = clusterhtml.WriteFile(*html, report)
+	}
+	if err != nil {
+		return err
+	}
+	return format.print(report)
+}
+
+// reportFiles replaces each folder with the JSON files under it. What cannot be
+// listed, or holds none, stays in the list and so becomes a gap.
+func reportFiles(paths []string) []string {
+	var files []string
+	for _, root := range paths {
+		before := len(files)
+		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".json") {
+				files = append(files, filepath.Join(root, name))
+			}
+			return nil
+		})
+		if len(files) == before {
+			files = append(files, root)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
