@@ -89,6 +89,15 @@ func TestNoPartOfAReplyIsDroppedInSilence(t *testing.T) {
 	}
 }
 
+func TestAnExcerptThatStartsInsideAKeyDoesNotLeakIt(t *testing.T) {
+	key := "-----BEGIN " + "PRIVATE KEY-----\n" + strings.Repeat(strings.Repeat("Zq9", 20)+"\n", 20) + "-----END PRIVATE KEY-----\n"
+	files := fstest.MapFS{"cache/price.go": {Data: []byte(key + lookup + "\n\tif entry.epoch != c.epoch {\n\t\treturn c.fetch(sku)\n")}}
+	var prompt string
+	prepare(t, &umbrella.Options{Files: files, Analyst: analyst(&prompt, umbrella.Analysis{Causes: umbrella.OneCause})}, stalePrices()...)
+	assert.Contains(t, prompt, "return c.fetch(sku)")
+	assert.NotContains(t, prompt, "Zq9")
+}
+
 func TestTheCallersRootCause(t *testing.T) {
 	draft := prepare(t, &umbrella.Options{RootCause: "Entries outlive a reload"}, stalePrices()...)
 	assert.Equal(t, umbrella.Hypothesis, rootCause(draft).Grade)

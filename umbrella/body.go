@@ -147,7 +147,7 @@ func (c *class) sanityCheck() string {
 func (c *class) confidence(limit int) string {
 	lines := []string{fmt.Sprintf("Churn score %s (%s)", c.score(), c.cluster.Signals), c.trial}
 	if c.compared && c.shared == nil {
-		lines = append(lines, "No shared edit was found in the fixes, so there are no sites to list.")
+		lines = append(lines, "No shared edit runs through the fixes, so there are no sites to list.")
 	}
 	if c.cluster.Radar != "" {
 		lines = append(lines, "class "+c.text(c.cluster.Radar))

@@ -16,7 +16,8 @@ import (
 
 // A diff is what a member changed, under today's names of the files.
 type diff struct {
-	// files are its code, or its tests if it changed nothing else. None is generated.
+	// files are its code, or its tests if it changed nothing else, the most
+	// changed first. None is generated.
 	files []string
 	tests []place
 	hunks []hunk // in files
@@ -125,17 +126,21 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 			d.hunks = append(d.hunks, kept)
 		}
 	}
+	_, counts := byCount(mapped(d.hunks, func(h hunk) string { return h.path }))
+	slices.SortStableFunc(d.files, func(a, b string) int { return counts[b] - counts[a] })
 	for _, path := range tests {
 		d.tests = append(d.tests, place{path: path})
 	}
 	return d
 }
 
-// isCode tells a trimmed line from a comment, a line of prose, a brace or an "else".
+var importLine = regexp.MustCompile(`^(?:import|#include|use|from \S+ import) `)
+
+// isCode tells a trimmed line from a comment, prose, an import, a brace or an "else".
 func isCode(line string) bool {
 	const shortest, longest, proseGaps = 7, 400, 4
 	isProse := lex.IsComment(line) || strings.Count(line, " ") >= proseGaps && !strings.ContainsAny(line, "(=;:{[&|")
-	return len(line) >= shortest && len(line) <= longest && !isProse
+	return len(line) >= shortest && len(line) <= longest && !isProse && !importLine.MatchString(line)
 }
 
 func sharedFunctions(fixes []*symptom) (shared []spot) {

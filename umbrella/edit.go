@@ -56,7 +56,8 @@ func (c *class) learnEdit(ctx context.Context) {
 	makers := mapped(result.Edit.Fixes, c.symptomOf)
 	// Two commits of one pull request are one fix.
 	fixes := where(c.symptoms, func(s *symptom) bool { return slices.Contains(makers, s) })
-	if len(fixes) > 1 {
+	// An edit that few of them make, and no place lacks, says nothing of the class.
+	if len(fixes) > 1 && (len(result.Sites) > 0 || 3*len(fixes) >= len(c.changes())) {
 		c.shared = &sharedEdit{result.Edit, fixes, result.Sites}
 	}
 }

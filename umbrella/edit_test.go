@@ -51,7 +51,7 @@ func TestADraftFromARepository(t *testing.T) {
 		"3 fixes since 2026-01-19", "By month: Jan 1 · Feb 1 · Mar 1.", "**Owners, by CODEOWNERS:** `acme/cloud`.",
 		"**PATTERN:** 3 of the 3 changes make the same edit (" + fixes[0].Short(), "  ```diff\n", "!= nil {",
 		"says: “The zone is optional in the API, so discovery of disks dereferences a nil pointer.”",
-		"to lines from one commit: " + origin[:9] + " of 2025-12-10, “Add cloud discovery”",
+		"to lines from one commit, the likely origin: " + origin[:9] + " of 2025-12-10, “Add cloud discovery”",
 		"  - [ ] `cloud/globex.go:5`", "git grep", "Touches `cloud/globex.go`.",
 	} {
 		assert.Contains(t, body, want)

@@ -103,7 +103,7 @@ func (c *class) evidence() Evidence {
 	}
 	paths = first(distinct(paths), maxSourceFiles)
 	for _, path := range paths {
-		code := c.redactor.Text(c.today.excerpt(path, lines[path]))
+		code := c.redactor.Text(c.today.excerpt(path, lines[path], c.redactor))
 		e.Exhibits = append(e.Exhibits, Exhibit{ID: c.plain(path, maxQuote), Role: "source", Text: cut(code, maxSourceBytes/len(paths))})
 	}
 	return e

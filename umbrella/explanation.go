@@ -11,13 +11,13 @@ import (
 )
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\s*\n|(?m:^)\s*(?:[-*]|#+) `)
+	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\s*\n|(?m:^)\s*(?:[-*]|#+|\d+\.) `)
 	// asideLine matches indented code, tables, and trailers such as Signed-off-by.
 	asideLine = regexp.MustCompile(`(?m)^(?:(?:    |\t|\|).*|\w+(?:-\w+)+: .*|(?i:fixes|closes|updates|refs?|see):? \S+)$`)
 	// reasoning matches the words with which people say why something failed.
-	reasoning = regexp.MustCompile(`(?i)\b(?:because|caus(?:e[sd]?|ing)|due to|so|since|otherwise|without|never|cannot|(?:could|did|does)(?:n't| not)|leads? to|led to|result(?:s|ed|ing) in|assum\w+|the (?:reason|problem|bug))\b`)
-	// remedy matches a sentence that tells what the change does.
-	remedy = regexp.MustCompile(`(?i)\b(?:now|this (?:commit|change|patch|PR|fix|adds)|tests?)\b|^(?:add|fix|use|make|guard|remove|move|avoid)(?:e?s)?\b`)
+	reasoning = regexp.MustCompile(`(?i)\b(?:because|caus(?:e[sd]?|ing)|due to|otherwise|never|cannot|(?:could|did|does)(?:n't| not)|leads? to|led to|result(?:s|ed|ing) in|assum\w+|the (?:reason|problem|bug))\b`)
+	// remedy matches a sentence that tells what the change does, or might have done.
+	remedy = regexp.MustCompile(`(?i)\b(?:now|should|would|this (?:commit|change|patch|PR|fix|adds)|tests?)\b|^(?:add|fix|use|make|guard|remove|move|avoid)(?:e?s)?\b`)
 )
 
 // An explanation is a sentence in which a member says what went wrong.

@@ -63,14 +63,15 @@ func (c *class) placeFindings() []Claim {
 func (c *class) relapses() (found []Claim) {
 	// An edit that is made at many places passes over earlier fixes' lines by the way.
 	undone := where(c.rewrites, func(r rewrite) bool { return r.later.revert || r.earlier.fix && c.shared == nil })
-	for _, r := range last(undone, 2) {
+	slices.SortStableFunc(undone, func(a, b rewrite) int { return len(b.lines) - len(a.lines) })
+	for _, r := range first(undone, 2) {
 		verb := "rewrote"
 		if r.later.revert {
 			verb = "reverted"
 		}
 		const readable = 100
 		longest := slices.MaxFunc(r.lines, func(a, b string) int { return min(len(a), readable) - min(len(b), readable) })
-		found = append(found, claim(Fact, []*symptom{r.later, r.earlier}, "%s %s %s that %s had added to %s, with %s.",
+		found = append(found, claim(Fact, []*symptom{r.later, r.earlier}, "%s %s %s that %s had added to %s, such as %s.",
 			c.nameOf(r.later), verb, text.Plural(len(r.lines), "line"), c.nameOf(r.earlier), c.code(r.path), c.code(longest)))
 	}
 	if reopened := where(c.symptoms, func(s *symptom) bool { return s.reopens > 0 }); len(reopened) > 0 {

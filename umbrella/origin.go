@@ -26,7 +26,7 @@ func (c *class) originFindings(ctx context.Context) (found []Claim) {
 	if commit, agreeing, asked := c.blame(ctx); commit.SHA != "" {
 		origin := c.addOrigin(commit.Ref(), commit.Title)
 		at, _ := commit.First(churn.Committed)
-		found = append(found, claim(Fact, append(agreeing, origin), "Blame traces %d of %d fixes (%s) to lines from one commit: %s of %s, “%s”.",
+		found = append(found, claim(Fact, append(agreeing, origin), "Blame traces %d of %d fixes (%s) to lines from one commit, the likely origin: %s of %s, “%s”.",
 			len(agreeing), asked, c.names(agreeing), c.nameOf(origin), date(at), c.heading(origin)))
 	}
 	for _, o := range c.cluster.Origins {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -42,8 +43,6 @@ func (t *tree) file(path string) sourceFile {
 	return t.open(path)
 }
 
-var generatedMark = regexp.MustCompile(`(?i)@generated\b|\bgenerated\b.*\bdo not (?:edit|modify)\b|\bauto-?generated\b`)
-
 func (t *tree) open(path string) (src sourceFile) {
 	if known, tried := t.read[path]; tried || t.files == nil {
 		return known
@@ -58,8 +57,7 @@ func (t *tree) open(path string) (src sourceFile) {
 	if err != nil {
 		return src
 	}
-	const header = 1000
-	src = sourceFile{lines: strings.Split(content, "\n"), numbers: map[string]int{}, generated: generatedMark.MatchString(text.Head(content, header))}
+	src = sourceFile{lines: strings.Split(content, "\n"), numbers: map[string]int{}, generated: text.IsGenerated(content)}
 	for i, line := range src.lines {
 		line = strings.TrimSpace(line)
 		if _, twice := src.numbers[line]; twice {
@@ -86,6 +84,9 @@ func (t *tree) locate(h churn.Hunk, added []string) (at place, line int) {
 	return place{h.Path, enclosingFunction(append([]string{h.Function}, first(where(slices.Concat(h.Removed, h.Added), isStatement), 1)...))}, 0
 }
 
+// visibility matches Rust's pub(crate), which looks like a function's name.
+var visibility = regexp.MustCompile(`^pub\(\w+\)`)
+
 // enclosingFunction returns the outermost function around the last line, going by indentation.
 func enclosingFunction(lines []string) (function string) {
 	depth := maxFileBytes
@@ -94,7 +95,7 @@ func enclosingFunction(lines []string) (function string) {
 		if indent := len(lines[i]) - len(code); indent < depth && isStatement(code) {
 			// An indented last line is a call, and no declaration.
 			declares := (i < len(lines)-1 || indent == 0) && !strings.HasPrefix(code, "class ")
-			if name := text.FunctionName(code); name != "" && declares {
+			if name := text.FunctionName(visibility.ReplaceAllString(code, "")); name != "" && declares {
 				function = name
 			}
 			depth = indent
@@ -117,9 +118,14 @@ func (t *tree) has(at place) bool {
 }
 
 // excerpt returns the code around these lines, in order, each run under a heading.
-func (t *tree) excerpt(path string, numbers []int) string {
+func (t *tree) excerpt(path string, numbers []int, redactor redact.Redactor) string {
 	const reach = 15
 	lines, end := t.open(path).lines, 0
+	// A run may start inside a secret of many lines, which only the whole file shows.
+	clean := map[string]bool{}
+	for line := range strings.SplitSeq(redactor.Text(strings.Join(lines, "\n")), "\n") {
+		clean[line] = true
+	}
 	var out strings.Builder
 	for _, number := range slices.Sorted(slices.Values(numbers)) {
 		start := max(end, number-1-reach)
@@ -131,6 +137,9 @@ func (t *tree) excerpt(path string, numbers []int) string {
 		}
 		end = min(len(lines), number+reach)
 		for _, line := range lines[start:end] {
+			if line = redactor.Text(line); !clean[line] {
+				line = redact.Mark
+			}
 			out.WriteString(line + "\n")
 		}
 	}
