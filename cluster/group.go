@@ -11,6 +11,9 @@ import (
 	"github.com/whackamole/whackamole/internal/history"
 )
 
+// A Grouper forms the groups of a scan: see [Options.Group].
+type Grouper = func(context.Context, Candidates) ([]Group, error)
+
 // Candidates are what [Options.Group] is given.
 type Candidates struct {
 	_ [0]func()
@@ -19,6 +22,8 @@ type Candidates struct {
 	Items []churn.Item
 	// Groups are the scan's own, to keep, change or ignore.
 	Groups []Group
+
+	scan *scan
 }
 
 // A Group is some items that are of one class.
@@ -27,6 +32,9 @@ type Group struct {
 	Name string
 	// Members may be any items of the history, each in one group.
 	Members []churn.Ref
+
+	// own is the scan's class, if the group is one or what is left of one.
+	own *class
 }
 
 // A class is a group while it is reported.
@@ -42,14 +50,16 @@ func (s *scan) regroup(ctx context.Context) error {
 	if s.opts.Group == nil {
 		return nil
 	}
-	var candidates Candidates
+	candidates := Candidates{scan: s}
 	for _, c := range s.corpus.Cases {
 		candidates.Items = append(candidates.Items, *c.Item)
 	}
-	own := map[churn.Ref]*class{} // by their first members
+	var lone []churn.Ref
 	for _, c := range s.classes {
-		if g := c.public(); len(g.Members) > 1 {
-			candidates.Groups, own[g.Members[0]] = append(candidates.Groups, g), c
+		if len(c.Cases) > 1 {
+			candidates.Groups = append(candidates.Groups, c.public())
+		} else {
+			lone = append(lone, c.Cases[0].ID)
 		}
 	}
 	groups, err := s.opts.Group(ctx, candidates)
@@ -71,28 +81,46 @@ func (s *scan) regroup(ctx context.Context) error {
 				cases, taken[c] = append(cases, c), i+1
 			}
 		}
-		if len(cases) == 0 {
-			continue
+		if len(cases) > 0 {
+			s.classes = append(s.classes, s.classOf(&groups[i], cases))
 		}
-		made := &class{Group: s.corpus.GroupOf(cases), given: &groups[i]}
-		if same := own[g.Members[0]]; same != nil && same.public().equal(g) {
-			made.given = nil
-		}
-		s.classes = append(s.classes, made)
 	}
+	// A revert or a regression is news even alone.
+	for _, ref := range lone {
+		if c := s.corpus.CaseOf(ref); taken[c] == 0 {
+			s.classes = append(s.classes, &class{Group: &likeness.Group{Cases: []*likeness.Case{c}}})
+		}
+	}
+	slices.SortStableFunc(s.classes, func(a, b *class) int { return a.Cases[0].Number - b.Cases[0].Number })
 	return s.write(ctx)
 }
 
+// classOf makes the class of a group. One of the scan's own that gained no member
+// and no name is still the scan's, and must earn its place by the usual evidence.
+func (s *scan) classOf(g *Group, cases []*likeness.Case) *class {
+	made := &class{Group: s.corpus.GroupOf(cases), given: g}
+	if g.own == nil {
+		return made
+	}
+	was := g.own.public()
+	if g.Name != was.Name || slices.ContainsFunc(g.Members, func(ref churn.Ref) bool { return !slices.Contains(was.Members, ref) }) {
+		return made
+	}
+	if made.given = nil; len(cases) == len(was.Members) {
+		made.Links = slices.Clone(g.own.Links)
+		for i, l := range made.Links { // admitMembers may have made the cases anew
+			made.Links[i].From, made.Links[i].To = s.corpus.CaseOf(l.From.ID), s.corpus.CaseOf(l.To.ID)
+		}
+	}
+	return made
+}
+
 func (c *class) public() Group {
-	g := Group{Name: c.name()}
+	g := Group{Name: c.name(), own: c}
 	for _, member := range c.Cases {
 		g.Members = append(g.Members, member.ID)
 	}
 	return g
-}
-
-func (g Group) equal(other Group) bool {
-	return g.Name == other.Name && slices.Equal(g.Members, other.Members)
 }
 
 // admitMembers makes a case of each member that is none yet.

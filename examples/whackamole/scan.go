@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"flag"
+	"fmt"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
@@ -18,6 +19,7 @@ var scanCommand = command{
 		"scan -git ../shop -since v2.4 -html churn.html",
 		"scan -repo acme/shop -record activity.json -json",
 		"scan -git ../shop -git ../cart -repo more-repos.txt",
+		"scan -days 365 -top 10 -analyst 'claude -p'",
 	},
 	run: runScan,
 }
@@ -28,6 +30,7 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		fleet  fleetFlags
 		format formatFlags
 		opts   cluster.Options
+		reader readerFlags
 	)
 	from.define(flags, 14)
 	fleet.define(&from)
@@ -39,12 +42,26 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	flags.BoolVar(&opts.IssuesOnly, "issues-only", false, "form clusters from bug reports alone")
 	flags.TextVar(&opts.Weights, "weights", churn.DefaultWeights(), "score with these `WEIGHTS`; any that are left out keep their defaults")
 	flags.StringVar(&opts.RadarReport, "radar", "", "seed from this radar report `FILE`, not from the repository's newest")
+	reader.define(flags, "analyst", "to regroup the fixes")
+	groups := groupsFlag(flags)
 	html := flags.String("html", "", "also write the report as a web page to `FILE`")
 	if err := parseOnlyFlags(flags, args); err != nil {
 		return err
 	}
 	if opts.Top < 1 {
 		return usageError("-top must be 1 or more")
+	}
+	var err error
+	switch {
+	case *groups == "":
+		opts.Group, err = chooseReader(ctx, reader, cluster.CommandAnalyst, cluster.PromptAnalyst)
+	case reader.command+reader.prompt+reader.reply != "":
+		err = usageError("-groups is a saved reply, so give it without -analyst, -prompt and -reply")
+	default:
+		opts.Group, err = readGroups(ctx, *groups)
+	}
+	if err != nil {
+		return err
 	}
 	report, err := fleet.scan(ctx, &from, opts, func(ctx context.Context, from *sourceFlags, opts cluster.Options) (*cluster.Report, error) {
 		src, err := from.open(ctx)
@@ -64,4 +81,24 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		}
 	}
 	return format.print(report)
+}
+
+func groupsFlag(flags *flag.FlagSet) *string {
+	return flags.String("groups", "", "regroup the fixes by `FILE`, a saved reply of the scan's analyst")
+}
+
+// readGroups returns nil if no file is named.
+func readGroups(ctx context.Context, path string) (cluster.Grouper, error) {
+	if path == "" {
+		return nil, nil
+	}
+	reply, err := readInput(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	group, err := cluster.SavedGroups(reply)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return group, nil
 }

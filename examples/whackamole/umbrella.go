@@ -65,6 +65,7 @@ func (f *umbrellaFlags) define(flags *flag.FlagSet) {
 func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var f umbrellaFlags
 	f.define(flags)
+	groups := groupsFlag(flags)
 	err := parseOnlyFlags(flags, args)
 	given := map[string]bool{}
 	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
@@ -84,6 +85,9 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error 
 		f.opts.Cluster = 0
 	}
 	if f.opts.Analyst, err = chooseReader(ctx, f.analyst, umbrella.CommandAnalyst, umbrella.PromptAnalyst); err != nil {
+		return err
+	}
+	if f.scan.Group, err = readGroups(ctx, *groups); err != nil {
 		return err
 	}
 	src, err := f.from.open(ctx)
