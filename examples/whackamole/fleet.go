@@ -88,7 +88,7 @@ func (f *fleetFlags) scan(ctx context.Context, from *sourceFlags, opts cluster.O
 }
 
 func (f *fleetFlags) check(from *sourceFlags) error {
-	for _, name := range []string{"fixture", "record", "radar", "umbrellas", "ledger", "prompt", "reply"} {
+	for _, name := range []string{"fixture", "record", "radar", "umbrellas", "ledger", "prompt", "reply", "groups"} {
 		if given(from.flags, name) {
 			return usageError("-" + name + " is for one repository, not a fleet")
 		}
