@@ -75,6 +75,8 @@ type Gap struct {
 	What   string `json:"what"`             // "comments"
 	Why    string `json:"why"`              // "the token lacks the Issues permission"
 	Remedy string `json:"remedy,omitempty"` // what mends it, if anything does
+	// Permanent says that it is a limit of the source, which no later run gets past.
+	Permanent bool `json:"permanent,omitempty"`
 }
 
 // String returns the gap as one line.

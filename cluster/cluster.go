@@ -98,6 +98,8 @@ type Cluster struct {
 	Authors  int `json:"authors"`
 	// Radar is the ID of the radar target that it confirms, if any.
 	Radar string `json:"radar,omitempty"`
+	// Umbrella is set by Mark in package signature/ledger, if the class has one.
+	Umbrella *Umbrella `json:"umbrella,omitempty"`
 
 	// Members are oldest first: a pull request and each of its member commits.
 	Members []signature.Member `json:"members"`
@@ -112,6 +114,14 @@ type Cluster struct {
 	// These are set only while the scan runs.
 	class *class
 	faint bool // it is too slight for the watch list
+}
+
+// An Umbrella is the issue or file that was filed to end a class.
+type Umbrella struct {
+	_     [0]func()
+	ID    string `json:"id"` // "#12", or the file's name
+	URL   string `json:"url,omitempty"`
+	State string `json:"state"` // the ledger's, or "not observed"
 }
 
 // Kind says how a cluster's bug comes back. Values may be added.

@@ -220,6 +220,9 @@ func (c Cluster) Summary() string {
 	if c.Supplied {
 		parts = append(parts, "grouped by a reader")
 	}
+	if c.Umbrella != nil {
+		parts = append(parts, "umbrella "+c.Umbrella.ID+" ("+c.Umbrella.State+")")
+	}
 	if c.Radar != "" {
 		parts = append(parts, "class "+c.Radar)
 	}

@@ -20,6 +20,7 @@ type matcher struct {
 	paths    []string
 	umbrella *history.Entry
 	listed   map[*history.Entry]bool
+	given    map[*history.Entry]bool // the listed ones, and the scope's recurrences
 	missing  []churn.Ref
 	errors   map[*history.Unit]string
 	links    map[*history.Unit]string
@@ -47,6 +48,12 @@ func newMatcher(index *history.Index, sig Signature, scope Scope) *matcher {
 		}
 		if unit := index.UnitOf(ref); unit != nil && unit.Head.Kind != churn.Issue {
 			note(m.links, unit, ref.Short())
+		}
+	}
+	m.given = maps.Clone(m.listed)
+	for _, ref := range scope.Recurrences {
+		if e := index.Find(ref); e != nil {
+			m.given[e], m.given[e.Unit.Head] = true, true
 		}
 	}
 	if !scope.Umbrella.IsZero() {
@@ -106,7 +113,7 @@ func (m *matcher) isMember(e *history.Entry) bool {
 	if e.Bookkeeping || e == m.umbrella {
 		return false
 	}
-	return m.listed[e] || m.inPlay(e) && len(m.matches(e)) >= signalsNeeded
+	return m.given[e] || m.inPlay(e) && len(m.matches(e)) >= signalsNeeded
 }
 
 // inPlay leaves out what cannot earn a point, and so is in one source's answer
@@ -117,7 +124,7 @@ func (m *matcher) inPlay(e *history.Entry) bool {
 
 // signalled returns the entries that have an error or a link, oldest first.
 func (m *matcher) signalled() []*history.Entry {
-	entries := slices.Collect(maps.Keys(m.listed))
+	entries := slices.Collect(maps.Keys(m.given))
 	for _, units := range []map[*history.Unit]string{m.errors, m.links} {
 		for unit := range units {
 			entries = append(entries, unit.Entries...)

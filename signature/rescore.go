@@ -22,6 +22,9 @@ type Scope struct {
 	Fix churn.Ref
 	// Umbrella is the class's umbrella issue. A reference to it is a link.
 	Umbrella churn.Ref
+	// Recurrences are counted as members, whatever their signals. Unlike the listed
+	// items, they give no link to others.
+	Recurrences []churn.Ref
 	// Weights are the default ones unless set here. Those in the signature only
 	// record how it was filed.
 	Weights churn.Weights
@@ -103,21 +106,24 @@ func Rescore(sig Signature, activity *churn.Activity, scope Scope) (*Result, err
 
 // A Scorer re-scores any number of signatures against one activity and window,
 // and reads their text only once. It is safe for concurrent use.
-type Scorer history.Index
+type Scorer struct{ index *history.Index }
 
 // NewScorer prepares activity, which must not change while the Scorer is in use.
 func NewScorer(activity *churn.Activity, window churn.Window) (*Scorer, error) {
 	index, err := history.New(activity, window)
-	return (*Scorer)(index), err
+	if err != nil {
+		return nil, err
+	}
+	return &Scorer{index}, nil
 }
 
 // Rescore is [Rescore]. The scope's Window must be the Scorer's, or zero.
 func (s *Scorer) Rescore(sig Signature, scope Scope) (*Result, error) {
-	index := (*history.Index)(s)
-	window := index.Window()
-	switch {
-	case window.IsZero():
+	if s.index == nil {
 		return nil, errors.New("the Scorer was not made by NewScorer")
+	}
+	index, window := s.index, s.index.Window()
+	switch {
 	case !scope.Window.IsZero() && scope.Window.String() != window.String():
 		return nil, fmt.Errorf("the scope's window is %s, but the Scorer was made for %s", scope.Window, window)
 	case slices.Contains(sig.Errors, "") || slices.Contains(sig.Paths, ""):

@@ -41,6 +41,8 @@ type Draft struct {
 
 	// Existing is the class's umbrella, if the outcome is Exists.
 	Existing churn.Ref `json:"existing,omitzero"`
+	// ExistingFile is its name instead, if it is a file.
+	ExistingFile string `json:"existing_file,omitempty"`
 	// LedgerRow is shown with it, redacted. Package signature/ledger gives one.
 	LedgerRow string `json:"ledger_row,omitempty"`
 	// Umbrellas are all that were seen. [File] asks for each by its number.
@@ -129,7 +131,7 @@ func (d *Draft) Markdown() string {
 	if d.LedgerRow != "" {
 		row = "Its row in the ledger:\n\n" + escape.Fence("", d.redactor.Text(d.LedgerRow)) + "\n"
 	}
-	return fmt.Sprintf("This class already has an umbrella, %s, so there is nothing to file.\n\n%sA draft comment for it, which has not been posted:\n\n%s", d.Existing, row, d.Note)
+	return fmt.Sprintf("This class already has an umbrella, %s, so there is nothing to file.\n\n%sA draft comment for it, which has not been posted:\n\n%s", escape.Line(d.ExistingFile)+d.Existing.String(), row, d.Note)
 }
 
 // Summary returns what an approver must know besides the body: where the issue

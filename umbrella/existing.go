@@ -2,10 +2,13 @@ package umbrella
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
@@ -46,9 +49,9 @@ func references(s, repo string) map[churn.Ref]bool {
 	return refs
 }
 
-// umbrellaAmong returns the class's umbrella: an open one if there is one, and
-// the newest. It notes those that only share a file with the class.
-func (c *class) umbrellaAmong(issues []churn.Item) (own *churn.Item) {
+// umbrellaAmong returns the class's umbrella, or nil: of equals an open one, and
+// the newest. It notes the issues that only share a file with the class.
+func (c *class) umbrellaAmong(ctx context.Context, report *cluster.Report, issues []churn.Item) (*filed.Umbrella, error) {
 	open := func(item churn.Item) int {
 		if item.OpenAt(c.window.End) {
 			return 1
@@ -56,22 +59,26 @@ func (c *class) umbrellaAmong(issues []churn.Item) (own *churn.Item) {
 		return 0
 	}
 	slices.SortFunc(issues, func(a, b churn.Item) int { return cmp.Or(open(b)-open(a), b.Number-a.Number) })
-	for i, item := range issues {
-		theirs, err := signature.Parse(item.Body)
-		switch {
-		case covers(item, c.repo, c.title(), c.published), c.citedByTwo(item.Ref()), err == nil && c.matches(theirs, item.Ref()):
-			own = cmp.Or(own, &issues[i])
-		case slices.ContainsFunc(theirs.Paths, func(path string) bool { return slices.Contains(c.cluster.Signature.Paths, path) }):
-			c.neighbours = append(c.neighbours, item)
+	all, err := filed.ReadFolder(c.opts.Folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, issue := range slices.Backward(issues) {
+		all = slices.Insert(all, 0, filed.Of(issue))
+	}
+	for i, u := range all {
+		if covers(u.Issue, c.repo, c.title(), c.published) || c.citedByTwo(u.Issue.Ref()) {
+			return &all[i], nil
+		}
+		if u.File == "" && slices.ContainsFunc(u.Signature.Paths, func(path string) bool { return slices.Contains(c.cluster.Signature.Paths, path) }) {
+			c.neighbours = append(c.neighbours, u.Issue)
 		}
 	}
-	return own
-}
-
-// matches reports whether a re-score of theirs counts one of the class's members.
-func (c *class) matches(theirs signature.Signature, umbrella churn.Ref) bool {
-	result, err := (*signature.Scorer)(c.index).Rescore(theirs, signature.Scope{Umbrella: umbrella, MaxAdjacent: -1})
-	return err == nil && slices.ContainsFunc(result.Members, func(m signature.Member) bool { return c.symptomOf(m.ID) != nil })
+	matcher, err := filed.NewMatcher(ctx, c.source(), report, all)
+	if err != nil {
+		return nil, err
+	}
+	return matcher.Find(c.cluster), nil
 }
 
 // citedByTwo reports whether two members refer to an issue.

@@ -11,7 +11,7 @@ import (
 	"github.com/whackamole/whackamole/internal/text"
 )
 
-// Errors that [File] wraps. With any of them nothing was written.
+// Errors that [File] and [Save] wrap. With any of them nothing was written.
 var (
 	ErrNotApproved = errors.New("the approval is not for this exact issue")
 	ErrDraftOnly   = errors.New("this draft cannot be filed")
@@ -45,12 +45,10 @@ type Filed struct {
 // that the issue exists but is not verified: correct it by hand, and do not file
 // again. The draft is never changed.
 func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (*Filed, error) {
-	switch {
-	case draft.Outcome == Exists:
-		return nil, fmt.Errorf("%w: %s", ErrExists, draft.Existing)
-	case draft.Issue == nil:
-		return nil, fmt.Errorf("%w: it holds no issue", ErrDraftOnly)
-	case len(draft.DraftOnly) > 0:
+	if err := draft.hasIssue(); err != nil {
+		return nil, err
+	}
+	if len(draft.DraftOnly) > 0 {
 		return nil, fmt.Errorf("%w: %s", ErrDraftOnly, strings.Join(draft.DraftOnly, "; "))
 	}
 	issue := draft.Issue.clone()
@@ -86,6 +84,16 @@ func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (
 		return filed, fmt.Errorf("%s was created, but is not verified, so correct it by hand: %w", filed.URL, err)
 	}
 	return filed, nil
+}
+
+func (d *Draft) hasIssue() error {
+	switch {
+	case d.Outcome == Exists:
+		return fmt.Errorf("%w: %s%s", ErrExists, d.ExistingFile, d.Existing)
+	case d.Issue == nil:
+		return fmt.Errorf("%w: it holds no issue", ErrDraftOnly)
+	}
+	return nil
 }
 
 // Text returns the closing report for a terminal.

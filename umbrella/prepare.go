@@ -33,6 +33,8 @@ type Options struct {
 	// Known are umbrellas, such as those in a ledger file, to fetch by number in
 	// case the search leaves them out.
 	Known []churn.Ref
+	// Folder holds the umbrellas that [Save] kept as files.
+	Folder fs.FS
 	// Files are the repository's: its governance documents, issue templates and code.
 	Files fs.FS
 	// Code is searched for the places that lack the fixes' shared edit. Without it
@@ -113,13 +115,16 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 		return nil, err
 	}
 	d.Causes, d.Findings, d.Gaps = c.causes, c.claims(), append(d.Gaps, c.gaps()...)
-	existing := c.umbrellaAmong(found.issues)
+	existing, err := c.umbrellaAmong(ctx, report, found.issues)
+	if err != nil {
+		return nil, err
+	}
 	for _, item := range found.issues {
 		d.Umbrellas = append(d.Umbrellas, item.Ref())
 	}
 	switch {
 	case existing != nil:
-		d.Outcome, d.Existing, d.Note = Exists, existing.Ref(), c.comment(existing)
+		d.Outcome, d.Existing, d.ExistingFile, d.Note = Exists, existing.Issue.Ref(), existing.File, c.comment(&existing.Issue)
 	case c.causes == NoCommonCause:
 		d.Outcome, d.Note = HotFile, c.hotFileNote()
 	default:
@@ -164,11 +169,7 @@ func newClass(report *cluster.Report, opts *Options) (*class, error) {
 }
 
 func (c *class) search(ctx context.Context) (*search, error) {
-	var source churn.Source = c.index.Activity()
-	if c.opts.Source != nil {
-		source = c.opts.Source
-	}
-	found, err := searchUmbrellas(ctx, source, slices.Concat(c.opts.Known, c.cited()))
+	found, err := searchUmbrellas(ctx, c.source(), slices.Concat(c.opts.Known, c.cited()))
 	if err == nil {
 		found.add(c.index.Activity().Items)
 	}

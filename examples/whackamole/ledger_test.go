@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -33,6 +35,6 @@ func TestLedger(t *testing.T) {
 	}
 	runScripts(t, "ledger", func(env *testscript.Env) error {
 		env.Vars = append(env.Vars, server.Env()...)
-		return nil
+		return os.WriteFile(filepath.Join(env.WorkDir, "sample.json"), []byte(sample), 0o600)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
 	"github.com/whackamole/whackamole/cluster/clusterhtml"
+	"github.com/whackamole/whackamole/signature/ledger"
 )
 
 var scanCommand = command{
@@ -29,6 +30,7 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		from   sourceFlags
 		fleet  fleetFlags
 		format formatFlags
+		kept   ledgerFlags
 		opts   cluster.Options
 		reader readerFlags
 	)
@@ -36,6 +38,7 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	fleet.define(&from)
 	format.define(flags)
 	flags.IntVar(&opts.Top, "top", 3, "report this many clusters; in a fleet the default is 10")
+	kept.define(flags, "")
 	flags.IntVar(&opts.HistoryDays, "history", 0, "form classes over this many `DAYS` (default 365 from a checkout, and the window from GitHub alone)")
 	flags.StringVar(&opts.Path, "path", "", "scan only the directory `DIR` of the repository")
 	flags.BoolVar(&opts.All, "all", false, "list every cluster, also those at or below the floor")
@@ -51,7 +54,10 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if opts.Top < 1 {
 		return usageError("-top must be 1 or more")
 	}
-	var err error
+	umbrellas, err := kept.options(ctx, &from)
+	if err != nil {
+		return err
+	}
 	switch {
 	case *groups == "":
 		opts.Group, err = chooseReader(ctx, reader, cluster.CommandAnalyst, cluster.PromptAnalyst)
@@ -70,6 +76,11 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		}
 		opts.Files = src.files(ctx)
 		report, err := cluster.Scan(ctx, src, src.window, &opts)
+		if err == nil {
+			if failed := ledger.Mark(ctx, src, report, &umbrellas); failed != nil {
+				report.Notes, err = append(report.Notes, "The classes' umbrellas are not shown: "+failed.Error()+"."), ctx.Err()
+			}
+		}
 		return report, from.finish(src, err)
 	})
 	if err != nil {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
@@ -15,22 +18,24 @@ import (
 var umbrellaCommand = command{
 	name:    "umbrella",
 	summary: "Draft one issue for the top cluster, and file it if you approve.",
-	usage:   "[-git DIR] [-repo OWNER/NAME] [-fixture FILE] [-days N | -since TIME|TAG] [-until TIME] [-cluster N | -class N] [-file] [flags]",
+	usage:   "[-git DIR] [-repo OWNER/NAME] [-fixture FILE] [-days N | -since TIME|TAG] [-until TIME] [-cluster N | -class N] [-file | -save DIR] [flags]",
 	examples: []string{
 		"umbrella -days 30 > draft.md",
 		"umbrella -days 30 -body draft.md -file",
+		"umbrella -git . -class 1 -save umbrellas",
 		"umbrella -cluster 2 -analyst ./ask-model -redact Globex",
 	},
 	run: runUmbrella,
 }
 
 type umbrellaFlags struct {
-	from                  sourceFlags
-	scan                  cluster.Options
-	opts                  umbrella.Options
-	json, file, noCI      bool
-	approve, body, ledger string
-	analyst               readerFlags
+	from                sourceFlags
+	scan                cluster.Options
+	opts                umbrella.Options
+	json, file, noCI    bool
+	kept                ledgerFlags
+	analyst             readerFlags
+	approve, body, save string
 }
 
 func (f *umbrellaFlags) define(flags *flag.FlagSet) {
@@ -45,7 +50,8 @@ func (f *umbrellaFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&f.file, "file", false, `ask once, and file the issue if the answer is "file"`)
 	flags.StringVar(&f.approve, "approve", "", "file the issue without asking, if it has this `DIGEST`")
 	flags.StringVar(&f.body, "body", "", "use the edited draft in `FILE`")
-	flags.StringVar(&f.ledger, "ledger", "", "read the known umbrellas from this ledger `FILE`")
+	flags.StringVar(&f.save, "save", "", "keep the umbrella as a file in `DIR`, unless the class has one there")
+	f.kept.define(flags, "")
 	flags.StringVar(&f.opts.RootCause, "root-cause", "", "state the root cause in this `TEXT`; name two fixes to make it a pattern")
 	f.analyst.define(flags, "analyst", "for the root cause")
 	flags.StringVar((*string)(&f.opts.Disposition), "disposition", "", "honour a sanity check's `VERDICT`: defer or dismiss")
@@ -62,26 +68,25 @@ func (f *umbrellaFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&f.noCI, "no-ci", false, "skip the check for CI churn, which reads workflow runs")
 }
 
-func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error {
+func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) (err error) {
 	var f umbrellaFlags
 	f.define(flags)
 	groups := groupsFlag(flags)
-	err := parseOnlyFlags(flags, args)
-	given := map[string]bool{}
-	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	switch {
+	switch err := parseOnlyFlags(flags, args); {
 	case err != nil:
 		return err
-	case given["cluster"] && given["class"]:
+	case given(flags, "cluster") && given(flags, "class"):
 		return usageError("give -cluster or -class, and not both")
 	case f.opts.Cluster < 1:
 		return usageError("-cluster must be 1 or more")
-	case given["class"] && f.opts.Class < 1:
+	case given(flags, "class") && f.opts.Class < 1:
 		return usageError("-class must be 1 or more")
-	case f.file && f.approve == "" && (f.body == "-" || f.from.fixture == "-"):
+	case f.save != "" && (f.file || f.approve != ""):
+		return usageError("give -save or -file, and not both")
+	case f.file && f.approve == "" && slices.Contains([]string{f.body, f.from.fixture, f.kept.path}, "-"):
 		return usageError("-file reads its answer from standard input, so no other input can")
 	}
-	if given["class"] {
+	if f.opts.Class > 0 {
 		f.opts.Cluster = 0
 	}
 	if f.opts.Analyst, err = chooseReader(ctx, f.analyst, umbrella.CommandAnalyst, umbrella.PromptAnalyst); err != nil {
@@ -106,6 +111,9 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error 
 	if err != nil || draft.Issue == nil {
 		return err
 	}
+	if f.save != "" {
+		return saveDraft(ctx, f.save, draft)
+	}
 	note("\n" + draft.Summary())
 	if !f.file && f.approve == "" {
 		return nil
@@ -114,16 +122,19 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) error 
 }
 
 func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella.Draft, err error) {
-	var rows []ledger.Row
-	if f.ledger != "" {
-		if rows, err = ledger.Load(f.ledger); err != nil {
-			return nil, err
+	if _, err := os.Stat(f.save); err == nil && f.kept.folder == "" {
+		f.kept.folder = f.save
+	}
+	kept, err := f.kept.options(ctx, &f.from)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range kept.Earlier {
+		if row.File == "" && (row.Repo == "" || strings.EqualFold(row.Repo, src.hubName)) {
+			f.opts.Known = append(f.opts.Known, row.ID)
 		}
 	}
-	for _, row := range rows {
-		f.opts.Known = append(f.opts.Known, row.ID)
-	}
-	f.opts.Source, f.opts.Files = src, src.files(ctx)
+	f.opts.Source, f.opts.Files, f.opts.Folder = src, src.files(ctx), kept.Folder
 	f.scan.Top, f.scan.Files = max(3, f.opts.Cluster, f.opts.Class), f.opts.Files
 	report, err := cluster.Scan(ctx, src, src.window, &f.scan)
 	if err == nil && len(report.Clusters)+f.opts.Class > 0 {
@@ -136,8 +147,13 @@ func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella
 		return nil, err
 	}
 	if draft.Outcome == umbrella.Exists {
-		window := churn.LastDays(src.window.End, ledger.DefaultDays)
-		now, err := ledger.Rescore(ctx, src, window, &ledger.Options{Earlier: rows, Only: []churn.Ref{draft.Existing}})
+		if draft.ExistingFile == "" {
+			kept.Only = []churn.Ref{draft.Existing}
+		} else {
+			kept.OnlyFiles = []string{draft.ExistingFile}
+		}
+		end := slices.MinFunc([]time.Time{src.window.End, time.Now()}, time.Time.Compare)
+		now, err := ledger.Rescore(ctx, src, churn.LastDays(end, ledger.DefaultDays), &kept)
 		if err == nil && len(now.Umbrellas) > 0 {
 			draft.LedgerRow = now.Umbrellas[0].String()
 		}

@@ -66,6 +66,14 @@ func (f *umbrellaFlags) fileDraft(ctx context.Context, src *source, draft *umbre
 	return printText("\n" + filed.Text())
 }
 
+func saveDraft(ctx context.Context, dir string, draft *umbrella.Draft) error {
+	path, err := umbrella.Save(ctx, dir, draft)
+	if err == nil {
+		note("\nSaved " + path + ".\nWhen the fix has landed, name its commit in the Fix task, tick the task, and run \"whackamole ledger -umbrellas " + dir + " -ledger LEDGER.md\".\n")
+	}
+	return err
+}
+
 func keepDraft(draft *umbrella.Draft) error {
 	file, err := os.CreateTemp("", "umbrella-*.md")
 	if err != nil {

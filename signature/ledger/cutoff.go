@@ -2,234 +2,163 @@ package ledger
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
-const (
-	day = 24 * time.Hour
-	// revertDays is how long after a merge its revert is looked for, where the
-	// window does not reach back so far.
-	revertDays = 90
-	// maxNamed bounds the items that one task or comment may offer as the fix.
-	maxNamed = 50
-)
-
-type fixPatterns struct{ task, fixedBy, reverts *regexp.Regexp }
-
-var fixWords = sync.OnceValue(func() *fixPatterns {
-	return &fixPatterns{
-		task:    regexp.MustCompile(`(?i)^(?:~~)?(?:(?:\*\*|__)fix(?:(?: \(| —| -|,| \d)[^*_]*)?[:.]?(?:\*\*|__)|fix(?: \([^)]*\))?\s*(?::|—|- ))`),
-		fixedBy: regexp.MustCompile(`(?i)\b(?:fix(?:ed)?|(?:re)?solved|closed|closing|landed|merged|shipped|done)(?: (?:by|in|via|with))?:? (?:PR ?|pull request )?$`),
-		reverts: regexp.MustCompile(`(?i)\b(?:revert(?:s|ed|ing)?|backs? out|rolls? back):? (?:commit |PR ?|pull request )?$`),
-	}
-})
-
-// namedFixes are the items that an umbrella offers as its fix.
-type namedFixes struct {
-	inTask []churn.Ref
-	// atClosing has what each closing comment cites, the likeliest comment first.
-	atClosing [][]churn.Ref
-}
-
-func (n namedFixes) all() []churn.Ref { return slices.Concat(n.inTask, slices.Concat(n.atClosing...)) }
-
-func nameFixes(issue churn.Item, repo string, end time.Time) namedFixes {
-	first := func(refs []churn.Ref) []churn.Ref { return refs[:min(len(refs), maxNamed)] }
-	named := namedFixes{inTask: first(refsIn(fixTasks(decode.Text(issue.Body)), repo))}
-	for _, comment := range closingComments(issue, end) {
-		// "Fixed by #602; the docs are in #610" names one fix.
-		var claimed strings.Builder
-		for _, r := range text.References(comment.body) {
-			if follows(fixWords().fixedBy, comment.body, r.Start) {
-				claimed.WriteString(comment.body[r.Start:r.End] + " ")
-			}
-		}
-		named.atClosing = append(named.atClosing, first(refsIn(claimed.String(), repo)))
-		if comment.distance <= day {
-			named.atClosing = append(named.atClosing, first(refsIn(comment.body, repo)))
-		}
-	}
-	return named
-}
-
-func follows(words *regexp.Regexp, s string, offset int) bool {
-	const lookBack = 40
-	return words.MatchString(s[max(0, offset-lookBack):offset])
-}
-
-// fixTasks returns the text of the Fix tasks in a body, with what is nested under them.
-func fixTasks(body string) string {
-	var tasks strings.Builder
-	depth := -1 // the indentation of the task being read
-	lines := strings.Split(body, "\n")
-	quoted := fencedLines(body, len(lines))
-	for i, line := range lines {
-		bullet := patterns().item.FindString(line)
-		lineDepth := len(line) - len(strings.TrimLeft(line, " \t"))
-		switch {
-		case quoted[i] || strings.TrimSpace(line) == "":
-			continue
-		case depth >= 0 && lineDepth > depth:
-		case bullet != "" && isFixTask(bullet, line[len(bullet):]):
-			depth = lineDepth
-		default:
-			depth = -1
-			continue
-		}
-		tasks.WriteString(line + "\n")
-	}
-	return tasks.String()
-}
-
-// isFixTask tells the task from a list's "fix: drop the cache (#430)".
-func isFixTask(bullet, rest string) bool {
-	return fixWords().task.MatchString(rest) && (strings.Contains(bullet, "[") || strings.ContainsAny(rest[:1], "*_"))
-}
-
-// A closingComment is the last one before a closing, or the first after it. More
-// than a day from the closing, only what it calls the fix is taken for one.
-type closingComment struct {
-	body     string
-	distance time.Duration
-}
-
-// closingComments returns those of the latest closing first, and then the nearer one.
-func closingComments(issue churn.Item, end time.Time) (found []closingComment) {
-	var closings, comments []churn.Event
-	for _, e := range issue.Events {
-		switch {
-		case e.At.After(end):
-		case e.Type == churn.Closed:
-			closings = append(closings, e)
-		case e.Type == churn.Commented:
-			comments = append(comments, e)
-		}
-	}
-	byTime := func(a, b churn.Event) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Body, b.Body)) }
-	slices.SortFunc(closings, byTime)
-	slices.SortFunc(comments, byTime)
-	const closingsRead = 5
-	for _, closing := range slices.Backward(closings[max(0, len(closings)-closingsRead):]) {
-		next, _ := slices.BinarySearchFunc(comments, closing, byTime)
-		near := slices.Clone(comments[max(0, next-1):min(len(comments), next+1)])
-		slices.SortStableFunc(near, func(a, b churn.Event) int {
-			return cmp.Compare(a.At.Sub(closing.At).Abs(), b.At.Sub(closing.At).Abs())
-		})
-		for _, comment := range near {
-			found = append(found, closingComment{comment.Body, comment.At.Sub(closing.At).Abs()})
-		}
-	}
-	return found
-}
-
-// A fix is a merged pull request.
+// A fix is a change that has landed: a pull request, a merge or a lone commit.
 type fix struct {
 	id     churn.Ref
-	merged time.Time
+	landed time.Time
 	unit   *history.Unit
 }
 
-// fixes returns the merged pull requests among those that u names, in the order
-// in which they are taken as its fix.
-func (u *umbrella) fixes(named namedFixes, index *history.Index) []fix {
-	opened, _ := u.Issue.First(churn.Opened)
-	symptom := map[*history.Unit]bool{}
-	for _, ref := range slices.Concat(u.Signature.Issues, u.Signature.Commits) {
-		symptom[index.UnitOf(ref)] = true
-	}
-	resolve := func(refs []churn.Ref) (found []fix) {
-		for _, ref := range refs {
-			f, ok := mergedPull(index, ref)
-			// A task may cite the patches that did not hold, and the commit that began it all.
-			if ok && (f.merged.After(opened) || !symptom[f.unit] && ref.SHA == "") {
-				found = append(found, f)
-			}
-		}
-		slices.SortFunc(found, func(a, b fix) int { return cmp.Or(b.merged.Compare(a.merged), b.id.Compare(a.id)) })
-		return found
-	}
-	inTask := resolve(named.inTask)
-	var atClosing []fix
-	for _, refs := range named.atClosing {
-		if atClosing = resolve(refs); len(atClosing) > 0 {
-			break
-		}
-	}
-	// After a reopening, the closing comment knows of a second attempt.
-	if len(inTask) > 0 && len(atClosing) > 0 && slices.ContainsFunc(u.Issue.Events, func(e churn.Event) bool {
-		return e.Type == churn.Reopened && e.At.After(inTask[0].merged) && e.At.Before(atClosing[0].merged)
-	}) {
-		inTask = nil
-	}
-	// Of a fix in several parts the last one decides: if it is reverted, the fix is.
-	return slices.Concat(inTask[:min(1, len(inTask))], atClosing[:min(1, len(atClosing))])
+// changes is a history, ready to be searched for fixes and what became of them.
+type changes struct {
+	*history.Index
+	reverts []*history.Entry
 }
 
-// mergedPull resolves a pull request, or one of its commits.
-func mergedPull(index *history.Index, ref churn.Ref) (fix, bool) {
-	unit := index.UnitOf(ref)
-	if unit == nil || unit.Head.Kind != churn.Pull && unit.PR == 0 {
-		return fix{}, false
+func newChanges(index *history.Index) changes {
+	entries := index.Entries()
+	history.Parallel(len(entries), func(i int) { entries[i].Change() })
+	return changes{index, slices.DeleteFunc(slices.Clone(entries), func(e *history.Entry) bool { return e.Change() != text.Revert })}
+}
+
+// landing returns the change that ref is or belongs to, if it has landed.
+func (x changes) landing(ref churn.Ref) (f fix, landed bool) {
+	if f.unit = x.UnitOf(ref); f.unit == nil {
+		return f, false
 	}
-	f := fix{id: churn.Ref{Number: unit.PR}, unit: unit}
-	if unit.Head.Kind == churn.Pull {
-		f.id = unit.Head.ID
+	f.id = f.unit.Head.ID
+	if pull := (churn.Ref{Number: f.unit.PR}); x.UnitOf(pull) == f.unit {
+		f.id = pull
 	}
-	var landed bool
-	f.merged, landed = unit.Head.Landed(index.Window().End)
+	f.landed, landed = f.unit.Head.Landed(x.Window().End)
 	return f, landed
 }
 
-// landedReverts returns the reverts that had landed by the window's end.
-func landedReverts(index *history.Index) (reverts []*history.Entry) {
-	for _, e := range index.Entries() {
-		if _, landed := e.Landed(index.Window().End); landed && e.Change() == text.Revert {
-			reverts = append(reverts, e)
+// findFix sets the class's fix: of those that it names, the first that still stands.
+func (c *class) findFix(x changes) {
+	c.fix, c.first, c.noFix = fix{}, time.Time{}, "no fix has landed"
+	if c.closed {
+		c.noFix = "it is closed, but names no change that has landed: name the pull request or commit in the Fix task"
+	}
+	var candidates []fix
+	for _, refs := range slices.Concat([][]churn.Ref{c.named.inTask}, c.named.atClosing, [][]churn.Ref{c.closers(x)}) {
+		if f, ok := c.lastOf(refs, x); ok {
+			candidates = append(candidates, f)
 		}
 	}
-	return reverts
+	var voided time.Time
+	for i, f := range candidates {
+		if f.landed.Before(voided) || slices.ContainsFunc(candidates[i+1:], func(next fix) bool { return c.reopenedBetween(f, next) }) {
+			continue
+		}
+		c.first = earliest(cmp.Or(c.first, f.landed), f.landed)
+		var revert *history.Entry
+		if c.fix, revert = x.standing(f); revert == nil {
+			return
+		}
+		voided, c.noFix = f.landed, "the fix "+f.id.Short()+" was reverted by "+revert.ID.Short()+": land it again, or name the next fix in the Fix task"
+	}
 }
 
-// revertedBy reports whether revert undoes f, and does not merely mention it.
-func (f fix) revertedBy(revert *history.Entry, index *history.Index) bool {
-	if at, _ := revert.Landed(index.Window().End); !at.After(f.merged) || revert.Unit == index.UnitOf(f.id) {
+// reopenedBetween reports whether next is a second attempt.
+func (c *class) reopenedBetween(f, next fix) bool {
+	return slices.ContainsFunc(c.Issue.Events, func(e churn.Event) bool {
+		return e.Type == churn.Reopened && e.At.After(f.landed) && e.At.Before(next.landed)
+	})
+}
+
+// closers returns the changes that say they close the umbrella.
+func (c *class) closers(x changes) (refs []churn.Ref) {
+	for _, e := range x.Citing(c.Issue.Ref()) {
+		closes := slices.ContainsFunc(e.Cites, func(cite history.Citation) bool { return cite.Closes && cite.Ref == c.Issue.Ref() })
+		if closes && e.Change() != text.Revert && e.Original == nil {
+			refs = append(refs, e.ID)
+		}
+	}
+	return refs
+}
+
+// lastOf returns the last of refs to land. A task may also cite the patches that
+// did not hold and the change that began it all, so of what landed before the
+// filing it takes only what followed the patches.
+func (c *class) lastOf(refs []churn.Ref, x changes) (last fix, found bool) {
+	var began, patched time.Time
+	for _, ref := range c.Listed() {
+		if patch, ok := x.landing(ref); ok && (c.filed.IsZero() || !patch.landed.After(c.filed)) {
+			patched = latest(patched, patch.landed)
+		} else if patch.unit != nil {
+			began = earliest(cmp.Or(began, patch.unit.Head.At), patch.unit.Head.At)
+		}
+	}
+	for _, ref := range refs {
+		f, ok := x.landing(ref)
+		follows := f.landed.After(latest(began, patched)) || !c.filed.IsZero() && f.landed.After(c.filed)
+		if ok && follows && cmp.Or(f.landed.Compare(last.landed), f.id.Compare(last.id)) > 0 {
+			last, found = f, true
+		}
+	}
+	return last, found
+}
+
+// standing follows f through its reverts and re-lands. It returns the landing that
+// stands, or else the last revert.
+func (x changes) standing(f fix) (fix, *history.Entry) {
+	for {
+		i := slices.IndexFunc(x.reverts, func(e *history.Entry) bool { return x.undoes(e, f) })
+		if i < 0 {
+			return f, nil
+		}
+		revert, _ := x.landing(x.reverts[i].ID)
+		again := slices.IndexFunc(x.Entries(), func(e *history.Entry) bool { return x.relands(e, f, revert) })
+		if again < 0 {
+			return fix{}, x.reverts[i]
+		}
+		f, _ = x.landing(x.Entries()[again].ID)
+	}
+}
+
+func (x changes) landedAfter(e *history.Entry, f fix) bool {
+	at, landed := e.Unit.Head.Landed(x.Window().End)
+	return landed && at.After(f.landed) && e.Unit != f.unit
+}
+
+// undoes reports whether e says that it takes f back, and does not merely mention it.
+func (x changes) undoes(e *history.Entry, f fix) bool {
+	if !x.landedAfter(e, f) {
 		return false
 	}
 	saysWhat, titled := false, false
-	for _, c := range revert.Cites {
-		unit := index.UnitOf(c.Ref)
-		ours := c.Ref == f.id || unit != nil && unit == index.UnitOf(f.id)
-		explicit := c.End <= len(revert.Title)+1+len(revert.Body) && follows(fixWords().reverts, revert.Text, c.Start)
-		if explicit && ours {
+	for _, c := range e.Cites {
+		unit := x.UnitOf(c.Ref)
+		explicit := c.End <= len(e.Title)+1+len(e.Body) && follows(fixWords().reverts, e.Text, c.Start)
+		if explicit && unit == f.unit {
 			return true
 		}
 		saysWhat = saysWhat || explicit && unit != nil
-		titled = titled || ours && c.End <= len(revert.Title)
+		titled = titled || unit == f.unit && c.End <= len(e.Title)
 	}
-	return !saysWhat && (titled || strings.Contains(revert.Subject, `"`+f.unit.Head.Subject+`"`))
+	return !saysWhat && (titled && e.Change() == text.Revert || strings.Contains(e.Subject, `"`+f.unit.Head.Subject+`"`))
 }
 
-// noFixHint tells what would give a cutoff to an umbrella that has none.
-func noFixHint(u *umbrella, index *history.Index) string {
-	const advice = "name the pull request in the Fix task"
-	for _, e := range index.Citing(u.Issue.Ref()) {
-		closes := slices.ContainsFunc(e.Cites, func(c history.Citation) bool { return c.Closes && c.Ref == u.Issue.Ref() })
-		if f, merged := mergedPull(index, e.ID); closes && merged {
-			return fmt.Sprintf("PR %s says that it closes the umbrella, which sets no cutoff: %s", f.id, advice)
-		}
+// relands reports whether e brings f back: it undoes the revert, has f's title, or
+// says that it re-lands one of the two.
+func (x changes) relands(e *history.Entry, f, revert fix) bool {
+	if !x.landedAfter(e, revert) {
+		return false
 	}
-	if u.Closed {
-		return "it is closed, but neither its Fix task nor its closing comment names a merged pull request: " + advice
+	title := text.ParseSubject(f.unit.Head.Subject).Rest
+	if fixWords().relands.MatchString(e.Subject) {
+		cites := slices.ContainsFunc(e.Cites, func(c history.Citation) bool { return x.UnitOf(c.Ref) == f.unit || x.UnitOf(c.Ref) == revert.unit })
+		return cites || title != "" && strings.Contains(e.Subject, title)
 	}
-	return ""
+	return x.undoes(e, revert) || e.Change() != text.Revert && title != "" && text.ParseSubject(e.Subject).Rest == title
 }

@@ -13,7 +13,7 @@ import (
 
 func ExampleRescore() {
 	day := func(n int) time.Time { return time.Date(2026, 9, n, 0, 0, 0, 0, time.UTC) }
-	sig := signature.Signature{Cluster: "stale-price", Paths: []string{"cache/"}, Errors: []string{"price is stale"}}
+	sig := signature.Signature{Cluster: "stale-price", Paths: []string{"cache/"}, Issues: []churn.Ref{{Number: 421}, {Number: 425}}}
 	// Any churn.Source will do: GitHub, a saved file, or your own.
 	source := &churn.Activity{Items: []churn.Item{
 		{
@@ -21,6 +21,8 @@ func ExampleRescore() {
 			Body:   "- [x] **Fix:** drop the cache on reload, #602\n\n" + sig.String(),
 			Events: []churn.Event{{Type: churn.Opened, At: day(13)}},
 		},
+		{Kind: churn.Issue, Number: 421, Events: []churn.Event{{Type: churn.Opened, At: day(11)}, {Type: churn.Closed, At: day(12)}}},
+		{Kind: churn.Issue, Number: 425, Events: []churn.Event{{Type: churn.Opened, At: day(12)}, {Type: churn.Closed, At: day(13)}}},
 		{Kind: churn.Pull, Number: 602, Events: []churn.Event{{Type: churn.Merged, At: day(15)}}},
 	}}
 
@@ -32,7 +34,7 @@ func ExampleRescore() {
 		}
 		row := report.Umbrellas[0].Row
 		fmt.Println(row.ID, row.State, row.QuietOn)
-		opts.Earlier = []ledger.Row{row} // Report.Save and Load do this through a file
+		opts.Earlier = []ledger.Row{row} // Update does this through a file
 	}
 	// Output:
 	// #591 holding [2026-09-22]

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +14,28 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/filelock"
 )
+
+// Update is [Load], [Rescore] and [Report.Save] as one step, so that runs on one
+// machine take turns and none loses another's rows. The file's rows replace
+// [Options.Earlier]. If there is a report, the error is that of saving it, or else [Report.Err].
+func Update(ctx context.Context, path string, source churn.Source, window churn.Window, opts *Options) (*Report, error) {
+	unlock, err := filelock.Lock(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	own := *cmp.Or(opts, &Options{})
+	if own.Earlier, err = Load(path); err != nil {
+		return nil, err
+	}
+	report, err := Rescore(ctx, source, window, &own)
+	if err != nil {
+		return nil, err
+	}
+	return report, cmp.Or(report.save(path), report.Err())
+}
 
 // Load is [Parse] for a file. One that does not exist yet has no rows.
 func Load(path string) ([]Row, error) {
@@ -45,14 +68,27 @@ func readFile(path string) (string, error) {
 // Save writes the report's rows into the Markdown file at path, which it creates
 // if need be and replaces atomically. Each row takes the place of the umbrella's
 // earlier one, unless that is of a later date. All else is kept as it was: other
-// text, other rows, the encoding and the line endings.
+// text, other rows, those that were not observed, the encoding and the line endings.
 func (r *Report) Save(path string) error {
+	unlock, err := filelock.Lock(context.Background(), path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return r.save(path)
+}
+
+func (r *Report) save(path string) error {
+	observed := slices.DeleteFunc(slices.Clone(r.Umbrellas), func(o Observation) bool { return o.Unread })
+	if len(observed) == 0 && r.Err() != nil {
+		return nil
+	}
 	document, err := readFile(path)
 	if err != nil {
 		return err
 	}
 	document, encode := decode.Editable(document)
-	if document, err = update(document, r.Repo, r.Umbrellas); err != nil {
+	if document, err = update(document, r.Repo, observed); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return atomicfile.WriteBytes(path, 0o666, []byte(encode(document)))
@@ -70,17 +106,18 @@ func update(document, repo string, rows []Observation) (string, error) {
 	lines, lineBreak := splitLines(body)
 	render := func(s string) string { return strings.ReplaceAll(s, "\n", lineBreak) }
 
-	places := map[churn.Ref][]placedRow{}
+	places := map[string][]placedRow{}
 	for _, placed := range before.rows {
-		places[placed.ID.In(repo)] = append(places[placed.ID.In(repo)], placed)
+		placed.ID = placed.ID.In(repo)
+		places[placed.Name()] = append(places[placed.Name()], placed)
 	}
 	var added strings.Builder
 	for _, row := range rows {
-		earlier := places[row.ID.In(repo)]
+		earlier := slices.DeleteFunc(places[row.Name()], func(p placedRow) bool { return !p.isOf(row.Repo) })
 		switch {
 		case len(earlier) == 0:
 			added.WriteString(render(row.String()))
-		case !slices.ContainsFunc(earlier, func(p placedRow) bool { return date(p.Window.End) > date(row.Window.End) }):
+		case !slices.ContainsFunc(earlier, func(p placedRow) bool { return p.isLaterThan(row.Window) }):
 			for _, placed := range earlier {
 				for _, i := range placed.lines {
 					lines[i] = ""
@@ -118,8 +155,8 @@ func checkReadable(document, repo string, rows []Observation) error {
 	}
 	found := latestRows(stored, repo)
 	for _, row := range rows {
-		if _, ok := found[row.ID.In(repo)]; !ok {
-			return fmt.Errorf("the row of %s would not be read back: close the code block or HTML that is left open", row.ID)
+		if _, ok := found[row.Name()]; !ok {
+			return fmt.Errorf("the row of %s would not be read back: close the code block or HTML that is left open", row.Name())
 		}
 	}
 	return nil
@@ -157,14 +194,14 @@ func endWith(s, lineBreak string, count int) string {
 	return s + strings.Repeat(lineBreak, max(0, count-present))
 }
 
-// latestRows returns the latest row of each umbrella.
-func latestRows(rows []Row, repo string) map[churn.Ref]Row {
-	latest := map[churn.Ref]Row{}
+// latestRows returns the latest row of each of a repository's umbrellas, by name.
+func latestRows(rows []Row, repo string) map[string]Row {
+	byName := map[string]Row{}
 	for _, row := range rows {
 		row.ID, row.Fix = row.ID.In(repo), row.Fix.In(repo)
-		if other, seen := latest[row.ID]; !seen || !row.Window.End.Before(other.Window.End) {
-			latest[row.ID] = row
+		if other, seen := byName[row.Name()]; row.isOf(repo) && (!seen || !row.Window.End.Before(other.Window.End)) {
+			byName[row.Name()] = row
 		}
 	}
-	return latest
+	return byName
 }

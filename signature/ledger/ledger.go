@@ -1,31 +1,30 @@
 // Package ledger tells whether the fix for a class of bugs has held.
 //
-// [Rescore] finds a repository's umbrella issues, scores each one's signature
-// over what happened after its fix merged, and carries a streak of quiet
-// observations from one run to the next. The streak lives in rows of Markdown:
+// [Rescore] finds a repository's umbrellas, issues or files, and weighs what
+// happened after each one's fix landed. What it must remember from one run to the
+// next lives in rows of Markdown, which [Update] reads and writes:
 //
-//	earlier, err := ledger.Load("LEDGER.md")
-//	report, err := ledger.Rescore(ctx, source, churn.LastDays(now, ledger.DefaultDays), &ledger.Options{Earlier: earlier})
-//	err = report.Save("LEDGER.md")
+//	report, err := ledger.Update(ctx, "LEDGER.md", source, churn.LastDays(now, ledger.DefaultDays), nil)
 //
 // Radar is a separate tool that clusters a repository on a schedule, and keeps
 // such rows in its reports and in an open issue labelled "radar". The rows here
 // have the same form, so each can carry on the other's streak. Radar is not needed.
 //
-// The package never edits an issue. The form of a row and the JSON keys stay;
+// The package never edits an umbrella. The form of a row and the JSON keys stay;
 // other wording may change.
 package ledger
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"io/fs"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
-	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -37,8 +36,26 @@ type Options struct {
 	// Earlier are the rows of the last run. If there are none, those in the open
 	// issue labelled "radar" are taken.
 	Earlier []Row
-	// Only limits the result to these umbrellas.
-	Only []churn.Ref
+	// Folder holds the umbrellas that are Markdown files.
+	Folder fs.FS
+	// Code is the repository at the window's end, in which sites are counted.
+	Code sites.Tree
+	// Only and OnlyFiles limit the result to these umbrellas.
+	Only      []churn.Ref
+	OnlyFiles []string
+	// Judgements are added to those that the rows remember.
+	Judgements []Judgement
+}
+
+// A Judgement is a person's word on whether an item is a recurrence.
+type Judgement struct {
+	_    [0]func()
+	Item churn.Ref
+	// Confirmed makes it a firm recurrence. Otherwise it is dismissed.
+	Confirmed bool
+	// Umbrella is "#12" or a file's name. Without it the judgement is for every
+	// umbrella that has the item as a suspect or a recurrence.
+	Umbrella string
 }
 
 // A Report is the result of [Rescore].
@@ -49,12 +66,29 @@ type Report struct {
 	// InForm those of them that are umbrellas.
 	TitleHits int           `json:"title_hits"`
 	InForm    int           `json:"in_form"`
-	Umbrellas []Observation `json:"umbrellas"` // by number
+	Umbrellas []Observation `json:"umbrellas"` // issues by number, then files by name
 	Gaps      []churn.Gap   `json:"gaps"`
 	Warnings  []string      `json:"warnings"`
+
+	incomplete bool // the search for umbrellas had gaps
 }
 
-// An Observation is an umbrella's new row, with the evidence for it.
+// Err says what the run could not observe, or is nil. Those rows are as they were.
+func (r *Report) Err() error {
+	var errs []error
+	for _, o := range r.Umbrellas {
+		if o.Unread {
+			errs = append(errs, fmt.Errorf("%s was not observed, and its row stays as it was: %s", o.Name(), o.Error))
+		}
+	}
+	if len(errs) == 0 && r.incomplete {
+		return fmt.Errorf("the list of umbrellas is incomplete: %s", r.Gaps[0])
+	}
+	return errors.Join(errs...)
+}
+
+// An Observation is an umbrella's new row, with the evidence for it. In JSON its
+// "id" is its [Row.Name].
 type Observation struct {
 	Row
 	Title  string `json:"title"`
@@ -62,177 +96,89 @@ type Observation struct {
 	Closed bool   `json:"closed"`
 	// Error says why the umbrella was not scored. Its Signals are then not
 	// measured, and in JSON their score is null too.
-	Error   string             `json:"error,omitempty"`
+	Error string `json:"error,omitempty"`
+	// Unread says that the run could not observe it, so Row is the earlier one.
+	Unread  bool               `json:"unread"`
 	Signals churn.Signals      `json:"signals"`
 	Members []signature.Member `json:"members"`
 
-	// Suspects look like the class, but the signature does not know them. They,
-	// and the fields below, never change the score or the state.
-	Suspects     []cluster.Suspect `json:"suspects"`
-	StaleReports []StaleReport     `json:"stale_reports"`
-	// DaysObserved are the window's whole days after the cutoff, if there is one.
+	// Reason says why it has its state.
+	Reason string `json:"reason"`
+	// SolvedOn is the date on which a holding umbrella is solved if nothing recurs.
+	// It is empty while something else is lacking, such as a fix.
+	SolvedOn string `json:"solved_on,omitempty"`
+	// ScoreWithRecurrences counts the firm suspects as members, from the cutoff to
+	// the window's end.
+	ScoreWithRecurrences churn.Count `json:"score_with_recurrences"`
+	// Sites counts the places that still lack the edit that the class's fixes share.
+	// It is not measured without [Options.Code], or if they share none.
+	Sites churn.Count `json:"sites"`
+	// Before is the class in the year up to the cutoff, and Recurrences its firm
+	// returns since, both oldest first.
+	Before      []Occurrence `json:"before"`
+	Recurrences []Occurrence `json:"recurrences"`
+	// Suspects look like the class, but the signature does not know them. Those
+	// that a person dismissed are left out, and those confirmed are firm.
+	Suspects []cluster.Suspect `json:"suspects"`
+	// Amended is a signature that also knows the firm suspects, if there are any.
+	Amended      *signature.Signature `json:"amended_signature,omitempty"`
+	StaleReports []StaleReport        `json:"stale_reports"`
+
+	// DaysObserved are the whole days since the cutoff, and DaysSilent those since
+	// the cutoff or the last recurrence.
 	DaysObserved churn.Count `json:"days_observed"`
-	// Chance is how likely the present silence would be had the fix changed
-	// nothing: (span ÷ (span + quiet))^(n−1), for n members that came over a span
-	// before the cutoff. It is nil with no cutoff, fewer than two such members,
-	// or a score that is a lower bound.
+	DaysSilent   churn.Count `json:"days_silent"`
+	// Chance is how likely that silence would be had the fix changed nothing:
+	// (span ÷ (span + quiet))^(n−1), for the n items in Before and Recurrences. It is
+	// nil with no cutoff, or if they give no rate.
 	Chance   *float64 `json:"chance"`
 	Warnings []string `json:"warnings"`
 }
 
-// Rescore observes every umbrella over a window, as of the window's end.
+// An Occurrence is one time that a class of bugs showed itself.
+type Occurrence struct {
+	_     [0]func()
+	ID    churn.Ref `json:"id"`
+	Title string    `json:"title"`
+	URL   string    `json:"url,omitempty"`
+	At    time.Time `json:"at"` // when it landed, or was opened or reopened
+	Why   string    `json:"why"`
+}
+
+// Rescore observes every umbrella over a window, as of the window's end, which
+// must not be after today.
 //
-//  1. The cutoff is the merge time of the pull request that the umbrella's Fix
-//     task names or its closing comment cites. One that only mentions the
-//     umbrella sets none, and a revert voids it.
+//  1. The cutoff is when the fix landed: the change that the Fix task names or the
+//     closing comment cites, or else one that says it closes the umbrella. A revert
+//     voids it, and a re-land sets it again.
 //  2. The score is that of [signature.Rescore], always with the default weights.
 //  3. An observation is quiet if there is a cutoff, the score is below 5, the
-//     signature is not rebuilt, and all input could be read.
+//     signature is not rebuilt, and every count was measured. For a file, what git
+//     measures is enough.
 //  4. The streak restarts on one that is not, and when the cutoff or the
 //     signature changes. A second run on one UTC date does not lengthen it.
-//  5. The state is [Survived] for a closed umbrella that scores 5 or more,
-//     [Solved] for a streak of two, and otherwise [Holding].
+//  5. The state is [Solved] for a streak of two and a silence that is evidence: of
+//     180 days, or of 14 days with a chance of at most 10%. Otherwise it is
+//     [Survived] for a closed umbrella that scores 5 or more, with or without its
+//     recurrences, and [Holding] for any other.
 //
-// An umbrella is an issue whose title begins "Umbrella:", in any letter case.
-// One that has an earlier row is fetched by number if the search leaves it out.
-// A signature that does not parse costs only its own row.
+// An umbrella is an issue whose title begins "Umbrella:", in any letter case, or a
+// file in [Options.Folder]. One whose history could not be read keeps its earlier
+// row, and [Report.Err] says so.
 func Rescore(ctx context.Context, source churn.Source, window churn.Window, opts *Options) (*Report, error) {
 	if err := window.Validate(); err != nil {
 		return nil, err
 	}
-	window = churn.Window{Start: window.Start.UTC(), End: window.End.UTC()}
-	listing, err := listUmbrellas(ctx, source, window.End, opts)
-	if err != nil {
-		return nil, err
+	if isFuture(window.End) {
+		return nil, fmt.Errorf("the window ends on %s, which is after today (%s in UTC)", date(window.End), date(time.Now()))
 	}
-	r := &run{source: source, window: window, listing: listing, gaps: listing.gaps}
-	report := &Report{
-		Repo: listing.repo, Window: window, TitleHits: listing.titleHits, InForm: listing.inForm,
-		Umbrellas: []Observation{}, Warnings: append([]string{}, listing.warnings...),
-	}
-	if len(listing.umbrellas) > 0 {
-		if err := r.read(ctx); err != nil {
+	r := &run{source: source, opts: *cmp.Or(opts, &Options{}), window: churn.Window{Start: window.Start.UTC(), End: window.End.UTC()}}
+	for _, step := range []func(context.Context) error{r.list, r.read, r.observeAll, r.countSites} {
+		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	for _, c := range r.classes {
-		o, err := r.observe(ctx, c)
-		if err != nil {
-			return nil, err
-		}
-		report.Umbrellas = append(report.Umbrellas, o)
-	}
-	report.Gaps = append([]churn.Gap{}, r.gaps...)
-	return report, nil
+	return &r.report, nil
 }
 
-// A run is the state of one call of Rescore.
-type run struct {
-	memory  *cluster.Memory
-	source  churn.Source
-	window  churn.Window
-	listing *listing
-	classes []*class
-	gaps    []churn.Gap
-
-	index *history.Index // of the window and the items that umbrellas name
-	// older is index with the history before the window in which a revert may lie.
-	older           *history.Index
-	reverts         []*history.Entry // of older
-	olderIncomplete bool
-}
-
-// A class is an umbrella with what is known of its fix.
-type class struct {
-	*umbrella
-	earlier Row
-	named   namedFixes
-	fixes   []fix
-}
-
-// read gets the history for all umbrellas at once.
-func (r *run) read(ctx context.Context) error {
-	q := churn.Query{Window: r.window}
-	var candidates []func(churn.Item) bool
-	for i := range r.listing.umbrellas {
-		u := &r.listing.umbrellas[i]
-		c := &class{umbrella: u, earlier: r.listing.earlier[u.Issue.Ref()], named: nameFixes(u.Issue, r.listing.repo, r.window.End)}
-		if u.unlisted && !c.earlier.Fix.IsZero() {
-			c.named.atClosing = append(c.named.atClosing, []churn.Ref{c.earlier.Fix})
-		}
-		own := u.Signature.Query(signature.Scope{Window: r.window, Umbrella: u.Issue.Ref()})
-		q.Refs, candidates = append(append(q.Refs, own.Refs...), c.named.all()...), append(candidates, own.Candidate)
-		r.classes = append(r.classes, c)
-	}
-	slices.SortFunc(q.Refs, churn.Ref.Compare)
-	q.Refs = slices.Compact(q.Refs)
-	q.Candidate = func(item churn.Item) bool {
-		return slices.ContainsFunc(candidates, func(wants func(churn.Item) bool) bool { return wants == nil || wants(item) })
-	}
-	q = cluster.WithHistory(q)
-	activity, err := read(ctx, r.source, q)
-	if err != nil {
-		return fmt.Errorf("read the window: %w", err)
-	}
-	r.gaps = addGaps(r.gaps, activity.Gaps)
-	if r.index, err = history.New(activity, r.window); err != nil {
-		return err
-	}
-	if r.memory, err = cluster.Remember(ctx, activity, q); err != nil {
-		return err
-	}
-	for _, c := range r.classes {
-		c.fixes = c.umbrella.fixes(c.named, r.index)
-	}
-	return r.readOlder(ctx)
-}
-
-// readOlder gets the history between each fix and the window that no earlier run saw.
-func (r *run) readOlder(ctx context.Context) (err error) {
-	var spans []churn.Window
-	for _, c := range r.classes {
-		for _, f := range c.fixes {
-			span := churn.Window{Start: f.merged, End: slices.MinFunc([]time.Time{r.window.Start, f.merged.Add(revertDays * day)}, time.Time.Compare)}
-			if c.earlier.Fix == f.id && c.earlier.Memo.checked.After(span.Start) {
-				span.Start = c.earlier.Memo.checked
-			}
-			if span.Start.Before(span.End) && !c.knownReverted(f, r.window.End) {
-				spans = append(spans, span)
-			}
-		}
-	}
-	r.older = r.index
-	activity := r.index.Activity()
-	for _, span := range joinSpans(spans) {
-		more, err := read(ctx, r.source, churn.Query{Window: span, Candidate: noFiles})
-		if err != nil {
-			return fmt.Errorf("look for reverts before the window: %w", err)
-		}
-		r.gaps, r.olderIncomplete = addGaps(r.gaps, more.Gaps), r.olderIncomplete || len(more.Gaps) > 0
-		activity = activity.With(more)
-	}
-	if len(spans) > 0 {
-		if r.older, err = history.New(activity, r.window); err != nil {
-			return err
-		}
-	}
-	r.reverts = landedReverts(r.older)
-	return nil
-}
-
-func (c *class) knownReverted(f fix, end time.Time) bool {
-	return c.earlier.Memo.reverted == f.id && date(c.earlier.Window.End) <= date(end)
-}
-
-func joinSpans(spans []churn.Window) (joined []churn.Window) {
-	slices.SortFunc(spans, func(a, b churn.Window) int { return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End)) })
-	for _, span := range spans {
-		switch last := len(joined) - 1; {
-		case last < 0 || span.Start.After(joined[last].End):
-			joined = append(joined, span)
-		case span.End.After(joined[last].End):
-			joined[last].End = span.End
-		}
-	}
-	return joined
-}
+func isFuture(t time.Time) bool { return date(t) > date(time.Now()) }

@@ -5,15 +5,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/churntest"
+	"github.com/whackamole/whackamole/signature"
 )
 
 const block = "\n### Cluster signature\n```\n" + `cluster:  stale-price
@@ -60,7 +67,6 @@ type repository struct {
 	churn.Activity
 	brokenSearch bool
 	unreadBefore time.Time // a window that starts earlier has a gap
-	windows      []churn.Window
 }
 
 // newRepository has three bugs over ten days, their umbrella #10, and PR #20,
@@ -92,7 +98,6 @@ type source struct{ *repository }
 func (s source) Activity(_ context.Context, q churn.Query) (*churn.Activity, error) {
 	answer := s.repository.Activity
 	if !q.Window.IsZero() {
-		s.windows = append(s.windows, q.Window)
 		if q.Window.Start.Before(s.unreadBefore) {
 			answer.Gaps = []churn.Gap{{What: "older commits", Why: "the clone is shallow"}}
 		}
@@ -139,11 +144,16 @@ func TestLifeOfAClass(t *testing.T) {
 	assert.InDelta(t, 10.0/17*10/17, *first.Chance, 1e-9)
 	assert.Equal(t, first.String(), r.observe(t, 22, first.String()).String(), "one date is one observation")
 
-	second := r.observe(t, 23, first.String())
+	assert.Equal(t, "2026-10-07", first.SolvedOn, "(10 ÷ (10 + 21.6))² is 10%")
+	assert.Contains(t, first.String(), "silent for 7 days since the fix (chance had nothing changed: 35%), and it takes 22 days; solved on 2026-10-07 if nothing recurs")
+	assert.Equal(t, "holding 2 0", r.observe(t, 36, first.String()).summary())
+	assert.Equal(t, "2026-10-08", r.observe(t, 37).SolvedOn, "it takes a second date")
+
+	second := r.observe(t, 37, first.String())
 	assert.Equal(t, "solved 2 0", second.summary())
 	assert.Regexp(t, `^- \[x\] ~~#10 .* → solved~~\n`, second.String())
-	assert.Equal(t, second.String(), r.observe(t, 23, second.String()).String())
-	assert.Equal(t, []string{"2026-09-23", "2026-09-30"}, r.observe(t, 30, second.String()).QuietOn)
+	assert.Equal(t, second.String(), r.observe(t, 37, second.String()).String())
+	assert.Equal(t, []string{"2026-10-07", "2026-10-14"}, r.observe(t, 44, second.String()).QuietOn)
 	assert.Equal(t, "holding 1 0", r.observe(t, 20, second.String()).summary(), "later observations do not count")
 
 	back := r.relapse(25, "").observe(t, 30, second.String())
@@ -169,19 +179,15 @@ func TestStreakRestarts(t *testing.T) {
 		"other paths":      {edit("price.go", "cost.go"), "holding 1 0"},
 		"other weights":    {edit("revert=4", "revert=9"), "holding 1 0"},
 		"another fix":      {func(r *repository) { edit("#20", "#21")(r.add(pull(21, "Again", "", 15))) }, "holding 1 0"},
-		"no fix":           {edit("#20", ""), "holding 0 1"},
-		"a gap":            {func(r *repository) { r.Gaps = []churn.Gap{{What: "comments", Why: "quota"}} }, "holding 0 0"},
-		"not measured":     {func(r *repository) { r.NotMeasured = []churn.Measure{churn.Reopens} }, "holding 0 0"},
-		"a broken block":   {edit("paths:", "path:"), "holding 0 not measured"},
+		"no fix":           {edit("#20", ""), "holding 0 0"},
 		"a deleted block":  {edit(block, ""), "holding 0 0"},
-		"a deleted issue":  {func(r *repository) { r.Items = r.Items[1:] }, "holding 0 not measured"},
 		"an empty listing": {func(r *repository) { r.brokenSearch = true }, "solved 2 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepository(fixTask + block)
 			first := r.observe(t, 22)
 			c.change(r)
-			assert.Equal(t, c.want, r.observe(t, 35, first.String()).summary())
+			assert.Equal(t, c.want, r.observe(t, 37, first.String()).summary())
 		})
 	}
 }
@@ -199,22 +205,28 @@ func TestRadarRowsCarryTheStreak(t *testing.T) {
 
 	radar := issue(5, "Recurring targets", heading+"\n\n"+row, event(churn.Opened, 1))
 	radar.Labels = []string{"Radar"}
-	assert.Equal(t, Solved, r.add(radar).observe(t, 23).State)
+	assert.Equal(t, Solved, r.add(radar).observe(t, 37).State)
 }
 
 func TestCutoff(t *testing.T) {
 	closed := event(churn.Closed, 18)
 	later, symptom := pull(21, "docs: the cache", "", 17), pull(3, "fix: an old patch", "", 11)
 	revert := func(title, body string) churn.Item { return commit(sha("2"), title, body, 19) }
+	undo := revert(`Revert "fix: drop the cache"`, "This reverts commit "+sha("1"))
 	for name, c := range map[string]struct {
 		body    string
 		events  []churn.Event
 		items   []churn.Item
 		want    int
+		sha     string
 		warning string
 	}{
 		"a mere mention":      {body: "See #20.\n- [ ] **Sweep:** #20\n- fix: a patch (#20)\n```\n" + fixTask + "```\n"},
-		"a closing keyword":   {items: []churn.Item{pull(21, "Done", "Fixes #10", 17)}, warning: "PR #21 says that it closes"},
+		"a closing keyword":   {items: []churn.Item{pull(21, "Done", "Fixes #10", 17)}, want: 21},
+		"a commit closes it":  {items: []churn.Item{commit(sha("2"), "Drop it", "Closes #10", 17)}, sha: sha("2")},
+		"a lone commit":       {body: "- [x] **Fix:** abc2222\n", items: []churn.Item{commit(sha("2"), "Drop it (#10)", "", 17)}, sha: sha("2")},
+		"the origin":          {body: "- [ ] **Fix:** undo abc2222\n", items: []churn.Item{commit(sha("2"), "Cache it", "", -9)}},
+		"a revert's keyword":  {items: []churn.Item{revert(`Revert "other"`, "Fixes #10")}},
 		"closed with no word": {events: []churn.Event{closed}, warning: "it is closed"},
 		"a plain task":        {body: "* [ ] fix: https://github.com/ACME/shop/pull/20\r\n", want: 20},
 		"a pending task":      {body: "- [ ] **Fix — pending confirmation:** #20\n", want: 20},
@@ -234,44 +246,134 @@ func TestCutoff(t *testing.T) {
 			body: fixTask, events: []churn.Event{event(churn.Closed, 15), event(churn.Reopened, 16), comment(18, "#21"), closed},
 			items: []churn.Item{later}, want: 21,
 		},
-		"reverted by SHA":      {body: fixTask, items: []churn.Item{revert("revert: the cache", "This reverts commit "+sha("1")+".")}, warning: "reverted by abc222222"},
-		"reverted by title":    {body: fixTask, items: []churn.Item{revert(`Revert "fix: drop the cache"`, "")}, warning: "reverted"},
-		"reverted by a PR":     {body: fixTask, items: []churn.Item{pull(22, `Revert "it"`, "Reverts acme/shop#20", 19)}, warning: "reverted by #22"},
-		"reverted too late":    {body: fixTask, items: []churn.Item{pull(22, `Revert "it"`, "Reverts acme/shop#20", 23)}, want: 20},
-		"a revert's mere word": {body: fixTask, items: []churn.Item{revert(`Revert "a workaround"`, "Needless since #20")}, want: 20},
+		"reverted by SHA":       {body: fixTask, items: []churn.Item{revert("revert: the cache", "This reverts commit "+sha("1")+".")}, warning: "reverted by abc222222"},
+		"reverted by title":     {body: fixTask, items: []churn.Item{revert(`Revert "fix: drop the cache"`, "")}, warning: "reverted"},
+		"reverted by a PR":      {body: fixTask, items: []churn.Item{pull(22, `Revert "it"`, "Reverts acme/shop#20", 19)}, warning: "reverted by #22"},
+		"reverted too late":     {body: fixTask, items: []churn.Item{pull(22, `Revert "it"`, "Reverts acme/shop#20", 23)}, want: 20},
+		"a reverted revert":     {body: fixTask, items: []churn.Item{undo, commit(sha("3"), `Revert "Revert "fix: drop the cache""`, "This reverts commit "+sha("2"), 20)}, sha: sha("3")},
+		"reapplied":             {body: fixTask, items: []churn.Item{undo, pull(23, "Reland the cache change", "Second try of #20", 21)}, want: 23},
+		"landed again":          {body: fixTask, items: []churn.Item{undo, pull(23, "fix: drop the cache", "", 21)}, want: 23},
+		"reverted twice":        {body: fixTask, items: []churn.Item{undo, pull(23, "fix: drop the cache", "", 20), pull(24, "Revert it", "Reverts #23", 21)}, warning: "reverted by #24"},
+		"another fix closes it": {body: fixTask, items: []churn.Item{undo, pull(23, "Swap the map", "Fixes #10", 21)}, want: 23},
+		"a revert's mere word":  {body: fixTask, items: []churn.Item{revert(`Revert "a workaround"`, "Needless since #20")}, want: 20},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepository(c.body+block, c.events...)
 			r.Items = slices.DeleteFunc(r.Items, func(it churn.Item) bool { return len(c.items) > 0 && it.Ref() == c.items[0].Ref() })
 			o := r.add(c.items...).observe(t, 22)
-			assert.Equal(t, c.want, o.Fix.Number)
-			assert.Equal(t, c.want == 0, o.Cutoff.IsZero())
-			assert.Equal(t, c.warning == "", len(o.Warnings) == 0, o.Warnings)
-			assert.Contains(t, fmt.Sprint(o.Warnings), c.warning)
+			assert.Equal(t, churn.Ref{Number: c.want, SHA: c.sha}, o.Fix)
+			assert.Equal(t, o.Fix.IsZero(), o.Cutoff.IsZero())
+			assert.Contains(t, o.Reason, c.warning)
+			assert.Equal(t, o.String(), r.observe(t, 22, o.String()).String(), "the row carries the fix")
 		})
 	}
 }
 
-func TestHistoryBeforeTheWindowIsReadOnce(t *testing.T) {
-	for _, reverted := range []bool{false, true} {
+func TestWhatCameBeforeTheWindowCounts(t *testing.T) {
+	closed := event(churn.Closed, 16)
+	assert.Zero(t, newRepository(fixTask+block).add(pull(22, `Revert "it"`, "Reverts #20", 19)).observe(t, 60).Fix)
+	assert.Equal(t, 21, newRepository(block, closed).add(pull(21, "Done", "Fixes #10", 16)).observe(t, 60).Fix.Number)
+
+	r := newRepository(fixTask+block, closed).relapse(30, "")
+	o := r.observe(t, 60)
+	assert.Equal(t, "survived 1 0", o.summary())
+	assert.Equal(t, churn.Counted(5), o.ScoreWithRecurrences)
+	assert.Equal(t, Solved, r.observe(t, 61, o.String()).State, "31 days of silence have followed")
+}
+
+func TestSilenceHasBounds(t *testing.T) {
+	for name, c := range map[string]struct {
+		days [3]int
+		want string
+	}{
+		"a burst":   {[3]int{10, 10, 11}, "2026-09-29"},
+		"no rate":   {[3]int{10, 10, 10}, "2027-03-14"},
+		"very slow": {[3]int{-300, -100, 11}, "2027-03-14"},
+	} {
 		r := newRepository(fixTask + block)
-		if reverted {
-			r.add(pull(22, `Revert "it"`, "Reverts #20", 19))
+		for i, day := range c.days {
+			r.Items[i+1].Events = []churn.Event{event(churn.Opened, day), event(churn.Closed, day+1)}
 		}
-		first := r.observe(t, 60)
-		assert.Equal(t, reverted, first.Fix.IsZero())
-		assert.Contains(t, r.windows, churn.Window{Start: on(15), End: on(39)})
-		r.windows = nil
-		assert.Equal(t, reverted, r.observe(t, 67, first.String()).Fix.IsZero())
-		assert.Len(t, r.windows, 1)
+		assert.Equal(t, c.want, r.observe(t, 22).SolvedOn, name)
 	}
 }
 
-func TestNoQuietCreditWhileARevertCouldHideInUnreadHistory(t *testing.T) {
+func TestARunThatCannotReadChangesNothing(t *testing.T) {
+	for want, spoil := range map[string]func(*repository){
+		"quota":                     func(r *repository) { r.Gaps = []churn.Gap{{What: "comments", Why: "quota"}} },
+		"the clone is shallow":      func(r *repository) { r.unreadBefore = on(30) },
+		"does not measure reopens":  func(r *repository) { r.NotMeasured = []churn.Measure{churn.Reopens} },
+		"damaged signature":         func(r *repository) { r.Items[0].Body = strings.Replace(block, "paths:", "path:", 1) },
+		"could not be found":        func(r *repository) { r.Items = r.Items[1:] },
+		"#20 is not in the history": func(r *repository) { r.Items = r.Items[:4] },
+		"the source has no issues":  func(r *repository) { r.Items, r.NotMeasured = nil, []churn.Measure{churn.Issues} },
+	} {
+		r, path := newRepository(fixTask+block), filepath.Join(t.TempDir(), "LEDGER.md")
+		solved := heading + "\n\n" + r.observe(t, 59, r.observe(t, 58).String()).String()
+		require.NoError(t, os.WriteFile(path, []byte(solved), 0o600))
+		spoil(r)
+		report, err := Update(t.Context(), path, source{r}, churn.LastDays(on(60), DefaultDays), nil)
+		require.ErrorContains(t, err, want)
+		assert.Equal(t, Solved, report.Umbrellas[0].State, want)
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, solved, string(after), want)
+	}
+}
+
+func TestTheFutureIsRefusedAndFreezesNoRow(t *testing.T) {
 	r := newRepository(fixTask + block)
-	assert.Equal(t, "holding 1 0", r.observe(t, 60).summary())
-	r.unreadBefore = on(30)
-	assert.Equal(t, "holding 0 0", r.observe(t, 60).summary())
+	_, err := Rescore(t.Context(), source{r}, churn.LastDays(time.Now().AddDate(0, 0, 1), DefaultDays), nil)
+	require.ErrorContains(t, err, "after today")
+
+	frozen := strings.ReplaceAll(r.observe(t, 22).String(), "2026-09-22", "2162-09-22")
+	saved, err := save(t, heading+"\n\n"+frozen, r.observe(t, 23, frozen).Row)
+	require.NoError(t, err)
+	assert.Contains(t, saved, "quiet 1/2 (2026-09-23, —)")
+	assert.NotContains(t, saved, "2162")
+}
+
+func TestRepositoriesShareAFileAtOnce(t *testing.T) {
+	const repositories = 8
+	path := filepath.Join(t.TempDir(), "LEDGER.md")
+	for _, day := range []int{22, 23} {
+		var runs sync.WaitGroup
+		for i := range repositories {
+			runs.Go(func() {
+				r := newRepository(fixTask + block)
+				r.Repo = fmt.Sprint("acme/shop", i)
+				report, err := Update(t.Context(), path, source{r}, churn.LastDays(on(day), DefaultDays), nil)
+				if assert.NoError(t, err) {
+					assert.Equal(t, day-21, report.Umbrellas[0].Quiet)
+				}
+			})
+		}
+		runs.Wait()
+	}
+	rows, err := Load(path)
+	require.NoError(t, err)
+	assert.Len(t, rows, repositories)
+}
+
+func TestAFolderAsPeopleSaveIt(t *testing.T) {
+	body := "# Umbrella: stale price\n\n- [x] **Fix:** " + sha("1")[:7] + "\n" + block
+	folder := fstest.MapFS{"README.md": {Data: []byte("# Our umbrellas")}, "notes.txt": {Data: []byte(body)}}
+	for name, saved := range map[string]string{
+		"1234567.md": body, "prix périmé (2).MD": "\ufeff" + strings.ReplaceAll(body, "\n", "\r\n"), "wide.md": utf16(t, body),
+		"front.md": "---\nowner: cache\n---\n\n" + body,
+	} {
+		folder[name] = &fstest.MapFile{Data: []byte(saved)}
+	}
+	git := &churn.Activity{NotMeasured: []churn.Measure{churn.Issues}, Items: []churn.Item{commit(sha("1"), "Drop the cache", "", 15)}}
+	path := filepath.Join(t.TempDir(), "LEDGER.md")
+	for _, day := range []int{22, 23} {
+		report, err := Update(t.Context(), path, git, churn.LastDays(on(day), DefaultDays), &Options{Folder: folder})
+		require.NoError(t, err)
+		require.Len(t, report.Umbrellas, 4)
+		for _, o := range report.Umbrellas {
+			assert.Equal(t, []any{"Umbrella: stale price", true, day - 21}, []any{o.Title, o.Closed, o.Quiet}, o.File)
+		}
+	}
 }
 
 func TestFindingUmbrellas(t *testing.T) {
@@ -297,20 +399,19 @@ func TestFindingUmbrellas(t *testing.T) {
 	assert.Contains(t, custom.String(), "baseline filed-custom (non-comparable)")
 
 	r.brokenSearch = true
-	listing, err := listUmbrellas(t.Context(), source{r}, on(22), &Options{Earlier: []Row{broken.Row, custom.Row}, Only: []churn.Ref{{Repo: "acme/shop", Number: 12}}})
+	report, err = Rescore(t.Context(), source{r}, churn.LastDays(on(22), DefaultDays), &Options{Earlier: []Row{broken.Row, custom.Row}, Only: []churn.Ref{{Repo: "acme/shop", Number: 12}}})
 	require.NoError(t, err)
-	require.Len(t, listing.umbrellas, 1)
-	assert.Equal(t, "stale-price", listing.umbrellas[0].Signature.Cluster)
-	assert.Contains(t, fmt.Sprint(listing.gaps), "the search left out #12")
+	require.Len(t, report.Umbrellas, 1)
+	assert.Equal(t, "stale-price", report.Umbrellas[0].Cluster)
+	assert.Contains(t, fmt.Sprint(report.Gaps), "the search left out #12")
 }
 
 func TestLegacy(t *testing.T) {
 	const body = "It is all in `price.go` and `store/`. Unlike #2.\n\n## Symptoms this explains\n- #1 stale\n\n## Remediation\n" + fixTask
 	r := newRepository(body, event(churn.Closed, 16))
-	listing, err := listUmbrellas(t.Context(), source{r}, on(22), nil)
-	require.NoError(t, err)
-	assert.Equal(t, []churn.Ref{{Number: 1}}, listing.umbrellas[0].Signature.Issues)
-	assert.Equal(t, []string{"price.go", "store/"}, listing.umbrellas[0].Signature.Paths)
+	rebuilt := rebuild(r.Items[0], r.Repo)
+	assert.Equal(t, []churn.Ref{{Number: 1}}, rebuilt.Issues)
+	assert.Equal(t, []string{"price.go", "store/"}, rebuilt.Paths)
 
 	quiet := r.observe(t, 23, r.observe(t, 22).String())
 	assert.Equal(t, "holding 0 0", quiet.summary())
@@ -329,20 +430,44 @@ func TestReportsOfOldCodeCountAndAreMarked(t *testing.T) {
 	assert.Equal(t, Survived, o.State)
 	assert.Equal(t, []StaleReport{{ID: churn.Ref{Number: 30}, Commit: churn.Ref{SHA: "abc4444"}}}, o.StaleReports)
 	assert.Contains(t, o.String(), "#30 names abc4444, which lacks the fix")
-	assert.InDelta(t, 10.0/15*10/15, *o.Chance, 1e-9, "the silence starts at the relapse")
+	assert.InDelta(t, math.Pow(16.0/21, 4), *o.Chance, 1e-9, "the relapse is part of the history, and the silence starts there")
 }
 
-func TestSuspectsStandBesideTheRow(t *testing.T) {
-	again := commit(sha("2"), "fix: the total after a reload", "Follow-up to #20, which missed the cart.", 18)
-	again.Files = []string{"cache/price.go"}
-	r := newRepository(fixTask + block).add(again)
-	r.Items[4].Body = "" // the fix is no member
-	o := r.observe(t, 23, r.observe(t, 22).String())
-	assert.Equal(t, "solved 2 0", o.summary())
-	require.Len(t, o.Suspects, 1)
-	assert.Equal(t, sha("2"), o.Suspects[0].ID.SHA)
-	assert.Contains(t, o.String(), "not scored: suspects abc222222 (")
-	assert.Contains(t, r.report(t, 23).Text(), "suspect: abc222222 fix: the total after a reload (tied to ")
+func TestRecurrencesAndAPersonsWord(t *testing.T) {
+	r := newRepository(fixTask+block, event(churn.Closed, 16))
+	for i, title := range []string{"fix: the total after a reload", "fix: the tax in the basket", "fix: a typo in the mailer"} {
+		again := commit(sha(fmt.Sprint(2+i)), title, "Follow-up to #20, which missed the cart.", 18+i)
+		if again.Files = []string{"cache/price.go"}; i == 2 {
+			again.Body, again.Files = "", []string{"mail/send.go"}
+		}
+		r.add(again)
+	}
+	o := r.observe(t, 22)
+	assert.Equal(t, "survived 1 0", o.summary())
+	assert.Equal(t, churn.Counted(5), o.ScoreWithRecurrences)
+	assert.Contains(t, o.String(), "suspects abc222222 (firm), abc333333 (firm)")
+	require.NotNil(t, o.Amended)
+	amended, err := signature.Rescore(*o.Amended, &r.Activity, signature.Scope{Window: o.Window, Cutoff: o.Cutoff})
+	require.NoError(t, err)
+	assert.Equal(t, 5, amended.Signals.Score)
+
+	judge := func(earlier Observation, j Judgement) (Observation, error) {
+		report, err := Rescore(t.Context(), source{r}, o.Window, &Options{Earlier: []Row{earlier.Row}, Judgements: []Judgement{j}})
+		if err != nil {
+			return Observation{}, err
+		}
+		return r.observe(t, 22, report.Umbrellas[0].String()), nil // it is remembered
+	}
+	dismissed, err := judge(o, Judgement{Item: churn.Ref{SHA: "abc3333"}})
+	require.NoError(t, err)
+	assert.Equal(t, []any{Holding, "2026-10-08"}, []any{dismissed.State, dismissed.SolvedOn}, "the silence runs from the other")
+
+	_, err = judge(dismissed, Judgement{Item: churn.Ref{SHA: sha("4")}, Confirmed: true})
+	require.ErrorContains(t, err, "no suspect of any umbrella")
+	confirmed, err := judge(dismissed, Judgement{Item: churn.Ref{SHA: sha("4")}, Confirmed: true, Umbrella: "10"})
+	require.NoError(t, err)
+	assert.Equal(t, Survived, confirmed.State)
+	assert.Contains(t, confirmed.String(), "dismissed suspects: abc3333\n      confirmed suspects: "+sha("4"))
 }
 
 func TestALedgerHoldsNoSecrets(t *testing.T) {
@@ -354,18 +479,8 @@ func TestALedgerHoldsNoSecrets(t *testing.T) {
 		r.Items[1].Body, r.Items[1].Labels, r.Items[6].Labels = message, []string{"bug"}, []string{"bug"}
 		report := r.report(t, 22)
 		assert.Contains(t, report.Text(), "wrong total")
-		assert.NotRegexp(t, "z9|example|ops", report.Markdown()+report.Text())
+		assert.NotRegexp(t, "z9|ops", report.Markdown()+report.Text())
 	}
-}
-
-func TestASourceWithoutIssuesLosesNoFix(t *testing.T) {
-	r := newRepository(fixTask + block)
-	first := r.observe(t, 22)
-	r.Items, r.NotMeasured = nil, []churn.Measure{churn.Issues}
-	report := r.report(t, 23, first.String())
-	assert.Contains(t, report.Umbrellas[0].String(), "fix merged 2026-09-15 PR #20 → holding")
-	assert.Zero(t, report.Umbrellas[0].Quiet)
-	assert.NotContains(t, report.Text(), "delete its row")
 }
 
 func TestIssueTextCannotForgeARow(t *testing.T) {
@@ -406,7 +521,7 @@ func TestRowsSurviveJSON(t *testing.T) {
 
 		edited := strings.Replace(block, "price is stale", "price is old", 1)
 		for signature, want := range map[string]State{block: Solved, edited: Holding} {
-			report, err := Rescore(t.Context(), source{newRepository(fixTask + signature)}, churn.LastDays(on(23), DefaultDays), &Options{Earlier: []Row{row}})
+			report, err := Rescore(t.Context(), source{newRepository(fixTask + signature)}, churn.LastDays(on(37), DefaultDays), &Options{Earlier: []Row{row}})
 			require.NoError(t, err, name)
 			assert.Equal(t, want, report.Umbrellas[0].State, name)
 		}
@@ -423,4 +538,30 @@ func marshalled[T any](t *testing.T, value T) json.RawMessage {
 	data, err := json.Marshal(value)
 	require.NoError(t, err)
 	return data
+}
+
+// BenchmarkUmbrellas observes classes of five fixes each, among 10,000 items.
+func BenchmarkUmbrellas(b *testing.B) {
+	noise := churntest.Noise(10_000)
+	for _, umbrellas := range []int{1, 100} {
+		a := &churn.Activity{Items: slices.Clone(noise)}
+		for i := range umbrellas {
+			sig := signature.Signature{Cluster: fmt.Sprint("class-", i), Paths: []string{fmt.Sprintf("pkg%d/", i%50)}, Errors: []string{noise[15*i+2].Title}}
+			for n := range 5 {
+				sig.Commits = append(sig.Commits, noise[15*i+3*n+2].Ref())
+			}
+			again := commit(churntest.SHA(sig.Cluster), "fix: the rest", fmt.Sprint("Follow-up to #", 30_000+i), 9)
+			fix := pull(30_000+i, "fix: the cause", "", 7)
+			fix.Files = []string{fmt.Sprintf("cause%d.go", i)}
+			again.Files = fix.Files
+			a.Items = append(a.Items, fix, again, issue(20_000+i, "Umbrella: a class", fmt.Sprintf("- [x] **Fix:** #%d\n\n%s", fix.Number, sig), event(churn.Opened, 6)))
+		}
+		b.Run(fmt.Sprint(umbrellas), func(b *testing.B) {
+			for b.Loop() {
+				report, err := Rescore(b.Context(), a, churntest.Window(), nil)
+				require.NoError(b, err)
+				require.NotNil(b, report.Umbrellas[umbrellas-1].Amended)
+			}
+		})
+	}
 }

@@ -74,12 +74,10 @@ func completePaths(paths []string, index *history.Index) []string {
 	for _, p := range paths {
 		endings[p] = nil
 	}
-	for _, e := range index.Entries() {
-		for _, file := range e.Files {
-			for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
-				if known, wanted := endings[rest]; wanted && len(known) < 2 && !slices.Contains(known, file) {
-					endings[rest] = append(known, file)
-				}
+	for _, file := range index.Paths() {
+		for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
+			if known, wanted := endings[rest]; wanted {
+				endings[rest] = append(known, file)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,98 +11,102 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
 
-// An umbrella is an issue whose title begins "Umbrella:", in any letter case.
-type umbrella struct {
-	// Issue is the issue as the source gave it. It has no events if it is known
-	// from an earlier row and could not be found.
-	Issue    churn.Item
-	Closed   bool
+// A class is an umbrella while it is observed. Its Signature is rebuilt if the
+// Baseline is Legacy.
+type class struct {
+	filed.Umbrella
 	Baseline Baseline
-	// Signature is rebuilt if the Baseline is Legacy, from the items under
-	// "Symptoms this explains" and the paths that the body names.
-	Signature signature.Signature
-	// Err says why the Baseline is Unreadable. The Signature is then zero.
-	Err error
+	earlier  Row
+	filed    time.Time // zero if unknown
+	closed   bool
+	named    namedFixes
+	// unread says why it cannot be observed.
+	unread string
 
-	// unlisted says that it was fetched by number, perhaps without old comments.
-	unlisted bool
-}
-
-// A listing is a repository's umbrellas, with their earlier rows.
-type listing struct {
-	umbrellas  []umbrella  // by number
-	gaps       []churn.Gap // why some may be missing
-	repo       string
-	titleHits  int // titles that hold the word
-	inForm     int
-	earlier    map[churn.Ref]Row
-	incomplete bool // the source had gaps of its own
-	warnings   []string
-}
-
-// listUmbrellas returns the umbrellas, open and closed, as they stood at a time.
-//
-// A search can come back short with no error. So an umbrella that has a row,
-// in opts or in the open issue labelled "radar", is also asked for by number.
-func listUmbrellas(ctx context.Context, source churn.Source, at time.Time, opts *Options) (*listing, error) {
-	var o Options
-	if opts != nil {
-		o = *opts
-	}
-	found, err := read(ctx, source, churn.Query{Titled: []string{"umbrella"}, Labelled: []string{radarLabel}, Candidate: noFiles})
-	if err != nil {
-		return nil, fmt.Errorf("list the umbrellas: %w", err)
-	}
-	l := &listing{repo: found.Repo, gaps: slices.Clone(found.Gaps), incomplete: len(found.Gaps) > 0}
-	if !found.Measured(churn.Issues) {
-		l.gaps = append(l.gaps, churn.Gap{What: "umbrellas", Why: "the source has no issues", Remedy: "read GitHub too"})
-	}
-	issues := issuesAt(found, at)
-	umbrellas := map[churn.Ref]umbrella{}
-	for id, issue := range issues {
-		if strings.Contains(strings.ToLower(issue.Title), "umbrella") {
-			l.titleHits++
-		}
-		if text.IsUmbrellaTitle(issue.Title) {
-			umbrellas[id] = readUmbrella(issue, found.Repo, at)
-		}
-	}
-	l.recall(o.Earlier, issues, at)
-	if err := l.fetchKnown(ctx, source, at, issues, umbrellas); err != nil {
-		return nil, err
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(umbrellas), churn.Ref.Compare) {
-		if umbrellas[id].Issue.Title != "" {
-			l.inForm++
-		}
-		if len(o.Only) == 0 || slices.ContainsFunc(o.Only, func(only churn.Ref) bool { return only.In(l.repo) == id }) {
-			l.umbrellas = append(l.umbrellas, umbrellas[id])
-		}
-	}
-	return l, nil
+	fix fix
+	// first is when the earliest change that was taken for its fix landed.
+	first time.Time
+	// noFix tells what would give it a cutoff.
+	noFix string
 }
 
 const radarLabel = "radar"
 
-func noFiles(churn.Item) bool { return false }
-
-func read(ctx context.Context, source churn.Source, q churn.Query) (*churn.Activity, error) {
-	if source == nil {
-		return nil, errors.New("there is no source to read")
+// list finds the umbrellas, open and closed, as they stood at the window's end.
+func (r *run) list(ctx context.Context) error {
+	r.report = Report{Window: r.window, Umbrellas: []Observation{}, Gaps: []churn.Gap{}, Warnings: []string{}}
+	files, err := filed.ReadFolder(r.opts.Folder)
+	if err != nil {
+		return err
 	}
-	activity, err := source.Activity(ctx, q)
-	if err == nil && activity == nil {
-		return nil, fmt.Errorf("source %T returned neither an activity nor an error", source)
+	found, err := r.ask(ctx, churn.Query{Titled: []string{"umbrella"}, Labelled: []string{radarLabel}, Candidate: func(churn.Item) bool { return false }})
+	if err != nil {
+		return fmt.Errorf("list the umbrellas: %w", err)
 	}
-	return activity, err
+	if r.report.Repo = found.Repo; !found.Measured(churn.Issues) && r.opts.Folder == nil {
+		r.report.Gaps = append(r.report.Gaps, churn.Gap{What: "umbrellas", Why: "the source has no issues", Remedy: "read GitHub too, or give the folder in which they are kept"})
+	}
+	issues := issuesAt(found, r.window.End)
+	rows := r.recall(issues)
+	for _, issue := range issues {
+		if strings.Contains(strings.ToLower(issue.Title), "umbrella") {
+			r.report.TitleHits++
+		}
+		if text.IsUmbrellaTitle(issue.Title) {
+			r.add(filed.Of(issue), rows)
+		}
+	}
+	for _, u := range files {
+		r.add(u, rows)
+	}
+	fetched, err := r.addKnown(ctx, rows, found.Measured(churn.Issues))
+	if err != nil {
+		return err
+	}
+	gaps := slices.Concat(found.Gaps, fetched)
+	r.report.incomplete = len(gaps) > 0
+	r.fail(gaps, func(c *class) bool { return c.File == "" })
+	slices.SortFunc(r.classes, func(a, b *class) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Issue.Number-b.Issue.Number) })
+	if len(r.opts.Only)+len(r.opts.OnlyFiles) > 0 {
+		r.classes = slices.DeleteFunc(r.classes, func(c *class) bool {
+			return !slices.Contains(r.opts.OnlyFiles, c.File) && !slices.ContainsFunc(r.opts.Only, func(only churn.Ref) bool { return only.In(found.Repo) == c.Issue.Ref() })
+		})
+	}
+	return nil
 }
 
-// issuesAt returns the repository's own issues that existed at a time.
-func issuesAt(a *churn.Activity, at time.Time) map[churn.Ref]churn.Item {
+// add makes a class of u, which takes its row out of rows.
+func (r *run) add(u filed.Umbrella, rows map[string]Row) *class {
+	end, repo := r.window.End, r.report.Repo
+	c := &class{Umbrella: u, Baseline: Observed, earlier: rows[u.Name()], named: nameFixes(u.Issue, repo, end)}
+	delete(rows, u.Name())
+	switch {
+	case errors.Is(u.Err, signature.ErrNotFound):
+		c.Baseline, c.Signature = Legacy, rebuild(u.Issue, repo)
+	case u.Err != nil:
+		c.Baseline = Unreadable
+	case !u.Signature.Weights.IsDefault():
+		c.Baseline = Custom
+	}
+	if u.File != "" {
+		c.filed, c.closed = u.Signature.Window.End, c.named.ticked
+	} else if u.Issue.Title != "" {
+		r.report.InForm++
+		closed, wasClosed := u.Issue.First(churn.Closed)
+		c.filed, _ = u.Issue.First(churn.Opened)
+		c.closed = wasClosed && !closed.After(end) && !u.Issue.OpenAt(end)
+	}
+	r.classes = append(r.classes, c)
+	return c
+}
+
+// issuesAt returns, by number, the repository's own issues that existed at a time.
+func issuesAt(a *churn.Activity, at time.Time) []churn.Item {
 	issues := map[churn.Ref]churn.Item{}
 	for _, item := range a.Items {
 		opened, _ := item.First(churn.Opened)
@@ -110,85 +115,73 @@ func issuesAt(a *churn.Activity, at time.Time) map[churn.Ref]churn.Item {
 			issues[id] = item
 		}
 	}
-	return issues
+	return slices.SortedFunc(maps.Values(issues), func(a, b churn.Item) int { return a.Number - b.Number })
 }
 
-// recall takes the earlier rows from the caller, or else from radar's issue.
-func (l *listing) recall(rows []Row, issues map[churn.Ref]churn.Item, at time.Time) {
-	if len(rows) == 0 {
-		for _, id := range slices.SortedFunc(maps.Keys(issues), churn.Ref.Compare) {
-			issue := issues[id]
-			if !issue.OpenAt(at) || !slices.ContainsFunc(issue.Labels, func(label string) bool { return strings.EqualFold(label, radarLabel) }) {
-				continue
-			}
+// recall returns the earlier rows by name: the caller's, or else those in radar's issue.
+func (r *run) recall(issues []churn.Item) map[string]Row {
+	rows := r.opts.Earlier
+	for _, issue := range issues {
+		isRadar := slices.ContainsFunc(issue.Labels, func(label string) bool { return strings.EqualFold(label, radarLabel) })
+		if len(r.opts.Earlier) == 0 && isRadar && issue.OpenAt(r.window.End) {
 			more, err := Parse(issue.Body)
 			if err != nil {
-				l.warnings = append(l.warnings, fmt.Sprintf("the rows in %s were not read: %v", id, err))
+				r.warn("the rows in %s were not read: %v", issue.Ref(), err)
 			}
 			rows = slices.Concat(rows, more)
 		}
 	}
-	l.earlier = latestRows(rows, l.repo)
+	if i := slices.IndexFunc(rows, func(row Row) bool { return !row.isOf(r.report.Repo) }); i >= 0 {
+		r.warn("the rows of other repositories, such as %s, are left alone", rows[i].Repo)
+	}
+	return latestRows(rows, r.report.Repo)
 }
 
-// fetchKnown adds the umbrellas that have a row and that the search did not give.
-func (l *listing) fetchKnown(ctx context.Context, source churn.Source, at time.Time, listed map[churn.Ref]churn.Item, umbrellas map[churn.Ref]umbrella) error {
-	wanted := slices.SortedFunc(maps.Keys(l.earlier), churn.Ref.Compare)
-	wanted = slices.DeleteFunc(wanted, func(id churn.Ref) bool { return id.Repo != "" || text.IsUmbrellaTitle(listed[id].Title) })
-	if len(wanted) == 0 {
-		return nil
-	}
-	found, err := read(ctx, source, churn.Query{Refs: wanted})
-	if err != nil {
-		return fmt.Errorf("read the umbrellas that have rows: %w", err)
-	}
-	l.gaps, l.incomplete = addGaps(l.gaps, found.Gaps), l.incomplete || len(found.Gaps) > 0
-	issues := issuesAt(found, at)
-	for _, id := range wanted {
-		switch issue, ok := issues[id]; {
-		case ok && text.IsUmbrellaTitle(issue.Title):
-			u := readUmbrella(issue, l.repo, at)
-			u.unlisted = true
-			umbrellas[id] = u
-			l.titleHits++
-			l.gaps = append(l.gaps, churn.Gap{What: "umbrellas", Why: fmt.Sprintf("the search left out %s, so it may have missed others", id), Remedy: "run again later"})
-		case ok:
-			l.warnings = append(l.warnings, fmt.Sprintf(`%s has a row, but its title does not begin "Umbrella:", so it is not re-scored`, id))
-		case date(l.earlier[id].Window.End) > date(at): // a later row may be of a later issue
-		case !found.Measured(churn.Issues):
-			umbrellas[id] = umbrella{Issue: churn.Item{Kind: churn.Issue, Number: id.Number}, Baseline: Unreadable, Err: errors.New("the source has no issues")}
-		default:
-			umbrellas[id] = umbrella{Issue: churn.Item{Kind: churn.Issue, Number: id.Number}, Baseline: Unreadable, Err: errors.New("the issue could not be found")}
-			l.gaps = append(l.gaps, churn.Gap{What: "umbrella " + id.String(), Why: "it has a row, but could not be found", Remedy: "if it was deleted or moved, delete its row"})
+func (r *run) warn(format string, args ...any) {
+	r.report.Warnings = append(r.report.Warnings, fmt.Sprintf(format, args...))
+}
+
+// addKnown adds the umbrellas that have a row and were not found. A search can
+// come back short with no error, so it asks for the issues by number.
+func (r *run) addKnown(ctx context.Context, rows map[string]Row, hasIssues bool) ([]churn.Gap, error) {
+	var wanted []churn.Ref
+	known := slices.SortedFunc(maps.Values(rows), func(a, b Row) int { return cmp.Compare(a.Name(), b.Name()) })
+	known = slices.DeleteFunc(known, func(row Row) bool { return row.ID.Repo != "" })
+	for _, row := range known {
+		if row.File == "" {
+			wanted = append(wanted, row.ID)
 		}
 	}
-	return nil
-}
-
-func addGaps(gaps, more []churn.Gap) []churn.Gap {
-	for _, gap := range more {
-		if !slices.ContainsFunc(gaps, func(other churn.Gap) bool { return other.String() == gap.String() }) {
-			gaps = append(gaps, gap)
+	found, err := &churn.Activity{}, error(nil)
+	if len(wanted) > 0 {
+		if found, err = r.ask(ctx, churn.Query{Refs: wanted}); err != nil {
+			return nil, fmt.Errorf("read the umbrellas that have rows: %w", err)
 		}
 	}
-	return gaps
-}
-
-func readUmbrella(issue churn.Item, repo string, at time.Time) umbrella {
-	u := umbrella{Issue: issue, Baseline: Observed}
-	closed, wasClosed := issue.First(churn.Closed)
-	u.Closed = wasClosed && !closed.After(at) && !issue.OpenAt(at)
-	switch sig, err := signature.Parse(issue.Body); {
-	case errors.Is(err, signature.ErrNotFound):
-		u.Baseline, u.Signature = Legacy, rebuild(issue, repo)
-	case err != nil:
-		u.Baseline, u.Err = Unreadable, err
-	case !sig.Weights.IsDefault():
-		u.Baseline, u.Signature = Custom, sig
-	default:
-		u.Signature = sig
+	issues := issuesAt(found, r.window.End)
+	for _, row := range known {
+		why := "it could not be found; if it was deleted or moved, delete its row"
+		switch i := slices.IndexFunc(issues, func(issue churn.Item) bool { return issue.Ref() == row.ID }); {
+		case i >= 0 && text.IsUmbrellaTitle(issues[i].Title):
+			// Such an answer may lack the comment that named the fix.
+			c := r.add(filed.Of(issues[i]), rows)
+			c.named.atClosing = append(c.named.atClosing, []churn.Ref{row.Fix})
+			r.report.TitleHits++
+			r.report.Gaps = append(r.report.Gaps, churn.Gap{What: "umbrellas", Why: fmt.Sprintf("the search left out %s, so it may have missed others", row.ID), Remedy: "run again later"})
+			continue
+		case i >= 0:
+			r.warn(`%s has a row, but its title does not begin "Umbrella:", so it is not re-scored`, row.ID)
+			continue
+		case row.isLaterThan(r.window): // it may be of a later umbrella
+			continue
+		case row.File != "" && r.opts.Folder == nil:
+			why = "it is a file, and no folder of umbrellas was given"
+		case row.File == "" && !hasIssues:
+			why = "the source has no issues"
+		}
+		r.add(filed.Umbrella{Issue: churn.Item{Kind: churn.Issue, Number: row.ID.Number}, File: row.File, Err: errors.New(why)}, rows).unread = why
 	}
-	return u
+	return found.Gaps, nil
 }
 
 // refsIn returns each item that s refers to, once.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,14 +19,15 @@ import (
 
 const (
 	maxLedger  = 16 << 20
-	maxRowText = 4 << 10 // of one line; the rest is not looked at
+	maxRowText = 64 << 10 // of one line; the rest is not looked at
 )
 
 // Parse reads the rows under "Umbrellas — re-scored" in a Markdown document,
 // such as a ledger file or the body of radar's issue, or rows with no heading.
 //
 // Rows are also written by hand, so it takes what each one gives and leaves the
-// other fields zero. It fails only on a newer format, or more than 16 MiB.
+// other fields zero. It fails only on a newer format, a list of suspects that
+// holds something else, or more than 16 MiB.
 func Parse(document string) ([]Row, error) {
 	if len(document) > maxLedger {
 		return nil, errTooLarge
@@ -58,22 +60,23 @@ type placedRow struct {
 }
 
 type rowPatterns struct {
-	title, item, filed, now, fix, state, cluster, quiet, class, date, memo *regexp.Regexp
+	title, item, file, filed, now, fix, state, cluster, quiet, class, date, memo *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() *rowPatterns {
 	return &rowPatterns{
 		title:   regexp.MustCompile(`^umbrellas\W+re-?scored\b`),
 		item:    regexp.MustCompile(`^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s*)?`),
+		file:    regexp.MustCompile(`(?i)^\[?([\w.%+~-]+\.(?:md|markdown))(?:\s|\])`),
 		filed:   regexp.MustCompile(`(?i)\bfiled at (\w+)(?: ?\(([^),]*))?`),
 		now:     regexp.MustCompile(`(?i)\bnow (≥|>=)? ?(\d+)?[^(,]*(?:\((?:window )?([^)→]+)→([^)]+)\))?`),
-		fix:     regexp.MustCompile(`(?i)\bfix merged ([^#→;]+?) (?:PR ?)?((?:[\w.-]+/[\w.-]+)?#\d+)`),
+		fix:     regexp.MustCompile(`(?i)\bfix merged ([^#→;]+?) (?:(?:PR ?)?((?:[\w.-]+/[\w.-]+)?#\d+)|commit ([0-9a-f]{7,64}))`),
 		state:   regexp.MustCompile(`(?i)→ ?(?:class )?(holding|survived|solved)\b`),
 		cluster: regexp.MustCompile(`(?i)(?:^| )cluster ([\w.-]+)`),
 		quiet:   regexp.MustCompile(`(?i)\bquiet (\d) ?/ ?2(?: ?\(([^)]*)\))?`),
 		class:   regexp.MustCompile(`(?i)\bclass[\s:*\x60]+(RADAR-[\w.-]*\w)`),
 		date:    regexp.MustCompile(`\d{4}-\d\d-\d\d`),
-		memo:    regexp.MustCompile(`(?i)^<!-- ?(whackamole-ledger/\S+) (.*)-->`),
+		memo:    regexp.MustCompile(`(?i)^<!-- ?(whackamole-ledger/\S+ .*)-->`),
 	}
 })
 
@@ -162,15 +165,19 @@ func parseFirstLine(line string) (r Row, ok bool) {
 	p := patterns()
 	bullet := p.item.FindString(line)
 	line = line[len(bullet):]
-	refs := text.References(line)
-	if bullet == "" || len(refs) == 0 || refs[0].Number == 0 || strings.Trim(line[:refs[0].Start], "[") != "" {
+	r = Row{State: Holding, Baseline: Observed, QuietOn: []string{}}
+	if file := p.file.FindStringSubmatch(line); file != nil {
+		r.File, _ = url.QueryUnescape(file[1])
+	} else if refs := text.References(line); len(refs) > 0 && strings.Trim(line[:refs[0].Start], "[") == "" {
+		r.ID = churn.Ref{Repo: refs[0].Repo, Number: refs[0].Number}
+	}
+	if bullet == "" || r.Name() == "" {
 		return Row{}, false
 	}
 	filed, state := p.filed.FindStringSubmatch(line), p.state.FindStringSubmatch(line)
 	if filed == nil && state == nil {
 		return Row{}, false
 	}
-	r = Row{ID: churn.Ref{Repo: refs[0].Repo, Number: refs[0].Number}, State: Holding, Baseline: Observed, QuietOn: []string{}}
 	if state != nil {
 		r.State = State(strings.ToLower(state[1]))
 	}
@@ -191,7 +198,7 @@ func parseFirstLine(line string) (r Row, ok bool) {
 	if fix := p.fix.FindStringSubmatch(line); fix != nil {
 		if at, err := churn.ParseStart(strings.TrimRight(fix[1], ", ")); err == nil {
 			r.Cutoff = at
-			r.Fix, _ = churn.ParseRef(fix[2])
+			r.Fix, _ = churn.ParseRef(fix[2] + fix[3])
 		}
 	}
 	r.parseDetails(line) // the two lines may have been joined
@@ -211,16 +218,31 @@ func (r *Row) parseLaterLine(line string) (ours bool, err error) {
 	lower := strings.ToLower(line)
 	switch memo := p.memo.FindStringSubmatch(line); {
 	case memo != nil:
-		if err := r.Memo.parse(memo[1], memo[2]); err != nil {
-			return false, err
-		}
-	case strings.HasPrefix(lower, remarkPrefix):
+		err = r.Memo.UnmarshalText([]byte(memo[1]))
+		r.Repo = r.Memo.take("repo")
+	case strings.HasPrefix(lower, remarkPrefix), strings.HasPrefix(lower, "not scored: "):
+	case strings.HasPrefix(lower, dismissedPrefix):
+		r.Dismissed, err = appendRefs(r.Dismissed, lower[len(dismissedPrefix):])
+	case strings.HasPrefix(lower, confirmedPrefix):
+		r.Confirmed, err = appendRefs(r.Confirmed, lower[len(confirmedPrefix):])
 	case strings.HasPrefix(lower, "cluster ") && (strings.Contains(lower, " class ") || p.quiet.MatchString(line)):
 		r.parseDetails(line)
 	default:
 		return false, nil
 	}
-	return true, nil
+	return true, err
+}
+
+// appendRefs refuses what is no item, as the next run would drop it from the file.
+func appendRefs(refs []churn.Ref, list string) ([]churn.Ref, error) {
+	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ").Replace(list)) {
+		ref, err := churn.ParseRef(word)
+		if err != nil {
+			return nil, fmt.Errorf("%w, and put notes on a line of their own", err)
+		}
+		refs = append(refs, ref)
+	}
+	return refs, nil
 }
 
 func (r *Row) parseDetails(line string) {
@@ -257,21 +279,4 @@ func observedOn(name string) time.Time {
 	}
 	at, _ := churn.ParseStart(name)
 	return at
-}
-
-func (m *Memo) parse(version, fields string) error {
-	if !strings.EqualFold(version, format) {
-		return fmt.Errorf("the row has the format %s, and this version reads only %s: upgrade whackamole", escape.Line(version), format)
-	}
-	for field := range strings.FieldsSeq(fields) {
-		switch key, value, _ := strings.Cut(field, "="); strings.ToLower(key) {
-		case "digest":
-			m.digest = token(strings.ToLower(value))
-		case "checked":
-			m.checked, _ = churn.ParseStart(value) // if it is lost, the history is read again
-		case "reverted":
-			m.reverted, _ = churn.ParseRef(value)
-		}
-	}
-	return nil
 }

@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
@@ -18,10 +21,15 @@ func (o Observation) MarshalJSON() ([]byte, error) {
 		churn.Signals
 		Score churn.Count `json:"score"`
 	}
+	now := signals{Signals: o.Signals}
+	if o.Error == "" {
+		now.Score = o.Score
+	}
 	return escape.Marshal(struct {
+		ID string `json:"id"`
 		fields
 		Signals signals `json:"signals"`
-	}{fields(o), signals{o.Signals, o.Score}})
+	}{o.Name(), fields(o), now})
 }
 
 // Text returns the report for a terminal.
@@ -32,14 +40,19 @@ func (r *Report) Text() string {
 		fmt.Fprintf(&b, "%s\n", escape.Line(line))
 	}
 	for _, o := range r.Umbrellas {
-		o.Memo = Memo{}
+		o.Memo, o.Repo = Memo{}, ""
 		fmt.Fprintf(&b, "\n%s", o.Row)
 		for _, line := range o.details() {
 			fmt.Fprintf(&b, "%s%s\n", indent, escape.Line(line))
 		}
+		if o.Amended != nil {
+			fmt.Fprintf(&b, "%s%s\n%s", indent, amendAdvice, escape.Lines(redacted(o.Amended.String())))
+		}
 	}
 	return b.String()
 }
+
+const amendAdvice = "If the firm suspects are right, paste this in place of the umbrella's signature:"
 
 // Markdown returns the section of rows, which [Parse] reads, and then the
 // evidence for each.
@@ -53,16 +66,27 @@ func (r *Report) Markdown() string {
 		b.WriteString(o.String())
 	}
 	for _, o := range r.Umbrellas {
-		fmt.Fprintf(&b, "\n### %s\n\n", o.ID)
+		fmt.Fprintf(&b, "\n### %s\n\n", cmp.Or(escape.Markdown(o.File), o.ID.String()))
 		for _, line := range o.details() {
 			fmt.Fprintf(&b, "- %s\n", escape.Markdown(line))
+		}
+		if o.Amended != nil {
+			fmt.Fprintf(&b, "\n%s\n\n%s", amendAdvice, redacted(o.Amended.String()))
 		}
 	}
 	return strings.TrimRight(b.String(), "\n") + "\n"
 }
 
 func (r *Report) yield() string {
-	return fmt.Sprintf(`Titles with the word "umbrella": %d. Titles that begin "Umbrella:": %d.`, r.TitleHits, r.InForm)
+	titles := fmt.Sprintf(`Titles with the word "umbrella": %d. Titles that begin "Umbrella:": %d.`, r.TitleHits, r.InForm)
+	files := len(slices.DeleteFunc(slices.Clone(r.Umbrellas), func(o Observation) bool { return o.File == "" }))
+	switch {
+	case files == 0:
+		return titles
+	case r.TitleHits == 0:
+		return fmt.Sprintf("Files: %d.", files)
+	}
+	return fmt.Sprintf("%s Files: %d.", titles, files)
 }
 
 func (r *Report) trouble() (lines []string) {
@@ -87,12 +111,15 @@ func (o *Observation) details() (lines []string) {
 	}
 	add("title", shortTitle(o.Title))
 	switch {
-	case o.Error == "":
-		add("signals", o.Signals.String())
-	case o.Title == "": // the issue is missing
-		add("error", o.Error)
-	default:
+	case o.Unread:
+		add("not observed", o.Error)
+	case o.Error != "":
 		add("parser failure", o.Error)
+	default:
+		add("why", o.Verdict())
+		add("signals", o.Signals.String())
+		add("score with recurrences", o.ScoreWithRecurrences.String()+" · sites: "+o.Sites.String())
+		add("timeline", o.strip())
 	}
 	var counted []signature.Member
 	for _, m := range o.Members {
@@ -106,14 +133,25 @@ func (o *Observation) details() (lines []string) {
 	if len(counted) > maxShown {
 		add("counted", fmt.Sprintf("%d more, which the JSON lists", len(counted)-maxShown))
 	}
-	for _, s := range o.Suspects[:min(len(o.Suspects), maxShown)] {
-		add("suspect", fmt.Sprintf("%s %s (tied to %s: %s)", s.ID.Short(), shortTitle(s.Title), s.Member.Short(), wholeWords(s.Reason)))
+	known := slices.DeleteFunc(slices.Clone(o.Recurrences), func(again Occurrence) bool {
+		return o.Window.Contains(again.At) || slices.ContainsFunc(o.Suspects, func(s cluster.Suspect) bool { return s.ID == again.ID })
+	})
+	for _, again := range known[max(0, len(known)-maxShown):] {
+		add("before the window", fmt.Sprintf("%s %s %s (%s)", date(again.At), again.ID.Short(), shortTitle(again.Title), again.Why))
 	}
-	if len(o.Suspects) > maxShown {
-		add("suspect", fmt.Sprintf("%d more, which the JSON lists", len(o.Suspects)-maxShown))
+	suspects := slices.Clone(o.Suspects)
+	slices.SortStableFunc(suspects, func(a, b cluster.Suspect) int { return cmp.Compare(firmness(a), firmness(b)) })
+	for _, s := range suspects[:min(len(suspects), maxShown)] {
+		tie := wholeWords(s.Reason)
+		if !s.Member.IsZero() {
+			tie = "tied to " + s.Member.Short() + ": " + tie
+		}
+		add(firmness(s)+" suspect", fmt.Sprintf("%s %s %s (%s)", date(s.At), s.ID.Short(), shortTitle(s.Title), tie))
+	}
+	if len(suspects) > maxShown {
+		add("suspect", fmt.Sprintf("%d more, which the JSON lists", len(suspects)-maxShown))
 	}
 	add("perhaps old code", o.staleWords())
-	add("silence", o.silenceWords())
 	for _, warning := range o.Warnings {
 		add("note", warning)
 	}
@@ -135,38 +173,60 @@ func wholeWords(s string) string {
 // shortTitle redacts first, since shortening could leave half a secret.
 func shortTitle(title string) string { return escape.Shorten(redacted(title), 100) }
 
-// remarks returns what stands beside the row in the ledger itself.
-func (o *Observation) remarks() string {
-	var parts []string
-	if len(o.Suspects) > 0 {
-		parts = append(parts, "suspects "+firstFew(o.Suspects, func(s cluster.Suspect) string {
-			return s.ID.Short() + " (" + escape.Markdown(shortTitle(wholeWords(s.Reason))) + ")"
-		}))
+func firmness(s cluster.Suspect) string {
+	if s.Firm {
+		return "firm"
 	}
-	for _, part := range []string{o.silenceWords(), o.staleWords()} {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, " · ")
+	return "loose"
 }
 
-func (o *Observation) silenceWords() string {
-	days, measured := o.DaysObserved.Value()
-	if !measured {
+// Verdict returns the reason for the state and, if it is known, the date on which it would be solved.
+func (o Observation) Verdict() string {
+	if o.SolvedOn == "" {
+		return o.Reason
+	}
+	return o.Reason + "; solved on " + o.SolvedOn + " if nothing recurs"
+}
+
+// strip draws the class's history in one line: "o" before the fix, "|" for it, and "x" for a recurrence.
+func (o *Observation) strip() string {
+	const width = 48
+	if len(o.Before) == 0 || !o.Before[0].At.Before(o.Window.End) {
 		return ""
 	}
-	words := fmt.Sprintf("%d days observed since the cutoff", days)
-	if days == 1 {
-		words = "1 day observed since the cutoff"
+	start, cells := o.Before[0].At, []byte(strings.Repeat(".", width))
+	cell := func(at time.Time) int {
+		return max(0, int((width-1)*at.Sub(start).Hours()/o.Window.End.Sub(start).Hours()))
 	}
-	switch {
-	case o.Chance == nil || o.Signals.Score >= aliveScore:
-		return words
-	case *o.Chance < 0.01:
-		return words + "; chance of such a silence had nothing changed: under 1%"
+	for _, before := range o.Before {
+		cells[cell(before.At)] = 'o'
 	}
-	return fmt.Sprintf("%s; chance of such a silence had nothing changed: %.0f%%", words, 100**o.Chance)
+	for _, again := range o.Recurrences {
+		cells[cell(again.At)] = 'x'
+	}
+	if !o.Cutoff.IsZero() {
+		at := cell(o.Cutoff)
+		if cells[at] != 'x' {
+			at++
+		}
+		cells = slices.Insert(cells, at, '|')
+	}
+	return fmt.Sprintf("%s %s %s (%d before, %d since)", date(start), cells, date(o.Window.End), len(o.Before), len(o.Recurrences))
+}
+
+// remarks returns what stands beside the row in the ledger itself.
+func (o *Observation) remarks() string {
+	if o.Unread || o.Reason == "" {
+		return ""
+	}
+	parts := []string{o.ScoreWithRecurrences.String(), "sites " + o.Sites.String(), o.Verdict()}
+	if len(o.Suspects) > 0 {
+		parts = append(parts, "suspects "+firstFew(o.Suspects, func(s cluster.Suspect) string { return s.ID.Short() + " (" + firmness(s) + ")" }))
+	}
+	if stale := o.staleWords(); stale != "" {
+		parts = append(parts, stale)
+	}
+	return strings.Join(parts, " · ")
 }
 
 func (o *Observation) staleWords() string {

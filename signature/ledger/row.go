@@ -3,6 +3,8 @@ package ledger
 import (
 	"cmp"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,10 +19,11 @@ type State string
 const (
 	// Holding is any umbrella that is neither Survived nor Solved.
 	Holding State = "holding"
-	// Survived is a closed umbrella whose class scores 5 or more.
+	// Survived is a closed umbrella that is not Solved, and whose class scores 5
+	// or more, with or without its recurrences.
 	Survived State = "survived"
-	// Solved is an umbrella whose fix merged, and whose class then scored below 5
-	// on two dates in a row.
+	// Solved is an umbrella whose fix landed, whose class then scored below 5 on
+	// two dates in a row, and whose silence is too long to be chance.
 	Solved State = "solved"
 )
 
@@ -59,8 +62,13 @@ func (b Baseline) words() string {
 // A Row is what the ledger keeps of one umbrella from one run to the next. It
 // may be stored as [Row.String] writes it, or as JSON.
 type Row struct {
-	ID    churn.Ref `json:"id"`
-	State State     `json:"state"`
+	// ID is the umbrella's issue. One that is a file has File, its name, instead.
+	ID   churn.Ref `json:"id"`
+	File string    `json:"file,omitempty"`
+	// Repo is "owner/name", or empty if the source did not know.
+	Repo string `json:"repo,omitempty"`
+
+	State State `json:"state"`
 	// Quiet counts the observations in a row that scored below 5 after the fix,
 	// up to 2. QuietOn has their UTC dates, or the names of radar's reports.
 	Quiet   int      `json:"quiet"`
@@ -76,10 +84,14 @@ type Row struct {
 	Score  churn.Count  `json:"score"`
 	// LowerBound says that some input was not read, so the score may be higher.
 	LowerBound bool `json:"lower_bound"`
-	// Fix is the pull request that fixed the class, and Cutoff when it merged.
-	// Both are zero until it has, and once it is reverted.
+	// Fix is the pull request or commit that fixed the class, and Cutoff when it
+	// landed. Both are zero until it has, and while it is reverted.
 	Fix    churn.Ref `json:"fix,omitzero"`
 	Cutoff time.Time `json:"cutoff,omitzero"`
+
+	// Dismissed and Confirmed are the items on which a person gave a [Judgement].
+	Dismissed []churn.Ref `json:"dismissed,omitempty"`
+	Confirmed []churn.Ref `json:"confirmed,omitempty"`
 
 	// Memo must be stored with the rest: without it, an edit of the signature may
 	// fail to restart the streak.
@@ -88,39 +100,45 @@ type Row struct {
 
 // A Memo is what the next run needs and radar's form has no place for. It is
 // opaque: one line of text in JSON, and an HTML comment under a row in Markdown.
-type Memo struct {
-	digest string // of the signature and the exact cutoff
-	// checked is the time up to which Fix is known not to be reverted.
-	checked time.Time
-	// reverted is a fix that was, so that its revert need not be found again.
-	reverted churn.Ref
-}
+type Memo struct{ fields string }
 
 const (
-	format       = "whackamole-ledger/1"
-	heading      = "## Umbrellas — re-scored"
-	indent       = "      "
-	remarkPrefix = "not scored: "
-	noValue      = "none"
-	noDate       = "—"
-	// aliveScore is the score from which a class is alive.
-	aliveScore = 5
-	// quietNeeded is how many quiet observations solve a class.
-	quietNeeded = 2
+	format  = "whackamole-ledger/1"
+	heading = "## Umbrellas — re-scored"
+	indent  = "      "
+	noValue = "none"
+	noDate  = "—"
+	// These begin the lines that radar's form lacks.
+	remarkPrefix    = "score with recurrences "
+	dismissedPrefix = "dismissed suspects: "
+	confirmedPrefix = "confirmed suspects: "
 )
 
 func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// Name returns the umbrella's file name, or its issue's number as "#12".
+func (r Row) Name() string { return cmp.Or(r.File, r.ID.String()) }
+
+// isOf reports whether the row may be of repo. Either may be unknown.
+func (r Row) isOf(repo string) bool {
+	return r.Repo == "" || repo == "" || strings.EqualFold(r.Repo, repo)
+}
+
+// isLaterThan reports whether a run over w must leave the row alone. A date that has not come yet is a mistake.
+func (r Row) isLaterThan(w churn.Window) bool {
+	return date(r.Window.End) > date(w.End) && !isFuture(r.Window.End)
+}
 
 // String returns the row as an item of a Markdown task list, in the form that
 // radar reads and writes. Only a solved one is ticked and struck through.
 func (r Row) String() string { return r.render("") }
 
-// String returns the row with a line for people on its suspects and its silence.
+// String returns the row with a line for people on the reason for its state.
 func (o Observation) String() string { return o.render(o.remarks()) }
 
 func (r Row) render(remark string) string {
-	first := fmt.Sprintf("%s — filed at %s, now %s (%s → %s), fix merged %s → %s",
-		r.ID, r.filed(), r.now(), date(r.Window.Start), date(r.Window.End), r.merged(), r.State.words())
+	first := fmt.Sprintf("%s — filed at %s, now %s (%s → %s), fix merged %s → %s", cmp.Or(url.QueryEscape(r.File), r.ID.String()),
+		r.filed(), r.now(), date(r.Window.Start), date(r.Window.End), r.merged(), r.State.words())
 	if r.State == Solved {
 		first = "- [x] ~~" + first + "~~"
 	} else {
@@ -128,13 +146,26 @@ func (r Row) render(remark string) string {
 	}
 	lines := []string{first, fmt.Sprintf("cluster %s · baseline %s · quiet %s · class %s",
 		cmp.Or(token(r.Cluster), noValue), r.Baseline.words(), r.streak(), cmp.Or(token(r.Class), noValue))}
-	if remark != "" {
-		lines = append(lines, remarkPrefix+remark)
+	for _, line := range [][2]string{{remarkPrefix, remark}, {dismissedPrefix, joined(r.Dismissed)}, {confirmedPrefix, joined(r.Confirmed)}} {
+		if line[1] != "" {
+			lines = append(lines, line[0]+line[1])
+		}
+	}
+	if r.Repo != "" {
+		r.Memo.fields = strings.TrimSpace(r.Memo.fields + " repo=" + strings.ReplaceAll(url.QueryEscape(r.Repo), "%2F", "/"))
 	}
 	if r.Memo != (Memo{}) {
-		lines = append(lines, "<!-- "+r.Memo.text()+" -->")
+		lines = append(lines, "<!-- "+format+" "+r.Memo.fields+" -->")
 	}
 	return strings.Join(lines, "\n"+indent) + "\n"
+}
+
+func joined(refs []churn.Ref) string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = ref.String()
+	}
+	return strings.Join(names, ", ")
 }
 
 func (r Row) filed() string {
@@ -155,8 +186,11 @@ func (r Row) now() string {
 }
 
 func (r Row) merged() string {
-	if r.Fix.IsZero() {
+	switch {
+	case r.Fix.IsZero():
 		return "not yet"
+	case r.Fix.SHA != "":
+		return date(r.Cutoff) + " commit " + r.Fix.Short()
 	}
 	return date(r.Cutoff) + " PR " + r.Fix.String()
 }
@@ -170,31 +204,33 @@ func (r Row) streak() string {
 }
 
 // MarshalText implements [encoding.TextMarshaler].
-func (m Memo) MarshalText() ([]byte, error) { return []byte(m.text()), nil }
+func (m Memo) MarshalText() ([]byte, error) {
+	return []byte(strings.TrimSpace(format + " " + m.fields)), nil
+}
 
 // UnmarshalText implements [encoding.TextUnmarshaler]. It refuses a newer format.
 func (m *Memo) UnmarshalText(data []byte) error {
-	*m = Memo{}
-	if len(data) == 0 {
-		return nil
-	}
 	version, fields, _ := strings.Cut(string(data), " ")
-	return m.parse(version, fields)
+	if version != "" && !strings.EqualFold(version, format) {
+		return fmt.Errorf("the row has the format %s, and this version reads only %s: upgrade whackamole", escape.Line(version), format)
+	}
+	m.fields = strings.Join(strings.Fields(strings.ReplaceAll(fields, ">", "")), " ")
+	return nil
 }
 
-func (m Memo) text() string {
-	fields := []string{format}
-	if m.digest != "" {
-		fields = append(fields, "digest="+m.digest)
-	}
-	if !m.checked.IsZero() {
-		fields = append(fields, "checked="+m.checked.UTC().Format(time.RFC3339))
-	}
-	if !m.reverted.IsZero() {
-		fields = append(fields, "reverted="+m.reverted.String())
-	}
-	return strings.Join(fields, " ")
+// take removes a field, and returns its value.
+func (m *Memo) take(key string) (value string) {
+	m.fields = strings.Join(slices.DeleteFunc(strings.Fields(m.fields), func(field string) bool {
+		name, rest, _ := strings.Cut(field, "=")
+		if strings.EqualFold(name, key) {
+			value, _ = url.QueryUnescape(rest)
+		}
+		return strings.EqualFold(name, key)
+	}), " ")
+	return value
 }
+
+func (m Memo) digest() string { return strings.ToLower(m.take("digest")) }
 
 // token makes one inert word of a name from an issue, which could otherwise
 // forge the rest of a row.

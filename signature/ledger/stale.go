@@ -34,7 +34,7 @@ func (r *run) staleReports(ctx context.Context, o *Observation, f fix) ([]StaleR
 		if m.Kind != churn.Issue || len(m.Earned) == 0 {
 			continue
 		}
-		for _, ref := range refsIn(writtenSince(r.index.Find(m.ID).Item, f.merged, r.window.End), r.listing.repo) {
+		for _, ref := range refsIn(writtenSince(r.index.Find(m.ID).Item, f.landed, r.window.End), r.report.Repo) {
 			if ref.SHA != "" && len(named) < maxTraced {
 				named = append(named, StaleReport{ID: m.ID, Commit: ref})
 			}
@@ -47,7 +47,7 @@ func (r *run) staleReports(ctx context.Context, o *Observation, f fix) ([]StaleR
 		if len(t.missing) == 0 || round == maxTraceRounds {
 			return stale, nil
 		}
-		more, err := read(ctx, r.source, churn.Query{Refs: t.missing})
+		more, err := r.ask(ctx, churn.Query{Refs: t.missing})
 		if err != nil {
 			return stale, fmt.Errorf("read the commits that reports name: %w", err)
 		}
@@ -108,9 +108,9 @@ func (t *ancestry) lacksFix(sha string) bool {
 		return false
 	}
 	switch at, _ := c.First(churn.Committed); {
-	case at.Before(t.fix.merged.Add(-mergeLag)):
+	case at.Before(t.fix.landed.Add(-mergeLag)):
 		t.lacking[sha] = true
-	case at.After(t.fix.merged.Add(mergeLag)):
+	case at.After(t.fix.landed.Add(mergeLag)):
 		t.lacking[sha] = len(c.Parents) > 0 && !slices.ContainsFunc(c.Parents, func(parent string) bool { return !t.lacksFix(parent) })
 	}
 	return t.lacking[sha]

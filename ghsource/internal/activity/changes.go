@@ -127,7 +127,7 @@ func (r *read) setFiles(it *churn.Item, files []*github.CommitFile) {
 		}
 	}
 	if len(files) >= maxFiles {
-		r.gaps.add(churn.Gap{What: "files", Why: fmt.Sprintf("GitHub lists only the first %d", maxFiles)}, it.Ref())
+		r.gaps.add(churn.Gap{What: "files", Why: fmt.Sprintf("GitHub lists only the first %d", maxFiles), Permanent: true}, it.Ref())
 	}
 }
 

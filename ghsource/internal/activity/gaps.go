@@ -18,7 +18,10 @@ type gapList struct {
 	items map[gapKind][]churn.Ref
 }
 
-type gapKind struct{ what, why, remedy string }
+type gapKind struct {
+	what, why, remedy string
+	permanent         bool
+}
 
 // add records g, which may concern some items only.
 func (l *gapList) add(g churn.Gap, of ...churn.Ref) {
@@ -27,7 +30,7 @@ func (l *gapList) add(g churn.Gap, of ...churn.Ref) {
 	if l.items == nil {
 		l.items = map[gapKind][]churn.Ref{}
 	}
-	kind := gapKind{g.What, g.Why, g.Remedy}
+	kind := gapKind{g.What, g.Why, g.Remedy, g.Permanent}
 	l.items[kind] = append(l.items[kind], of...)
 }
 
@@ -43,7 +46,7 @@ func (l *gapList) absorb(err error, what string, of ...churn.Ref) error {
 func (l *gapList) sorted() []churn.Gap {
 	var gaps []churn.Gap
 	for kind, refs := range l.items {
-		gaps = append(gaps, churn.Gap{What: kind.what + nameSome(refs), Why: kind.why, Remedy: kind.remedy})
+		gaps = append(gaps, churn.Gap{What: kind.what + nameSome(refs), Why: kind.why, Remedy: kind.remedy, Permanent: kind.permanent})
 	}
 	slices.SortFunc(gaps, func(a, b churn.Gap) int { return cmp.Compare(a.String(), b.String()) })
 	return gaps

@@ -132,7 +132,7 @@ func (r *read) needsOwnCommits(t *thread, merges map[string]bool) bool {
 func (r *read) readOwnCommits(ctx context.Context, t *thread) error {
 	listed, err := ghapi.List[*github.RepositoryCommit](ctx, r.api, t.path("pulls", "/commits"))
 	if len(listed) >= maxPullCommits {
-		r.gaps.add(churn.Gap{What: "commits", Why: fmt.Sprintf("GitHub lists only %d for a pull request", maxPullCommits)}, t.Ref())
+		r.gaps.add(churn.Gap{What: "commits", Why: fmt.Sprintf("GitHub lists only %d for a pull request", maxPullCommits), Permanent: true}, t.Ref())
 	}
 	if err == nil && len(listed) == 0 {
 		err = r.doubtEmpty(ctx, t, "commits", (*github.PullRequest).GetCommits)
