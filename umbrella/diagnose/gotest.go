@@ -174,12 +174,17 @@ func (s *stress) noteTime(whole bool, outcome trial.Outcome) {
 	}
 }
 
-// repeats is how often a process runs the test: for about a fifth of a second.
+// repeats returns how often a process is to run the test: for up to a fifth of a
+// second. Where that is seen to be harmless, it also gives load more to interrupt.
 func (s *stress) repeats(p *plan) int {
-	if !p.repeat {
-		return 1
+	fit, repeated := int(200*time.Millisecond/cmp.Or(s.typical[false], time.Second)), s.plan("repeated")
+	switch {
+	case p == repeated:
+		return min(max(2, fit), 100)
+	case (p.load || p.cpu > 1) && repeated.Runs > 0 && repeated.Failures == 0:
+		return min(fit, 20)
 	}
-	return min(max(2, int(200*time.Millisecond/cmp.Or(s.typical[false], time.Second))), 100)
+	return 1
 }
 
 func (s *stress) parallel(p *plan) int {
@@ -198,8 +203,8 @@ func (s *stress) command(p *plan, more ...string) *trial.Command {
 	for _, flag := range s.selection(p) {
 		args = append(args, "-test."+flag)
 	}
-	if p.whole || p.repeat {
-		args = append(args, "-test.v", fmt.Sprint("-test.count=", s.repeats(p)))
+	if p.whole || p.count > 1 {
+		args = append(args, "-test.v", fmt.Sprint("-test.count=", max(1, p.count)))
 	}
 	env := append([]string{"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")}, s.Env...)
 	return &trial.Command{Args: args, Dir: s.packageDir, Env: env, Timeout: s.timeout(p) + 10*time.Second, Load: p.load}
@@ -209,6 +214,9 @@ func (s *stress) command(p *plan, more ...string) *trial.Command {
 func (s *stress) try(ctx context.Context, p *plan, turn time.Duration) error {
 	if err := s.build(ctx, p.race); err != nil || p.race && s.noRace {
 		return err
+	}
+	if p.processes == 0 {
+		p.count = s.repeats(p)
 	}
 	started, failures := time.Now(), p.Failures
 	return s.repeat(ctx, p, func() bool { return time.Since(started) < turn && p.Failures < failures+turnFailures })
@@ -242,7 +250,7 @@ var shuffleSeed = regexp.MustCompile(`(?m)^-test\.shuffle (-?\d+)`)
 func (s *stress) count(p *plan, outcome trial.Outcome) {
 	seed := shuffleSeed.FindStringSubmatch(outcome.Output)
 	runs, failures := 1, 1
-	if p.whole || p.repeat {
+	if p.whole || p.count > 1 {
 		runs, failures, outcome.Output = s.executions(outcome, p.whole)
 	}
 	if outcome.Passed() || s.Symptom != "" && !outcome.Shows(s.Symptom) {

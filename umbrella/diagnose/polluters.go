@@ -113,7 +113,7 @@ func (s *stress) reproduction(ctx context.Context, p *plan) (string, error) {
 		candidates = append(candidates, []string{fmt.Sprint("-count=", count), "-failfast"})
 	}
 	if trial.CanLoad {
-		candidates = append(candidates, []string{fmt.Sprint("-count=", s.repeats(p)), "-exec", s.execScript(p, hangs)})
+		candidates = append(candidates, []string{fmt.Sprint("-count=", max(1, p.count)), "-exec", s.execScript(p, hangs)})
 	}
 	var line string
 	for i, flags := range candidates {

@@ -75,6 +75,7 @@ type Condition struct {
 const (
 	defaultStressTime = time.Minute
 	firstTurn         = 500 * time.Millisecond
+	promising         = 4 // times as long is the turn of a condition that has shown a failure
 	// A condition's turn ends at turnFailures, and the search after a round in which one has had searchFailures.
 	turnFailures, searchFailures = 20, 5
 )
@@ -131,9 +132,9 @@ type stress struct {
 // A plan is how to set up a condition, with what that has shown so far.
 type plan struct {
 	Condition
-	race, load, serial, repeat bool
-	whole, shuffle             bool // the package's other tests run too
-	cpu                        int
+	race, load, serial bool
+	whole, shuffle     bool // the package's other tests run too
+	cpu, count         int
 
 	// artefact says why these failures may come from the way of testing alone.
 	artefact                   string
@@ -146,7 +147,7 @@ type plan struct {
 func choosePlans(only []string) ([]*plan, error) {
 	named := func(name string, p plan) *plan { p.Name = name; return &p }
 	plans := []*plan{
-		named("alone", plan{}), named("serial", plan{serial: true}), named("repeated", plan{repeat: true}),
+		named("alone", plan{}), named("serial", plan{serial: true}), named("repeated", plan{}),
 		named("order", plan{whole: true}), named("shuffle", plan{whole: true, shuffle: true}),
 		named("one-cpu", plan{cpu: 1}), named("many-cpus", plan{cpu: max(16, 4*runtime.GOMAXPROCS(0))}), named("load", plan{load: true}),
 		named("race", plan{race: true}), named("race-load", plan{race: true, load: true}),
@@ -181,8 +182,11 @@ func (s *stress) search(ctx context.Context) error {
 			if left <= 0 || !s.worthTrying(p) {
 				continue
 			}
-			spent := p.Seconds
-			if err := s.try(ctx, p, min(turn, max(left/time.Duration(len(s.plans)-i), firstTurn/5))); err != nil {
+			spent, share := p.Seconds, min(turn, max(left/time.Duration(len(s.plans)-i), firstTurn/5))
+			if p.Failures > 0 {
+				share = min(promising*share, left)
+			}
+			if err := s.try(ctx, p, share); err != nil {
 				return err
 			}
 			left -= time.Duration((p.Seconds - spent) * float64(time.Second))
@@ -249,8 +253,8 @@ func (p *plan) beats(simpler *plan) bool {
 	case p.artefact != "" || simpler.artefact != "":
 		return p.artefact == ""
 	case simpler.Failures < searchFailures:
-		return p.Failures > simpler.Failures
-	case p.repeat: // the runs in one process are not independent
+		return cmp.Or(cmp.Compare(p.Failures, simpler.Failures), cmp.Compare(p.Rate, simpler.Rate)) > 0
+	case p.count > 1: // the runs in one process are not independent
 		return p.Interval.Low > simpler.Interval.High
 	}
 	return p.Interval.Low > simpler.Rate
