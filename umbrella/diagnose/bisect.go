@@ -85,7 +85,7 @@ func Bisect(ctx context.Context, command []string, good, bad string, opts *Optio
 	} else if err != nil {
 		return nil, err
 	}
-	box, err := tree.NewSandbox()
+	box, err := tree.NewSandbox(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +195,7 @@ func (s *search) learnRate(ctx context.Context, good, bad Commit) error {
 	verdict, err := s.test(ctx, good)
 	switch verdict {
 	case Bad:
-		s.found.Reason = "the bug shows at the good commit too; go further back"
+		s.found.Reason = "the bug shows at the good commit too (" + atBad.Symptom + "); go further back"
 		if t.first.Broken() {
 			s.found.Reason = "at both ends the command fails before it tests anything, as when it needs a set-up (" + t.first.Summary() + ")"
 		}

@@ -86,6 +86,9 @@ func cloneAt(ctx context.Context, source, dir, id string) error {
 			return explainPartial(ctx, source, id, err)
 		}
 	}
+	if !store.Exists(filepath.Join(dir, ".gitmodules")) {
+		return nil
+	}
 	listing, err := git.Output(ctx, "ls-tree", "-r", "-d", "-z", id)
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		link, isSubmodule := strings.CutPrefix(entry, "160000 commit ")

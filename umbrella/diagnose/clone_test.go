@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,6 +61,23 @@ func TestEachCommitRunsItsOwnCodeUnderAnEditableInstall(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, b.Text(), "First bad commit: "+bad[:7], command)
 	}
+}
+
+func TestAPlainInstallOfTheCheckoutStopsAComparison(t *testing.T) {
+	repo, ids := history(t, "true")
+	if exec.CommandContext(t.Context(), "python3", "-m", "venv", "--without-pip", repo.Dir+"/.venv").Run() != nil {
+		t.Skip("needs Python")
+	}
+	sites, err := fs.Glob(os.DirFS(repo.Dir), ".venv/lib/*/site-packages")
+	require.NoError(t, err)
+	dir, err := filepath.EvalSymlinks(repo.Dir)
+	require.NoError(t, err)
+	repo.Write(gittest.Files{
+		sites[0] + "/shop.py": "", sites[0] + "/shop-1.dist-info/RECORD": "shop.py,,\n",
+		sites[0] + "/shop-1.dist-info/direct_url.json": `{"dir_info": {}, "url": "file://` + dir + `"}`,
+	})
+	_, err = Compare(t.Context(), []string{".venv/bin/python -c 'import shop'"}, ids[0], "", &Options{Dir: repo.Dir})
+	assert.ErrorContains(t, err, "shop is installed from another revision")
 }
 
 func TestBisectInABloblessCloneNamesTheRemedy(t *testing.T) {

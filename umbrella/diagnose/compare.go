@@ -57,7 +57,7 @@ func Compare(ctx context.Context, command []string, older, newer string, opts *O
 		if err != nil {
 			return nil, err
 		}
-		box, err := tree.NewSandbox()
+		box, err := tree.NewSandbox(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -80,7 +80,7 @@ func (s *session) sandbox(ctx context.Context) (*worktree.Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := s.tree.NewSandbox()
+	box, err := s.tree.NewSandbox(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -134,7 +134,7 @@ func (s *session) warn(message string, args ...any) {
 
 // doubt notes what no gate can settle, so that the fix is reviewed at every rigor.
 func (s *session) doubt(message string, args ...any) {
-	s.doubts = append(s.doubts, "For the review to judge: "+store.Redact(fmt.Sprintf(message, args...)))
+	s.doubts = append(s.doubts, "Calls for a review at every rigor: "+store.Redact(fmt.Sprintf(message, args...)))
 	s.gate.Warnings = append(s.gate.Warnings, s.doubts[len(s.doubts)-1])
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/markdown"
 )
 
@@ -54,7 +55,8 @@ type Form struct {
 
 // Parse reads a document in any usual encoding. Comments are dropped.
 func Parse(text string) Form {
-	text = compiled().comment.ReplaceAllString(decode.Text(text), "")
+	text = strings.ReplaceAll(escape.StripANSI(decode.Text(text)), "\u00a0", " ") // as pasted from a terminal or a web page
+	text = compiled().comment.ReplaceAllString(text, "")
 	return Form{Text: text, Sections: markdown.Sections(text)}
 }
 

@@ -58,6 +58,7 @@ func TestField(t *testing.T) {
 		"### Expected Behavior\n5\n## Other\n6",
 		"\ufeffTitle\r\n\r\n## 2. **EXPECTED BEHAVIOUR** (by design):\r\n\r\n5\r\n",
 		"## Expected Behavior: 5",
+		"##\u00a0Expected\u00a0Behavior\n\x1b[32m5\x1b[0m",
 		"## Contract\n- **Expected behavior:** 5\n- **Actual behavior:** 6",
 	} {
 		assert.Equal(t, "5", strings.TrimSpace(Parse(text).Field("Expected Behavior")), text)

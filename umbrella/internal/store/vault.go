@@ -108,7 +108,7 @@ func (v Vault) keep(secret string) (name string, err error) {
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if kept, _ := v.secret(entry.Name()); strings.HasPrefix(entry.Name(), secretPrefix) && kept == secret {
+		if strings.HasPrefix(entry.Name(), secretPrefix) && v.secret(entry.Name()) == secret {
 			return entry.Name(), nil
 		}
 	}
@@ -120,14 +120,14 @@ func (v Vault) keep(secret string) (name string, err error) {
 	return name, cmp.Or(err, WriteFile(filepath.Join(dir, ".gitignore"), "*\n"), atomicfile.WriteBytes(filepath.Join(dir, name), 0o600, []byte(secret)))
 }
 
-func (v Vault) secret(name string) (string, bool) {
-	if dir, found := Find(string(v), filepath.Join(vaultDir, name)); found {
-		if path := filepath.Join(dir, Dir, vaultDir, name); !isIrregular(path) {
-			secret, err := os.ReadFile(path)
-			return string(secret), err == nil
-		}
+// secret returns "" for one that is not kept here.
+func (v Vault) secret(name string) string {
+	dir, found := Find(string(v), filepath.Join(vaultDir, name))
+	if path := filepath.Join(dir, Dir, vaultDir, name); found && !isIrregular(path) {
+		secret, _ := os.ReadFile(path)
+		return string(secret)
 	}
-	return "", false
+	return ""
 }
 
 // Reveal undoes [Vault.Conceal]. A secret that the vault lacks, as in another
@@ -135,8 +135,7 @@ func (v Vault) secret(name string) (string, bool) {
 func (v Vault) Reveal(text string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
 		name := strings.Trim(found, "${}")
-		secret, _ := v.secret(name)
-		return cmp.Or(secret, os.Getenv(name), found)
+		return cmp.Or(v.secret(name), os.Getenv(name), found)
 	})
 }
 

@@ -24,6 +24,10 @@ var (
 	shell     = regexp.MustCompile(`(?:^|/)[^/.]+$|\.(?:sh|bash)$`)
 	checkName = regexp.MustCompile(`(?i)(?:^|[._-])(?:checks?|verify|verification|repro|reproduce|regress|regression|(?:run)?tests?|lint|ci|smoke|gate)(?:$|[._-])`)
 	toolDir   = regexp.MustCompile(`(?:^|/)\.?(?:scripts?|tools?|ci|hack|checks?)/`)
+	// checkData matches what a check may compare with, or be told to pass over.
+	checkData = regexp.MustCompile(`(?i)(?:check|want|expect|baseline|threshold|skip|ignore|allow)[^/]*\.(?:txt|out|list|conf|cfg|env|json|ya?ml)$`)
+	// module finds a program that is started by its package, as in "go run ./tools/check".
+	module    = regexp.MustCompile(`(?:go run|python3? -m) (?:\./)?([\w./]+)`)
 	toolchain = regexp.MustCompile(`(?m)^[^#\n]*\b(?:go (?:test|vet|run|build)|make|npm|npx|yarn|pnpm|node|python3?|pytest|cargo|bundle|rspec|mvn|gradlew?|dotnet) `)
 
 	task = regexp.MustCompile(`(?m)^([\w./-]+)[^\n:=]*[:=](.*(?:\n[ \t].*)*)`)
@@ -42,7 +46,7 @@ func IsTest(name string) bool { return testPath.MatchString(name) }
 // the commands reach through targets and other scripts. Such a script is named like
 // a check, or is started for its exit status, by a target or only to run other files.
 func Checks(commands, files []string, read func(name string) string) map[string]bool {
-	t := &tracer{read: read, checks: map[string]bool{}, tasks: map[string]string{}, files: map[string][]string{}, seen: map[string]bool{}}
+	t := &tracer{all: files, read: read, checks: map[string]bool{}, tasks: map[string]string{}, files: map[string][]string{}, seen: map[string]bool{}}
 	for _, name := range files {
 		if taskFile.MatchString(name) || runnerFile.MatchString(name) {
 			t.checks[name] = true
@@ -57,6 +61,7 @@ func Checks(commands, files []string, read func(name string) string) map[string]
 }
 
 type tracer struct {
+	all    []string
 	read   func(name string) string
 	tasks  map[string]string   // what each target, package script or variable holds
 	files  map[string][]string // by base name, since paths are often put together
@@ -107,6 +112,15 @@ func (t *tracer) follow(text, from string) {
 			}
 		}
 	}
+	for _, m := range module.FindAllStringSubmatch(text, -1) {
+		if stem := strings.ReplaceAll(strings.TrimSuffix(m[1], ".go"), ".", "/"); checkName.MatchString(path.Base(stem)) {
+			for _, name := range t.all {
+				if path.Dir(name) == stem || strings.TrimSuffix(name, path.Ext(name)) == stem {
+					t.checks[name] = true
+				}
+			}
+		}
+	}
 	for _, mention := range mentions {
 		for _, name := range t.files[path.Base(mention)] {
 			if !t.checks[name] && t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {
@@ -120,6 +134,8 @@ func (t *tracer) follow(text, from string) {
 
 func (t *tracer) isCheck(name, from string, isStarted bool) bool {
 	switch {
+	case from != "" && checkData.MatchString(name):
+		return true
 	case !script.MatchString(name) || !isStarted && path.Ext(name) == "":
 		return false
 	case IsTest(name) || checkName.MatchString(path.Base(name)):

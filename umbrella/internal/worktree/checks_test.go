@@ -15,12 +15,13 @@ func TestChecksAreToldFromWhatTheyCheck(t *testing.T) {
 			"ship:\n\t./scripts/ship.sh\n",
 		"package.json":    `{"scripts": {"test": "npm run test:unit", "test:unit": "node scripts/unit.js", "start": "node app.js"}}`,
 		"scripts/step.sh": "test \"$(sh sum.sh)\" = 5 && sh checkout.sh | grep ok\nsh \"$(dirname \"$0\")/deep.sh\"\n", "scripts/deep.sh": "true",
-		"scripts/ship.sh": "make all", "scripts/unit.js": "", "tools/gen.py": "", "run.sh": "go test ./...", "verify.py": "",
+		"scripts/ship.sh": "make all", "scripts/unit.js": "", "tools/gen.py": "", "run.sh": "go test ./...", "verify.py": "", "cmd/check/main.go": "", "check.sh": "sh sum.sh | diff - want.txt", "want.txt": "",
 		"sum.sh": "python3 -c 'print(5)'", "checkout.sh": "echo ok", "app.js": "", "app.py": "", "tests/a.sh": ". ./sum.sh",
 	}
 	for command, want := range map[string]string{
 		"make check": "scripts/deep.sh scripts/step.sh tools/gen.py", "make": "scripts/deep.sh scripts/step.sh tools/gen.py",
 		"npm test": "scripts/unit.js", "./run.sh": "run.sh", "python3 verify.py": "verify.py",
+		"go run ./cmd/check": "cmd/check/main.go", "sh check.sh": "check.sh want.txt",
 		"python3 app.py": "", "sh checkout.sh": "", "sh tests/a.sh": "", "sh -n sum.sh": "",
 	} {
 		checks := Checks([]string{command}, slices.Collect(maps.Keys(files)), func(name string) string { return files[name] })

@@ -27,16 +27,21 @@ type Sandbox struct {
 	// Remove deletes the copy.
 	Remove func()
 
-	source Tree
-	hooks  string         // the folder that Python loads redirect.py from
-	paths  *regexp.Regexp // finds the source's root in text
+	source    Tree
+	installed []string       // the source's folders of dependencies
+	hooks     string         // the folder that Python loads redirect.py from
+	paths     *regexp.Regexp // finds the source's root in text
 }
 
 //go:embed redirect.py
 var redirectPython []byte
 
 // NewSandbox returns an empty sandbox for the tree.
-func (t Tree) NewSandbox() (*Sandbox, error) {
+func (t Tree) NewSandbox(ctx context.Context) (*Sandbox, error) {
+	installed, err := t.dependencies(ctx)
+	if err != nil {
+		return nil, err
+	}
 	root, err := filepath.EvalSymlinks(t.Root)
 	if err != nil {
 		return nil, err
@@ -54,7 +59,7 @@ func (t Tree) NewSandbox() (*Sandbox, error) {
 	}
 	t.Root = root
 	s := &Sandbox{
-		Root: filepath.Join(dir, "copy", filepath.Base(root)), Remove: remove, source: t, hooks: filepath.Join(dir, "python"),
+		Root: filepath.Join(dir, "copy", filepath.Base(root)), Remove: remove, source: t, installed: installed, hooks: filepath.Join(dir, "python"),
 		paths: regexp.MustCompile(`(^|[^\w./-]|//|-[A-Z])(?:` + strings.Join(spellings, "|") + `)($|[/\\\s'":;,)])`),
 	}
 	err = errors.Join(os.MkdirAll(s.Root, 0o700), os.Mkdir(s.hooks, 0o700), os.WriteFile(filepath.Join(s.hooks, "sitecustomize.py"), redirectPython, 0o600))
@@ -101,11 +106,7 @@ func (s *Sandbox) Fill(ctx context.Context, names []string, installs bool) error
 		return err
 	}
 	defer root.Close() //nolint:errcheck // nothing is buffered
-	dependencies, err := s.source.dependencies(ctx)
-	if err != nil {
-		return err
-	}
-	for _, dir := range dependencies {
+	for _, dir := range s.installed {
 		if !installs || strings.Contains(s.relocate(os.Getenv("PATH")), filepath.Join(s.Root, dir)) {
 			if err := s.copyDependencies(ctx, root, dir); err != nil {
 				return err
@@ -117,7 +118,7 @@ func (s *Sandbox) Fill(ctx context.Context, names []string, installs bool) error
 			return err
 		}
 	}
-	return s.Relink()
+	return s.relink()
 }
 
 // dependencies lists the folders beside the project's files into which a package manager has installed.
@@ -149,13 +150,13 @@ func (t Tree) dependencies(ctx context.Context) ([]string, error) {
 
 func holdsDependencies(dir string) bool {
 	exists := func(name string) bool { _, err := os.Stat(dir + "/" + name); return err == nil }
-	named := slices.Contains([]string{"node_modules", "vendor", ".venv", "venv"}, filepath.Base(dir))
+	named := slices.Contains([]string{"node_modules", "vendor", ".venv", "venv"}, filepath.Base(dir)) || filepath.Ext(dir) == ".egg-info"
 	return named && exists(".") || exists("pyvenv.cfg") || exists("conda-meta")
 }
 
 // namesPaths matches the installed files that may name the checkout: launchers, and
 // the pointers of an editable install.
-var namesPaths = regexp.MustCompile(`/(?:\.?bin|Scripts|site-packages)/[^/]+$|/pyvenv\.cfg$|/direct_url\.json$`)
+var namesPaths = regexp.MustCompile(`/(?:\.?bin|Scripts|site-packages)/[^/]+$|/pyvenv\.cfg$`)
 
 func (s *Sandbox) copyDependencies(ctx context.Context, root *os.Root, dir string) error {
 	if _, err := root.Lstat(dir); err == nil {
@@ -203,9 +204,9 @@ func (s *Sandbox) copyFile(root *os.Root, name string, relocate bool) error {
 	return errors.Join(err, w.Close(), root.Chtimes(name, info.ModTime(), info.ModTime())) // caches go by the time
 }
 
-// Relink makes each link that leads into the tree lead into the copy. A link to
+// relink makes each link that leads into the tree lead into the copy. A link to
 // somewhere else keeps its target.
-func (s *Sandbox) Relink() error {
+func (s *Sandbox) relink() error {
 	return filepath.WalkDir(s.Root, func(link string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Type() != fs.ModeSymlink {
 			return err

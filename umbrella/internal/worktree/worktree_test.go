@@ -29,7 +29,7 @@ func TestArchiveBringsBackCommittedAndUncommittedContent(t *testing.T) {
 	require.NoError(t, err)
 	saved, err := archive.Load(before.Digest())
 	require.NoError(t, err)
-	box, err := tree.NewSandbox()
+	box, err := tree.NewSandbox(ctx)
 	require.NoError(t, err)
 	defer box.Remove()
 	copied := Tree{Root: box.Root}
