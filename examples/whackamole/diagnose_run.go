@@ -35,7 +35,7 @@ func (s *diagnoseStep) stress(ctx context.Context) error {
 	test := s.flags.String("test", "", "the exact `NAME` of the test or subtest")
 	adopt := s.flags.Bool("loop", false, "make the command that reproduces the failure the loop of the diagnosis")
 	s.flags.DurationVar(&opts.Time, "time", 0, "search for at most this `TIME` (default 1m)")
-	s.flags.IntVar(&opts.Parallel, "parallel", 0, "run `N` copies at once (default one for each CPU)")
+	s.flags.IntVar(&opts.Parallel, "parallel", 0, "run `N` copies at once (default two for each CPU)")
 	s.flags.DurationVar(&opts.Timeout, "timeout", 0, "fail a run that takes longer than this `TIME` (default 50 times the first, and at least 20s)")
 	s.flags.StringVar(&opts.Symptom, "symptom", "", "count only the failures that print this `TEXT`")
 	s.flags.StringVar(&opts.Tags, "tags", "", "build with these `TAGS`")

@@ -163,15 +163,19 @@ func (s *stress) timeout(p *plan) time.Duration {
 	if typical, known := s.typical[p.whole]; known {
 		return cmp.Or(s.Timeout, max(shortest, slack*typical.Round(100*time.Millisecond)))
 	} else if p.whole {
-		return cmp.Or(s.Timeout, 5*unknown)
+		return cmp.Or(s.Timeout, max(shortest, s.Time/3))
 	}
 	return cmp.Or(s.Timeout, unknown)
 }
 
 func (s *stress) noteTime(whole bool, outcome trial.Outcome) {
-	if _, known := s.typical[whole]; !known && outcome.Passed() {
+	if _, known := s.typical[whole]; !known && !hung(outcome) {
 		s.typical[whole] = outcome.Elapsed
 	}
+}
+
+func hung(outcome trial.Outcome) bool {
+	return outcome.TimedOut || strings.Contains(outcome.Output, "panic: test timed out")
 }
 
 // repeats returns how often a process is to run the test: for up to a fifth of a
@@ -191,8 +195,8 @@ func (s *stress) parallel(p *plan) int {
 	switch {
 	case p.serial:
 		return 1
-	case p.load && s.Parallel == 0 && s.plan("alone").artefact == "":
-		return 4 * s.copies
+	case p.load && s.Parallel == 0 && s.copies > 1:
+		return 2 * s.copies
 	}
 	return s.copies
 }
@@ -225,7 +229,8 @@ func (s *stress) try(ctx context.Context, p *plan, turn time.Duration) error {
 // repeat runs the test under a condition at least once, and then while more says so.
 func (s *stress) repeat(ctx context.Context, p *plan, more func() bool) error {
 	started := time.Now()
-	err := s.command(p).Repeat(ctx, math.MaxInt32, s.parallel(p), func(outcome trial.Outcome) bool {
+	p.workers = s.parallel(p)
+	err := s.command(p).Repeat(ctx, math.MaxInt32, p.workers, func(outcome trial.Outcome) bool {
 		s.count(p, outcome)
 		s.Progress(p.Name, p.Runs, 0)
 		return more()
@@ -249,15 +254,19 @@ var shuffleSeed = regexp.MustCompile(`(?m)^-test\.shuffle (-?\d+)`)
 
 func (s *stress) count(p *plan, outcome trial.Outcome) {
 	seed := shuffleSeed.FindStringSubmatch(outcome.Output)
+	if p.beside == nil {
+		s.noteTime(p.whole, outcome)
+	}
+	if _, timed := s.typical[true]; p.whole && !timed && s.Timeout == 0 {
+		p.add(0, 0) // the package may only be slow, whichever test it was at
+		return
+	}
 	runs, failures := 1, 1
 	if p.whole || p.count > 1 {
 		runs, failures, outcome.Output = s.executions(outcome, p.whole)
 	}
 	if outcome.Passed() || s.Symptom != "" && !outcome.Shows(s.Symptom) {
 		failures = 0
-	}
-	if p.beside == nil {
-		s.noteTime(p.whole, outcome)
 	}
 	if failures > 0 && p.Failures == 0 {
 		if p.failure, p.Symptom = outcome, outcome.Failure().Headline; seed != nil {

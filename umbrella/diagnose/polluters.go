@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/internal/stats"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
@@ -101,16 +100,16 @@ func minimize(kept, suspects []string, fails func([]string) bool) []string {
 
 // reproduction returns the plainest command that is seen to show what p did.
 func (s *stress) reproduction(ctx context.Context, p *plan) (string, error) {
-	hangs := p.failure.TimedOut || strings.Contains(p.failure.Output, "panic: test timed out")
+	hangs := hung(p.failure)
 	var candidates [][]string
-	switch count := enoughRuns(p.Failures, p.Runs); {
+	switch always := p.Rate == 1 && p.count <= 1; {
 	case p.load:
-	case count == 1 && hangs:
+	case always && hangs:
 		candidates = append(candidates, []string{"-count=1", "-timeout=" + s.timeout(p).String()})
-	case count == 1:
+	case always:
 		candidates = append(candidates, []string{"-count=1"})
 	case !hangs || !trial.CanLoad:
-		candidates = append(candidates, []string{fmt.Sprint("-count=", count), "-failfast"})
+		candidates = append(candidates, []string{fmt.Sprint("-count=", enoughRuns(p.Failures, p.Runs)), "-failfast"})
 	}
 	if trial.CanLoad {
 		candidates = append(candidates, []string{fmt.Sprint("-count=", max(1, p.count)), "-exec", s.execScript(p, hangs)})
@@ -142,15 +141,12 @@ func (s *stress) reproduction(ctx context.Context, p *plan) (string, error) {
 
 // enoughRuns is how many runs all but surely hold a failure.
 func enoughRuns(failures, runs int) int {
-	if failures == runs && runs >= searchFailures {
-		return 1
-	}
 	return min(stats.CleanRuns(failures, runs, stats.Risk), 10*runs)
 }
 
 // execScript has go test start many processes of its one binary. Status 255 stops xargs.
 func (s *stress) execScript(p *plan, hangs bool) string {
-	script := fmt.Sprintf(`seq %d | xargs -P %d -I{} sh -c \$@\|\|exit\ 255 - $0 $*`, enoughRuns(p.failedProcesses, p.processes), s.parallel(p))
+	script := fmt.Sprintf(`seq %d | xargs -P %d -I{} sh -c \$@\|\|exit\ 255 - $0 $*`, enoughRuns(p.failedProcesses, p.processes), p.workers)
 	if hangs {
 		script += " -test.timeout=" + s.timeout(p).String()
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ type StressOptions struct {
 	Tags string
 	// Time bounds the search for conditions, without the builds. The default is a minute.
 	Time time.Duration
-	// Parallel is how many copies of the test run at once. The default is one for each CPU.
+	// Parallel is how many copies of the test run at once. The default is two for each
+	// CPU, since a test spends much of its time starting or waiting.
 	Parallel int
 	// Timeout makes a longer run a failure. The default is 50 times the first run, and at least 20 seconds.
 	Timeout time.Duration
@@ -98,7 +100,7 @@ func Stress(ctx context.Context, pkg, test string, opts *StressOptions) (*Stress
 	} else if s.Time < 0 {
 		return nil, fmt.Errorf("the time must be positive, not %s", s.Time)
 	}
-	s.Dir, s.Progress, s.Time, s.copies = o.Dir, o.Progress, cmp.Or(s.Time, defaultStressTime), cmp.Or(s.Parallel, runtime.GOMAXPROCS(0))
+	s.Dir, s.Progress, s.Time, s.copies = o.Dir, o.Progress, cmp.Or(s.Time, defaultStressTime), cmp.Or(s.Parallel, 2*runtime.GOMAXPROCS(0))
 	if s.plans, err = choosePlans(s.Only); err != nil {
 		return nil, err
 	}
@@ -132,9 +134,9 @@ type stress struct {
 // A plan is how to set up a condition, with what that has shown so far.
 type plan struct {
 	Condition
-	race, load, serial bool
-	whole, shuffle     bool // the package's other tests run too
-	cpu, count         int
+	race, load, serial  bool
+	whole, shuffle      bool // the package's other tests run too
+	cpu, count, workers int
 
 	// artefact says why these failures may come from the way of testing alone.
 	artefact                   string
@@ -148,8 +150,8 @@ func choosePlans(only []string) ([]*plan, error) {
 	named := func(name string, p plan) *plan { p.Name = name; return &p }
 	plans := []*plan{
 		named("alone", plan{}), named("serial", plan{serial: true}), named("repeated", plan{}),
-		named("order", plan{whole: true}), named("shuffle", plan{whole: true, shuffle: true}),
 		named("one-cpu", plan{cpu: 1}), named("many-cpus", plan{cpu: max(16, 4*runtime.GOMAXPROCS(0))}), named("load", plan{load: true}),
+		named("order", plan{whole: true}), named("shuffle", plan{whole: true, shuffle: true}),
 		named("race", plan{race: true}), named("race-load", plan{race: true, load: true}),
 	}
 	var names []string
@@ -207,11 +209,16 @@ func (s *stress) worthTrying(p *plan) bool {
 	case p.race && s.polluted(): // it would cost a build, and the cause is known
 		return false
 	case p.serial: // it only tells a flake from copies that get in each other's way
-		return alone.Runs == 0 || alone.Failures > 0 && s.copies > 1
+		return alone.Runs == 0 || alone.Failures > 0 && alone.workers > 1
 	case p.whole:
-		return len(s.others) > 0
+		return len(s.others) > 0 && (p.processes == 0 || !s.packageTooSlow())
 	}
 	return p == alone || !s.broken()
+}
+
+func (s *stress) packageTooSlow() bool {
+	_, timed := s.typical[true]
+	return !timed && s.plan("order").processes+s.plan("shuffle").processes > 0
 }
 
 func (s *stress) polluted() bool {
@@ -224,10 +231,15 @@ func (s *stress) broken() bool {
 	return alone.Failures >= turnFailures && alone.Rate == 1 && serial.Failures == serial.Runs
 }
 
+var collision = regexp.MustCompile(`(?i)already in use|(?:file|already) exists|is locked`)
+
 func (s *stress) markArtefacts() {
 	alone, serial, repeated := s.plan("alone"), s.plan("serial"), s.plan("repeated")
-	if serial.Runs > 0 && serial.Failures == 0 && alone.Interval.Low > serial.Interval.High {
-		alone.artefact, s.copies = "it fails only beside copies of itself, as when they share a port or a file", 1
+	for _, p := range s.plans {
+		onlyTogether := p == alone && serial.Runs > 0 && alone.Interval.Low > serial.Interval.High
+		if collides := p.workers > 1 && collision.MatchString(p.Symptom); serial.Failures == 0 && (onlyTogether || collides) {
+			p.artefact, s.copies = "it fails beside copies of itself, as when they share a port or a file", 1
+		}
 	}
 	const everySecond = 0.4
 	if alone.Runs > 0 && repeated.Interval.Low > everySecond && alone.Interval.High < everySecond/2 {
@@ -270,13 +282,16 @@ func (s *stress) conclude(ctx context.Context) error {
 		} else if s.worthTrying(p) {
 			untried = append(untried, p.Name)
 		}
-		if p.artefact != "" {
+		if p.artefact != "" && !slices.Contains(r.Warnings, p.artefact) {
 			s.warn(p.artefact)
 		}
 	}
 	slices.SortStableFunc(r.Conditions, func(a, b Condition) int { return cmp.Compare(b.Rate, a.Rate) })
 	if len(untried) > 0 {
 		s.warn("the time was up, or another test ended the package, before the test ran under: " + strings.Join(untried, ", "))
+	}
+	if s.packageTooSlow() {
+		s.warn("the whole package did not end within " + s.timeout(&plan{whole: true}).String() + ", so it takes more time to look for polluters")
 	}
 	if order := s.plan("order"); s.broken() && order.Runs > order.Failures {
 		s.warn("it always fails alone and passes with its package, so it relies on a test before it")

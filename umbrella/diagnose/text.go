@@ -59,6 +59,9 @@ func (r *Result) tally() string {
 }
 
 func percent(rate float64) string {
+	if 0 < rate && rate < 0.0001 {
+		return fmt.Sprintf("%.4f%%", 100*rate)
+	}
 	if 0 < rate && rate < 0.01 || 0.99 < rate && rate < 1 {
 		return fmt.Sprintf("%.2f%%", 100*rate)
 	}
