@@ -28,17 +28,23 @@ func (r *Repo) At(ctx context.Context, at time.Time) (*Repo, error) {
 	if err != nil || out == "" {
 		return r, err
 	}
-	then := *r
-	then.branch = strings.TrimSpace(out)
-	return &then, nil
+	return r.on(strings.TrimSpace(out)), nil
 }
+
+func (r *Repo) on(sha string) *Repo {
+	other := *r
+	other.branch = sha
+	return &other
+}
+
+var errBlobless = errors.New("this partial clone lacks the contents of its files: clone again with no filter")
 
 // ReadFiles calls visit with each file at the tip of the branch whose path want
 // accepts. For many files it is far quicker than [Repo.Files]. Links, submodules
 // and files of more than 2 MiB are left out.
 func (r *Repo) ReadFiles(ctx context.Context, want func(path string) bool, visit func(path, content string)) error {
 	if r.blobless {
-		return errors.New("this partial clone lacks the contents of its files: clone again with no filter")
+		return errBlobless
 	}
 	tip, err := r.resolve(ctx, r.branch)
 	if err != nil || tip == "" {

@@ -10,8 +10,6 @@ import (
 const (
 	// near is how many lines from a place a fix's new code counts as its guard.
 	near = 3
-	// maxChanged leaves out a file that was rewritten: a fix is small.
-	maxChanged = 300
 	// leastLikeness is what a rewritten line keeps of the old one.
 	leastLikeness = 0.4
 )
@@ -39,14 +37,11 @@ func changesOf(fix int, hunks []churn.Hunk) []*change {
 	}
 	var changes []*change
 	for len(hunks) > 0 {
-		n, size := 0, 0
-		for ; n < len(hunks) && hunks[n].Path == hunks[0].Path; n++ {
-			size += len(hunks[n].Removed) + len(hunks[n].Added)
+		n := 1
+		for n < len(hunks) && hunks[n].Path == hunks[0].Path {
+			n++
 		}
-		if size <= maxChanged {
-			changes = append(changes, newChange(fix, hunks[:n]))
-		}
-		hunks = hunks[n:]
+		changes, hunks = append(changes, newChange(fix, hunks[:n])), hunks[n:]
 	}
 	size := 0
 	for _, c := range changes {
@@ -104,13 +99,13 @@ func newChange(fix int, hunks []churn.Hunk) *change {
 
 // follow finds the added line that a removed one became: the most like it, and then the nearest.
 func (c *change) follow(i int) {
-	const perLine = 0.002
+	const farthest, perLine = 60, 0.002
 	best, start := leastLikeness, c.became[i]
-	for j, l := range c.after {
+	for j := max(0, start-farthest); j < min(len(c.after), start+farthest); j++ {
 		if c.number[j] == 0 {
 			continue
 		}
-		if fit := likeness(c.before[i], l) - perLine*float64(max(j-start, start-j)); fit > best {
+		if fit := likeness(c.before[i], c.after[j]) - perLine*float64(max(j-start, start-j)); fit > best {
 			best, c.became[i] = fit, j
 		}
 	}

@@ -12,8 +12,16 @@ import (
 	"github.com/whackamole/whackamole/internal/history"
 )
 
-// maxSites is the most that a rule may have. Code that is written so often is the project's idiom.
-const maxSites = 500
+const (
+	// maxSites is the most that a rule may have. Code that is written so often is the project's idiom.
+	maxSites = 500
+	// maxSitesOfOne is that for a rule that only one fix shows.
+	maxSitesOfOne = 30
+	// An anchor must be rarer than leastRarity, about one line in 50. Beyond fullRarity, one in 1,000, all are alike.
+	leastRarity, fullRarity = 4, 7
+	// leastScore is what a shared edit needs, times the root of the number of fixes: more fixes share more by chance.
+	leastScore = 15
+)
 
 // A class is some fixes, and the rules that they may share.
 type class struct {
@@ -43,11 +51,11 @@ type census map[fileKind]map[string]int
 
 // rarity is how surprising a word is on a line of the rule's kinds of file.
 func (c census) rarity(r *rule, word string) float64 {
-	lines, uses := 1, 1
+	lines, uses := 5000, 1 // in a small project every word would seem common
 	for kind := range r.kinds {
 		lines, uses = lines+c[kind][""], uses+c[kind][word]
 	}
-	return math.Log(float64(lines) / float64(uses))
+	return min(math.Log(float64(lines)/float64(uses)), fullRarity)
 }
 
 // survey tries every rule on the tree.
@@ -57,7 +65,10 @@ func survey(ctx context.Context, tree Tree, classes []*class) (census, error) {
 		for _, r := range slices.Concat(c.families...) {
 			byAnchor[r.anchor] = append(byAnchor[r.anchor], r)
 			for kind := range r.kinds {
-				counts[kind] = map[string]int{}
+				if counts[kind] == nil {
+					counts[kind] = map[string]int{}
+				}
+				counts[kind][r.anchor], counts[kind][r.word] = 0, 0
 			}
 		}
 	}
@@ -65,16 +76,17 @@ func survey(ctx context.Context, tree Tree, classes []*class) (census, error) {
 		return counts, nil
 	}
 	return counts, readCode(ctx, tree, func(file string) bool { return counts[kindOf(file)] != nil }, func(file, content string) {
-		var lines []line
-		for source := range strings.Lines(content) {
-			lines = append(lines, parse(source))
-		}
-		kind := kindOf(file)
+		lines, kind := parseAll(strings.Split(content, "\n")), kindOf(file)
 		uses := counts[kind]
 		uses[""] += len(lines)
 		for i, l := range lines {
 			for at, t := range l.terms {
-				uses[t.word]++
+				if !t.isWord() {
+					continue
+				}
+				if _, wanted := uses[t.word]; wanted {
+					uses[t.word]++
+				}
 				for _, r := range byAnchor[t.word] {
 					if r.unguarded <= maxSites && r.kinds[kind] && r.matches(l, at) {
 						r.note(file, lines, i, at)
@@ -89,7 +101,7 @@ func (r *rule) note(file string, lines []line, i, at int) {
 	if r.isGuarded(lines, i, at) {
 		r.guarded++
 	} else if r.unguarded++; r.unguarded <= maxSites {
-		r.sites = append(r.sites, Site{Path: file, Line: i + 1, Text: strings.Clone(strings.TrimSpace(lines[i].text)), rank: r.resemblance(file, lines[i])})
+		r.sites = append(r.sites, Site{Path: file, Line: i + 1, Text: strings.Clone(strings.TrimSpace(lines[i].text))})
 	}
 }
 
@@ -112,9 +124,17 @@ func (r *rule) trust() float64 {
 	return kept / (kept + float64(r.unguarded) + 1)
 }
 
-// holdsAlone reports whether a rule that only one fix shows can be believed.
-func (r *rule) holdsAlone() bool {
-	if r.kind == addsNearby {
+// isBelievable asks for more evidence the more easily a rule comes about by chance.
+func (r *rule) isBelievable() bool {
+	e := r.examples[0]
+	switch fixes := len(fixesOf(r.examples)); {
+	case !e.before[e.at].isSubject(e.term):
+		return fixes >= 3
+	case fixes >= 2:
+		return fixes >= 3 || r.trust() >= 0.05
+	case r.unguarded > maxSitesOfOne:
+		return false
+	case r.kind == addsNearby:
 		return r.guarded >= 3 && r.trust() >= 0.3
 	}
 	return r.trust() >= 0.2
@@ -123,8 +143,7 @@ func (r *rule) holdsAlone() bool {
 // sift drops the rules that the revision does not bear out, and ranks the rest.
 func (f family) sift(counts census) family {
 	f = slices.DeleteFunc(f, func(r *rule) bool {
-		isAlone := len(fixesOf(r.examples)) == 1
-		return r.unguarded > maxSites || counts.rarity(r, r.anchor) < 4 || isAlone && !r.holdsAlone()
+		return r.unguarded > maxSites || counts.rarity(r, r.anchor) < leastRarity || !r.isBelievable()
 	})
 	f = best(f, len(f), func(r *rule) float64 { return r.score(counts) })
 	// A place is an example of one rule: the other names on its line are bystanders.
@@ -147,16 +166,36 @@ func (f family) sift(counts census) family {
 }
 
 func (r *rule) score(counts census) float64 {
-	return support(r.examples) * min(counts.rarity(r, r.anchor), 7) * math.Pow(r.trust(), 0.25)
+	return support(r.examples) * counts.rarity(r, r.anchor) * math.Pow(r.trust(), 0.25)
+}
+
+// recurs reports whether several fixes make the edit, and at several places: a
+// backport repeats a fix at one. A guard that may be a variable takes a third fix.
+func (f family) recurs() bool {
+	examples := f.examples()
+	fixes := len(fixesOf(examples))
+	if fixes < 2 {
+		return false
+	}
+	first := examples[0]
+	isElsewhere := func(e example) bool {
+		return !slices.ContainsFunc(examples, func(other example) bool {
+			return other.fix == first.fix && other.path == e.path && other.before[other.at].text == e.before[e.at].text
+		})
+	}
+	added := first.after[first.guardAt]
+	at := slices.IndexFunc(added.terms, func(t term) bool { return t.word == f[0].word })
+	mayBeVariable := at >= 0 && added.terms[at].named && !added.isSubject(at) && !added.isArgumentName(at)
+	return fixes >= 3 || !mayBeVariable && slices.ContainsFunc(examples, isElsewhere)
 }
 
 func (f family) score(counts census) float64 {
-	if len(fixesOf(f.examples())) < 2 {
+	if !f.recurs() {
 		return 0
 	}
-	lead, guard := f[0], 6.0
+	lead, guard := f[0], float64(fullRarity)
 	if lead.kind == addsToLine || lead.kind == addsNearby {
-		guard = min(counts.rarity(lead, lead.word), 7)
+		guard = counts.rarity(lead, lead.word)
 	}
 	together := (support(f.examples()) + support(lead.examples)) / 2
 	if lead.kind == addsNearby {
@@ -171,7 +210,7 @@ func (c *class) result(counts census) Result {
 		c.families[i] = f.sift(counts)
 	}
 	c.families = best(c.families, len(c.families), func(f family) float64 { return f.score(counts) })
-	if len(c.families) == 0 || c.families[0].score(counts)/math.Sqrt(float64(len(c.fixes))) < 15 {
+	if len(c.families) == 0 || c.families[0].score(counts) < leastScore*math.Sqrt(float64(len(c.fixes))) {
 		return result
 	}
 	f := c.families[0]
@@ -180,23 +219,29 @@ func (c *class) result(counts census) Result {
 	for _, i := range fixesOf(f.examples()) {
 		result.Edit.Fixes = append(result.Edit.Fixes, c.fixes[i].Ref())
 	}
-	for _, r := range f {
-		for _, s := range r.sites {
-			s.rank *= r.score(counts)
-			result.Sites = append(result.Sites, s)
-		}
-	}
-	result.Sites = distinct(best(result.Sites, len(result.Sites), func(s Site) float64 { return s.rank }))
+	result.Sites = f.sites(counts)
 	return result
 }
 
-// distinct keeps the first site of each line.
-func distinct(sites []Site) []Site {
-	seen := map[Site]bool{}
-	return slices.DeleteFunc(append([]Site{}, sites...), func(s Site) bool {
-		place := Site{Path: s.Path, Line: s.Line}
-		isRepeat := seen[place]
-		seen[place] = true
-		return isRepeat
-	})
+// sites returns the family's sites, likeliest first.
+func (f family) sites(counts census) []Site {
+	// Copies of a line in one folder are right or wrong together, so each tells less than the last.
+	const repeat = 0.7
+	all, rank := []Site{}, map[Site]float64{}
+	for _, r := range f {
+		score := r.score(counts)
+		for _, s := range r.sites {
+			if _, seen := rank[s]; !seen {
+				all, rank[s] = append(all, s), score*r.resemblance(s.Path, parse(s.Text))
+			}
+		}
+	}
+	byRank, earlier := func(a, b Site) int { return cmp.Compare(rank[b], rank[a]) }, map[string]float64{}
+	slices.SortStableFunc(all, byRank)
+	for _, s := range all {
+		rank[s] *= math.Pow(repeat, earlier[path.Dir(s.Path)+s.Text])
+		earlier[path.Dir(s.Path)+s.Text]++
+	}
+	slices.SortStableFunc(all, byRank)
+	return all
 }

@@ -28,9 +28,10 @@ type line struct {
 
 func parse(source string) line {
 	l := line{text: strings.TrimRight(source, " \t\r\n")}
-	if len(source) > maxLine || lex.IsComment(source) {
+	if l.text == "" || len(source) > maxLine || lex.IsComment(source) {
 		return l
 	}
+	l.terms = make([]term, 0, 2+len(l.text)/6)
 	skip, operand := 0, 0 // operand is where the last one starts
 	for at, token := range lex.Tokens(source) {
 		switch n := len(l.terms); {
@@ -50,6 +51,14 @@ func parse(source string) line {
 		}
 	}
 	return l
+}
+
+func parseAll(code []string) []line {
+	lines := make([]line, len(code))
+	for i, source := range code {
+		lines[i] = parse(source)
+	}
+	return lines
 }
 
 var selectors = text.NewSet(". -> :: ?.")
@@ -88,25 +97,47 @@ var declaring = text.NewSet("func def fn fun function class struct type")
 
 // declares reports whether the name at an index is being defined, and not used.
 func (l line) declares(at int) bool {
-	if at == 0 || !l.isSubject(at) {
+	switch {
+	case declaring[l.terms[0].text]:
+		return true
+	case at == 0 || !l.isSubject(at):
 		return false
 	}
-	isHeading := declaring[l.terms[0].text] || l.terms[0].named && indentOf(l) == 0 && l.terms[at-1].text == "*"
-	return isHeading || declaring[l.terms[at-1].text] || l.terms[at-1].named && l.terms[at-1].text != "yield" && l.terms[at-1].text != "assert"
+	before := l.terms[at-1]
+	returnsPointer := before.text == "*" && l.terms[0].named && indentOf(l) == 0
+	return declaring[before.text] || returnsPointer || before.named && before.text != "yield" && before.text != "assert"
 }
 
-var discarding = text.NewSet("( void ) _ =")
+var discarding = text.NewSet("( void ) _ = go defer await")
 
 // discards reports whether the call at an index is a statement, whose result nothing takes.
 func (l line) discards(at int) bool {
 	isUsed := slices.ContainsFunc(l.terms[:at], func(t term) bool { return !discarding[t.text] })
-	return !isUsed && l.isSubject(at) && l.terms[at+1].text == "(" && strings.Count(l.text, ")") <= strings.Count(l.text, "(") && !strings.HasSuffix(l.text, "),")
+	isPart := strings.Count(l.text, ")") > strings.Count(l.text, "(") || strings.Count(l.text, ")") == strings.Count(l.text, "(") && l.goesOn()
+	return !isUsed && !isPart && l.isSubject(at) && l.terms[at+1].text == "("
 }
 
-// wordsBeyond returns the names and keywords of l that none of the others has.
+var joining = text.NewSet("&& || ( , = ? +")
+
+// goesOn reports whether the expression goes on in the next line.
+func (l line) goesOn() bool { return len(l.terms) > 0 && joining[l.terms[len(l.terms)-1].text] }
+
+// isArgumentName reports whether the name at an index is that of a keyword argument.
+func (l line) isArgumentName(at int) bool {
+	return at > 0 && strings.Contains(",(", l.terms[at-1].text) && strings.Contains(l.text, l.terms[at].text+"=")
+}
+
+// isVariable reports whether the name at an index is assigned or indexed, so that it is local.
+func (l line) isVariable(at int) bool {
+	return l.terms[at].named && at+1 < len(l.terms) && assigning[l.terms[at+1].text] && !l.isArgumentName(at)
+}
+
+var assigning = text.NewSet("= := [")
+
+// wordsBeyond returns the names and keywords of l, other than variables, that none of the others has.
 func (l line) wordsBeyond(others ...line) (words []string) {
-	for _, t := range l.terms {
-		if t.isWord() && !slices.ContainsFunc(others, func(other line) bool { return other.has(t.word) }) {
+	for at, t := range l.terms {
+		if t.isWord() && !l.isVariable(at) && !slices.ContainsFunc(others, func(other line) bool { return other.has(t.word) }) {
 			words = append(words, t.word)
 		}
 	}
@@ -129,7 +160,8 @@ func (l line) tests(operand string) bool {
 		return false
 	}
 	for i, t := range l.terms {
-		if t.text == operand && (i == 0 || l.terms[i-1].text != "*") {
+		isIndexed := i+1 < len(l.terms) && l.terms[i+1].text == "["
+		if t.text == operand && !isIndexed && (i == 0 || l.terms[i-1].text != "*") {
 			return true
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -65,6 +67,23 @@ func (f family) examples() (all []example) {
 		all = append(all, r.examples...)
 	}
 	return all
+}
+
+// shared returns the rules that two fixes or more are examples of.
+func (f family) shared() family {
+	return slices.DeleteFunc(slices.Clone(f), func(r *rule) bool { return len(fixesOf(r.examples)) < 2 })
+}
+
+func (f family) sitesIn(lines []line) (found []Site) {
+	for i, l := range lines {
+		for at, t := range l.terms {
+			if slices.ContainsFunc(f, func(r *rule) bool { return r.anchor == t.word && r.matches(l, at) && !r.isGuarded(lines, i, at) }) {
+				found = append(found, Site{Line: i + 1, Text: strings.TrimSpace(l.text)})
+				break
+			}
+		}
+	}
+	return found
 }
 
 // A fileKind tells files apart by language, and tests from the rest.
@@ -206,6 +225,8 @@ func (g guard) reach() (up, down int) {
 		return testReach, 0
 	case g.slot < 0: // and a result after it
 		return 0, 2 * guardReach
+	case g.kind == addsNearby && !lex.IsName(g.word): // a keyword, such as try, may head a long block
+		return testReach / 2, guardReach
 	case g.kind == addsNearby:
 		return guardReach, guardReach
 	}
@@ -220,7 +241,7 @@ func (r *rule) isGuarded(lines []line, i, at int) bool {
 		case testsOperand:
 			return l.tests(lines[i].terms[at+r.slot].text)
 		case usesResult:
-			return !l.discards(at)
+			return !l.discards(at) || i > 0 && lines[i-1].goesOn()
 		case addsToLine, addsNearby:
 			return l.has(r.word)
 		default:

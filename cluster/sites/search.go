@@ -60,8 +60,8 @@ func (f family) search() string {
 		operand, isGuard = "x=l[i];"+operand, `l[j]~"(if|unless|while|assert|&&|[|][|])(.*[^*`+nameChars+`])?" x "`+`([^.`+nameChars+`]|$)"`
 	}
 	up, down := g.reach()
-	return fmt.Sprintf(`git grep -n --heading -B%[1]d -A%[2]d %[3]s -- %[4]s | awk '{l[NR]=$0} /^[0-9]+:/{at[NR]=f} !/^([0-9]+[-:]|--)/{f=$0} `+
-		`END{for(i=1;i<=NR;i++)if(i in at){%[5]sfor(j=i-%[1]d;j<=i+%[2]d&&!(%[6]s);j++);if(j>i+%[2]d){print at[i]":"l[i];n++}}exit !n}'`,
+	return fmt.Sprintf(`git grep -n --heading -B%[1]d -A%[2]d %[3]s -- %[4]s | awk '!/^([0-9]+[-:]|--)/{f=$0;k+=99;next} {l[++k]=$0} /^[0-9]+:/{at[k]=f} `+
+		`END{for(i=1;i<=k;i++)if(i in at){%[5]sfor(j=i-%[1]d;j<=i+%[2]d&&!(%[6]s);j++);if(j>i+%[2]d){print at[i]":"l[i];n++}}exit !n}'`,
 		up, down, match, paths, operand, isGuard)
 }
 

@@ -8,14 +8,20 @@ import (
 // show returns the rule as code: its smallest example, with what the others do not share left open.
 func (f family) show() (before, after string) {
 	r := f[0]
-	e := slices.MinFunc(r.examples, func(a, b example) int { return len(r.fixed(a)) - len(r.fixed(b)) })
+	size := func(e example) (terms int) {
+		for _, l := range r.fixed(e) {
+			terms += len(l.terms)
+		}
+		return terms + 100*max(0, e.guardAt-e.became[e.at]-1, e.became[e.at]-e.guardAt-1)
+	}
+	e := slices.MinFunc(r.examples, func(a, b example) int { return size(a) - size(b) })
 	operand := ""
 	if r.slot != 0 {
 		operand = e.before[e.at].terms[e.term+r.slot].text
 	}
 	render := func(lines []line) string {
 		var out []string
-		indent := lines[0].text[:len(lines[0].text)-len(strings.TrimLeft(lines[0].text, " \t"))]
+		indent := lines[0].text[:indentOf(lines[0])]
 		for _, l := range lines {
 			if len(l.terms) > 0 {
 				out = append(out, strings.ReplaceAll(strings.TrimPrefix(r.generalize(l, operand), indent), "\t", "    "))
@@ -29,12 +35,24 @@ func (f family) show() (before, after string) {
 // fixed returns what an example became: its line, its guard and all between, and the end of a block that these open.
 func (r *rule) fixed(e example) []line {
 	from, to := min(e.became[e.at], e.guardAt), max(e.became[e.at], e.guardAt)
-	for depth := indentOf(e.after[from]); from < to && to+1 < len(e.after) && to-from < 2*near; to++ {
-		next := e.after[to+1]
-		if indentOf(next) == depth && strings.HasPrefix(strings.TrimSpace(next.text), "}") {
-			return span(e.after, from, to+1)
-		} else if indentOf(next) <= depth || e.number[to+1] == 0 {
-			break
+	if !e.removed[e.at] || e.after[e.became[e.at]].has(r.anchor) {
+		return withBlock(e, from, to)
+	}
+	return withBlock(e, e.guardAt, e.guardAt)
+}
+
+// withBlock returns some lines of after, with the rest of a short block that the fix opens in them.
+func withBlock(e example, from, to int) []line {
+	depth := min(indentOf(e.after[from]), indentOf(e.after[e.guardAt]))
+	for end := to + 1; end < len(e.after) && end-from <= 2*near; end++ {
+		next := e.after[end]
+		switch closes := strings.HasPrefix(strings.TrimSpace(next.text), "}"); {
+		case indentOf(next) == depth && closes && strings.HasSuffix(e.after[e.guardAt].text, "{"):
+			return span(e.after, from, end)
+		case indentOf(next) <= depth || e.number[end] == 0:
+			return span(e.after, from, to)
+		case from < to:
+			to = end
 		}
 	}
 	return span(e.after, from, to)
@@ -44,8 +62,9 @@ func indentOf(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " 
 
 // generalize writes a line with the operand as $x, and as … each name that few of the examples have.
 func (r *rule) generalize(l line, operand string) string {
+	isNew := func(at int) bool { return r.kind == replaces && l.isSubject(at) } // it differs from fix to fix
 	out, rest := l.text[:indentOf(l)], l.text[indentOf(l):]
-	for _, t := range l.terms {
+	for at, t := range l.terms {
 		gap, after, _ := strings.Cut(rest, t.text)
 		if rest = after; gap != "" {
 			out += " "
@@ -53,7 +72,7 @@ func (r *rule) generalize(l line, operand string) string {
 		switch {
 		case t.text == operand:
 			out += "$x"
-		case !t.open || r.shares(func(other term) bool { return other.text == t.text }):
+		case !t.open || isNew(at) || r.shares(func(other term) bool { return other.text == t.text }):
 			out += t.text
 		case r.shares(func(other term) bool { return other.word == t.word }):
 			out += "…" + t.text[max(0, len(t.text)-len(t.word)-1):]

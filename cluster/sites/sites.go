@@ -41,13 +41,37 @@ type Edit struct {
 	rules family
 }
 
+// SitesIn returns, with no path, the sites in some lines of code. It leaves out
+// the patterns that only one fix changed.
+func (e *Edit) SitesIn(code []string) []Site { return e.rules.shared().sitesIn(parseAll(code)) }
+
 // A Site is a line that looks like an edit's Before and lacks its After.
 type Site struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
+}
 
-	rank float64
+// Concerns reports whether some new lines could be a site of a class, whose
+// patches the activity has. It reads no tree, so it is a cheap test before [Find].
+func Concerns(activity *churn.Activity, classes [][]churn.Ref, code []string) []bool {
+	patched, lines, concerns := patchesOf(activity), parseAll(code), make([]bool, len(classes))
+	history.Parallel(len(classes), func(i int) {
+		rules := slices.Concat(newClass(classes[i], patched).families...)
+		concerns[i] = len(rules.shared().sitesIn(lines)) > 0
+	})
+	return concerns
+}
+
+func patchesOf(activity *churn.Activity) map[string]*churn.Item {
+	patched := map[string]*churn.Item{}
+	for i, it := range activity.Items {
+		// A merge repeats its commits, and a revert shows the edit backwards.
+		if len(it.Hunks) > 0 && len(it.Parents) < 2 && !strings.HasPrefix(it.Title, "Revert") {
+			patched[history.Prefix(it.SHA)] = &activity.Items[i]
+		}
+	}
+	return patched
 }
 
 // WithPatches widens a query to the patches that [Find] needs of the commits in q.Refs.
@@ -71,13 +95,7 @@ func Find(ctx context.Context, source churn.Source, tree Tree, classes ...[]chur
 	if err != nil {
 		return nil, err
 	}
-	patched := map[string]*churn.Item{}
-	for i, it := range activity.Items {
-		// A merge repeats its commits, and a revert shows the edit backwards.
-		if len(it.Hunks) > 0 && len(it.Parents) < 2 && !strings.HasPrefix(it.Title, "Revert") {
-			patched[history.Prefix(it.SHA)] = &activity.Items[i]
-		}
-	}
+	patched := patchesOf(activity)
 	learned := make([]*class, len(classes))
 	for i, members := range classes {
 		learned[i] = newClass(members, patched)

@@ -28,7 +28,7 @@ func (s story) code(body, name string) string {
 
 func (s story) tell(t *testing.T, more gittest.Files) (*gittest.Repo, []churn.Ref) {
 	t.Helper()
-	repo, files := gittest.New(t), gittest.Files{"rest" + s.ext: strings.Repeat("work()\n", 5000)}
+	repo, files := gittest.New(t), gittest.Files{}
 	for _, name := range []string{"alpha", "beta", "gamma", "left"} {
 		files[name+s.ext] = s.code(s.wrong, name)
 	}

@@ -33,7 +33,7 @@ type command struct {
 }
 
 var commands = []command{
-	scanCommand, rollupCommand, rescoreCommand, sitesCommand, umbrellaCommand, ledgerCommand,
+	scanCommand, rollupCommand, rescoreCommand, sitesCommand, checkCommand, umbrellaCommand, ledgerCommand,
 	flakyCommand, testsCommand, ciCommand,
 	reviewCommand, gateCommand,
 	diagnoseCommand, repairCommand,

@@ -23,6 +23,7 @@ var mayReach = map[string]string{
 	"signature/ledger/ledgerhtml": "churn signature cluster cluster/sites signature/ledger",
 	"cluster":                     "churn signature",
 	"cluster/clusterhtml":         "churn signature cluster",
+	"cluster/check":               "churn signature cluster cluster/sites",
 	"cluster/sites":               "churn",
 	"flaky":                       "churn",
 	"flaky/flakyhtml":             "churn flaky",

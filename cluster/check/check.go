@@ -1,0 +1,260 @@
+// Package check tells whether a change patches a known class of bugs again, or
+// adds a site to one. It needs no earlier run.
+package check
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/cluster/sites"
+	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/signature"
+)
+
+const (
+	// recentDays is how far back issues and pull requests are read.
+	recentDays = 14
+	// minFixes is how often a class with no umbrella must have been fixed before.
+	minFixes = 3
+)
+
+// Options configure [Run]. Nil means the defaults.
+type Options struct {
+	_ [0]func()
+	// Tree is the repository's files, from just before or just after the change.
+	// Without it no sites are looked for.
+	Tree sites.Tree
+	// Folder holds the umbrellas that are Markdown files.
+	Folder fs.FS
+}
+
+// A Result is what [Run] found.
+type Result struct {
+	Matches []Match `json:"matches"`
+	// Warnings say what could not be read, so that a match may be missing.
+	Warnings []string `json:"warnings"`
+}
+
+// Kind says what a change does to a class. Values may be added.
+type Kind string
+
+// The kinds of match.
+const (
+	PatchesAgain Kind = "patches-again"
+	AddsSite     Kind = "adds-site"
+)
+
+// A Match is one thing that the change does to one class.
+type Match struct {
+	Kind Kind   `json:"kind"`
+	Name string `json:"name"`
+	// Reason is why a patch is of the class.
+	Reason string `json:"reason,omitempty"`
+	// Members are the class's earlier fixes, oldest first.
+	Members  []signature.Member `json:"members"`
+	Umbrella *Umbrella          `json:"umbrella"`
+	// Edit is nil if the fixes share none, or if there was no tree.
+	Edit *sites.Edit `json:"edit"`
+	// Sites are those that the change adds or, for a patch, those that it leaves.
+	Sites []sites.Site `json:"sites"`
+	// Path and Line are where the change first touches code.
+	Path string `json:"path"`
+	Line int    `json:"line"`
+}
+
+// Run compares a change with the year of history up to a time, which is when the
+// change would land. The change is never its own evidence.
+func Run(ctx context.Context, source churn.Source, change Change, at time.Time, opts *Options) (*Result, error) {
+	r := &run{change: change, opts: cmp.Or(opts, &Options{}), result: Result{Matches: []Match{}, Warnings: []string{}}}
+	if len(change.Commits) == 0 {
+		return &r.result, nil
+	}
+	r.window = churn.LastDays(at, recentDays)
+	if err := r.window.Validate(); err != nil {
+		return nil, err
+	}
+	if err := r.listUmbrellas(ctx, source); err != nil {
+		return nil, err
+	}
+	if err := r.remember(ctx, source); err != nil {
+		return nil, err
+	}
+	if err := r.findClasses(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.findSites(ctx); err != nil {
+		return nil, err
+	}
+	r.match()
+	return &r.result, nil
+}
+
+// A run's fields are filled in the order in which they are declared.
+type run struct {
+	change Change
+	opts   *Options
+	window churn.Window
+	result Result
+
+	classes  []*class // those with an umbrella first
+	own      []churn.Ref
+	activity *churn.Activity
+	memory   *cluster.Memory
+	tree     patched
+}
+
+type class struct {
+	cluster.Class
+	umbrella *Umbrella
+	// reason says why the change patches it again, if it does.
+	reason string
+	found  sites.Result
+}
+
+// remember reads the history, and puts the change at its end.
+func (r *run) remember(ctx context.Context, source churn.Source) error {
+	q := churn.Query{Window: r.window, Context: r.opts.Tree != nil, Candidate: func(churn.Item) bool { return false }}
+	for _, c := range r.classes {
+		q.Refs = append(q.Refs, c.Items...)
+	}
+	q = cluster.WithHistory(q)
+	read, err := source.Activity(ctx, q)
+	if err != nil {
+		return err
+	}
+	activity := *read
+	activity.Items = slices.DeleteFunc(slices.Clone(read.Items), r.change.holds())
+	for _, commit := range r.change.Commits {
+		commit.Events = []churn.Event{{Type: churn.Committed, At: r.window.End}}
+		activity.Items, r.own = append(activity.Items, commit), append(r.own, commit.Ref())
+		if commit.Title == "" { // nothing says that it is a fix, so its code must
+			q.Refs = append(q.Refs, commit.Ref())
+		}
+	}
+	if r.memory, err = cluster.Remember(ctx, &activity, q); err != nil {
+		return err
+	}
+	r.activity = &activity
+	r.noteGaps(read.Gaps)
+	if has := r.memory.History(); has.Start.After(q.Since) {
+		r.warn("the history is only " + text.Plural(has.Days(), "day") + ", so slow classes are missed: a full clone gives a year")
+	}
+	return nil
+}
+
+func (r *run) warn(warning string) {
+	if !slices.Contains(r.result.Warnings, warning) {
+		r.result.Warnings = append(r.result.Warnings, warning)
+	}
+}
+
+func (r *run) noteGaps(gaps []churn.Gap) {
+	for _, gap := range gaps {
+		r.warn("not read: " + gap.String())
+	}
+}
+
+func (r *run) findClasses(ctx context.Context) error {
+	formed, err := r.memory.Classes(ctx, minFixes, r.own)
+	if err != nil {
+		return err
+	}
+	filed := r.classes
+	for _, c := range filed {
+		c.Items = slices.DeleteFunc(c.Items, r.isOwn)
+		c.Fixes = r.memory.Fixes(c.Items)
+	}
+	for _, c := range formed {
+		r.classes = append(r.classes, &class{Class: c, umbrella: umbrellaOf(c, filed)})
+	}
+	for _, c := range r.classes {
+		c.reason = r.whyOf(c)
+	}
+	return nil
+}
+
+func (r *run) isOwn(ref churn.Ref) bool {
+	return ref.SHA != "" && slices.ContainsFunc(r.own, func(own churn.Ref) bool { return text.Head(own.SHA, len(ref.SHA)) == ref.SHA })
+}
+
+func (r *run) findSites(ctx context.Context) error {
+	if r.opts.Tree == nil {
+		r.warn("no sites were looked for, as that takes a checkout")
+		return nil
+	}
+	members := make([][]churn.Ref, len(r.classes))
+	for i, c := range r.classes {
+		members[i] = c.Items
+	}
+	var added []string
+	for _, h := range r.change.Hunks {
+		added = append(added, h.Added...)
+	}
+	// Most changes concern no class, and then the tree need not be read.
+	for i, concerned := range sites.Concerns(r.activity, members, added) {
+		if !concerned && r.classes[i].reason == "" {
+			members[i] = nil
+		}
+	}
+	r.tree = newPatched(r.opts.Tree, r.change.Hunks)
+	found, err := sites.Find(ctx, r.activity, r.tree, members...)
+	for i := range found {
+		r.classes[i].found = found[i]
+	}
+	return err
+}
+
+// match reports each class once, though it may be there both as it was filed and as it has grown.
+func (r *run) match() {
+	for _, c := range slices.Backward(r.classes) {
+		m := Match{Name: c.Name, Members: c.Fixes, Umbrella: c.umbrella, Edit: c.found.Edit, Sites: append([]sites.Site{}, c.found.Sites...)}
+		if c.umbrella != nil {
+			m.Name = c.umbrella.Title
+		}
+		if m.Reason = c.reason; m.Reason != "" {
+			m.Kind = PatchesAgain
+			first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]
+			if len(first) > 0 {
+				m.Path, m.Line = first[0].Path, first[0].Line
+			}
+			r.add(m)
+		}
+		if c.found.Edit == nil {
+			continue
+		}
+		if m.Sites = r.tree.added(c.found); len(m.Sites) > 0 {
+			m.Kind, m.Reason, m.Path, m.Line = AddsSite, "", m.Sites[0].Path, m.Sites[0].Line
+			r.add(m)
+		}
+	}
+	slices.SortStableFunc(r.result.Matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), len(b.Members)-len(a.Members)) })
+}
+
+func isCode(h churn.Hunk) bool { return text.IsPlace(h.Path) && !text.IsTestFile(h.Path) }
+
+func (r *run) add(m Match) {
+	isRepeat := func(other Match) bool {
+		return m.Umbrella != nil && other.Umbrella == m.Umbrella && other.Kind == m.Kind
+	}
+	if !slices.ContainsFunc(r.result.Matches, isRepeat) {
+		r.result.Matches = append(r.result.Matches, m)
+	}
+}
+
+// whyOf says why the change patches a class again, or is empty if it does not.
+func (r *run) whyOf(c *class) string {
+	if c.umbrella.isClosedBy(r.change) {
+		return ""
+	}
+	for _, ref := range r.own {
+		if suspect, _ := r.memory.Belongs(ref, c.Items); suspect.Firm {
+			return "like " + suspect.Member.Short() + ": " + suspect.Reason
+		}
+	}
+	return ""
+}

@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestSitesAndCheck(t *testing.T) { runScripts(t, "check", nil) }
