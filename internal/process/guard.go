@@ -54,7 +54,7 @@ func (g *Guard) Run(cmd *exec.Cmd) error {
 	}
 	g.track(cmd.Process.Pid, true)
 	defer g.track(cmd.Process.Pid, false)
-	defer cmd.Cancel() //nolint:errcheck // mostly there is nothing to end
+	defer func() { _ = cmd.Cancel() }() // mostly there is nothing to end
 	return cmd.Wait()
 }
 

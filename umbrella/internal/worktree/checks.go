@@ -112,20 +112,24 @@ func (t *tracer) follow(text, from string) {
 			}
 		}
 	}
-	for _, m := range module.FindAllStringSubmatch(text, -1) {
-		if stem := strings.ReplaceAll(strings.TrimSuffix(m[1], ".go"), ".", "/"); checkName.MatchString(path.Base(stem)) {
-			for _, name := range t.all {
-				if path.Dir(name) == stem || strings.TrimSuffix(name, path.Ext(name)) == stem {
-					t.checks[name] = true
-				}
-			}
-		}
-	}
+	t.addModules(text)
 	for _, mention := range mentions {
 		for _, name := range t.files[path.Base(mention)] {
 			if !t.checks[name] && t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {
 				if t.checks[name] = true; shell.MatchString(name) {
 					t.follow(t.read(name), name)
+				}
+			}
+		}
+	}
+}
+
+func (t *tracer) addModules(text string) {
+	for _, m := range module.FindAllStringSubmatch(text, -1) {
+		if stem := strings.ReplaceAll(strings.TrimSuffix(m[1], ".go"), ".", "/"); checkName.MatchString(path.Base(stem)) {
+			for _, name := range t.all {
+				if path.Dir(name) == stem || strings.TrimSuffix(name, path.Ext(name)) == stem {
+					t.checks[name] = true
 				}
 			}
 		}
