@@ -98,6 +98,11 @@ func TestAnExcerptThatStartsInsideAKeyDoesNotLeakIt(t *testing.T) {
 	assert.NotContains(t, prompt, "Zq9")
 }
 
+func TestAnAnalystMayFindTwoCauses(t *testing.T) {
+	draft := prepare(t, &umbrella.Options{Analyst: analyst(new(string), umbrella.Analysis{Causes: umbrella.TwoCauses})}, stalePrices()...)
+	assert.Contains(t, draft.Markdown(), "may come from two entangled causes")
+}
+
 func TestTheCallersRootCause(t *testing.T) {
 	draft := prepare(t, &umbrella.Options{RootCause: "Entries outlive a reload"}, stalePrices()...)
 	assert.Equal(t, umbrella.Hypothesis, rootCause(draft).Grade)

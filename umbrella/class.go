@@ -33,12 +33,13 @@ type class struct {
 	// published is the cluster's signature, redacted.
 	published signature.Signature
 
-	compared  bool        // the patches of two fixes, and all the code, were read
-	shared    *sharedEdit // nil if the fixes have none
-	functions []spot      // changed by several fixes, by the most first
-	rewrites  []rewrite
-	trial     string // how the signature does on the history, as Markdown
-	owning    []string
+	compared bool        // the patches of two fixes, and all the code, were read
+	shared   *sharedEdit // nil if the fixes have none
+	focus    place       // the function that most fixes changed, if there is one
+	focused  []*symptom  // those fixes
+	rewrites []*rewrite
+	trial    string // how the signature does on the history, as Markdown
+	owning   []string
 
 	findings []Claim
 	cause    Claim
@@ -97,8 +98,7 @@ func (c *class) gather(found cluster.Cluster) error {
 	for _, s := range c.symptoms {
 		c.noteCitations(s)
 	}
-	c.fixes = onlyFixes(c.symptoms)
-	c.name = c.cleanWords(c.withoutGenerated(c.unshortened(found.Name)), " ")
+	c.name = c.cleanWords(c.withoutGenerated(found.Name), " ")
 	c.published = c.publish(found.Signature)
 	return nil
 }
@@ -147,18 +147,6 @@ func (c *class) noteCitations(s *symptom) {
 			}
 		}
 	}
-}
-
-// unshortened completes a name that the scan cut from a member's title to fit a line.
-func (c *class) unshortened(name string) string {
-	if start, cut := strings.CutSuffix(name, "…"); cut {
-		for _, s := range c.symptoms {
-			if _, rest, found := strings.Cut(s.title, start); found {
-				return start + rest
-			}
-		}
-	}
-	return name
 }
 
 // withoutGenerated drops the place from a name if it is a generated file, which the scan cannot see.
@@ -239,13 +227,6 @@ func (c *class) doubt(format string, args ...any) {
 	c.doubts = append(c.doubts, fmt.Sprintf(format, args...))
 }
 
-// latestReport returns the newest report that is still open, or nil.
-func (c *class) latestReport() *symptom {
-	var latest *symptom
-	for _, s := range c.symptoms {
-		if s.open && s.role() == "report" {
-			latest = s
-		}
-	}
-	return latest
+func (c *class) openReports() []*symptom {
+	return where(c.symptoms, func(s *symptom) bool { return s.open && s.role() == "report" })
 }

@@ -26,7 +26,7 @@ type diff struct {
 // A place is a file, and if it is known, a function in it.
 type place struct{ path, function string }
 
-// A hunk has only the lines of some substance that did not merely move, trimmed.
+// A hunk has only the lines of some substance, trimmed.
 type hunk struct {
 	place
 	removed, added []string
@@ -34,16 +34,9 @@ type hunk struct {
 	line int
 }
 
-// A spot is a place, and the fixes that changed it.
-type spot struct {
-	place
-	fixes []*symptom
-}
-
 // A rewrite is a change that removed lines which an earlier one had added.
 type rewrite struct {
 	earlier, later *symptom
-	path           string
 	lines          []string
 }
 
@@ -76,7 +69,8 @@ func (c *class) readDiffs() {
 			originals[key] = s
 		}
 	}
-	c.functions = sharedFunctions(onlyFixes(c.symptoms))
+	c.fixes = onlyFixes(c.symptoms)
+	c.findFocus()
 	c.rewrites = rewrites(c.symptoms)
 }
 
@@ -100,15 +94,6 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	if d.files = files; len(tests) < len(files) {
 		d.files = slices.DeleteFunc(files, text.IsTestFile)
 	}
-	balance := map[string]int{}
-	for _, h := range hunks {
-		for _, line := range h.Added {
-			balance[strings.TrimSpace(line)]++
-		}
-		for _, line := range h.Removed {
-			balance[strings.TrimSpace(line)]--
-		}
-	}
 	for _, h := range hunks {
 		h.Path = latestName(h.Path)
 		for _, line := range append(slices.Clip(h.Added), h.Function) {
@@ -117,10 +102,7 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 				break
 			}
 		}
-		kept := hunk{
-			added:   where(mapped(h.Added, strings.TrimSpace), func(line string) bool { return balance[line] > 0 && isCode(line) }),
-			removed: where(mapped(h.Removed, strings.TrimSpace), func(line string) bool { return balance[line] < 0 && isCode(line) }),
-		}
+		kept := hunk{added: where(mapped(h.Added, strings.TrimSpace), isCode), removed: where(mapped(h.Removed, strings.TrimSpace), isCode)}
 		if slices.Contains(d.files, h.Path) && len(kept.added)+len(kept.removed) > 0 {
 			kept.place, kept.line = t.locate(h, kept.added)
 			d.hunks = append(d.hunks, kept)
@@ -143,62 +125,46 @@ func isCode(line string) bool {
 	return len(line) >= shortest && len(line) <= longest && !isProse && !importLine.MatchString(line)
 }
 
-func sharedFunctions(fixes []*symptom) (shared []spot) {
-	by := map[place][]*symptom{}
-	for _, s := range fixes {
-		for _, h := range s.hunks {
-			if h.function != "" && !slices.Contains(by[h.place], s) {
-				by[h.place] = append(by[h.place], s)
-			}
+// findFocus looks for a function that is still there, and that half or more of the fixes changed.
+func (c *class) findFocus() {
+	var all []place
+	changers := map[place][]*symptom{}
+	for _, s := range c.fixes {
+		for _, at := range distinct(mapped(s.hunks, func(h hunk) place { return h.place })) {
+			all, changers[at] = append(all, at), append(changers[at], s)
 		}
 	}
-	for at, changers := range by {
-		if len(changers) > 1 {
-			shared = append(shared, spot{at, changers})
+	for _, at := range distinct(all) {
+		isCommon := len(changers[at]) > max(1, len(c.focused)) && 2*len(changers[at]) >= len(c.fixes)
+		if isCommon && at.function != "" && c.today.has(at) {
+			c.focus, c.focused = at, changers[at]
 		}
 	}
-	slices.SortFunc(shared, func(a, b spot) int {
-		return cmp.Or(len(b.fixes)-len(a.fixes), cmp.Compare(a.path, b.path), cmp.Compare(a.function, b.function))
-	})
-	return shared
 }
 
-func rewrites(changes []*symptom) (all []rewrite) {
-	// A short line may stand twice in a file, so it must be in the same function too.
-	type lineKey struct {
+// rewrites returns them with the largest first.
+func rewrites(changes []*symptom) (all []*rewrite) {
+	type lineAt struct {
 		place
 		line string
 	}
-	key := func(h hunk, line string) lineKey {
-		const distinct = 30
-		if len(line) >= distinct {
-			h.function = ""
-		}
-		return lineKey{h.place, line}
-	}
-	authors := map[lineKey]*symptom{}
+	authors := map[lineAt]*symptom{}
 	for _, later := range changes {
-		at := map[*symptom]int{}
+		of := map[*symptom]*rewrite{}
 		for _, h := range later.hunks {
-			for _, line := range h.removed {
-				earlier := authors[key(h, line)]
-				if earlier == nil {
-					continue
-				}
-				if _, seen := at[earlier]; !seen {
-					at[earlier], all = len(all), append(all, rewrite{earlier: earlier, later: later, path: h.path})
-				}
-				if r := &all[at[earlier]]; r.path == h.path {
-					r.lines = append(r.lines, line)
+			for _, line := range where(h.removed, func(line string) bool { return !slices.Contains(h.added, line) }) {
+				if earlier := authors[lineAt{h.place, line}]; earlier != nil && earlier != later {
+					r := cmp.Or(of[earlier], &rewrite{earlier: earlier, later: later})
+					of[earlier], r.lines, all = r, append(r.lines, line), append(all, r)
 				}
 			}
-		}
-		for _, h := range later.hunks {
 			for _, line := range h.added {
-				authors[key(h, line)] = later
+				authors[lineAt{h.place, line}] = later
 			}
 		}
 	}
+	all = distinct(all)
+	slices.SortStableFunc(all, func(a, b *rewrite) int { return len(b.lines) - len(a.lines) })
 	return all
 }
 

@@ -30,7 +30,7 @@ func TestADraftFromARepository(t *testing.T) {
 	origin := repo.Commit(day(-80), "Add cloud discovery", roles)
 	var fixes []churn.Ref
 	for i, role := range []string{"disks", "queues", "buckets"} {
-		message := "fix: " + role + " panic\n\nAdds a check. The zone is optional in the API, so discovery of " + role + " dereferences a nil pointer.\n\nSigned-off-by: A B <a@example.com>"
+		message := "fix: " + role + " panic\n\nAdds a check. The zone is optional in the API, so discovery of " + role + " panics on a nil pointer.\n\nSigned-off-by: A B <a@example.com>"
 		sha := repo.Commit(day(-40+30*i), message, gittest.Files{"cloud/" + role + ".go": code(role, "\tif node.Zone != nil {\n\t"+bare+"\t}\n")})
 		fixes = append(fixes, churn.Ref{SHA: sha})
 	}
@@ -50,7 +50,7 @@ func TestADraftFromARepository(t *testing.T) {
 	for _, want := range []string{
 		"3 fixes since 2026-01-19", "By month: Jan 1 · Feb 1 · Mar 1.", "**Owners, by CODEOWNERS:** `acme/cloud`.",
 		"**PATTERN:** 3 of the 3 changes make the same edit (" + fixes[0].Short(), "  ```diff\n", "!= nil {",
-		"says: “The zone is optional in the API, so discovery of disks dereferences a nil pointer.”",
+		"says: “The zone is optional in the API, so discovery of disks panics on a nil pointer.”",
 		"to lines from one commit, the likely origin: " + origin[:9] + " of 2025-12-10, “Add cloud discovery”",
 		"  - [ ] `cloud/globex.go:5`", "git grep", "Touches `cloud/globex.go`.",
 	} {

@@ -33,15 +33,10 @@ func (c *class) originFindings(ctx context.Context) (found []Claim) {
 		if c.exhibitOf(o.ID) != nil {
 			continue
 		}
-		// One that nobody names is only a guess, which an analyst may weigh.
-		origin := c.addOrigin(o.ID, o.Title)
-		// In a large class, what one member repairs is not where the class began.
-		if by, line := c.mention(o.ID); by != nil && len(c.symptoms) <= maxBrief {
-			name := c.nameOf(origin)
-			if o.Title != "" {
-				name += " (" + c.heading(origin) + ")"
-			}
-			found = append(found, claim(Fact, []*symptom{origin, by}, "%s points back to %s: “%s”", c.nameOf(by), name, c.text(line)))
+		// One that nobody names is only a guess, and in a large class what one member
+		// repairs is not where the class began. An analyst sees them all the same.
+		if origin := c.addOrigin(o.ID, o.Title); o.Cited && len(c.symptoms) <= maxBrief {
+			found = append(found, claim(Fact, []*symptom{origin}, "An origin is %s: %s.", joined(c.nameOf(origin), c.heading(origin)), c.text(o.Reason)))
 		}
 	}
 	return found
@@ -57,24 +52,6 @@ func (c *class) addOrigin(ref churn.Ref, title string) *symptom {
 		c.origins = append(c.origins, origin)
 	}
 	return origin
-}
-
-// mention returns the first member that refers to ref or to its pull request, and
-// the line in which it does.
-func (c *class) mention(ref churn.Ref) (*symptom, string) {
-	unit := c.index.UnitOf(ref)
-	for _, s := range c.symptoms {
-		for _, entry := range s.entries {
-			for _, cite := range entry.Cites {
-				samePull := unit != nil && unit != entry.Unit && unit == c.index.UnitOf(cite.Ref)
-				if samePull || refKey(cite.Ref, c.repo) == refKey(ref, c.repo) {
-					line, _, _ := strings.Cut(entry.Text[strings.LastIndex(entry.Text[:cite.Start], "\n")+1:], "\n")
-					return s, line
-				}
-			}
-		}
-	}
-	return nil, ""
 }
 
 // blame returns the commit that wrote most of the lines of each of two or more

@@ -104,7 +104,7 @@ func (c *class) findOwners() []string {
 func (c *class) unclearValue() string {
 	reopens, reverts := c.cameBack()
 	judged := c.opts.Disposition != "" || c.opts.Assessment != ""
-	if judged || c.latestReport() != nil {
+	if judged || len(c.openReports()) > 0 {
 		return ""
 	}
 	// A class is quiet after three of its usual gaps.
@@ -112,7 +112,6 @@ func (c *class) unclearValue() string {
 	span := c.symptoms[len(c.symptoms)-1].at.Sub(c.symptoms[0].at)
 	silence := churn.Window{Start: c.symptoms[len(c.symptoms)-1].at, End: c.window.End}
 	targets := c.targets()
-	_, focused := c.focus()
 	switch {
 	case silence.End.Sub(silence.Start) > max(leastQuiet, gaps*span/time.Duration(max(1, len(c.symptoms)-1))):
 		return fmt.Sprintf("the class has been quiet for %s, so it may have ended", text.Plural(silence.Days(), "day"))
@@ -120,7 +119,9 @@ func (c *class) unclearValue() string {
 		return ""
 	case len(targets) > 0 && !slices.ContainsFunc(targets, isProduct):
 		return "the fixes changed only tests or CI, so no user may be affected"
-	case c.compared && c.shared == nil && !focused && !c.confirmed():
+	case c.confirmed():
+		return ""
+	case c.compared && c.shared == nil && c.focused == nil:
 		return "the fixes share no edit and no function, so no one change may end them"
 	}
 	return ""

@@ -66,7 +66,7 @@ func TestSweepLeavesOutPatchesThatAreGone(t *testing.T) {
 		"docs/runbook.md":     {},
 	}
 	body := prepare(t, &umbrella.Options{Files: files}, stalePrices()...).Markdown()
-	assert.Contains(t, body, "  - [ ] "+short(6)+" at `cache/price.go:2`")
+	assert.Contains(t, body, "  - [ ] "+short(6)+" in `cache/price.go`")
 	assert.NotContains(t, body, "  - [ ] "+short(2))
 	assert.Contains(t, body, "`AGENTS.md` forbids new tests")
 	assert.Contains(t, body, "**Document:** Add the rule to `docs/runbook.md`")
@@ -122,17 +122,6 @@ func TestUnrelatedBugsInOneFileGetANoteAndNoUmbrella(t *testing.T) {
 	assert.Contains(t, draft.Markdown(), "BTW: `web/server.go` took 3 fixes")
 }
 
-func TestTwoCauses(t *testing.T) {
-	var items []churn.Item
-	for i, function := range []string{"login", "login", "page", "page"} {
-		items = append(items, commit(2+i, "fix: panic", hunk("web/server.go", "func "+function+"() {", fmt.Sprintf("+step%d()", i))))
-	}
-	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, cluster.Likeness, items...), nil)
-	require.NoError(t, err)
-	assert.Equal(t, umbrella.TwoCauses, draft.Causes)
-	assert.Contains(t, draft.Markdown(), fmt.Sprintf("%s and %s; %s and %s.", short(2), short(3), short(4), short(5)))
-}
-
 func TestABackportMakesNoPattern(t *testing.T) {
 	patch := hunk("web/server.go", "func login() {", "+session.renew()")
 	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, cluster.Wording, commit(2, "fix: login", patch), commit(3, "fix: login [2.x]", patch)), nil)
@@ -141,11 +130,11 @@ func TestABackportMakesNoPattern(t *testing.T) {
 	assert.Contains(t, draft.Markdown(), "the same lines as "+short(2))
 }
 
-func TestTheOriginIsQuoted(t *testing.T) {
+func TestACitedOriginIsAFact(t *testing.T) {
 	items := append(stalePrices(), commit(1, "feat: keep prices in memory", hunk("cache/price.go", "", "+var prices Cache")))
 	items[0].Body = "Regressed in " + short(1) + "."
 	assert.Contains(t, prepare(t, nil, items...).Markdown(),
-		fmt.Sprintf("**FACT:** %s points back to %s (feat: keep prices in memory): “Regressed in %[2]s.”", short(2), short(1)))
+		fmt.Sprintf("**FACT:** An origin is %s feat: keep prices in memory: %s ", short(1), short(2)))
 }
 
 func TestQuotedTextStaysText(t *testing.T) {

@@ -57,42 +57,31 @@ func (c *class) experiment() string {
 	if c.shared != nil {
 		return "Write the old form once more on a scratch branch. If the build or the tests refuse it, the hypothesis is dead."
 	}
-	compared, within := c.fixes, ""
-	if f, found := c.focus(); found {
-		compared, within = f.fixes, f.path
+	compared := c.fixes
+	if c.focused != nil {
+		compared = c.focused
 	}
 	reverts := where(c.symptoms, func(s *symptom) bool { return s.revert })
 	switch {
 	case len(compared) > 1:
 		compared = last(compared, maxInline)
-		return fmt.Sprintf("Name one rule that %s all restore%s. If there is none, close this issue.", c.names(compared), c.show(compared, within))
+		return fmt.Sprintf("Name one rule that %s all restore%s. If there is none, close this issue.", c.names(compared), show(compared))
 	case len(reverts) > 0:
-		return fmt.Sprintf("Put back what %s took out%s. If that does not bring back the symptoms, the hypothesis is dead.", c.names(reverts), c.show(reverts, ""))
+		return fmt.Sprintf("Put back what %s took out%s. If that does not bring back the symptoms, the hypothesis is dead.", c.names(reverts), show(reverts))
 	}
 	return fmt.Sprintf("Trace %s from trigger to failure. If the traces do not meet, close this issue.", c.names(c.symptoms))
 }
 
 // show returns, in brackets, the command that prints the changes.
-func (c *class) show(changes []*symptom, within string) string {
-	words := []string{"git", "show"}
+func show(changes []*symptom) string {
+	var shas []string
 	for _, s := range changes {
-		commits := first(s.commits(), 2)
-		if !slices.ContainsFunc(commits, func(e *history.Entry) bool { return slices.Contains(e.Files, within) }) {
-			within = "" // it had another name then
-		}
-		words = append(words, mapped(commits, func(e *history.Entry) string { return e.ID.Short() })...)
+		shas = append(shas, mapped(first(s.commits(), 2), func(e *history.Entry) string { return e.ID.Short() })...)
 	}
-	if len(words) == 2 {
+	if len(shas) == 0 {
 		return ""
 	}
-	if c.isShellWord(within) {
-		words = append(words, "--", within)
-	}
-	return " (`" + strings.Join(words, " ") + "`)"
-}
-
-func (c *class) isShellWord(s string) bool {
-	return patterns().shellSafe.MatchString(s) && c.redactor.Clean(s)
+	return " (`git show " + strings.Join(shas, " ") + "`)"
 }
 
 // model returns a test to start from, and the fix that it tests: the latest, in
@@ -123,8 +112,8 @@ func (c *class) model() (best place, by *symptom) {
 func (c *class) reproduce() string {
 	test, by := c.model()
 	var parts []string
-	if report := c.latestReport(); report != nil {
-		parts = append(parts, fmt.Sprintf("%s is still open: make it fail on demand.", c.nameOf(report)))
+	if open := c.openReports(); len(open) > 0 {
+		parts = append(parts, fmt.Sprintf("Make what %s reports fail on demand.", c.names(last(open, 1))))
 	}
 	switch {
 	case by != nil && c.flaky():
@@ -140,7 +129,6 @@ func (c *class) reproduce() string {
 
 // fix names no earlier change, which the ledger would take for the fix.
 func (c *class) fix() string {
-	f, focused := c.focus()
 	switch {
 	case c.flaky():
 		return "Wait for the condition that the failing runs lack, with no sleep, retry or longer timeout."
@@ -148,8 +136,8 @@ func (c *class) fix() string {
 		return "Remove the root cause."
 	case c.shared != nil:
 		return "Make the new form the only way to write this, by a helper, a type or a lint rule."
-	case focused:
-		return "Make " + c.code(f.function) + " keep that rule for every case."
+	case c.focused != nil:
+		return "Make " + c.code(c.focus.function) + " keep that rule for every case."
 	}
 	return "Enforce what the experiment finds, in one place."
 }
@@ -181,8 +169,9 @@ func (c *class) sweep(fixes []*symptom, limit int) string {
 	var patches []string
 	targets := c.targets()
 	for _, s := range slices.Backward(fixes) {
-		if at := c.standing(s, targets); at != "" {
-			patches = append(patches, fmt.Sprintf("[ ] %s at %s", c.fullName(s), at))
+		at := slices.IndexFunc(s.files, func(file string) bool { return slices.Contains(targets, file) })
+		if at >= 0 && c.stands(s) {
+			patches = append(patches, fmt.Sprintf("[ ] %s in %s", c.fullName(s), c.code(s.files[at])))
 		}
 	}
 	if len(patches) == 0 {
@@ -191,26 +180,19 @@ func (c *class) sweep(fixes []*symptom, limit int) string {
 	return "Remove those of these patches that the fix makes redundant:\n" + bullets(patches, min(limit, maxBrief))
 }
 
-// standing says where most of a fix's lines are, or nothing if they are gone.
-func (c *class) standing(s *symptom, targets []string) string {
-	files := where(s.files, func(file string) bool { return slices.Contains(targets, file) && !c.today.file(file).gone })
-	located := where(s.hunks, func(h hunk) bool { return h.line > 0 && slices.Contains(files, h.path) })
-	switch {
-	case len(files) == 0 || slices.ContainsFunc(s.citedBy, func(by *symptom) bool { return by.revert }):
-		return ""
-	case len(located) > 0:
-		largest := slices.MaxFunc(located, func(a, b hunk) int { return len(a.added) - len(b.added) })
-		return c.position(largest.path, largest.line)
-	case len(s.hunks) == 0 || c.today.file(files[0]).lines == nil: // there is no telling
-		return c.code(files[0])
-	}
-	return ""
+// stands reports whether a fix was not reverted, and its lines may still be there.
+func (c *class) stands(s *symptom) bool {
+	isThere := func(h hunk) bool { return h.line > 0 || c.today.file(h.path).lines == nil }
+	return !slices.ContainsFunc(s.citedBy, func(by *symptom) bool { return by.revert }) && (len(s.hunks) == 0 || slices.ContainsFunc(s.hunks, isThere))
 }
 
 func (c *class) verifyTask() string {
 	var checks []string
-	if test, by := c.model(); by != nil && c.testCommand(test) != "" {
-		checks = append(checks, "`"+c.testCommand(test)+"` passes.")
+	test, _ := c.model()
+	if command := c.testCommand(test); command != "" && c.flaky() {
+		checks = append(checks, "`"+command+"` passes 100 times in a row.")
+	} else if command != "" {
+		checks = append(checks, "`"+command+"` passes.")
 	}
 	if c.guard() != "" {
 		checks = append(checks, "The Guard's search finds only what was dismissed.")
@@ -221,14 +203,10 @@ func (c *class) verifyTask() string {
 // testCommand returns the command that runs a test, where its file's name settles the runner.
 func (c *class) testCommand(test place) string {
 	switch {
-	case !c.isShellWord(test.path):
+	case !patterns().shellSafe.MatchString(test.path) || !c.redactor.Clean(test.path):
 		return ""
 	case strings.HasSuffix(test.path, "_test.go"):
-		command := "go test ./" + strings.TrimPrefix(path.Dir(test.path)+"/", "./")
-		if c.flaky() && test.function != "" && c.isShellWord(test.function) {
-			command += " -count=100 -run=" + test.function
-		}
-		return command
+		return "go test ./" + strings.TrimPrefix(path.Dir(test.path)+"/", "./")
 	case strings.HasPrefix(path.Base(test.path), "test_") && path.Ext(test.path) == ".py":
 		return "pytest " + test.path
 	case strings.HasSuffix(test.path, "_spec.rb"):

@@ -45,24 +45,18 @@ func TestARevertedFixIsNotSweptEvenWithoutDiffs(t *testing.T) {
 	assert.NotContains(t, remediation, "  - [ ] "+short(6))
 }
 
-func TestAFlakyTestKeepsItsWholeName(t *testing.T) {
+func TestAFlakyTestIsFixedWithNoSleep(t *testing.T) {
 	const name = "Flaky test RestoreTest.shouldCallTheListenerOfEveryStoreOnceItsRestorationHasEnded"
 	var items []churn.Item
 	for i := range 3 {
 		items = append(items, commit(2+i, "fix: "+name, hunk("test/RestoreTest.java", "", fmt.Sprintf("+step%d();", i))))
 	}
 	found := clusterOf(t, cluster.Wording, items...)
-	found.Clusters[0].Name, found.Clusters[0].Kind = name[:60]+"…", cluster.FlakyTest
+	found.Clusters[0].Name, found.Clusters[0].Kind = name, cluster.FlakyTest
 	body, remediation := plan(t, found)
 	assert.Contains(t, body, "# Umbrella: "+name+"\n")
 	assert.Contains(t, remediation, "with no sleep, retry or longer timeout")
 	assert.Contains(t, remediation, "Make `test/RestoreTest.java` fail on every run")
-}
-
-func TestAnOriginCitedByItsPullRequestIsQuoted(t *testing.T) {
-	items := append(stalePrices(), commit(1, "feat: keep prices in memory (#7)", hunk("cache/price.go", "", "+var prices Cache")))
-	items[0].Body = "Regressed in #7."
-	assert.Contains(t, prepare(t, nil, items...).Markdown(), "“Regressed in #7.”")
 }
 
 func TestAProposedTaskComesWithItsExperiment(t *testing.T) {
