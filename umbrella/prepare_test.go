@@ -72,14 +72,14 @@ func TestSweepLeavesOutPatchesThatAreGone(t *testing.T) {
 	assert.Contains(t, body, "**Document:** Add the rule to `docs/runbook.md`")
 }
 
-// clusterOf makes a cluster of items, as a scan would that had only this reason.
-func clusterOf(t *testing.T, basis cluster.Basis, items ...churn.Item) *cluster.Report {
+// clusterOf makes a cluster of items, as a scan would that tied them by their words.
+func clusterOf(t *testing.T, items ...churn.Item) *cluster.Report {
 	found := scan(t, items...)
 	sig := signature.Signature{Cluster: "server", Run: found.Run, Window: found.Window, Weights: found.Weights, Paths: items[0].Files}
 	var links []cluster.Link
 	for _, item := range items {
 		sig.Commits = append(sig.Commits, item.Ref())
-		links = append(links, cluster.Link{Earlier: items[0].Ref(), Later: item.Ref(), Basis: basis})
+		links = append(links, cluster.Link{Earlier: items[0].Ref(), Later: item.Ref(), Basis: cluster.Wording})
 	}
 	result, err := signature.Rescore(sig, found.Activity, signature.Scope{Window: found.Window})
 	require.NoError(t, err)
@@ -124,7 +124,7 @@ func TestUnrelatedBugsInOneFileGetANoteAndNoUmbrella(t *testing.T) {
 
 func TestABackportMakesNoPattern(t *testing.T) {
 	patch := hunk("web/server.go", "func login() {", "+session.renew()")
-	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, cluster.Wording, commit(2, "fix: login", patch), commit(3, "fix: login [2.x]", patch)), nil)
+	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, commit(2, "fix: login", patch), commit(3, "fix: login [2.x]", patch)), nil)
 	require.NoError(t, err)
 	assert.NotContains(t, draft.Markdown(), "PATTERN")
 	assert.Contains(t, draft.Markdown(), "the same lines as "+short(2))
@@ -181,7 +181,7 @@ func TestAHugeClusterFits(t *testing.T) {
 		item.SHA = fmt.Sprintf("%08x", i*7919+1<<28) + sha(1)[8:]
 		items = append(items, item)
 	}
-	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, cluster.Wording, items...), nil)
+	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, items...), nil)
 	require.NoError(t, err)
 	assert.LessOrEqual(t, len(draft.Issue.Body), 65_536)
 	sig, err := signature.Parse(draft.Issue.Body)

@@ -26,7 +26,7 @@ func plan(t *testing.T, found *cluster.Report) (body, remediation string) {
 }
 
 func TestAStrayTestFixStaysOutOfTheTasks(t *testing.T) {
-	found := clusterOf(t, cluster.Wording,
+	found := clusterOf(t,
 		commit(2, "fix: leak", hunk("web/server.go", "func login() {", "+session.drop()")),
 		commit(3, "fix: another leak", hunk("web/server.go", "func login() {", "+buffer.free()")),
 		commit(4, "fix: leak in a test", hunk("tests/paging_test.go", "", "+conn.Close()")))
@@ -51,7 +51,7 @@ func TestAFlakyTestIsFixedWithNoSleep(t *testing.T) {
 	for i := range 3 {
 		items = append(items, commit(2+i, "fix: "+name, hunk("test/RestoreTest.java", "", fmt.Sprintf("+step%d();", i))))
 	}
-	found := clusterOf(t, cluster.Wording, items...)
+	found := clusterOf(t, items...)
 	found.Clusters[0].Name, found.Clusters[0].Kind = name, cluster.FlakyTest
 	body, remediation := plan(t, found)
 	assert.Contains(t, body, "# Umbrella: "+name+"\n")
@@ -112,7 +112,7 @@ func TestASanityCheckIsAdvisedForAQuietClassUntilOneIsMade(t *testing.T) {
 
 func TestTheSignatureIsTriedWithItsListsEmptied(t *testing.T) {
 	items := append(stalePrices(), commit(8, "feat: reload on a signal", hunk("cache/price.go", "", "+watch(signals)")))
-	found := clusterOf(t, cluster.Wording, stalePrices()...)
+	found := clusterOf(t, stalePrices()...)
 	found.Activity, found.History = activity(items...), found.Window
 	for literal, want := range map[string]string{
 		"reload":        "3 of the 3 members over 28 days, and admits 1 stranger: " + short(8) + " (feat: reload on a signal)",
