@@ -132,10 +132,10 @@ func TestReadList(t *testing.T) {
 // BenchmarkFleet times ten repositories one after another and side by side, in
 // turns, so that both meet the same load.
 func BenchmarkFleet(b *testing.B) {
-	window := churn.LastDays(time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC), 14)
+	window := churn.LastDays(time.Date(2026, 8, 15, 0, 0, 0, 0, time.UTC), 14)
 	var parts []cluster.Part
 	for name := range strings.FieldsSeq(`caddyserver/caddy curl/curl etcd-io/etcd git/git grpc/grpc-go
-		prometheus/prometheus pytest-dev/pytest redis/redis tokio-rs/tokio vitejs/vite`) {
+		prometheus/prometheus pytest-dev/pytest tailscale/tailscale tokio-rs/tokio vitejs/vite`) {
 		dir := gittest.PublicClone(b, name)
 		parts = append(parts, cluster.Part{Name: name, Report: func(ctx context.Context) (*cluster.Report, error) {
 			repo, err := gitsource.Open(ctx, dir, nil)
