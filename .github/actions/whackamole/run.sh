@@ -48,7 +48,7 @@ prepare() {
   git rev-parse -q --verify HEAD >/dev/null || die "There is no checkout: run actions/checkout first."
   rm -rf "$out" && mkdir -p "$out"
   # The action's own source is built, so its ref pins the program too.
-  env -u GOOS -u GOARCH GOWORK=off GOFLAGS='' \
+  env -u GOOS -u GOARCH GOWORK=off GOFLAGS=-trimpath \
     go -C "$GITHUB_ACTION_PATH/../../.." build -buildvcs=false -o "$work/bin/" ./examples/whackamole
   fetch_history
   [ "$COMMAND" = check ] || fetch_ledger
