@@ -98,7 +98,7 @@ func (f *checkFlags) run(ctx context.Context, opts *check.Options) (*check.Resul
 		return nil, usageError("-commit and -base need a checkout: give -git DIR")
 	}
 	if src.local != nil { // the source may follow the default branch, and the change is on this one
-		repo, err := gitsource.Open(ctx, f.from.git, &gitsource.Options{Branch: f.from.branch})
+		repo, err := f.from.openGit(ctx, f.from.branch)
 		if err != nil {
 			return nil, err
 		}

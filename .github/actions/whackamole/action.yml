@@ -16,6 +16,9 @@ inputs:
   umbrellas:
     description: A folder of saved umbrellas, relative to the checkout.
     default: ""
+  ledger:
+    description: A ledger file that the workflow keeps itself, relative to the checkout. By default it is kept in an artifact.
+    default: ""
   days:
     description: The length of the scan's window.
     default: "14"
@@ -40,6 +43,7 @@ runs:
       env:
         COMMAND: ${{ inputs.command }}
         BASE: ${{ inputs.base }}
+        LEDGER: ${{ inputs.ledger }}
         GH_TOKEN: ${{ inputs.token }}
       run: bash "$GITHUB_ACTION_PATH/run.sh" prepare
     - shell: bash
@@ -47,6 +51,7 @@ runs:
       env:
         COMMAND: ${{ inputs.command }}
         BASE: ${{ inputs.base }}
+        LEDGER: ${{ inputs.ledger }}
         UMBRELLAS: ${{ inputs.umbrellas }}
         DAYS: ${{ inputs.days }}
         FAIL: ${{ inputs.fail }}

@@ -37,7 +37,7 @@ fetch_ledger() {
     | map(select(.head_branch == env.GITHUB_REF_NAME and .head_repository_id == .repository_id)) | last | .id // empty') ||
     die "The last ledger could not be looked for. The job needs the permission actions: read."
   if [ -z "$run" ]; then
-    echo "::notice::There is no earlier ledger, so this run starts one."
+    echo "No earlier ledger was found, so this run starts one." | tee -a "$GITHUB_STEP_SUMMARY"
   else
     gh run download "$run" --repo "$GITHUB_REPOSITORY" --name whackamole --dir "$out"
   fi
@@ -51,7 +51,7 @@ prepare() {
   env -u GOOS -u GOARCH GOWORK=off GOFLAGS=-trimpath \
     go -C "$GITHUB_ACTION_PATH/../../.." build -buildvcs=false -o "$work/bin/" ./examples/whackamole
   fetch_history
-  [ "$COMMAND" = check ] || fetch_ledger
+  if [[ $COMMAND == scan && -z $LEDGER ]]; then fetch_ledger; fi
 }
 
 # summarize runs a sub-command, and adds its result to the job summary, which holds 1 MiB.
@@ -68,15 +68,15 @@ summarize() {
 }
 
 report() {
-  local sources=(-git . -repo "$GITHUB_REPOSITORY" -umbrellas "$UMBRELLAS") status=0 resume
+  local sources=(-git . -repo "$GITHUB_REPOSITORY" -umbrellas "$UMBRELLAS") ledger=${LEDGER:-$out/LEDGER.md} status=0 resume
   # A warning may quote the repository, and the runner must not take that for a command.
   resume=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
   echo "::stop-commands::$resume"
   if [ "$COMMAND" = check ]; then
     summarize check -base "refs/remotes/origin/$BASE" -fail="$FAIL"
   else
-    summarize ledger -ledger "$out/LEDGER.md" -html "$out/ledger.html" -fail="$FAIL"
-    summarize scan -ledger "$out/LEDGER.md" -html "$out/scan.html" -days "$DAYS"
+    summarize ledger -ledger "$ledger" -html "$out/ledger.html" -fail="$FAIL"
+    summarize scan -ledger "$ledger" -html "$out/scan.html" -days "$DAYS"
   fi 2>&1
   echo "::$resume::"
   return "$status"
