@@ -36,7 +36,7 @@ var commands = []command{
 	scanCommand, rollupCommand, rescoreCommand, sitesCommand, checkCommand, umbrellaCommand, ledgerCommand,
 	flakyCommand, testsCommand, ciCommand,
 	reviewCommand, gateCommand,
-	diagnoseCommand, repairCommand,
+	diagnoseCommand, repairCommand, skillCommand,
 	versionCommand,
 }
 
