@@ -106,7 +106,7 @@ func (g *regrouping) apply(ctx context.Context) ([]Group, error) {
 	g.taken = map[*history.Unit]int{}
 	groups := make([]Group, len(g.Classes))
 	for i, class := range g.Classes {
-		groups[i] = Group{Name: strings.TrimSpace(class.Name), Members: g.take(i)}
+		groups[i] = Group{Name: class.Name, Members: g.take(i)}
 	}
 	g.addLaterFixes(groups)
 	for i := range groups {

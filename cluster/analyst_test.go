@@ -101,6 +101,13 @@ func TestEmptyReplyChangesNothing(t *testing.T) {
 	assert.Equal(t, plain, report)
 }
 
+func TestGivenNameKeepsNoSecret(t *testing.T) {
+	report, err := regrouped(t, replying(`{"classes": [{"name": "login with password=zebraquux", "members": ["$g", "$h"]}]}`))
+	require.NoError(t, err)
+	i := slices.IndexFunc(report.Clusters, func(c cluster.Cluster) bool { return c.Supplied })
+	assert.Equal(t, "login-with-password-redacted", report.Clusters[i].Slug)
+}
+
 func TestBadReplies(t *testing.T) {
 	for reply, want := range map[string]string{
 		`{"classes": [{"members": ["$a", "abcdef123", "#999"]}]}`: "names abcdef123, #999, which the source does not have",

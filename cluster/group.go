@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/redact"
 )
 
 // A Grouper forms the groups of a scan: see [Options.Group].
@@ -82,7 +87,7 @@ func (s *scan) regroup(ctx context.Context) error {
 			}
 		}
 		if len(cases) > 0 {
-			s.classes = append(s.classes, s.classOf(&groups[i], cases))
+			s.classes = append(s.classes, s.classOf(g, cases))
 		}
 	}
 	// A revert or a regression is news even alone.
@@ -97,8 +102,10 @@ func (s *scan) regroup(ctx context.Context) error {
 
 // classOf makes the class of a group. One of the scan's own that gained no member
 // and no name is still the scan's, and must earn its place by the usual evidence.
-func (s *scan) classOf(g *Group, cases []*likeness.Case) *class {
-	made := &class{Group: s.corpus.GroupOf(cases), given: g}
+func (s *scan) classOf(g Group, cases []*likeness.Case) *class {
+	// A slug splits the name into words, in which a secret would not be recognised.
+	name := redact.Secrets(escape.StripANSI(norm.NFC.String(strings.TrimSpace(g.Name))))
+	made := &class{Group: s.corpus.GroupOf(cases), given: &Group{Name: name, Members: g.Members}}
 	if g.own == nil {
 		return made
 	}
