@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -32,8 +33,8 @@ var lettered = map[string]churn.Item{
 func regrouped(t *testing.T, group cluster.Grouper) (*cluster.Report, error) {
 	t.Helper()
 	items := churntest.Noise(40)
-	for _, it := range lettered {
-		items = append(items, it)
+	for _, letter := range slices.Sorted(maps.Keys(lettered)) {
+		items = append(items, lettered[letter])
 	}
 	return cluster.Scan(t.Context(), &churn.Activity{Items: items}, churntest.Window(), &cluster.Options{All: true, Group: group})
 }
