@@ -19,10 +19,6 @@ import (
 	"github.com/whackamole/whackamole/internal/text"
 )
 
-// CommandAnalyst is [PromptAnalyst] with a shell line, which reads the prompt on
-// its standard input and prints the reply.
-func CommandAnalyst(line string) Grouper { return PromptAnalyst(reader.Command(line)) }
-
 // PromptAnalyst has a model or a person regroup a scan. The prompt, of at most
 // 200,000 bytes and without secrets, lists the scan's groups and the other fixes.
 // What the reply leaves alone stays as the scan had it, and the report's notes

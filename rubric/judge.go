@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/internal/reader"
+	"github.com/whackamole/whackamole/internal/reader/shell"
 	"github.com/whackamole/whackamole/rubric/internal/critic"
 )
 
@@ -47,7 +48,7 @@ func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 // CommandJudge returns a judge that runs a line in the system's shell. The
 // command reads [Question.Prompt] on its standard input, and prints an [Answer]
 // as JSON.
-func CommandJudge(line string) Judge { return PromptJudge(reader.Command(line)) }
+func CommandJudge(line string) Judge { return PromptJudge(shell.Reader(line)) }
 
 // PromptJudge returns a judge that gives [Question.Prompt] to ask, and finds an
 // [Answer] in JSON in the reply.

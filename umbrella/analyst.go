@@ -14,6 +14,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/reader"
+	"github.com/whackamole/whackamole/internal/reader/shell"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -97,7 +98,7 @@ type Analyst func(ctx context.Context, evidence Evidence) (Analysis, error)
 // CommandAnalyst returns an analyst that runs a shell line, gives it
 // [Evidence.Prompt] on standard input, and reads an [Analysis] in JSON from its
 // output.
-func CommandAnalyst(line string) Analyst { return PromptAnalyst(reader.Command(line)) }
+func CommandAnalyst(line string) Analyst { return PromptAnalyst(shell.Reader(line)) }
 
 // PromptAnalyst returns an analyst that gives [Evidence.Prompt] to ask, and finds
 // an [Analysis] in JSON in the reply.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/cluster/clusterexec"
 	"github.com/whackamole/whackamole/cluster/clusterhtml"
 	"github.com/whackamole/whackamole/signature/ledger"
 )
@@ -60,7 +61,7 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	switch {
 	case *groups == "":
-		opts.Group, err = chooseReader(ctx, reader, cluster.CommandAnalyst, cluster.PromptAnalyst)
+		opts.Group, err = chooseReader(ctx, reader, clusterexec.Analyst, cluster.PromptAnalyst)
 	case reader.command+reader.prompt+reader.reply != "":
 		err = usageError("-groups is a saved reply, so give it without -analyst, -prompt and -reply")
 	default:

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/whackamole/whackamole/internal/reader"
+	"github.com/whackamole/whackamole/internal/reader/shell"
 )
 
 type answer struct {
@@ -69,13 +70,13 @@ func TestCommand(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs a POSIX shell")
 	}
-	got, err := reader.Ask[answer](t.Context(), reader.Command("cat"), draft)
+	got, err := reader.Ask[answer](t.Context(), shell.Reader("cat"), draft)
 	require.NoError(t, err)
 	assert.Equal(t, "approve", got.Verdict)
 
-	_, err = reader.Ask[answer](t.Context(), reader.Command("cat; printf 'banner\nno key\n' >&2; exit 4"), draft)
+	_, err = reader.Ask[answer](t.Context(), shell.Reader("cat; printf 'banner\nno key\n' >&2; exit 4"), draft)
 	require.EqualError(t, err, "the command failed: exit status 4: no key")
-	_, err = reader.Ask[answer](t.Context(), reader.Command("cat; exit 1"), `{"is_error":true,"result":"Not logged in"}`)
+	_, err = reader.Ask[answer](t.Context(), shell.Reader("cat; exit 1"), `{"is_error":true,"result":"Not logged in"}`)
 	require.EqualError(t, err, "the command failed: exit status 1: Not logged in")
 }
 

@@ -20,8 +20,8 @@ import (
 // tool's envelope. Two different answers are an error, since either may be one
 // that the reader only quotes.
 func Parse[T any](reply string) (answer T, err error) {
-	if len(reply) > maxReply {
-		return answer, errTooLong
+	if len(reply) > MaxReply {
+		return answer, ErrTooLong
 	}
 	var keys []string
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/reader"
+	"github.com/whackamole/whackamole/internal/reader/shell"
 )
 
 // A FixForward opens the pull request that a breached threshold calls for. All
@@ -48,7 +49,7 @@ func CommandOpener(command string) func(context.Context, PullRequest) (PullReque
 		if err != nil {
 			return opened, err
 		}
-		return reader.Ask[PullRequest](ctx, reader.Command(command), string(data)+"\n")
+		return reader.Ask[PullRequest](ctx, shell.Reader(command), string(data)+"\n")
 	}
 }
 
