@@ -42,7 +42,8 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 		return nil, nil, nil
 	}
 	c.thread = s.corpus.Thread(c.Cases)
-	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && c.isClass(), class: c}
+	c.area = s.isArea(c) || slow && c.isUpkeep()
+	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && !c.area, class: c}
 	shared.Signature.Paths, shared.Signature.Errors = s.sign(c)
 	if len(attempts) > 0 {
 		shared.Fixes, shared.LastFix = len(attempts), attempts[len(attempts)-1].When
@@ -65,11 +66,31 @@ func (s *scan) isWorthWatching(c *likeness.Case) bool {
 	return c.Change() == text.Revert || likeness.ReopenedIn(c.Entry, s.window) || len(s.origins([]*likeness.Case{c})) > 0
 }
 
-// isClass tells a class from an area that is merely busy: something runs through it.
-func (c *class) isClass() bool { return c.given != nil || c.thread.Strength >= MinThread }
+// isArea tells a place that is merely busy, a feature that is being finished,
+// or the project's flaky tests at large, from a class.
+func (s *scan) isArea(c *class) bool {
+	t := c.thread
+	switch {
+	case c.given != nil, t.Error != "":
+		return false
+	case t.Symptom == evidence.Flake:
+		return !text.IsTestFile(c.place()) || strings.HasSuffix(c.place(), "/")
+	case t.Symptom != nil && !t.Symptom.Vague:
+		return false
+	}
+	return t.Strength < MinThread || len(t.Phrases) == 0 || s.corpus.IsFeature(t.Phrases[0])
+}
 
-// isFirm reports whether the group is sure enough to rank. Without a thread, or
-// without a third case to bear one out, every link must be strong.
+// isUpkeep reports whether most of a group only adjusts CI. Over a year, every workflow is adjusted again and again.
+func (c *class) isUpkeep() bool {
+	product := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool {
+		return len(member.Places) > 0 && !slices.ContainsFunc(member.Places, func(file string) bool { return !text.IsCIFile(file) || text.IsTestFile(file) })
+	})
+	return c.given == nil && len(product)*2 < len(c.Cases)
+}
+
+// isFirm reports whether the group is sure enough to rank. Without a third
+// case to bear out what they share, two must be very alike.
 func (c *class) isFirm() bool {
 	alike, strong := 0, true
 	for _, l := range c.Links {
@@ -77,7 +98,10 @@ func (c *class) isFirm() bool {
 			alike, strong = alike+1, strong && l.Likelihood >= firmPair
 		}
 	}
-	return strong || c.given != nil || alike > 1 && c.isClass()
+	if alike > 1 {
+		return !c.area
+	}
+	return strong || c.given != nil
 }
 
 // newCluster scores the cases of a class that are in p. Its other cases are prior.

@@ -46,6 +46,7 @@ type Group struct {
 type class struct {
 	*likeness.Group
 	thread likeness.Thread
+	area   bool
 	// given is the caller's group, if it is not the scan's own.
 	given *Group
 }

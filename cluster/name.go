@@ -31,18 +31,28 @@ func (c *class) name() string {
 
 func (c *class) mechanism() string {
 	t := c.thread
-	about := strings.Join(t.Phrases, ", ")
+	about := strings.Join(t.Phrases, " and ")
+	words, saysSymptom := 0, false
+	for stem := range evidence.Words(about) {
+		words, saysSymptom = words+1, saysSymptom || t.Symptom != nil && slices.Contains(t.Symptom.Stems, stem)
+	}
 	switch {
-	case t.Symptom != nil && about != "":
-		return t.Symptom.Plural + " with " + about
-	case t.Error != "" && len(t.Phrases) < 2:
+	case t.Error != "" && words < 3 && t.Symptom == nil:
 		return `"` + t.Error + `"`
-	case t.Symptom != nil:
-		return t.Symptom.Plural
-	case about != "":
+	case t.Symptom == nil:
+	case words == 0 || words == 1 && saysSymptom:
+		about, words = t.Symptom.Plural, 1
+	case !saysSymptom:
+		about, words = t.Symptom.Plural+" with "+about, words+1
+	}
+	names := slices.DeleteFunc(slices.Clone(t.Names), func(name string) bool { return strings.Contains(strings.ToLower(about), strings.ToLower(name)) })
+	switch around := strings.Join(names[:min(len(names), 2)], " and "); {
+	case words == 1 && around != "":
+		return about + " around " + around
+	case words > 0:
 		return about
-	case t.Edit != "":
-		return "fixes that " + t.Edit
+	case around != "":
+		return "fixes around " + around
 	}
 	// Cases that only cite each other are one story, which began with the first.
 	return cmp.Or(problem(c.Cases[0].Subject), "untitled "+c.Cases[0].ID.Short())

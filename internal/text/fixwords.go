@@ -1,6 +1,7 @@
 package text
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -50,9 +51,9 @@ var cues = []cue{
 	// Verbs that put behaviour right, and verbs that often do.
 	{3, opens("avoid, prevent, further prevent, guard, dont, do not, never, correct, handle, honor, honour, respect, preserve, restore, reject," +
 		"ensure, make sure, plug, protect, tolerate, work around, stabilize, stabilise, harden, sanitize, only, cap, clamp, escape, propagate," +
-		"mitigate, address, bail, error out, free, unlock, reset, enforce, restrict, forward, retain, strip, account for, disallow, forbid, refuse," +
+		"mitigate, bail, error out, free, unlock, reset, enforce, restrict, forward, retain, strip, account for, disallow, forbid, refuse," +
 		"check for, catch, invalidate, treat, should, keep, abort, fall back, fallback, recover, no longer, maintain")},
-	{2, opens("check, clear, skip, ignore, return, close, release, limit, validate, verify, wait, stop, always, normalize, normalise, trim, quote," +
+	{2, opens("address, check, clear, skip, ignore, return, close, release, limit, validate, verify, wait, stop, always, normalize, normalise, trim, quote," +
 		"omit, exclude, suppress, consider, throw, raise, fail, detect, take, await, initialize, initialise, init, resolve, hold, flush, cancel," +
 		"retry, disable, accept, require, bound, count, compare, defer, drain, include, pass, apply")},
 	{3, inTitle("correctly, properly, the correct, the right, use correct, proper, safely, nil safe, null safe, thread safe, cve, guard, into account")},
@@ -130,7 +131,7 @@ var (
 	// behaviour outweighs a cosmetic word: "fix typo in variable name".
 	behaviour = NewSet("variable condition causing caused causes breaking when crash panic leak race parsing parser")
 	warnings  = NewSet("warning warnings")
-	compiler  = NewSet("compiler compile build compilation gcc clang msvc unused deprecation")
+	compiler  = NewSet("compiler compile build compilation gcc clang msvc unused deprecation comparison conversion cast")
 )
 
 func isCosmetic(title string) bool {
@@ -139,15 +140,19 @@ func isCosmetic(title string) bool {
 	endsInText := len(words) > 0 && len(words) <= shortSubject && cosmeticAlone[words[len(words)-1]]
 	// A compiler's warning is no fault, unlike one that the product gives its users.
 	compilerWarning := warnings.Any(words) && (compiler.Any(words) || strings.Contains(title, " -W"))
-	return (cosmetic.In(words) || endsInText || compilerWarning) && !behaviour.Any(words)
+	aboutText := cosmetic.In(words) || endsInText || compilerWarning
+	return aboutText && !behaviour.Any(words)
 }
 
 // IsCosmetic reports whether a title speaks only of wording, style or
 // dependencies. Such a change may be a fix by its prefix, and is still no bug.
 func IsCosmetic(title string) bool {
 	subject := ParseSubject(title)
-	return slices.ContainsFunc(subject.Areas, isProseArea) || isCosmetic(subject.Rest)
+	return slices.ContainsFunc(subject.Areas, isProseArea) || isCosmetic(subject.Rest) || bump.MatchString(subject.Rest)
 }
+
+// bump matches the title of a change to a dependency's version.
+var bump = regexp.MustCompile(`(?i)^bump\b|^(update|upgrade|pin) (dependenc|deps\b|\S+( \S+)? (from|to) v?\d)`)
 
 var (
 	fixWords             = NewSet("fix fixes fixed fixing bugfix bugfixes hotfix unbreak deflake unflake repair workaround solve")

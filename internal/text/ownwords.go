@@ -8,7 +8,7 @@ import (
 // borrowedFrom opens the part of a body that a tool copied from other commits or people.
 var borrowedFrom = []string{
 	"Squashed commit of the following", "Original change's description", "Original commit message", "Conflicts:", "# Conflicts:",
-	"ACKs for ", "Top commit has no ACKs", "Dependabot will resolve",
+	"ACKs for ", "Top commit has no ACKs", "Dependabot will resolve", "Bumps [",
 }
 
 // denials are the values with which a trailer or a template's field says no.
@@ -20,7 +20,10 @@ var denials = NewSet("none no n/a na nil null not nothing - 0 false")
 func OwnWords(body string, withCode bool) string {
 	var own strings.Builder
 	fenced := false
-	for line := range strings.Lines(without(body, "<!--", "-->")) {
+	if body = without(body, "<!--", "-->"); !withCode {
+		body = without(body, "<details>", "</details>") // logs, and a dependency's release notes
+	}
+	for line := range strings.Lines(body) {
 		trimmed := strings.TrimSpace(line)
 		switch {
 		case strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1, strings.HasPrefix(trimmed, "~~~"):

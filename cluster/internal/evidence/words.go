@@ -102,7 +102,7 @@ var stockStems = func() text.Set {
 	stems := text.Set{}
 	for stem := range Words("error fail failure test handle handling check case support allow update remove return set get call code file " +
 		"build run work missing new old value logic function option ci skip keep drop take apply flaky flake flakiness " +
-		"intermittent crash panic") {
+		"de deflake intermittent crash panic") {
 		stems[stem] = true
 	}
 	return stems

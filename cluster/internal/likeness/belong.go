@@ -14,7 +14,8 @@ const (
 	Firm
 )
 
-var LooseShare, FirmShare = 0.7, 1.3
+// loose is the affinity from which a case is worth reading. From the cut it is firm.
+const loose = 0.045
 
 // Belongs says whether c is of a class, by the affinity and the ties that form
 // groups, and links it to the member that it is most like.
@@ -31,9 +32,9 @@ func (k *Corpus) Belongs(c *Case, class []*Case) (Link, Fit) {
 		return likelihood
 	})
 	switch {
-	case affinity >= Cut*FirmShare && c.doubt == 0:
+	case affinity >= Cut && c.doubt == 0:
 		return best, Firm
-	case affinity >= Cut*LooseShare:
+	case affinity >= loose:
 		return best, Loose
 	}
 	return best, Apart

@@ -38,6 +38,7 @@ type Corpus struct {
 	censuses []*census // one for each signal
 	against  []int     // for each signal, the one that it is compared with
 	leads    func() *leadIndex
+	titled   func() map[string][]*history.Entry
 }
 
 // New describes the cases in the window of index.
@@ -62,7 +63,7 @@ func New(ctx context.Context, index *history.Index, opts Options) (*Corpus, erro
 	}
 	k.blame()
 	k.weigh()
-	k.leads = sync.OnceValue(k.indexLeads)
+	k.leads, k.titled = sync.OnceValue(k.indexLeads), sync.OnceValue(k.indexTitles)
 	return k, ctx.Err()
 }
 

@@ -1,12 +1,12 @@
 package likeness
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -17,8 +17,8 @@ type Thread struct {
 	// Phrases are runs of words from the titles, the most telling first.
 	Phrases []string
 	Error   string
-	// Edit is what the patches have in common, such as "add `Unlock`".
-	Edit string
+	// Names are those in the lines that the patches change.
+	Names []string
 	// Strength is the most that one of them says: how rare it is, by the square of the share that has it.
 	Strength float64
 }
@@ -81,9 +81,6 @@ func (k *Corpus) Thread(cases []*Case) Thread {
 	if quoted := spell(best("error")); len(quoted) > 0 {
 		t.Error = quoted[0].text
 	}
-	if tokens := spell(best("tokens")); len(tokens) > 0 {
-		t.Edit = strings.TrimPrefix(edits(tokens), "both ")
-	}
 	most := 0
 	for _, s := range evidence.AllSymptoms() {
 		n := len(slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !slices.Contains(c.Symptoms, s) }))
@@ -92,91 +89,49 @@ func (k *Corpus) Thread(cases []*Case) Thread {
 			t.Symptom, most = s, n
 		}
 	}
-	t.Phrases = k.phrases(cases, t.Symptom)
+	for _, name := range spell(best("names")) {
+		t.Names = append(t.Names, name.text)
+	}
+	t.Phrases = k.phrases(cases)
 	return t
 }
 
-// phrases picks the runs of title words that say most of what the titles and bodies share.
-func (k *Corpus) phrases(cases []*Case, symptom *evidence.Symptom) []string {
-	worth := map[string]float64{}
-	said := make([]text.Set, len(cases))
-	for i, c := range cases {
-		said[i] = text.Set{}
-		for stem := range evidence.Words(c.prose) {
-			said[i][stem] = false
-		}
-		for stem := range evidence.Words(c.titles) {
-			said[i][stem], worth[stem] = true, 0
+// IsFeature reports whether a phrase names something that is being built: most
+// changes with it in their titles are no fixes. Its fixes are an area's.
+func (k *Corpus) IsFeature(phrase string) bool {
+	const busy = 8
+	stems := slices.Sorted(maps.Keys(maps.Collect(evidence.Words(phrase))))
+	matches := map[*history.Entry]int{}
+	for _, stem := range stems {
+		for _, e := range k.titled()[stem] {
+			matches[e]++
 		}
 	}
-	message := k.censuses[signalNamed("words")]
-	for stem := range worth {
-		var inTitles, inBodies, inPlaces float64
-		for i, c := range cases {
-			inTitle, anywhere := said[i][stem]
-			inTitles, inBodies, inPlaces = inTitles+oneIf(inTitle), inBodies+oneIf(anywhere && !inTitle), inPlaces+oneIf(c.placeStems[stem])
-		}
-		n := float64(len(cases))
-		if share := (inTitles + inBodies/2) / n; inTitles+inBodies >= 2 && share >= 0.35 && !evidence.IsStockStem(stem) {
-			// The words of a path may complete a phrase, but the name gives the place anyway.
-			worth[stem] = share * min(3, message.rarity(hashOf(stem))) * (1 - 0.6*inPlaces/n)
+	fixes, others := 0, 0
+	for e, n := range matches {
+		switch {
+		case n < min(2, len(stems)):
+		case e.Change() == text.Other:
+			others++
+		default:
+			fixes++
 		}
 	}
-	if symptom != nil {
-		for _, stem := range symptom.Stems {
-			delete(worth, stem)
-		}
-	}
-	var phrases []string
-	for first := 0.0; len(phrases) < 2; {
-		phrase, value := bestPhrase(cases, worth)
-		if value == 0 || value < first*0.4 {
-			break
-		}
-		phrases, first = append(phrases, phrase), value
-		for stem := range evidence.Words(phrase) {
-			delete(worth, stem)
-		}
-	}
-	return phrases
+	return others >= busy && others > 2*fixes
 }
 
-// bestPhrase returns the run of a title's words whose stems are worth most.
-func bestPhrase(cases []*Case, worth map[string]float64) (best string, value float64) {
-	const mostWords, filler = 5, 0.6
-	values := map[string]float64{}
-	for _, c := range cases {
-		for title := range strings.Lines(c.titles) {
-			words := strings.Fields(title)
-			for start := range words {
-				sum, counted := 0.0, text.Set{}
-				for end := start; end < min(len(words), start+mostWords); end++ {
-					gain, meaningful := 0.0, false
-					for stem := range evidence.Words(words[end]) {
-						if meaningful = true; !counted[stem] {
-							gain, counted[stem] = gain+worth[stem], true
-						}
-					}
-					if gain == 0 && end == start {
-						break
-					}
-					if sum += gain; gain > 0 {
-						values[strings.Trim(strings.Join(words[start:end+1], " "), ".,:;\"'`")] = sum
-					} else {
-						sum -= filler * (0.3 + oneIf(meaningful))
-					}
-					if strings.ContainsAny(words[end][len(words[end])-1:], ",:;") {
-						break
-					}
-				}
+// indexTitles lists the commits by the stems of their titles.
+func (k *Corpus) indexTitles() map[string][]*history.Entry {
+	titled := map[string][]*history.Entry{}
+	for _, e := range k.Index.Entries() {
+		if e.Kind != churn.Commit || e.IsMerge() || e.Original != nil {
+			continue
+		}
+		for stem := range evidence.Words(e.Subject) {
+			if list := titled[stem]; len(list) == 0 || list[len(list)-1] != e {
+				titled[stem] = append(list, e)
 			}
 		}
 	}
-	if len(values) == 0 {
-		return "", 0
-	}
-	best = slices.MinFunc(slices.Collect(maps.Keys(values)), func(a, b string) int {
-		return cmp.Or(cmp.Compare(values[b], values[a]), len(a)-len(b), cmp.Compare(b, a))
-	})
-	return strings.ReplaceAll(best, "`", ""), values[best]
+	return titled
 }
