@@ -121,7 +121,7 @@ func (s *scan) newCluster(c Cluster, cases []*likeness.Case, p period) (*Cluster
 		}
 	}
 	c.Origins = slices.DeleteFunc(s.origins(cases), func(o Origin) bool { return isMember[o.ID] })
-	recurs := likeness.Recurs(cases, c.class.Cases, p.Window) || c.LongRunning && p.Contains(c.LastFix)
+	recurs := likeness.Recurs(cases, c.class.Cases, p.Window)
 	c.Ranked = recurs && c.class.isFirm() && c.Signals.Score-s.padding(c, cases) > floor
 	c.Kind = kindOf(c, cases, p.Window)
 	c.faint = !c.isNews(cases)

@@ -92,7 +92,7 @@ func (c *class) slug() string {
 	place := path.Base(c.place())
 	place = slugOf(strings.TrimSuffix(place, path.Ext(place)))
 	var words []string
-	for _, word := range evidence.Words(c.mechanism()) {
+	for _, word := range evidence.Words(strings.Replace(c.mechanism(), " around ", " ", 1)) {
 		if len(words) < most && !strings.Contains(place, word) && !slices.Contains(words, word) {
 			words = append(words, word)
 		}

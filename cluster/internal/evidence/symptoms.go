@@ -18,7 +18,7 @@ type Symptom struct {
 }
 
 // Flake is the symptom of a test that fails now and then.
-var Flake = vague(symptom("a flaky test", "flaky tests", "flaky, flakey, flake, flakes, flakiness, deflake, de flake, unflake, intermittent, intermittently, sporadic"))
+var Flake = vague(symptom("a flaky test", "flaky tests", "flaky, flakey, flake, flakes, flakiness, deflake, de flake, unflake, intermittent, intermittently, intermitted, sporadic"))
 
 // symptoms are in the order in which a name prefers them.
 var symptoms = []*Symptom{

@@ -106,6 +106,9 @@ func (k *Corpus) fixingParts(unit *history.Unit, landed bool) (parts []*history.
 		}
 	}
 	saysFix := head.Change() == text.Fix || head.Change() == text.Revert
+	if !landed { // a long description tells of some fault, whatever it proposes
+		saysFix = saysFix && text.Classify(head.Title, "") != text.Other
+	}
 	switch {
 	case len(sure) > 0:
 		return sure, 0

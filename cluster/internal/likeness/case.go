@@ -1,6 +1,7 @@
 package likeness
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -119,8 +120,8 @@ func (c *Case) quotable() string {
 func (c *Case) notePlaceStems() {
 	c.placeStems = text.Set{}
 	for _, file := range c.Places {
-		if text.IsTestFile(file) {
-			continue // a test's name says what it is about
+		if text.IsTestFile(file) { // a test's name says what it is about
+			file = path.Dir(file) + path.Ext(file)
 		}
 		for stem := range evidence.Words(file) {
 			c.placeStems[stem] = true

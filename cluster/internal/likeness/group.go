@@ -13,7 +13,7 @@ import (
 
 var (
 	// Cut is the affinity from which two groups are one.
-	Cut = 0.14
+	Cut = 0.13
 	// growth favours the groups that have many pairs: the members of a large class differ more.
 	growth = 0.15
 )

@@ -51,11 +51,11 @@ type signal struct {
 }
 
 // The log-odds of two cases that share nothing.
-var intercept, blindIntercept = -7.3, -7.2
+var intercept, blindIntercept = -7.6, -7.3
 
 var signals = []signal{
 	{
-		name: "words", weight: 4.0, blind: 1.7, leads: 24,
+		name: "words", weight: 4.2, blind: 1.0, leads: 24,
 		terms: func(c *Case, b *bag) {
 			b.addSaid(c, 4, c.titles)
 			b.addSaid(c, 1, c.prose)
@@ -66,12 +66,12 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "title", weight: 4.7, blind: 3.6, slack: 20, against: "words", leads: 8,
+		name: "title", weight: 4.6, blind: 4.3, slack: 20, against: "words", leads: 8,
 		terms: func(c *Case, b *bag) { b.addSaid(c, 1, c.titles) },
 	},
 	{
 		// A report in plain words has no file and no error to go by.
-		name: "report's title", blind: 2.5, byHand: true, slack: 20,
+		name: "report's title", blind: 3.5, byHand: true, slack: 20,
 		kind: Title, least: 0.45, says: func([]spelled) string { return "their titles nearly match" },
 		terms: func(c *Case, b *bag) {
 			if c.IsReport() {
@@ -80,7 +80,7 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "message", weight: 0.7, blind: 1.9, slack: 20,
+		name: "message", weight: 1.2, blind: 2.6, slack: 20,
 		kind: Wording, least: 0.04, says: listing(3, "both say ", quote),
 		terms: func(c *Case, b *bag) {
 			counted := c.failureStems()
@@ -94,12 +94,12 @@ var signals = []signal{
 		terms: symptomTerms(false),
 	},
 	{
-		name: "crash or flake", weight: 0.1, blind: 1.0, slack: 2, leads: 1,
+		name: "crash or flake", weight: 0.1, blind: 1.2, slack: 2, leads: 1,
 		kind: Symptom, least: 0.1, says: listing(1, "both are about ", plain),
 		terms: symptomTerms(true),
 	},
 	{
-		name: "tokens", weight: 2.3, slack: 20, leads: 8,
+		name: "tokens", weight: 3.0, slack: 20, leads: 8,
 		kind: Code, least: 0.05, says: edits,
 		terms: func(c *Case, b *bag) {
 			c.eachToken(b, func(sign float32, token string, _ int) {
@@ -110,7 +110,7 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "names", weight: 1.6, slack: 20, leads: 8,
+		name: "names", weight: 1.1, slack: 20, leads: 8,
 		kind: Code, least: 0.05, says: listing(3, "both change lines with ", backquote),
 		terms: func(c *Case, b *bag) {
 			c.eachToken(b, func(_ float32, token string, _ int) {
@@ -121,7 +121,7 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "shape", weight: 1.4, slack: 30,
+		name: "shape", weight: 0.3, slack: 30,
 		kind: Code, least: 0.3, says: edits,
 		terms: func(c *Case, b *bag) {
 			var run [4]string
@@ -136,12 +136,12 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "file", weight: 1.1, blind: 2.6, slack: 5, leads: 3,
+		name: "file", weight: 1.1, blind: 2.4, slack: 5, leads: 3,
 		kind: Place, least: 1e-6, says: listing(1, "both in ", plain),
 		terms: func(c *Case, b *bag) { b.addAll(c.Places) },
 	},
 	{
-		name: "directory", weight: 1.6, blind: 2.0, slack: 5,
+		name: "directory", weight: 1.6, blind: 1.9, slack: 5,
 		kind: Place, least: 0.1, says: listing(1, "both in ", plain),
 		terms: func(c *Case, b *bag) {
 			for _, file := range c.Places {
@@ -151,7 +151,7 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "blame", weight: 0.6, leads: 4,
+		name: "blame", weight: 0.7, leads: 4,
 		kind: Citation, least: 0.05, says: listing(1, "both rewrite lines of ", plain),
 		terms: func(c *Case, b *bag) {
 			for _, e := range slices.Concat(c.Parts, c.rewritten) {
@@ -194,9 +194,9 @@ type trait struct {
 }
 
 var traits = []trait{
-	{name: "doubt", weight: -1.6, blind: -1.3, of: func(c *Case) float64 { return float64(c.doubt) / text.FixPoints }},
-	{name: "size", weight: -0.2, of: func(c *Case) float64 { return math.Log(float64(c.lines + 4)) }},
-	{name: "report", blind: -0.8, byHand: true, of: func(c *Case) float64 { return oneIf(!c.Landed) }},
+	{name: "doubt", weight: -0.8, blind: -1.3, of: func(c *Case) float64 { return float64(c.doubt) / text.FixPoints }},
+	{name: "size", weight: -0.1, of: func(c *Case) float64 { return math.Log(float64(c.lines + 4)) }},
+	{name: "report", blind: -1.2, byHand: true, of: func(c *Case) float64 { return oneIf(!c.Landed) }},
 }
 
 func oneIf(holds bool) float64 {
@@ -233,8 +233,8 @@ func (b *bag) addWords(times float32, s string) {
 func (b *bag) addSaid(c *Case, times float32, s string, except ...string) {
 	for stem, word := range evidence.Words(b.readable(s)) {
 		switch {
-		case slices.Contains(except, stem):
-		case c.placeStems[stem]:
+		case slices.Contains(except, stem), slices.Contains(evidence.Flake.Stems, stem):
+		case c.placeStems[stem], c.IsReport() && evidence.IsStockStem(stem):
 			b.addSpelled(times/4, word, stem)
 		default:
 			b.addSpelled(times, word, stem)
