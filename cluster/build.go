@@ -13,14 +13,9 @@ import (
 	"github.com/whackamole/whackamole/signature"
 )
 
-var (
-	// MinThread is the least that a class's members share beside their place.
-	MinThread = 1.0
-	// firmPair is the likelihood from which two cases need no third.
-	firmPair = 0.25
-)
-
 const (
+	// minThread is the least that a class's members share beside their place.
+	minThread = 1
 	// A long-running class was fixed this often, over at least this long.
 	minAttempts = 3
 	minSpan     = 14 * 24 * time.Hour
@@ -78,7 +73,7 @@ func (s *scan) isArea(c *class) bool {
 	case t.Symptom != nil && !t.Symptom.Vague:
 		return false
 	}
-	return t.Strength < MinThread || len(t.Phrases) == 0 || s.corpus.IsFeature(t.Phrases[0])
+	return t.Strength < minThread || len(t.Phrases) == 0 || s.corpus.IsFeature(t.Phrases[0])
 }
 
 // isUpkeep reports whether most of a group only adjusts CI. Over a year, every workflow is adjusted again and again.
@@ -95,7 +90,7 @@ func (c *class) isFirm() bool {
 	alike, strong := 0, true
 	for _, l := range c.Links {
 		if l.How == "" {
-			alike, strong = alike+1, strong && l.Likelihood >= firmPair
+			alike, strong = alike+1, strong && l.Likelihood >= likeness.FirmPair
 		}
 	}
 	if alike > 1 {
@@ -121,9 +116,9 @@ func (s *scan) newCluster(c Cluster, cases []*likeness.Case, p period) (*Cluster
 		}
 	}
 	c.Origins = slices.DeleteFunc(s.origins(cases), func(o Origin) bool { return isMember[o.ID] })
-	recurs := likeness.Recurs(cases, c.class.Cases, p.Window)
+	recurs := s.corpus.Recurs(cases, c.class.Cases, p.Window)
 	c.Ranked = recurs && c.class.isFirm() && c.Signals.Score-s.padding(c, cases) > floor
-	c.Kind = kindOf(c, cases, p.Window)
+	c.Kind = s.kindOf(c, cases, p.Window)
 	c.faint = !c.isNews(cases)
 	return &c, nil
 }
@@ -237,20 +232,20 @@ func isAboutCI(e *history.Entry) bool {
 		slices.ContainsFunc(e.Labels, func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "ci") })
 }
 
-func kindOf(c Cluster, cases []*likeness.Case, w churn.Window) Kind {
+func (s *scan) kindOf(c Cluster, cases []*likeness.Case, w churn.Window) Kind {
 	var flaky, redone, reverts int
 	for _, member := range cases {
 		if slices.Contains(member.Symptoms, evidence.Flake) {
 			flaky++
 		}
-		if member.Redoes(c.class.Cases, w) {
+		if s.corpus.Redoes(member, c.class.Cases, w) {
 			redone++
 		}
 		if member.Change() == text.Revert {
 			reverts++
 		}
 	}
-	recurs := likeness.Recurs(c.class.Cases, c.class.Cases, churn.Window{End: w.End})
+	recurs := len(likeness.Attempts(c.class.Cases)) > 1 || s.corpus.Recurs(c.class.Cases, c.class.Cases, churn.Window{End: w.End})
 	switch {
 	case flaky*2 >= len(cases) && (recurs || likeness.ReopenedIn(cases[0].Entry, w)):
 		return FlakyTest

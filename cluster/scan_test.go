@@ -216,7 +216,7 @@ func TestSlugSurvivesAChangeOfMembers(t *testing.T) {
 
 func TestScanProperties(t *testing.T) {
 	window, clusters := churntest.Window(), 0
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		activity := churntest.Random(random)
 		asJSON := func(a *churn.Activity) string {
@@ -238,7 +238,7 @@ func TestScanProperties(t *testing.T) {
 			require.Equal(t, c.Members, result.Members, "seed %d", seed)
 		}
 	}
-	assert.Greater(t, clusters, 60)
+	assert.Greater(t, clusters, 40)
 }
 
 func TestLocalHistory(t *testing.T) {

@@ -68,6 +68,10 @@ func sign(corpus *likeness.Corpus, cases []*likeness.Case) (paths, literals []st
 
 // files returns those that the cases share and, for a case with none of them, its own.
 func files(cases []*likeness.Case) []string {
+	// A report names whatever its log does.
+	if changes := slices.DeleteFunc(slices.Clone(cases), (*likeness.Case).IsReport); len(changes) > 0 {
+		cases = changes
+	}
 	counts, ranked := tally(cases, signablePlaces)
 	var chosen []string
 	for _, file := range ranked {

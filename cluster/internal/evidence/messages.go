@@ -41,15 +41,16 @@ var (
 	statusWords = text.NewSet("status code http errno signal")
 )
 
-// saysSomething reports whether m is a name, or has two words that carry meaning.
+// saysSomething reports whether m is a name, or has two words that carry meaning,
+// one of which says more than "Assertion failed" or "error code" does.
 func (m Message) saysSomething() bool {
-	meaningful := 0
+	meaningful, specific := 0, false
 	for _, word := range m.Words {
 		if len(word) > 2 && !stopWords[word] {
-			meaningful++
+			meaningful, specific = meaningful+1, specific || !failureWords[word] && !statusWords[word]
 		}
 	}
-	return m.Literal != "" && meaningful >= min(2, len(m.Words))
+	return m.Literal != "" && specific && meaningful >= min(2, len(m.Words))
 }
 
 // A reader collects the messages of a text, line by line.
@@ -59,6 +60,8 @@ type reader struct {
 	// line above it spoke of a failure or of output.
 	fenced, announced bool
 	framed            bool
+	// source is true after a Python frame, whose next line is code.
+	source bool
 }
 
 // Messages returns the error messages that s quotes.
@@ -94,9 +97,12 @@ func (r *reader) add(m Message, fewestWords int) {
 
 func (r *reader) read(line string) {
 	line, quoted := strings.CutPrefix(line, "> ")
+	indented := strings.HasPrefix(line, "  ") && !strings.Contains(line, "Error: ")
 	output := r.fenced || strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
 	line = strings.TrimSpace(text.Head(line, maxLine))
-	if line == "" || isBoilerplate(line) {
+	isSource := r.source
+	r.source = strings.HasPrefix(line, `File "`)
+	if line == "" || isSource && indented || r.source || isBoilerplate(line) {
 		return
 	}
 	if strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") {
@@ -264,5 +270,6 @@ func masked(previous, token string) string {
 // LooksLikeSHA tells a SHA from a long number and from a word such as "defaced",
 // where there is no commit to check it against.
 func LooksLikeSHA(token string) bool {
-	return text.IsSHA(token) && strings.ContainsAny(token, "0123456789") && !isNumber(token) && !strings.EqualFold(token, "ed25519")
+	mixed := strings.ContainsAny(token, "0123456789") && !isNumber(token)
+	return text.IsSHA(token) && mixed && !strings.EqualFold(token, "ed25519")
 }

@@ -105,10 +105,8 @@ func (k *Corpus) fixingParts(unit *history.Unit, landed bool) (parts []*history.
 			sure = append(sure, e)
 		}
 	}
-	saysFix := head.Change() == text.Fix || head.Change() == text.Revert
-	if !landed { // a long description tells of some fault, whatever it proposes
-		saysFix = saysFix && text.Classify(head.Title, "") != text.Other
-	}
+	// A long description tells of some fault, whatever it proposes.
+	saysFix := head.Change() != text.Other && text.Classify(head.Subject, "") == head.Change() && head.Change() != text.Reland
 	switch {
 	case len(sure) > 0:
 		return sure, 0

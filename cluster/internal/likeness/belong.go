@@ -32,7 +32,7 @@ func (k *Corpus) Belongs(c *Case, class []*Case) (Link, Fit) {
 		return likelihood
 	})
 	switch {
-	case affinity >= Cut && c.doubt == 0:
+	case affinity >= cut && c.doubt == 0:
 		return best, Firm
 	case affinity >= loose:
 		return best, Loose

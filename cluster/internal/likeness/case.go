@@ -44,6 +44,7 @@ type Case struct {
 	// doubt is how many points its message falls short of a fix's.
 	doubt         int
 	titles, prose string
+	testFails     bool
 	placeStems    text.Set
 	dirs, suites  []string
 	cited         []churn.Ref
@@ -115,6 +116,12 @@ func (c *Case) quotable() string {
 		b.WriteString(text.Undone(e.Subject) + "\n" + text.OwnWords(text.Head(strings.ReplaceAll("\n"+e.Body, "\n> ", "\n    "), maxText), true) + "\n")
 	}
 	return escape.StripANSI(text.Head(b.String(), maxText))
+}
+
+// isAboutFailingTest reports whether c tells of a flaky test, or is a report whose title names a test.
+func (c *Case) isAboutFailingTest() bool {
+	namesTest := func(file string) bool { return text.IsTestFile(file) && text.NamesPath(c.titles, file) }
+	return slices.Contains(c.Symptoms, evidence.Flake) || c.IsReport() && slices.ContainsFunc(c.Places, namesTest)
 }
 
 func (c *Case) notePlaceStems() {

@@ -102,6 +102,7 @@ func (k *Corpus) weigh() {
 	history.Parallel(len(k.Cases), func(i int) {
 		c, b := k.Cases[i], bags.Get().(*bag)
 		c.notePlaceStems()
+		c.testFails = c.isAboutFailingTest()
 		counts[i] = make([][]count, len(signals))
 		for s := range signals {
 			signals[s].terms(c, b)
@@ -151,6 +152,9 @@ func (k *Corpus) compare(s int, a, b *Case) (strength float64, shows bool) {
 	}
 	cosine := a.vectors[s].cosine(b.vectors[s])
 	shows = signals[s].kind != 0 && cosine >= signals[s].least
+	if signals[s].broad && a.testFails && b.testFails {
+		return 0, false
+	}
 	if shows && signals[s].kind == Wording && isBlind(a, b) {
 		// One word is shared by chance, unless code bears it out.
 		shows = len(slices.DeleteFunc(a.vectors[s].common(b.vectors[s]), func(t term) bool { return k.censuses[s].rarity(t.hash) < 1 })) > 1
@@ -182,6 +186,9 @@ func (k *Corpus) Likelihood(a, b *Case) float64 {
 		if shows {
 			kinds |= 1 << signals[s].kind
 		}
+	}
+	if kinds&(1<<Wording) == 0 {
+		kinds &^= 1 << Label // alone, it only names the place again
 	}
 	if kinds&(kinds-1) == 0 {
 		return 0

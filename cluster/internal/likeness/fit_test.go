@@ -182,14 +182,14 @@ func TestFit(t *testing.T) {
 			examples = append(examples, y.examples(t, blind)...)
 		}
 		weights := likeness.Weights(blind)
-		inTable := *weights[0]
+		inTable := *weights[len(weights)-1]
 		fit(examples, blind)
 		var line strings.Builder
 		for i, name := range names {
 			fmt.Fprintf(&line, " %s %.1f,", name, *weights[i])
 		}
 		t.Logf("blind %t:%s", blind, &line)
-		assert.InDelta(t, *weights[0], inTable, 1)
+		assert.InDelta(t, *weights[len(weights)-1], inTable, 1, "the intercept")
 	}
 }
 

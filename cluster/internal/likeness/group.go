@@ -11,15 +11,14 @@ import (
 	"github.com/whackamole/whackamole/internal/history"
 )
 
-var (
-	// Cut is the affinity from which two groups are one.
-	Cut = 0.13
+const (
+	// cut is the affinity from which two groups are one.
+	cut = 0.13
 	// growth favours the groups that have many pairs: the members of a large class differ more.
 	growth = 0.15
+	// sampled is how many cases of a group stand for it.
+	sampled = 10
 )
-
-// sampled is how many cases of a group stand for it.
-const sampled = 10
 
 // A Group is the cases of one class, oldest first, and the links that joined them.
 type Group struct {
@@ -129,7 +128,7 @@ func byNumber(a, b *Case) int { return a.Number - b.Number }
 func (k *Corpus) joinAlike(ctx context.Context, p partition) error {
 	known, queue := map[[2]*Case]float64{}, mergers{}
 	for _, l := range k.nearPairs(ctx) {
-		if known[[2]*Case{l.From, l.To}] = l.Likelihood; l.Likelihood >= Cut/2 {
+		if known[[2]*Case{l.From, l.To}] = l.Likelihood; l.Likelihood >= cut/2 {
 			queue = append(queue, merger{l, l.Likelihood, 2})
 		}
 	}
@@ -153,11 +152,11 @@ func (k *Corpus) joinAlike(ctx context.Context, p partition) error {
 		a, b := p[m.From.Number], p[m.To.Number]
 		switch size := len(a.Cases) + len(b.Cases); {
 		case a == b:
-		case size == m.size && m.affinity >= Cut:
+		case size == m.size && m.affinity >= cut:
 			p.join(m.Link)
 		case size != m.size && !tried[proposal{a, b, size}] && !tried[proposal{b, a, size}]:
 			tried[proposal{a, b, size}] = true
-			if m.affinity, m.size = affinity(a.Cases, b.Cases, likelihood), size; m.affinity >= Cut {
+			if m.affinity, m.size = affinity(a.Cases, b.Cases, likelihood), size; m.affinity >= cut {
 				heap.Push(&queue, m)
 			}
 		}

@@ -116,7 +116,9 @@ func (w wording) valuePhrases(words []string, values map[string]float64) {
 		dangles := afterStopWord && evidence.IsStockStem(previous)
 		if sum, afterStopWord = sum-cost, cost > 0; shared && tells && !dangles {
 			phrase := strings.Trim(strings.ReplaceAll(strings.Join(words[:i+1], " "), "`", ""), `.,:;"'`)
-			values[phrase] = sum
+			if strings.Count(phrase, "(") == strings.Count(phrase, ")") && strings.Count(phrase, `"`)%2 == 0 {
+				values[phrase] = sum
+			}
 		}
 		if strings.ContainsAny(word[len(word)-1:], ",:;") {
 			return

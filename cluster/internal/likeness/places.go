@@ -118,11 +118,12 @@ func (k *Corpus) locate(texts []string) {
 			}
 		}
 	}
-	const many = 6
+	const manyForTest, many = 2, 10
 	for i, c := range k.Cases {
 		if named[i] != nil {
 			c.Places = sorted(slices.DeleteFunc(c.Places, func(file string) bool {
-				return !strings.HasPrefix(file, k.opts.Within) || reports[file] > many && !text.NamesPath(c.titles, file)
+				stock := reports[file] > many || reports[file] > manyForTest && text.IsTestFile(file)
+				return !strings.HasPrefix(file, k.opts.Within) || stock && !text.NamesPath(c.titles, file)
 			}))
 		}
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/whackamole/whackamole/internal/text"
 )
 
+// FirmPair is the likelihood from which two cases need no third.
+const FirmPair = 0.25
+
 // maxCompared bounds the earlier fixes among which a rival is looked for.
 const maxCompared = 16
 
@@ -53,18 +56,43 @@ func (c *Case) RevertsFix() bool {
 		slices.ContainsFunc(c.Ties, func(t Tie) bool { return t.How == Reverts && t.Case != nil && t.Case.IsFix() })
 }
 
-// CameBack reports whether a report was opened or reopened in w, after a fix of
-// class had landed. A report that the fix itself closes was only filed late.
-func (c *Case) CameBack(class []*Case, w churn.Window) bool {
-	if !c.IsReport() {
-		return false
+// firmly reports whether two cases, or the reports that they close, are tied or
+// alike enough to need no third.
+func (k *Corpus) firmly(a, b *Case) bool {
+	for _, x := range a.withItsReports() {
+		for _, y := range b.withItsReports() {
+			if x == y || x.pointsTo(y) || y.pointsTo(x) || k.Likelihood(x, y) >= FirmPair {
+				return true
+			}
+		}
 	}
-	return slices.ContainsFunc(c.Events, func(e churn.Event) bool {
+	return false
+}
+
+func (c *Case) withItsReports() []*Case {
+	cases := []*Case{c}
+	for _, t := range c.Ties {
+		if t.How == Closes && t.Case != nil {
+			cases = append(cases, t.Case)
+		}
+	}
+	return cases
+}
+
+func (c *Case) pointsTo(other *Case) bool {
+	return c.rewrites(other) || slices.ContainsFunc(c.Ties, func(t Tie) bool { return t.Case == other })
+}
+
+// cameBack reports whether a report was opened or reopened in w, after a fix of
+// it or of its like had landed. A report that the fix itself closes was only filed late.
+func (k *Corpus) cameBack(report *Case, class []*Case, w churn.Window) bool {
+	return report.IsReport() && slices.ContainsFunc(report.Events, func(e churn.Event) bool {
 		if e.Type != churn.Opened && e.Type != churn.Reopened || !w.Contains(e.At) {
 			return false
 		}
 		return slices.ContainsFunc(class, func(fix *Case) bool {
-			return fix.IsFix() && fix.When.Before(e.At) && (e.Type == churn.Reopened || !fix.tied(Closes, c))
+			filedLate := e.Type == churn.Opened && fix.tied(Closes, report)
+			return fix.IsFix() && fix.When.Before(e.At) && !filedLate && k.firmly(report, fix)
 		})
 	})
 }
@@ -72,18 +100,14 @@ func (c *Case) CameBack(class []*Case, w churn.Window) bool {
 // Recurs reports whether cases show a bug coming back in w: by two separate
 // fixes, a reverted fix, a reopening or a new report after a fix, or three
 // reports. class has them and their earlier members.
-func Recurs(cases, class []*Case, w churn.Window) bool {
-	reports := 0
-	for _, c := range cases {
-		if c.RevertsFix() || c.CameBack(class, w) {
-			return true
-		}
-		if c.IsReport() && w.Contains(c.When) {
-			reports++
-		}
+func (k *Corpus) Recurs(cases, class []*Case, w churn.Window) bool {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !w.Contains(c.When) && !ReopenedIn(c.Entry, w) })
+	attempts := Attempts(cases)
+	reports := slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !c.IsReport() })
+	if len(attempts) >= 3 || len(reports) >= 3 || len(attempts) == 2 && k.firmly(attempts[0], attempts[1]) {
+		return true
 	}
-	landed := slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !w.Contains(c.When) })
-	return reports >= 3 || len(Attempts(landed)) >= 2
+	return slices.ContainsFunc(cases, func(c *Case) bool { return c.RevertsFix() || k.cameBack(c, class, w) })
 }
 
 func (c *Case) rewrites(other *Case) bool {
@@ -92,9 +116,9 @@ func (c *Case) rewrites(other *Case) bool {
 
 // Redoes reports whether c shows that an earlier fix of class did not hold: it
 // reverts it, follows up on it or rewrites its lines, or was reopened after it.
-func (c *Case) Redoes(class []*Case, w churn.Window) bool {
+func (k *Corpus) Redoes(c *Case, class []*Case, w churn.Window) bool {
 	if c.IsReport() {
-		return ReopenedIn(c.Entry, w) && c.CameBack(class, w)
+		return ReopenedIn(c.Entry, w) && k.cameBack(c, class, w)
 	}
 	return c.RevertsFix() || slices.ContainsFunc(class, func(fix *Case) bool { return fix.IsFix() && (c.tied(Blames, fix) || c.rewrites(fix)) })
 }

@@ -44,6 +44,9 @@ type signal struct {
 	// leads is how many of a case's terms are used to find its neighbours.
 	leads int
 
+	// broad marks what any two failing tests share, so that it says nothing of them.
+	broad bool
+
 	// From a cosine of least, the signal is evidence of a kind, and says so.
 	kind  Kind
 	least float64
@@ -71,7 +74,7 @@ var signals = []signal{
 	},
 	{
 		// A report in plain words has no file and no error to go by.
-		name: "report's title", blind: 3.5, byHand: true, slack: 20,
+		name: "report's title", blind: 3.5, byHand: true, slack: 20, broad: true,
 		kind: Title, least: 0.45, says: func([]spelled) string { return "their titles nearly match" },
 		terms: func(c *Case, b *bag) {
 			if c.IsReport() {
@@ -80,7 +83,7 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "message", weight: 1.2, blind: 2.6, slack: 20,
+		name: "message", weight: 1.2, blind: 2.6, slack: 20, broad: true,
 		kind: Wording, least: 0.04, says: listing(3, "both say ", quote),
 		terms: func(c *Case, b *bag) {
 			counted := c.failureStems()
@@ -94,7 +97,7 @@ var signals = []signal{
 		terms: symptomTerms(false),
 	},
 	{
-		name: "crash or flake", weight: 0.1, blind: 1.2, slack: 2, leads: 1,
+		name: "crash or flake", weight: 0.1, blind: 1.2, slack: 2, leads: 1, broad: true,
 		kind: Symptom, least: 0.1, says: listing(1, "both are about ", plain),
 		terms: symptomTerms(true),
 	},
@@ -141,7 +144,7 @@ var signals = []signal{
 		terms: func(c *Case, b *bag) { b.addAll(c.Places) },
 	},
 	{
-		name: "directory", weight: 1.6, blind: 1.9, slack: 5,
+		name: "directory", weight: 1.6, blind: 1.9, slack: 5, broad: true,
 		kind: Place, least: 0.1, says: listing(1, "both in ", plain),
 		terms: func(c *Case, b *bag) {
 			for _, file := range c.Places {
@@ -179,7 +182,7 @@ var signals = []signal{
 		terms: func(c *Case, b *bag) { b.addAll(c.suites) },
 	},
 	{
-		name: "label", weight: 0.5, blind: 0.5, byHand: true, slack: 5,
+		name: "label", weight: 0.5, blind: 0.5, byHand: true, slack: 5, broad: true,
 		kind: Label, least: 0.5, says: listing(1, "both are labelled ", quote),
 		terms: func(c *Case, b *bag) { b.addAll(evidence.Components(c.Unit.Head.Labels)) },
 	},

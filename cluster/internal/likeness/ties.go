@@ -135,7 +135,7 @@ func wordsBefore(s string, offset int) []string {
 // that happens to be hexadecimal, or the number of a step or a stack frame.
 func isPlausible(s string, c history.Citation) bool {
 	if c.Ref.SHA != "" {
-		return evidence.LooksLikeSHA(c.Ref.SHA)
+		return evidence.LooksLikeSHA(c.Ref.SHA) && !strings.HasPrefix(c.Ref.SHA, "00000") // an address
 	}
 	before := text.Words(s[max(0, c.Start-len("benchmark ")):c.Start])
 	isFrame := strings.HasPrefix(strings.TrimLeft(text.Head(s[c.End:], len("   0x")), " "), "0x")

@@ -1,0 +1,224 @@
+package cluster_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/gitsource"
+	"github.com/whackamole/whackamole/internal/churntest"
+	"github.com/whackamole/whackamole/internal/gittest"
+	"github.com/whackamole/whackamole/signature"
+)
+
+// slowClass is one mistake, fixed every two months in another file and other words.
+func slowClass() []churn.Item {
+	var items []churn.Item
+	for i, title := range []string{"fix: deadlock on shutdown", "fix: hang when a peer leaves", "fix: deadlock in the relay", "fix: stuck reload"} {
+		file := fmt.Sprintf("bus/part%d.go", i)
+		it := commit(5-60*(3-i), title, "", file)
+		it.Hunks = []churn.Hunk{{Path: file, Removed: []string{"defer s.mu.Unlock()", "s.bus.Publish(event)"}, Added: []string{"s.mu.Unlock()", "s.queue.Enqueue(event)"}}}
+		items = append(items, it)
+	}
+	return items
+}
+
+func TestASlowClassIsPriorInTheWindowAndScoredOverTheYear(t *testing.T) {
+	class := slowClass()
+	report := scan(t, nil, class, churntest.Noise(60))
+	assert.Empty(t, report.Clusters)
+	require.NotEmpty(t, report.Watch)
+	back := report.Watch[0]
+	assert.Equal(t, [][]churn.Ref{refs(class[3:])}, memberSets([]cluster.Cluster{back}))
+	assert.Len(t, back.Prior, 3)
+	assert.Equal(t, []churn.Ref{class[3].Ref()}, back.Signature.Commits, "prior members are not listed")
+	assert.Equal(t, 1, back.Signals.Score)
+
+	require.Equal(t, [][]churn.Ref{refs(class)}, memberSets(report.Classes))
+	long := report.Classes[0]
+	assert.Equal(t, back.Slug, long.Slug)
+	assert.Contains(t, long.Name, "deadlock")
+	assert.Equal(t, churntest.Day(5), long.LastFix)
+	assert.InDelta(t, 4.0*30/190, long.FixesPerMonth, 0.01)
+	again, err := signature.Rescore(long.Signature, report.Activity, signature.Scope{Window: report.History})
+	require.NoError(t, err)
+	assert.Equal(t, 13, long.Signals.Score)
+	assert.Equal(t, again.Signals, long.Signals)
+	assert.Regexp(t, `(?s)a long-running class is back: 4 fixes.*\[prior only\].*Class 1 .*both add `, report.Text())
+	assert.Contains(t, report.Markdown(), "### Class 1. ")
+
+	assert.Empty(t, scan(t, &cluster.Options{HistoryDays: 30}, class, churntest.Noise(60)).Classes)
+}
+
+func TestASmallChangeThatIsLikeKnownFixesCountsOnlyInSize(t *testing.T) {
+	class := slowClass()
+	class[2].Title = "Queue the relay's events"
+	long := scan(t, nil, class, churntest.Noise(60)).Classes
+	require.Equal(t, [][]churn.Ref{refs(class)}, memberSets(long))
+	assert.Contains(t, long[0].Signals.String(), "repeat fixes 2, reverts 0, size 4")
+}
+
+func TestPathLimitsAScan(t *testing.T) {
+	items := slices.Concat(slowClass(), planted()[1], churntest.Noise(60))
+	report := scan(t, &cluster.Options{Path: "./bus/"}, items)
+	assert.Len(t, report.Classes, 1)
+	assert.Equal(t, []churn.Ref{slowClass()[3].Ref()}, report.Fixes)
+	assert.Empty(t, scan(t, &cluster.Options{Path: "server"}, items).Classes)
+	for path, problem := range map[string]string{"buss": "touches a file under buss/", "../bus": "not in the repository"} {
+		_, err := cluster.Scan(t.Context(), &churn.Activity{Items: items}, churntest.Window(), &cluster.Options{Path: path})
+		assert.ErrorContains(t, err, problem)
+	}
+}
+
+func TestAnOutsideAlgorithmsGroupsAreSignedAndScored(t *testing.T) {
+	items := []churn.Item{
+		commit(2, "fix: alpha", "", "a/a.go"), commit(3, "fix: beta", "", "b/b.go"), commit(4, "fix: gamma", "", "c/c.go"), commit(5, "feat: delta", "", "d/d.go"),
+	}
+	scanWith := func(err error, groups ...cluster.Group) (*cluster.Report, error) {
+		return cluster.Scan(t.Context(), &churn.Activity{Items: slices.Concat(items, planted()[1])}, churntest.Window(), &cluster.Options{
+			Group: func(_ context.Context, c cluster.Candidates) ([]cluster.Group, error) {
+				assert.Len(t, c.Items, 6)
+				require.Len(t, c.Groups, 1)
+				return groups, err
+			},
+		})
+	}
+	report, err := scanWith(nil, cluster.Group{Name: "Greek letters", Members: refs(items)})
+	require.NoError(t, err)
+	require.Equal(t, [][]churn.Ref{refs(items)}, memberSets(report.Clusters))
+	c := report.Clusters[0]
+	assert.Equal(t, "Greek letters greek-letters 10 true", fmt.Sprint(c.Name, " ", c.Slug, " ", c.Signals.Score, " ", c.Supplied))
+
+	_, err = scanWith(nil, cluster.Group{Members: []churn.Ref{{SHA: "abcdef1"}}})
+	assert.ErrorContains(t, err, "abcdef1, which is not in the history")
+	_, err = scanWith(nil, cluster.Group{Members: refs(items[:2])}, cluster.Group{Members: refs(items[1:])})
+	assert.ErrorContains(t, err, "in group 1 and in group 2")
+	_, err = scanWith(errors.New("out of coffee"))
+	assert.ErrorContains(t, err, "out of coffee")
+}
+
+func TestBelongs(t *testing.T) {
+	class, other := slowClass(), commit(6, "fix: round tax to cents", "", "bus/part0.go")
+	q := cluster.WithHistory(churn.Query{Window: churntest.Window(), Refs: refs(class[:3])})
+	memory, err := cluster.Remember(t.Context(), &churn.Activity{Items: append(class, other)}, q)
+	require.NoError(t, err)
+	suspect, belongs := memory.Belongs(class[3].Ref(), q.Refs)
+	assert.True(t, belongs && suspect.Firm)
+	assert.Contains(t, suspect.Reason, "both are about a deadlock or hang")
+	_, belongs = memory.Belongs(other.Ref(), q.Refs)
+	assert.False(t, belongs)
+}
+
+func TestABackportCountsOnce(t *testing.T) {
+	const title = "fix: coupon expiry"
+	original := commit(2, title+" (#1)", "", "a/a.go")
+	for name, port := range map[string]churn.Item{
+		"a second number":  commit(3, title+" (#1) (#2)", "", "a/a.go"),
+		"a release's tag":  commit(3, "[1.2] "+title+" (#2)", "", "a/a.go"),
+		"a bot's tag":      commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] "+title+" (#2)", "", "a/a.go"),
+		"git's own notice": commit(3, "fix: expiry of coupons", "(cherry picked from commit "+original.SHA+")", "a/a.go"),
+	} {
+		sig := signature.Signature{Commits: []churn.Ref{original.Ref(), port.Ref()}}
+		result, err := signature.Rescore(sig, &churn.Activity{Items: []churn.Item{original, port}}, signature.Scope{Window: churntest.Window()})
+		require.NoError(t, err)
+		assert.Equal(t, 1, result.Signals.Score, name)
+		assert.Equal(t, sig.Commits[:1], scan(t, all, []churn.Item{original, port}).Fixes, name)
+	}
+}
+
+func TestAPartialCloneIsScannedFromItsMessages(t *testing.T) {
+	r := gittest.New(t)
+	for i, title := range []string{"root", "fix: websocket handshake stalls", "fix: retry the websocket handshake", "fix: bound websocket handshake time"} {
+		r.Commit(churntest.Day(-200+50*i), title, gittest.Files{"server/server.go": title})
+	}
+	r.Git("config", "uploadpack.allowFilter", "true")
+	clone := filepath.Join(t.TempDir(), "clone")
+	r.Git("clone", "-q", "--bare", "--filter=blob:none", "file://"+filepath.ToSlash(r.Dir), clone)
+	repo, err := gitsource.Open(t.Context(), clone, nil)
+	require.NoError(t, err)
+	report, err := cluster.Scan(t.Context(), repo, churntest.Window(), nil)
+	require.NoError(t, err)
+	assert.Len(t, report.Classes, 1)
+	assert.Contains(t, report.Text(), "The patches could not be read")
+}
+
+func pull(number, opened, merged int, title, body string) churn.Item {
+	it := churn.Item{Kind: churn.Pull, Number: number, Title: title, Body: body, Files: []string{"cart/total.go"}}
+	if it.Events = []churn.Event{{Type: churn.Opened, At: churntest.Day(opened)}}; merged != 0 {
+		it.Events = append(it.Events, churn.Event{Type: churn.Merged, At: churntest.Day(merged)})
+	}
+	return it
+}
+
+func with(it churn.Item, events ...churn.Event) churn.Item {
+	it.Events = append(slices.Clone(it.Events), events...)
+	return it
+}
+
+func TestWhatRanksInATracker(t *testing.T) {
+	comment := func(author, body string) churn.Event {
+		return churn.Event{Type: churn.Commented, At: churntest.Day(10), Author: author, Body: body}
+	}
+	talk := slices.Repeat([]churn.Event{comment("ann", "Hm.")}, 40)
+	bug := with(issue(1, 2, "Cart total doubles", "", "bug"), talk...)
+	reopened := func(at time.Time) churn.Event { return churn.Event{Type: churn.Reopened, At: at} }
+	fix := pull(2, 3, 4, "fix: add each line once", "Fixes #1")
+	alike := func(label, body string) []churn.Item {
+		return []churn.Item{
+			with(issue(1, 2, "Cart total doubles", body, label), talk...), issue(2, 3, "The cart total doubles", body, label), issue(3, 4, "Total doubles in the cart", body, label),
+		}
+	}
+	failing := func(number int, title, last string) churn.Item {
+		return with(issue(number, 2, title, "```\nTestFramework (ERROR): Assertion failed\nTraceback (most recent call last):\n"+
+			"  File \"test/harness/run.py\", line 9, in main\n    self.fail_on(error, status)\n"+last+"\nmake: *** [check] Error 1\n```", "bug"), talk...)
+	}
+	for name, c := range map[string]struct {
+		items  []churn.Item
+		ranked bool
+	}{
+		"a second fix":            {[]churn.Item{bug, fix, pull(3, 6, 7, "fix: skip voided lines", "Fixes #1")}, true},
+		"a reopening after a fix": {[]churn.Item{with(bug, reopened(churntest.Day(5))), fix}, true},
+		"a duplicate after a fix": {[]churn.Item{bug, fix, with(issue(3, 8, "Charged twice", "", "bug"), comment("ann", "Duplicate of #1"))}, true},
+		"three reports":           {alike("bug", ""), true},
+
+		"comments":              {[]churn.Item{bug, fix}, false},
+		"rivals":                {[]churn.Item{bug, fix, pull(3, 3, 0, "fix: skip voided lines", "Fixes #1")}, false},
+		"a fix split in two":    {[]churn.Item{bug, fix, pull(3, 3, 5, "fix: skip voided lines", "Fixes #1")}, false},
+		"a hasty close":         {[]churn.Item{with(bug, reopened(churntest.Day(2).Add(time.Hour+26*time.Second))), fix}, false},
+		"a mention":             {[]churn.Item{bug, fix, with(pull(3, 6, 7, "fix: round to cents", ""), comment("ann", "I saw it while reading #2"))}, false},
+		"a bot's list":          {[]churn.Item{bug, fix, with(pull(3, 6, 7, "fix: round to cents", ""), comment("MergeBot", "It is a follow-up to #2"))}, false},
+		"wishes by label":       {alike("Feature", ""), false},
+		"wishes by template":    {alike("", "**Is your feature request related to a problem?**"), false},
+		"a harness's own lines": {[]churn.Item{failing(1, "Alpha", "KeyError"), failing(2, "Beta", "OSError"), failing(3, "Gamma", "AssertionError")}, false},
+	} {
+		assert.Equal(t, c.ranked, len(scan(t, nil, c.items, churntest.Noise(30)).Clusters) > 0, name)
+	}
+}
+
+func TestAPushedMergeIsOneWithItsPullRequest(t *testing.T) {
+	head := commit(4, "fix: add each line once", "", "cart/total.go")
+	merge := commit(4, "Merge #2: fix: add each line once", "", "cart/total.go")
+	merge.Parents, merge.Commits = []string{churntest.SHA("base"), head.SHA}, []string{head.SHA}
+	request := pull(2, 3, 4, head.Title, "")
+	request.Commits = []string{head.SHA}
+	items := []churn.Item{head, merge, request}
+	sig := signature.Signature{Issues: []churn.Ref{request.Ref()}, Commits: refs(items[:2])}
+	result, err := signature.Rescore(sig, &churn.Activity{Items: items}, signature.Scope{Window: churntest.Window()})
+	require.NoError(t, err)
+	assert.Equal(t, 1, result.Signals.Score)
+}
+
+func TestClassify(t *testing.T) {
+	assert.Equal(t, cluster.Fix, cluster.Classify("Merged in total (pull request #10)", "fix: show the total"))
+	assert.Equal(t, cluster.Revert, cluster.Classify(`Merged PR 13: Revert "pool"`, ""))
+	assert.Equal(t, cluster.Neither, cluster.Classify(`Revert^2 "pool"`, ""))
+}
