@@ -99,6 +99,7 @@ func TestEmptyReplyChangesNothing(t *testing.T) {
 	require.NoError(t, err)
 	report, err := regrouped(t, replying(`{"classes": []}`))
 	require.NoError(t, err)
+	plain.Activity, report.Activity = nil, nil // its order is the map's
 	assert.Equal(t, plain, report)
 }
 

@@ -52,12 +52,12 @@ var cues = []cue{
 	{3, opens("avoid, prevent, further prevent, guard, dont, do not, never, correct, handle, honor, honour, respect, preserve, restore, reject," +
 		"ensure, make sure, plug, protect, tolerate, work around, stabilize, stabilise, harden, sanitize, only, cap, clamp, escape, propagate," +
 		"mitigate, bail, error out, free, unlock, reset, enforce, restrict, forward, retain, strip, account for, disallow, forbid, refuse," +
-		"check for, catch, invalidate, treat, should, keep, abort, fall back, fallback, recover, no longer, maintain")},
-	{2, opens("address, check, clear, skip, ignore, return, close, release, limit, validate, verify, wait, stop, always, normalize, normalise, trim, quote," +
-		"omit, exclude, suppress, consider, throw, raise, fail, detect, take, await, initialize, initialise, init, resolve, hold, flush, cancel," +
+		"check for, catch, invalidate, treat, should, keep, abort, fall back, fallback, recover, no longer, maintain, always, initialize, initialise")},
+	{2, opens("address, check, clear, skip, ignore, return, close, release, limit, validate, verify, wait, stop, normalize, normalise, trim, quote," +
+		"omit, exclude, suppress, consider, throw, raise, fail, detect, take, await, init, resolve, hold, flush, cancel," +
 		"retry, disable, accept, require, bound, count, compare, defer, drain, include, pass, apply")},
-	{3, inTitle("correctly, properly, the correct, the right, use correct, proper, safely, nil safe, null safe, thread safe, cve, guard, into account")},
-	{2, inTitle("to avoid, to prevent, prevents, missing, missed, forgotten, deterministic, gracefully, restores, satisfy")},
+	{3, inTitle("correctly, properly, the correct, the right, use correct, proper, safely, nil safe, null safe, thread safe, cve, guard, into account, prevents, unreliable, portability, unlock")},
+	{2, inTitle("to avoid, to prevent, missing, missed, forgotten, deterministic, gracefully, restores, satisfy")},
 	{1, inTitle("if, when, unless, before, after, even, while, during, until, without, instead of")},
 	{1, inTitle("fails, fail, failed, failing, failure, failures, error, errors, empty, null, nil, none, zero, invalid, expired, stale, malformed," +
 		"negative, duplicate, timeout, oom, bounds, not, doesnt, cannot, cant, check, validation")},
@@ -67,7 +67,7 @@ var cues = []cue{
 		"upgrade, update, prepare, convert, split, clean, cleanup, tidy, migrate, mark, demonstrate, describe, clarify, mention, explain, replace," +
 		"expose, enable, optimize, optimise, deprecate, reuse, new")},
 	{-3, inTitle("overhead, unnecessary, unneeded, needless, redundant, duplication, allocation, allocations, allocs, copying, performance, faster," +
-		"speed, simplify, unused, global, globals, the_repository, deprecated, changeset")},
+		"speed, recalculate, recompute, acquisition, contention, simplify, unused, global, globals, the_repository, deprecated, changeset")},
 	{-8, once(addsTests)},
 	{3, once(hasReportTrailer)},
 	// How a body admits that something was wrong, and how it says that nothing was.
@@ -102,7 +102,7 @@ func suspicion(subject Subject, body string) int {
 
 var (
 	fixAreas   = NewSet("fix fixes fixed hotfix bug bugfix bugfixes regression security")
-	otherAreas = NewSet("feat feature enhancement chore refactor style perf")
+	otherAreas = NewSet("feat feature enhancement improved chore refactor style perf")
 	// proseAreas hold no behaviour.
 	proseAreas = NewSet("doc docs documentation readme changelog release-notes relnotes l10n i18n po man " +
 		"release deps deps-dev typo typos lint tidy-up cleanup badwords spelling")
@@ -125,9 +125,9 @@ var (
 		"whitespace, indentation, indent, code style, coding style, style issue, style issues, markup, grammatical, checkstyle, nit, nits," +
 		"docs, doc, documentation, docstring, godoc, javadoc, readme, changelog, copyright, broken link, broken links, dead link, dead links," +
 		"code comment, incorrect comment, wrong comment, outdated comment, stale comment, review comments, review feedback, merge conflict," +
-		"merge conflicts, manpage, man page, release notes, staticcheck, clippy, rubocop, flake8, eslint, mypy, fix formatting for")
+		"merge conflicts, manpage, man page, release notes, staticcheck, clippy, rubocop, flake8, eslint, mypy, fix formatting for, unused variable, unused import, unused imports")
 	// cosmeticAlone are cosmetic only as a subject's last word: "fix comments", but not "fix comment parsing".
-	cosmeticAlone = NewSet("comment comments style formatting format link links imports naming description example examples")
+	cosmeticAlone = NewSet("comment comments style formatting format link links imports naming description example examples reference references")
 	// behaviour outweighs a cosmetic word: "fix typo in variable name".
 	behaviour = NewSet("variable condition causing caused causes breaking when crash panic leak race parsing parser")
 	warnings  = NewSet("warning warnings")
@@ -139,7 +139,7 @@ func isCosmetic(title string) bool {
 	words := Words(title)
 	endsInText := len(words) > 0 && len(words) <= shortSubject && cosmeticAlone[words[len(words)-1]]
 	// A compiler's warning is no fault, unlike one that the product gives its users.
-	compilerWarning := warnings.Any(words) && (compiler.Any(words) || strings.Contains(title, " -W"))
+	compilerWarning := warnings.Any(words) && compiler.Any(words) || strings.HasPrefix(strings.ToLower(title), "fix -w")
 	aboutText := cosmetic.In(words) || endsInText || compilerWarning
 	return aboutText && !behaviour.Any(words)
 }

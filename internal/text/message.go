@@ -59,8 +59,8 @@ func ParseSubject(title string) Subject {
 }
 
 var (
-	// ticketKey matches "SHOP-12: ", "gh-12 " and "#12 - ".
-	ticketKey = regexp.MustCompile(`^(?:[A-Z][A-Z0-9]{1,9}-\d+|gh-\d+|#\d+)(?::| -)? +`)
+	// ticketKey matches "SHOP-12: ", "gh-12 ", "#12 - " and a release's "(2.14) ".
+	ticketKey = regexp.MustCompile(`^(?:[A-Z][A-Z0-9]{1,9}-\d+|gh-\d+|#\d+|\(v?\d+\.\d+\))(?::| -)? +`)
 	shortcode = regexp.MustCompile(`^:[a-z0-9_+-]+:`)
 )
 

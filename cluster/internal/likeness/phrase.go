@@ -58,7 +58,7 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 	for stem, titles := range inTitles {
 		// A word of one title must be in nearly every body.
 		share := (titles + inBodies[stem]/2) / float64(len(cases))
-		if share < 0.35 || titles < 2 && share < 0.6 || len(cases) == 1 {
+		if share < 0.42 || titles < 2 && share < 0.6 || titles*4 < float64(len(cases)) || len(cases) == 1 {
 			continue
 		}
 		// The name gives the place anyway, and a stock word can only complete a phrase.
