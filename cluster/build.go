@@ -37,7 +37,7 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 		return nil, nil, nil
 	}
 	c.thread = s.corpus.Thread(c.Cases)
-	c.area = s.isArea(c) || slow && c.isUpkeep()
+	c.area = c.isArea(s.corpus) || slow && c.isUpkeep()
 	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && !c.area, class: c}
 	shared.Signature.Paths, shared.Signature.Errors = s.sign(c)
 	if len(attempts) > 0 {
@@ -63,7 +63,7 @@ func (s *scan) isWorthWatching(c *likeness.Case) bool {
 
 // isArea tells a place that is merely busy, a feature that is being finished,
 // or the project's flaky tests at large, from a class.
-func (s *scan) isArea(c *class) bool {
+func (c *class) isArea(corpus *likeness.Corpus) bool {
 	t := c.thread
 	switch {
 	case c.given != nil, t.Error != "":
@@ -73,7 +73,7 @@ func (s *scan) isArea(c *class) bool {
 	case t.Symptom != nil && !t.Symptom.Vague:
 		return false
 	}
-	return t.Strength < minThread || len(t.Phrases) == 0 || s.corpus.IsFeature(t.Phrases[0])
+	return t.Strength < minThread || len(t.Phrases) == 0 || corpus.IsFeature(t.Phrases[0])
 }
 
 // isUpkeep reports whether most of a group only adjusts CI. Over a year, every workflow is adjusted again and again.

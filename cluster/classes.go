@@ -32,7 +32,7 @@ func (m *Memory) Classes(ctx context.Context, fixes int, without []churn.Ref) ([
 		if len(likeness.Attempts(g.Cases)) < max(fixes, 1) {
 			continue
 		}
-		if c := (&class{Group: g, thread: m.corpus.Thread(g.Cases)}); c.isClass() {
+		if c := (&class{Group: g, thread: m.corpus.Thread(g.Cases)}); !c.isArea(m.corpus) {
 			classes = append(classes, Class{Name: c.name(), Items: ids(listedOf(g.Cases)), Fixes: attemptsOf(g.Cases)})
 		}
 	}
