@@ -20,7 +20,7 @@ type ChurnSources struct {
 	Runs RunSource
 	// Pulls gives E2 and E3: the pull requests that were open at some time in a window.
 	Pulls func(ctx context.Context, w churn.Window) (*PullQueue, error)
-	// Paths gives E4: every file's path, as the branch stood at a time.
+	// Paths gives E4: every file's path, as the branch was at a time.
 	Paths func(ctx context.Context, at time.Time) ([]string, error)
 	// Clusters gives E5: the signals of a window's CI-shaped clusters, best first,
 	// and the gaps of the scan that found them.
@@ -73,7 +73,7 @@ func (o ChurnOptions) withDefaults() (ChurnOptions, error) {
 	return o, err
 }
 
-// CheckChurn reads the eight triggers of CI churn as they stood at the end of w,
+// CheckChurn reads the eight triggers of CI churn as they were at the end of w,
 // and looks for the repository's playbook. E2 and E8 measure over w; the others
 // have spans of their own. A trigger that could declare CI churn alone is read
 // again as of each of the six days before, to see whether it has held.

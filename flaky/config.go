@@ -105,7 +105,7 @@ func yamlBlocks(src string) []markdown.CodeBlock {
 		key, _, isKey := strings.Cut(foldKey(line), ":")
 		if key = strings.Trim(key, `"' `); isKey && (key == configRoot || key == jobSection || key == churnSection) {
 			if _, err := yamlRoots(src); err == nil {
-				break // what stands above is YAML too, and may hold anchors
+				break // what is above is YAML too, and may hold anchors
 			}
 			return []markdown.CodeBlock{{Text: src[offset:], Line: number}}
 		}

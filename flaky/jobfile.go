@@ -266,12 +266,12 @@ func (f *jobFile) history() *RunHistory {
 	h.Runs, h.Repo, h.Branch = distinctRuns(h.Runs), soleKey(f.repos), soleKey(branches)
 	if lastOnly > 0 {
 		h.Gaps = append(h.Gaps, churn.Gap{
-			What: "earlier attempts of " + counted(lastOnly, "run"), Why: "the file lacks them", Remedy: "save the jobs with ?filter=all",
+			What: "earlier attempts of " + text.Plural(lastOnly, "run"), Why: "the file lacks them", Remedy: "save the jobs with ?filter=all",
 		})
 	}
 	if cutShort > 0 {
 		h.Gaps = append(h.Gaps, churn.Gap{
-			What: "some jobs of " + counted(cutShort, "run"), Why: "the file holds fewer than total_count", Remedy: "save the jobs with --paginate",
+			What: "some jobs of " + text.Plural(cutShort, "run"), Why: "the file holds fewer than total_count", Remedy: "save the jobs with --paginate",
 		})
 	}
 	return &h

@@ -68,7 +68,7 @@ type Job struct {
 	// MinutesLost is the runner time of the failures that a re-run cured, or nil
 	// if one of them has no times.
 	MinutesLost *float64 `json:"minutes_lost"`
-	// Ambiguous says that several jobs of one attempt bore this name. Such an
+	// Ambiguous says that several jobs of one attempt had this name. Such an
 	// attempt gives no re-run signal.
 	Ambiguous bool `json:"ambiguous"`
 	// Evidence is one line for people.

@@ -79,14 +79,6 @@ func (p *page) commands(lines []string) {
 	}
 }
 
-// counted returns "1 run" or "2 runs".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // percent writes a fraction with at most one decimal: "16%", "17.5%".
 func percent(fraction float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(100*fraction, 'f', 1, 64), ".0") + "%"

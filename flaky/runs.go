@@ -65,7 +65,7 @@ type Run struct {
 }
 
 // IsCI reports whether the run tested its commit. One that GitHub, a comment, an
-// issue or another workflow started only bears the default branch's latest.
+// issue or another workflow started only carries the default branch's latest.
 func (r Run) IsCI() bool {
 	return r.gates() || slices.Contains([]string{
 		"pull_request", "pull_request_target", "schedule", "workflow_dispatch", "workflow_call", "repository_dispatch", "release", "create",

@@ -207,7 +207,7 @@ func (t *testTally) cause(e testreport.Execution) *failureCause {
 	return t.causes[key]
 }
 
-// tooManyCauses stands for every cause beyond a limit. It is never changed.
+// tooManyCauses represents every cause beyond a limit. It is never changed.
 var tooManyCauses = &failureCause{masked: otherMessages}
 
 func (r *testRecord) blame(cause *failureCause) {

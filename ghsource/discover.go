@@ -59,7 +59,7 @@ func Discover(ctx context.Context, where string) (repo string, opts *Options, er
 // A homeHost is the GitHub that the environment's tokens are meant for.
 type homeHost struct {
 	name, api string
-	// proxied is the host that an API on this machine stands in for.
+	// proxied is the host that an API on this machine is a proxy for.
 	proxied string
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
 
-// PathsAt returns the path of every file on the branch as it stood at a
+// PathsAt returns the path of every file on the branch as it was at a
 // time, and none if the branch is younger. It goes by commits' own dates, where
 // a local checkout knows when each one landed.
 func (s *Source) PathsAt(ctx context.Context, at time.Time) ([]string, error) {

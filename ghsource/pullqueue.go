@@ -16,7 +16,7 @@ import (
 const (
 	maxQueuePages = 100 // of each list
 	// stillPresent is how long ago a window may have ended for the present state
-	// of checks to stand for it.
+	// of checks to apply to it.
 	stillPresent = 24 * time.Hour
 )
 
@@ -89,7 +89,8 @@ func (s *Source) PullQueue(ctx context.Context, w churn.Window) (*flaky.PullQueu
 	)
 	for _, states := range [][]string{{"OPEN"}, {"MERGED", "CLOSED"}} {
 		pulls, err := s.queuedPulls(ctx, states, w.Start, &partial)
-		if ghapi.Fatal(err) && !errors.Is(err, errLongQueue) || err != nil && len(pulls)+len(seen) == 0 {
+		nothingRead := err != nil && len(pulls)+len(seen) == 0
+		if nothingRead || ghapi.Fatal(err) && !errors.Is(err, errLongQueue) {
 			return nil, err
 		} else if err != nil {
 			queue.Gaps = append(queue.Gaps, ghapi.Gap("some pull requests", err))

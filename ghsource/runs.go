@@ -200,7 +200,7 @@ func (l *runList) latestFirst(ctx context.Context) []flaky.Run {
 	return runs
 }
 
-// workflowNames gives each workflow one name of its own. Its runs may bear many
+// workflowNames gives each workflow one name of its own. Its runs may have many
 // (after a rename, or with run-name), and two files may declare the same.
 func (s *Source) workflowNames(ctx context.Context, latestFirst []listedRun) map[int64]string {
 	names, paths, varies := map[int64]string{}, map[int64]string{}, false

@@ -63,7 +63,7 @@ type Source struct {
 	repo   string // "owner/name", as given
 	branch string
 	api    *ghapi.Client
-	// lastRead stands in when the repository cannot be read again, as once the quota is spent.
+	// lastRead is used when the repository cannot be read again, as once the quota is spent.
 	lastRead atomic.Pointer[github.Repository]
 }
 

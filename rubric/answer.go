@@ -12,7 +12,7 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/critic"
 )
 
-// An Answer is a judge's opinion. Its quotes must stand in the plan word for
+// An Answer is a judge's opinion. Its quotes must appear in the plan word for
 // word, apart from spacing, letter case and Markdown's marks.
 type Answer struct {
 	// Plan, if set, must be the [Question.Digest], so that a saved answer cannot
@@ -76,7 +76,8 @@ func (q Question) verifyFindings(a Answer) (findings []Finding, _ error) {
 	for _, given := range a.Findings {
 		f := Finding{Kind: cmp.Or(fold(given.Kind), Violation), Quote: given.Quote, Reason: "the judge: " + cmp.Or(given.Reason, "no reason given.")}
 		rejects := f.Kind == Violation || f.Kind == MissingStatement
-		if rejects && (a.Verdict != Reject || a.Confidence == Low) || !rejects && f.Kind != MissingEvidence {
+		firmlyRejected := a.Verdict == Reject && a.Confidence != Low
+		if rejects && !firmlyRejected || !rejects && f.Kind != MissingEvidence {
 			f.Kind, rejects = Unsure, false
 		}
 		if rule := q.Rubric.book().Rule(strings.TrimSpace(given.Rule)); rule.On() {
@@ -147,7 +148,7 @@ func (a Answer) justifies(ban string, b *critic.Book) bool {
 	return ban != "" && a.Verdict == Approve && (a.shows(ban, justification) || slices.ContainsFunc(a.Classes, permits))
 }
 
-// objections returns all in a verified answer that stands in the way of approval.
+// objections returns everything in a verified answer that blocks approval.
 func (a Answer) objections(subject critic.Subject, b *critic.Book) []Finding {
 	switch {
 	case len(a.Findings) > 0:

@@ -39,7 +39,7 @@ const (
 	Low      Confidence = "low"
 )
 
-// A Kind says how a finding bears on the verdict. Values may be added.
+// A Kind says how a finding affects the verdict. Values may be added.
 type Kind string
 
 // The kinds of finding.
@@ -70,7 +70,7 @@ type Result struct {
 	// named one. Classes lists it first, and then those of the other parts.
 	Class   string   `json:"class"`
 	Classes []string `json:"classes"`
-	// Findings is all that stands in the way of an approval.
+	// Findings is everything that blocks an approval.
 	Findings []Finding `json:"findings"`
 	// Evidence is what the judge quoted of the evidence that the classes require.
 	Evidence        []Evidence `json:"evidence"`

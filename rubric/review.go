@@ -29,7 +29,7 @@ type Plan struct {
 	Others []Link
 }
 
-// A Link is a ticket or pull request that bears on a plan.
+// A Link is a ticket or pull request that is related to a plan.
 type Link struct {
 	ID   string // such as "ENG-12" or "#34"
 	Role Role
@@ -38,12 +38,12 @@ type Link struct {
 	_ [0]func()
 }
 
-// A Role says how a link bears on a plan. Values may be added.
+// A Role says how a link is related to a plan. Values may be added.
 type Role string
 
 // The roles. A link with any other is ignored.
 const (
-	// Investigation is where the plan came from. Evidence may stand there.
+	// Investigation is where the plan came from. Evidence may be found there.
 	Investigation Role = "investigation"
 	// EarlierTicket is a closed ticket for the same flake. The plan then needs a
 	// Prior attempts statement.

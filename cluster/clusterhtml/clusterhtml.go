@@ -5,7 +5,6 @@ package clusterhtml
 
 import (
 	_ "embed" // for the template
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
-	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/htmlpage"
 	"github.com/whackamole/whackamole/signature"
 )
@@ -21,21 +19,14 @@ import (
 //go:embed page.html
 var source string
 
-var writePage = htmlpage.Writer[page](source)
+var reportPage = htmlpage.New(source, newPage)
 
 // Write writes the page for report to w.
-func Write(w io.Writer, report *cluster.Report) error {
-	if report == nil {
-		return errors.New("there is no report to draw")
-	}
-	return writePage(w, newPage(report))
-}
+func Write(w io.Writer, report *cluster.Report) error { return reportPage(w, report) }
 
 // WriteFile replaces the file at path with the page. If that fails, an earlier
 // file stays as it was.
-func WriteFile(path string, report *cluster.Report) error {
-	return atomicfile.Write(path, 0o666, func(w io.Writer) error { return Write(w, report) })
-}
+func WriteFile(path string, report *cluster.Report) error { return reportPage.WriteFile(path, report) }
 
 type page struct {
 	*cluster.Report

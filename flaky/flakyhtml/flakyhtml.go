@@ -6,29 +6,20 @@ package flakyhtml
 
 import (
 	_ "embed" // for the template
-	"errors"
 	"io"
 
 	"github.com/whackamole/whackamole/flaky"
-	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/htmlpage"
 )
 
 //go:embed page.html
 var source string
 
-var writePage = htmlpage.Writer[page](source)
+var reportPage = htmlpage.New(source, newPage)
 
 // Write writes the page for report to w.
-func Write(w io.Writer, report *flaky.JobReport) error {
-	if report == nil {
-		return errors.New("there is no report to draw")
-	}
-	return writePage(w, newPage(report))
-}
+func Write(w io.Writer, report *flaky.JobReport) error { return reportPage(w, report) }
 
 // WriteFile replaces the file at path with the page. If that fails, an earlier
 // file stays as it was.
-func WriteFile(path string, report *flaky.JobReport) error {
-	return atomicfile.Write(path, 0o666, func(w io.Writer) error { return Write(w, report) })
-}
+func WriteFile(path string, report *flaky.JobReport) error { return reportPage.WriteFile(path, report) }

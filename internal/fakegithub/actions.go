@@ -69,7 +69,7 @@ type actions struct {
 const idsPerRun = 10_000
 
 func (s *Server) actions() *actions {
-	return Extension(s, func(a *actions) {
+	return extension(s, func(a *actions) {
 		a.runs = map[*Repo][]*Run{}
 		s.contract.allowCreatedRanges()
 		s.Handle(runListRoute, a.serveRuns)
@@ -224,7 +224,8 @@ func (a *actions) serveRuns(c *Call) {
 	filtered := ranged || branch+event != ""
 	runs := slices.DeleteFunc(slices.Clone(a.runs[c.Repo]), func(run *Run) bool {
 		at := run.Attempts[0].At
-		outside := at.Before(from) || at.After(to) || a.exclusiveRanges && (at.Equal(from) || at.Equal(to))
+		onEdge := at.Equal(from) || at.Equal(to)
+		outside := at.Before(from) || at.After(to) || a.exclusiveRanges && onEdge
 		unindexed := filtered && !a.indexedUntil.IsZero() && at.After(a.indexedUntil)
 		other := cmp.Or(branch, run.Branch) != run.Branch || cmp.Or(event, run.Event) != run.Event
 		return ranged && outside || unindexed || other
@@ -279,7 +280,7 @@ func serveLog(c *Call, run *Run) {
 	case rows[i].Log == "":
 		c.Fail(http.StatusGone, "Gone")
 	default:
-		c.RedirectToDownload([]byte(rows[i].Log))
+		c.redirectToDownload([]byte(rows[i].Log))
 	}
 }
 
@@ -301,6 +302,6 @@ func serveArtifact(c *Call, run *Run) {
 	case run.Artifacts[i].Expired:
 		c.Fail(http.StatusGone, "Artifact has expired")
 	default:
-		c.RedirectToDownload(run.Artifacts[i].Zip)
+		c.redirectToDownload(run.Artifacts[i].Zip)
 	}
 }

@@ -17,7 +17,7 @@ type Call struct {
 	Request *http.Request
 	Repo    *Repo  // the one in the path, if any
 	Login   string // empty without a token
-	CanPush bool
+	canPush bool
 
 	server *Server
 	root   string // of the API, as the client reached it
@@ -147,9 +147,9 @@ type storage struct {
 	files map[string][]byte
 }
 
-// RedirectToDownload answers 302, with a signed address on another server that
+// redirectToDownload answers 302, with a signed address on another server that
 // holds data. The test fails if a token is sent there.
-func (c *Call) RedirectToDownload(data []byte) {
+func (c *Call) redirectToDownload(data []byte) {
 	s := c.server
 	if s.storage == nil {
 		store := &storage{files: map[string][]byte{}}

@@ -26,7 +26,7 @@ func (s *Server) ServeFiling() {
 		case request.Title == "" || utf8.RuneCountInString(request.Body) > maxBodyCharacters:
 			c.Fail(http.StatusUnprocessableEntity, "Validation Failed")
 		default:
-			if !c.CanPush {
+			if !c.canPush {
 				request.Labels = nil
 			}
 			for _, name := range request.Labels {
@@ -68,7 +68,7 @@ type nodes[T any] struct {
 // Board returns the server's board, which it creates the first time. Until then,
 // tokens lack the scope to read boards.
 func (s *Server) Board() *Board {
-	return Extension(s, func(b *Board) {
+	return extension(s, func(b *Board) {
 		// A field of any other type comes as an empty object.
 		*b = Board{URL: "https://github.com/orgs/acme/projects/1", server: s, fields: []boardField{{}}}
 		s.HandleGraphQL("Boards", b.serveBoards)

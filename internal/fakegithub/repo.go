@@ -126,7 +126,7 @@ func (s *Server) routeRepos() {
 		c.JSON(http.StatusOK, shownRepo{Properties: map[string][]string{"teams": {"cart", "mail"}}, Repository: github.Repository{
 			ID: ptr(int64(r.ID)), NodeID: ptr("R_" + strconv.Itoa(r.ID)), Name: &name, FullName: &r.Name, Owner: showUser(owner),
 			HTMLURL: r.webURL(""), DefaultBranch: &r.DefaultBranch, Private: ptr(!r.Public), HasIssues: ptr(!r.IssuesOff),
-			OpenIssuesCount: ptr(r.countOpen()), Permissions: map[string]bool{"admin": false, "pull": true, "push": c.CanPush},
+			OpenIssuesCount: ptr(r.countOpen()), Permissions: map[string]bool{"admin": false, "pull": true, "push": c.canPush},
 		}})
 	})
 	s.Handle("GET /repos/{owner}/{repo}/labels", func(c *Call) { servePage(c, c.Repo.Labels, showLabel) })

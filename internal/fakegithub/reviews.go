@@ -35,7 +35,7 @@ type Reviews struct {
 
 // Reviews starts to serve the routes that list and create reviews.
 func (s *Server) Reviews() *Reviews {
-	return Extension(s, func(r *Reviews) {
+	return extension(s, func(r *Reviews) {
 		r.server, r.byRepo = s, map[*Repo][]Review{}
 		s.Handle("GET /repos/{owner}/{repo}/pulls/{number}/reviews", r.list)
 		s.Handle("POST /repos/{owner}/{repo}/pulls/{number}/reviews", r.create)

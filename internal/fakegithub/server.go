@@ -115,9 +115,9 @@ func (s *Server) Handle(pattern string, handler func(*Call)) {
 	s.handlers[pattern] = handler
 }
 
-// Extension returns the server's one *T, which is the state of a part of the
+// extension returns the server's one *T, which is the state of a part of the
 // API. The first time, setup is called to register that part's handlers.
-func Extension[T any](s *Server, setup func(*T)) *T {
+func extension[T any](s *Server, setup func(*T)) *T {
 	s.mu.Lock()
 	state, known := s.extensions[reflect.TypeFor[T]()].(*T)
 	if !known {
@@ -171,7 +171,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	token := r.Header.Get("Authorization")
 	c := &Call{Request: r, server: s, body: body, header: http.Header{}, root: "http://" + r.Host}
 	c.entry = Request{Method: r.Method, Path: r.URL.RequestURI(), Body: string(body), Token: token[strings.IndexByte(token, ' ')+1:]}
-	c.Login, c.CanPush = logins[c.entry.Token], logins[c.entry.Token] == Maintainer
+	c.Login, c.canPush = logins[c.entry.Token], logins[c.entry.Token] == Maintainer
 
 	var fault Fault
 	s.Do(func() {

@@ -171,7 +171,7 @@ func change(c Change) object {
 	}
 }
 
-// rebuild stands for the trip through Linear's rich text.
+// rebuild imitates the trip through Linear's rich text.
 func (s *Server) rebuild(text string) string {
 	if s.StripComments {
 		text = bareComment.ReplaceAllString(text, "$1")

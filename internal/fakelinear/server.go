@@ -69,7 +69,7 @@ const (
 	LostReply         // run, and answered with 502
 )
 
-// New returns a server whose clock stands at now. Each write takes a millisecond.
+// New returns a server whose clock is set to now. Each write takes a millisecond.
 func New(t testing.TB, now time.Time) *Server {
 	return &Server{t: t, now: now, ErrorStatus: http.StatusBadRequest, queries: map[string]*ast.QueryDocument{}}
 }

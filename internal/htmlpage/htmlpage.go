@@ -5,6 +5,7 @@ package htmlpage
 
 import (
 	_ "embed" // for the style sheet
+	"errors"
 	"html"
 	"html/template"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/redact"
 )
@@ -40,14 +42,22 @@ SHARED_STYLE{{block "style" .}}{{end}}</style>
 </html>
 `
 
-// Writer returns a function that writes a whole page for data of type T. The
-// source defines the templates "title" and "body", and may define "style" with
-// more CSS. It is parsed at first use.
+// A Page is a function that writes a whole page for a report.
+type Page[Report any] func(io.Writer, *Report) error
+
+// WriteFile replaces the file at path with the page, or leaves it as it was.
+func (p Page[Report]) WriteFile(path string, report *Report) error {
+	return atomicfile.Write(path, 0o666, func(w io.Writer) error { return p(w, report) })
+}
+
+// New returns the page that shows what view makes of a report. The source defines
+// the templates "title" and "body", and may define "style" with more CSS. It is
+// parsed at first use.
 //
 // Templates have the function "line", which drops secrets, control and direction
 // characters from a repository's text, and "link", which gives a web address
 // back and anything else as "".
-func Writer[T any](source string) func(io.Writer, T) error {
+func New[Report, View any](source string, view func(*Report) View) Page[Report] {
 	parse := sync.OnceValues(func() (*template.Template, error) {
 		page, err := template.New("page").Funcs(template.FuncMap{"line": escape.Line, "link": link}).
 			Parse(strings.Replace(shell, "SHARED_STYLE", style, 1))
@@ -56,13 +66,16 @@ func Writer[T any](source string) func(io.Writer, T) error {
 		}
 		return page.Parse(source)
 	})
-	return func(w io.Writer, data T) error {
+	return func(w io.Writer, report *Report) error {
+		if report == nil {
+			return errors.New("there is no report to draw")
+		}
 		page, err := parse()
 		if err != nil {
 			return err
 		}
 		var out strings.Builder
-		if err := page.Execute(&out, data); err != nil {
+		if err := page.Execute(&out, view(report)); err != nil {
 			return err
 		}
 		_, err = io.WriteString(w, textNode.ReplaceAllStringFunc(out.String(), redactNode))

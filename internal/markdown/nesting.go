@@ -63,10 +63,12 @@ func markerSize(line []byte) int {
 		return 1
 	case !isBlank(rest[1]):
 		return 0
-	case digits == 0 && (rest[0] == '-' || rest[0] == '*' || rest[0] == '+'), digits > 0 && (rest[0] == '.' || rest[0] == ')'):
+	case digits == 0 && isBullet(rest[0]), digits > 0 && endsNumber(rest[0]):
 		return digits + 1
 	}
 	return 0
 }
 
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
+func isBullet(c byte) bool   { return c == '-' || c == '*' || c == '+' }
+func endsNumber(c byte) bool { return c == '.' || c == ')' }

@@ -12,7 +12,40 @@ import (
 const Mark = "REDACTED"
 
 // Secrets returns s with a [Mark] for each password, token and key.
-func Secrets(s string) string { return strings.Join(split(s, secretRules), Mark) }
+func Secrets(s string) string {
+	if !secretHints.in(strings.ToLower(s)) {
+		return s
+	}
+	return strings.Join(split(s, secretRules), Mark)
+}
+
+// A hintIndex holds hints by their first byte, so that one pass rules out all rules.
+type hintIndex [256][]string
+
+var secretHints = indexHints(secretRules)
+
+func indexHints(rules []rule) *hintIndex {
+	var index hintIndex
+	for _, rule := range rules {
+		for _, hint := range rule.hints {
+			if !slices.Contains(index[hint[0]], hint) {
+				index[hint[0]] = append(index[hint[0]], hint)
+			}
+		}
+	}
+	return &index
+}
+
+func (index *hintIndex) in(lower string) bool {
+	for i := range len(lower) {
+		for _, hint := range index[lower[i]] {
+			if strings.HasPrefix(lower[i:], hint) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // A Redactor removes what must not be published. The zero Redactor knows secrets
 // and e-mail addresses.

@@ -10,7 +10,8 @@ import (
 
 // A rule finds one kind of secret: its last group, or else its whole match.
 type rule struct {
-	// hints are in lower case. A text with none of them is not searched.
+	// hints are in lower case. A text with none of them is not searched, so each of
+	// secretRules needs one.
 	hints   []string
 	pattern func() *regexp.Regexp
 	// spare tells a match that is no secret, given the text after it. It may be nil.

@@ -13,7 +13,7 @@ import (
 // planField finds a heading, or a short label before a colon, as in "**Fix:** …".
 var planField = regexp.MustCompile(`(?m)^[ \t]*(?:#+ +\S|[-*+_ ]*\pL[\pL\d/*_-]*(?: [\pL\d/*_-]+){0,5}:[*_]*(?:\s|$))`)
 
-// minRemarkWords tells a remark that may bear on the plan from "thanks, on it".
+// minRemarkWords tells a remark that may affect the plan from "thanks, on it".
 const minRemarkWords = 4
 
 // content is what a ticket says, as far as a verdict depends on it.

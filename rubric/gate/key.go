@@ -48,7 +48,7 @@ func keyIn(id string) (key, bool) {
 	return key(data), key(data).names(id)
 }
 
-// revisionBytes is how much of a verdict's key stands for the plan's revision.
+// revisionBytes is how much of a verdict's key represents the plan's revision.
 const revisionBytes = 6
 
 // sameRevision reports whether two verdicts' keys are for one revision of a plan,

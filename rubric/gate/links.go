@@ -93,7 +93,7 @@ func compareAge(a, b *Ticket) int {
 // compareIDs puts ENG-9 before ENG-10.
 func compareIDs(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
-// role says how a linked ticket bears on t, or nothing if it does not.
+// role says how a linked ticket is related to t, or nothing if it does not.
 func (r *run) role(t, other *Ticket) rubric.Role {
 	investigation := strings.Contains(strings.ToLower(other.Title+" "+strings.Join(other.Labels, " ")), "investigat")
 	fix := Query{Label: r.Label}.matches(other) || !investigation && len(other.PullRequests) > 0

@@ -15,7 +15,7 @@ import (
 type pattern struct {
 	rule    string
 	verdict rubric.Verdict
-	class   string // stands for the mechanism
+	class   string // a proxy for the mechanism
 	harness bool
 }
 

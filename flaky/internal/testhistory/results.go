@@ -22,7 +22,7 @@ type Counts struct {
 	Untimed, Millis int32
 }
 
-// Replayed reports whether c, which is then zero, stands for a pass that go test
+// Replayed reports whether c, which is then zero, represents a pass that go test
 // took from its cache. That shows the commit to be good, but is no new try.
 func (c Counts) Replayed() bool { return c == Counts{} }
 

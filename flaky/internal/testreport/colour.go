@@ -8,7 +8,7 @@ import (
 
 const escapeByte = 0x1b
 
-// A colourFilter drops the colour codes from a stream, in which they may stand
+// A colourFilter drops the colour codes from a stream, in which they may appear
 // even inside a tag. A code that is cut short stays, so that no markup is lost.
 type colourFilter struct {
 	transform.NopResetter

@@ -52,7 +52,7 @@ type goPackage struct {
 type goTest struct {
 	output goOutput
 	paused bool
-	// result is the action that the test's own "--- PASS" line stands for. Its
+	// result is the action that the test's own "--- PASS" line reports. Its
 	// event can get lost.
 	result string
 }

@@ -61,7 +61,7 @@ type testCase struct {
 	skipReason     string
 	// tolerated says that a failure is expected, and does not fail the run.
 	tolerated bool
-	// standIn says that the case stands for its package or file.
+	// standIn says that the case represents its package or file.
 	standIn bool
 }
 

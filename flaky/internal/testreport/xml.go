@@ -160,7 +160,7 @@ func (s *xmlScanner) name() (string, error) {
 		switch {
 		case err != nil:
 			return "", err
-		case isSpace(c) || c == '>' || c == '/' || c == '=' || c == '<':
+		case isSpace(c), c == '>', c == '/', c == '=', c == '<':
 			return strings.ToLower(string(s.text)), s.in.UnreadByte()
 		case c == ':':
 			s.text = s.text[:0]

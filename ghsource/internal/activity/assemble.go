@@ -117,7 +117,7 @@ func (l *lists) recoverReviews(ctx context.Context, r *read) error {
 	})
 }
 
-// maxOwnLists is for how many items their own events may stand in for the list.
+// maxOwnLists is for how many items their own events may replace the list.
 const maxOwnLists = 500
 
 // recoverChanges asks each item that may have changed state, if the list of events

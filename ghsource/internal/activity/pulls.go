@@ -86,7 +86,7 @@ func unowned(c *churn.Item, merges map[string]bool) bool {
 	return c != nil && !merges[c.SHA] && len(c.Parents) <= 1 && !squashSubject().MatchString(c.Title)
 }
 
-// settleNeighbours asks about the rebased pull requests that stand on a commit of
+// settleNeighbours asks about the rebased pull requests that are based on a commit of
 // no other. A tool that lands commits one by one gives each a time of its own.
 func (r *read) settleNeighbours(ctx context.Context, pulls []*thread, merges map[string]bool) error {
 	doubtful := slices.DeleteFunc(slices.Clone(pulls), func(t *thread) bool {
@@ -116,7 +116,7 @@ func (r *read) settleNeighbours(ctx context.Context, pulls []*thread, merges map
 
 // needsOwnCommits reports whether only the pull request's own list can name its
 // commits: it is asked for and has not landed, or it was pushed to the branch as
-// it stood, on top of a commit that may be its own as well.
+// it was, on top of a commit that may be its own as well.
 func (r *read) needsOwnCommits(t *thread, merges map[string]bool) bool {
 	tip := r.commit(t.mergeSHA())
 	if tip == nil {

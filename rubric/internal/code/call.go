@@ -55,7 +55,7 @@ func GroupEnd(tokens []Token, start int) int {
 	return len(tokens)
 }
 
-// Split cuts tokens at the separators that stand outside brackets, and drops
+// Split cuts tokens at the separators that are outside brackets, and drops
 // empty parts.
 func Split(tokens []Token, separators ...string) (parts [][]Token) {
 	start := 0

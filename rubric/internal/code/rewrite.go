@@ -11,7 +11,7 @@ import (
 
 // A Rewrite respells an idiom in the form that the rules know, as "refute x" in
 // "assertFalse(x)". It sees code as [Join] writes it, but for strings that are
-// more than a name, which stand as "#1" and so on.
+// more than a name, which are written as "#1" and so on.
 type Rewrite struct {
 	from, unless Pattern
 	to           string
@@ -77,7 +77,7 @@ func runTogether(a, b Token) bool {
 	return a.Kind != Symbol && b.Kind != Symbol
 }
 
-// keepLines puts each respelled token on the line where it stood, and a new one
+// keepLines puts each respelled token on the line where it was, and a new one
 // on that of the token before it.
 func keepLines(respelled, original []Token) {
 	const longestDrop = 16

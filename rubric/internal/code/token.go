@@ -79,7 +79,7 @@ type row struct {
 	indent int
 	cut    bool // at maxLine
 	// fence is set if a string of several lines starts or ends here, and
-	// fenceCloses if what stands around the quote shows that it ends.
+	// fenceCloses if what is around the quote shows that it ends.
 	fence, fenceCloses bool
 }
 

@@ -93,7 +93,7 @@ func (b *Book) fieldOf(label string) string {
 	return ""
 }
 
-// placeholder matches what a template leaves, and what stands for "not yet".
+// placeholder matches what a template leaves, and what means "not yet".
 var placeholder = regexp.MustCompile(`(?is)^\W*(?:(?:tb[dac]|todo|to do|to be \w+|pending|fill (?:me |this )?in|[nx_?\]]* ?/ ?5|x+)\W*)?$|` +
 	`^[*_ ]*(?:<[^>]*>|\{\{.*\}\}|\[[^\]]*\])(?:[^<]{0,20}<[^>]*>)*\W*$`)
 
@@ -106,7 +106,7 @@ func (p *pass) directlyUnder(f *field) []outline.Passage {
 	return slices.DeleteFunc(slices.Clone(p.passages), func(s outline.Passage) bool { return s.Field() != f.name || isBlank(s) })
 }
 
-// statement returns all that stands in a field, or is on its topic.
+// statement returns all that is in a field, or is on its topic.
 func (p *pass) statement(f *field) (found []outline.Passage) {
 	var own Phrases
 	for _, team := range p.book.Fields {

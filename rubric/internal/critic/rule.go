@@ -87,7 +87,7 @@ type Input struct {
 	Classes []string
 }
 
-// A Kind says how a finding bears on the verdict.
+// A Kind says how a finding affects the verdict.
 type Kind string
 
 // The kinds.

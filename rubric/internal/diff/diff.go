@@ -87,7 +87,7 @@ func (h *Hunk) Append(l *Line) {
 	h.Lines = append(h.Lines, l)
 }
 
-// Position returns where the line stands in the new file. The lines of a long
+// Position returns where the line is in the new file. The lines of a long
 // removal are spread over those that replace them, so that each is near its own.
 func (l *Line) Position() int { return l.New + l.shift }
 
@@ -113,7 +113,7 @@ func leading(lines []*Line, op Op) (n int) {
 // Scope returns the declaration named in the header of the line's hunk.
 func (l *Line) Scope() string { return l.hunk.Scope }
 
-// Above returns up to n lines of the hunk that stand before l, on either side.
+// Above returns up to n lines of the hunk that come before l, on either side.
 func (l *Line) Above(n int) []*Line { return l.hunk.Lines[max(0, l.index-n):l.index] }
 
 // Quote returns the line without its indentation, as [Line.Excerpt] has it.

@@ -42,14 +42,14 @@ type Language struct {
 	OnlyTests  code.Pattern // is found only in tests, whatever their path
 	Assertion  code.Pattern
 	Failure    code.Pattern // fails the test there and then
-	Swallow    code.Pattern // drops an error where it stands
+	Swallow    code.Pattern // discards an error
 	Skip       code.Pattern // keeps a test from running or from counting
 	Rerun      code.Pattern // has a failed test run again
 	Sleep      code.Pattern // a sleep that the name of its call does not give away
 	Timeout    code.Pattern // sets the time that a whole test may take
 	FakeClock  code.Pattern // time is not real in its block
 
-	// Excludes matches a line, as it stands, that keeps code from being built.
+	// Excludes matches a line, as written, that keeps code from being built.
 	Excludes code.Pattern
 }
 

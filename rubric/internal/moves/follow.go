@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A home is a declaration and the file in which it stands.
+// A home is a declaration and its file.
 type home struct {
 	*statement
 	file *file

@@ -48,7 +48,7 @@ func (s *statement) definitions() map[string][]code.Token {
 	return nil
 }
 
-// seenFrom returns the values of names where s stands: the constants, and the last
+// seenFrom returns the values of names in scope at s: the constants, and the last
 // local above s of each name that its other form does not use.
 func (d *side) seenFrom(s *statement, constants code.Constants) code.Constants {
 	return func(name string) (code.Value, bool) {

@@ -127,7 +127,7 @@ func (f *file) matchEdits() {
 	f.matchBranches()
 }
 
-// matchBranches looks at an old check that now stands in one branch of a new "if".
+// matchBranches looks at an old check that is now in one branch of a new "if".
 // A like check in the other branch is a form of it too.
 func (f *file) matchBranches() {
 	for _, s := range f.after.edited {

@@ -31,7 +31,7 @@ func showAmount(q code.Quantity) string {
 }
 
 // changedQuantities returns the quantities of s that its old form lacks, each
-// with the one in whose place it stands.
+// with the one that it replaces.
 func (f *file) changedQuantities(s *statement) []amountChange {
 	changes, _ := f.compareQuantities(s)
 	return changes

@@ -97,7 +97,7 @@ func (f *file) lostPolledCheck(old *statement) bool {
 var verifier = code.AnyOf(`\b(verify|check)\w+\(.*func\(`)
 
 // mayFail reports whether s may do what a failure that is gone did. For the case of
-// a select, it must stand in that case or check something.
+// a select, it must be in that case or check something.
 func (f *file) mayFail(s, old *statement) bool {
 	inPlace := s.parent == old.parent.partner || !old.parent.startsWith("case")
 	fails := f.mayCheck(s) && !s.is(loops) || s.has(errorExit)
@@ -118,7 +118,7 @@ func (c *change) resemblesNewCode(test *statement) bool {
 }
 
 // lostCheckingHelper reports whether old called a helper that checks, and no new
-// call stands near that may be the helper under another name.
+// call is near that may be the helper under another name.
 func (f *file) lostCheckingHelper(old *statement) bool {
 	return old.has(checkingHelper) && !f.after.editedNear(old, 2, func(s *statement) bool {
 		return f.mayCheck(s) || !s.startsWith("if") && !s.is(sleeps) && !s.has(logging)
@@ -127,7 +127,7 @@ func (f *file) lostCheckingHelper(old *statement) bool {
 
 var namedCase = code.AnyOf(`(?i)^\{(name|desc|description|title|testName|scenario):""`)
 
-// lostCase reports whether old was a row of a table of cases, and nothing new stands near.
+// lostCase reports whether old was a row of a table of cases, and nothing new is near.
 func (f *file) lostCase(old *statement) bool {
 	isRow := old.has(namedCase) || old.startsWith("{") && len(old.children) > 0 && namedCase.In("{"+old.children[0].shape)
 	return isRow && old.inOldBlock() && len(neighbours(f.after.edited, old)) == 0 && !f.followsProduct(old)

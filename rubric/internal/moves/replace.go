@@ -7,7 +7,7 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
-// replaced reports whether something new stands in for a removed assertion: a
+// replaced reports whether something new replaces a removed assertion: a
 // check or a wait in its place, one further off that is about the same thing,
 // or as many new checks around it as were lost.
 func (f *file) replaced(old *statement) bool {
@@ -56,7 +56,7 @@ func (f *file) mayReplace(s, old *statement) bool {
 }
 
 // expectsElsewhere reports whether the texts that old expected are all in new code, as
-// in a constant or a matcher, and a check was changed where it stood.
+// in a constant or a matcher, and a check was changed where it was.
 func (f *file) expectsElsewhere(old *statement) bool {
 	const shortest = 4 // a shorter text may be there by chance
 	var texts []string
@@ -172,7 +172,7 @@ func (f *file) mayCheck(s *statement) bool {
 // ownHelper is a call of a function of the test's own, whose result is not used.
 var ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
 
-// movedOutOfSight reports whether a helper is now called just where old stood.
+// movedOutOfSight reports whether a helper is now called just where old was.
 func (f *file) movedOutOfSight(old *statement) bool {
 	return f.after.editedNear(old, 1, func(s *statement) bool {
 		call := ownHelper.Group(s.shape)

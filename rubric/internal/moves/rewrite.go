@@ -36,7 +36,7 @@ var isEmpty = code.AnyOf(`^assert not [\w.]+$`)
 var some = code.AnyOf(`\b(any|some|anyMatch|exists|anySatisfy|ContainsFunc)\(`)
 
 // checkRewrite looks at an assertion that was not edited but written anew, and
-// reports whether all that stands in for it is looser.
+// reports whether all that replaces it is looser.
 func (f *file) checkRewrite(old *statement) bool {
 	if search := f.searchFor(old); search != nil {
 		f.ban(Loosen, search.line(), "what had to hold for one item now has to hold for any.")

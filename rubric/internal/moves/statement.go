@@ -14,11 +14,11 @@ type statement struct {
 	*code.Statement
 	lang        *language.Language
 	text, shape string // code.Join and code.Shape of the tokens
-	at          int    // the line of the new file where it stands or stood
+	at          int    // the line of the new file where it is or was
 	parent      *statement
 	children    []*statement
 	next        *statement // in the same hunk
-	marks       []string   // the shapes of the annotations that stand before it
+	marks       []string   // the shapes of the annotations that come before it
 	hunkInTest  bool       // the header of its hunk names a test
 	moved       bool       // see followMoves
 
@@ -89,7 +89,7 @@ func (s *statement) isField(name string) bool {
 	return s.startsWith(name) && (strings.HasPrefix(s.shape, name+":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
 }
 
-// calls reports whether s calls name. The empty name stands for the call that
+// calls reports whether s calls name. The empty name represents the call that
 // began above the hunk.
 func (s *statement) calls(name string) bool { return name == "" || s.mentions(name) }
 
@@ -186,7 +186,7 @@ func (s *statement) successor() *statement {
 	return s.parent.sibling()
 }
 
-// marked reports whether p matches an annotation that stands before s.
+// marked reports whether p matches an annotation that comes before s.
 func (s *statement) marked(p code.Pattern) bool { return slices.ContainsFunc(s.marks, p.In) }
 
 // subject returns what an annotation is attached to, and otherwise s.

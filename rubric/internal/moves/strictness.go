@@ -29,7 +29,7 @@ var lessStrict = map[strictness]string{
 	byLikeness: "the comparison now overlooks order, case or small differences.",
 }
 
-// verbs is what stands before the telling words of a matcher's name.
+// verbs is what comes before the telling words of a matcher's name.
 const verbs = `^((assert|expect|require|verify|should|must|to|is|has|have|be|been|slice|map|str|array) )*`
 
 // ranks is tried in order, so that "greater than or equal to" is a range.

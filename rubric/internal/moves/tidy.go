@@ -46,7 +46,7 @@ func (f *file) checkTidying(s *statement) {
 	next := s.successor()
 	for n := 0; n < lookAhead && next != nil; n, next = n+1, next.successor() {
 		compares := next.is(checks) && (next.has(equality) || next.has(inequality)) || next.has(comparingHelper)
-		// A new check loosens nothing, unless it stands in for an old one.
+		// A new check loosens nothing, unless it replaces an old one.
 		wasThere := next.partner != nil || s.parent.unmatched() && s.parent.startsWith("else", "elif")
 		usesIt := next.takesWholeOf(s)
 		if way.reason == orderIgnored {

@@ -68,7 +68,7 @@ func gainedEntry(old, s *statement) bool {
 	return len(s.vocabulary()) > len(old.vocabulary()) && s.hasMore(separator, old)
 }
 
-// A leeway is a form that lets more pass wherever it stands, also in a helper, a
+// A leeway is a form that lets more pass wherever it is, also in a helper, a
 // mock or a part of an expected value whose assertion lies outside the hunk.
 type leeway struct {
 	form code.Pattern
@@ -88,7 +88,7 @@ var leeways = []leeway{
 	{code.AnyOf(`[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), false, partIgnored},
 }
 
-// anyValue stands for whatever is there.
+// anyValue matches any value.
 var anyValue = code.AnyOf(`\bexpect\.(any|anything|stringMatching|stringContaining|arrayContaining|objectContaining)\(`, `\bANY\b`, `\bsinon\.match\.`, `\b(gomock\.Any\(|mock\.Anything\b)`, `\bjasmine\.(any\w*|\w+Containing|stringMatching)\(`, `^(\w+\.)?verify\(.*\bany\w*\(`)
 
 func (f *file) checkLeeway(s *statement) {

@@ -40,7 +40,7 @@ var (
 // A slackening is a way to make a check accept more: a looser form appears
 // where a stricter one was.
 type slackening struct {
-	from   []code.Pattern // nil stands for equality
+	from   []code.Pattern // nil means equality
 	to     code.Pattern
 	reason string
 }
@@ -312,7 +312,7 @@ func alternatives(s *statement) (n int) {
 	return n
 }
 
-// wildcard is a part of a regular expression that stands for several texts.
+// wildcard is a part of a regular expression that matches several texts.
 var wildcard = code.AnyOf(`\[\d-\d\]`, `\\[dwsS][+*{]`, `\.[*+]`)
 
 // gainsWildcard reports whether s is old with more wildcards in its strings.

@@ -1,5 +1,5 @@
 // Package outline splits a plan into sentences and blocks of code, and tells
-// which field each stands under. It reads line by line, because plans are often
+// which field each is under. It reads line by line, because plans are often
 // not valid Markdown.
 package outline
 
@@ -15,7 +15,7 @@ type Passage struct {
 	Line int    // from 1
 	// Label is the label that starts the passage, if any.
 	Label string
-	// Fields are those that it stands under, the innermost last.
+	// Fields are those that it is under, the innermost last.
 	Fields []string
 	// Code is set for a fenced block, and Language is what its fence names.
 	Code     bool
@@ -30,7 +30,7 @@ func (p Passage) Field() string {
 	return p.Fields[len(p.Fields)-1]
 }
 
-// Under reports whether p stands under the field, at any depth.
+// Under reports whether p is under the field, at any depth.
 func (p Passage) Under(field string) bool { return slices.Contains(p.Fields, field) }
 
 var (
