@@ -5,13 +5,11 @@ package ledgerhtml
 
 import (
 	_ "embed" // for the template
-	"errors"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/htmlpage"
 	"github.com/whackamole/whackamole/signature/ledger"
 )
@@ -19,13 +17,16 @@ import (
 //go:embed page.html
 var source string
 
-var writePage = htmlpage.Writer[page](source)
+var reportPage = htmlpage.New(source, newPage)
 
 // Write writes the page for report to w.
-func Write(w io.Writer, report *ledger.Report) error {
-	if report == nil {
-		return errors.New("there is no report to draw")
-	}
+func Write(w io.Writer, report *ledger.Report) error { return reportPage(w, report) }
+
+// WriteFile replaces the file at path with the page. If that fails, an earlier
+// file stays as it was.
+func WriteFile(path string, report *ledger.Report) error { return reportPage.WriteFile(path, report) }
+
+func newPage(report *ledger.Report) page {
 	p := page{Report: report, Count: map[string]int{}}
 	for _, o := range report.Umbrellas {
 		p.Count[string(o.State)]++
@@ -33,13 +34,7 @@ func Write(w io.Writer, report *ledger.Report) error {
 	}
 	order := []ledger.State{ledger.Survived, ledger.Holding, ledger.Solved}
 	slices.SortStableFunc(p.Cards, func(a, b card) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
-	return writePage(w, p)
-}
-
-// WriteFile replaces the file at path with the page. If that fails, an earlier
-// file stays as it was.
-func WriteFile(path string, report *ledger.Report) error {
-	return atomicfile.Write(path, 0o666, func(w io.Writer) error { return Write(w, report) })
+	return p
 }
 
 type page struct {
