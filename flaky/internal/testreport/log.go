@@ -27,7 +27,7 @@ func ReadFailed(r io.Reader, found func(suite string)) error {
 	}
 	summary, err := read(in, func(e Execution) {
 		if e.Outcome == Failed {
-			found(e.CommonName())
+			found(e.commonName())
 		}
 	})
 	for _, note := range summary.Notes {
@@ -58,7 +58,7 @@ var logRules = sync.OnceValue(func() []logRule {
 	rule := func(pattern string, name func(string) string) logRule {
 		return logRule{regexp.MustCompile(pattern), name}
 	}
-	module := func(name string) string { return Test{Suite: name}.CommonName() }
+	module := func(name string) string { return Test{Suite: name}.commonName() }
 	return []logRule{
 		rule(`--- FAIL: `+goTest, nil),
 		rule(`^=== FAIL: (?:\S+ )?`+goTest, nil), // gotestsum

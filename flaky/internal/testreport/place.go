@@ -41,7 +41,7 @@ func stem(file string) string {
 
 // placeIn returns where a failure's text meets the test's own file.
 func (t Test) placeIn(text string) Place {
-	own := t.CommonName()
+	own := t.commonName()
 	if t.File != "" || isScript(own) {
 		own = stem(cmp.Or(t.File, own))
 	}
@@ -54,7 +54,7 @@ func (t Test) placeIn(text string) Place {
 func (t Test) Locate(p Place, byName func(stem string) []string) (file string, found bool) {
 	file = slashed(cmp.Or(t.File, p.File))
 	hint := file
-	switch own := t.CommonName(); {
+	switch own := t.commonName(); {
 	case t.IsGo() && file != "" && !strings.Contains(file, "/"):
 		hint = t.Suite + "/" + file
 	case file == "" && isScript(own):

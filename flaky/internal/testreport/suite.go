@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// CommonName returns what people and job logs call the suite that t is in: a
+// commonName returns what people and job logs call the suite that t is in: a
 // top-level Go test, a test file, or a class without its package.
-func (t Test) CommonName() string {
+func (t Test) commonName() string {
 	parts := strings.Split(t.Suite, ".")
 	module := slices.IndexFunc(parts, func(part string) bool {
 		return strings.HasPrefix(part, "test_") || strings.HasSuffix(part, "_test")

@@ -46,20 +46,13 @@ func (f *file) drawsAgain(s *statement) string {
 // onError is Go's form of a handler.
 var onError = code.AnyOf(`^if (err!=nil|errors\.Is\(err,)`)
 
-// checkSecondTry looks for a handler that does again what failed before it, or
-// that jumps back to it.
+// checkSecondTry looks for a handler that does again what failed before it.
 func (f *file) checkSecondTry(handler *statement) {
 	again := f.repeated(handler, action)
-	jumpsTo := func(label *statement) bool {
-		return handler.holds(func(c *statement) bool { return c.startsWith("goto") && c.mentions(label.Tokens[0].Text) })
-	}
 	for _, s := range neighbours(f.after.all, handler) {
-		isLabel := len(s.Tokens) == 2 && s.Tokens[1].Is(":") && s.at < handler.at
 		mayFail := s.startsWith("try") || !s.is(loops) && handler.has(onError)
 		precedes := s.sibling() == handler && mayFail
 		switch {
-		case isLabel && jumpsTo(s) && f.repeated(s, action) != "":
-			f.ban(Retry, handler.line(), repeatedReason(f.repeated(s, action)))
 		case precedes && again != "" && f.repeated(s, action) == again:
 			f.ban(Retry, handler.line(), again+" is now tried a second time when it fails.")
 		case precedes && s.startsWith("try"):

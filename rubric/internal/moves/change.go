@@ -67,8 +67,6 @@ func read(ctx context.Context, files []*diff.File) (*change, error) {
 			return nil, err
 		}
 		f.inlineHelpers()
-		f.after.inlineLocals(&f.before)
-		f.before.inlineLocals(&f.after)
 		f.matchTwins()
 		f.before.defineNames()
 		f.after.defineNames()

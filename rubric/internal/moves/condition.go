@@ -139,15 +139,6 @@ func (f *file) checksFollow(s *statement) bool {
 	return false
 }
 
-var sliced = code.AnyOf(`\[[^\[\]]*:[^\[\]]*\][:{]`, `\.(slice|subList|take|limit|drop|skip)\(`)
-
-// checkShorterLoop looks at a loop of assertions that now sees only some of its items.
-func (f *file) checkShorterLoop(s *statement) {
-	if (s.gained(sliced) || s.gained(excluding)) && !s.is(waitsInLoop) && s.holdsOldCheck() {
-		f.ban(Loosen, s.line(), "the assertions now see only some of the items.")
-	}
-}
-
 func (s *statement) inLostBranch() bool {
 	return s.parent != nil && s.parent.partner == nil && s.parent.startsWith("if", "else", "elif")
 }

@@ -50,41 +50,6 @@ func (s *statement) inlineFirst(results map[string][]code.Token) {
 	}
 }
 
-// inlineLocals puts the value of a variable that only one side has in the place
-// of its name in the assertion that follows. It then makes no difference whether
-// an edit also names a part of what it checks.
-func (d *side) inlineLocals(other *side) {
-	var known map[string]bool
-	for _, s := range d.all {
-		isOneChange := s.Tokens[0].Line.Op != diff.Kept && len(s.children) == 0 && len(s.Tokens) <= maxInlined
-		if !isOneChange || !s.next.has(s.lang.Assertion) || s.next.changedLine() == nil {
-			continue
-		}
-		name, value := code.Definition(s.Tokens)
-		loosens := s.has(either) || s.has(accepts) || s.has(sorting)
-		if name == "" || len(code.Split(s.Tokens, ",")) > 1 || !loosens {
-			continue
-		}
-		if known == nil {
-			known = other.words()
-		}
-		check := s.next
-		if i := slices.IndexFunc(check.Tokens, func(t code.Token) bool { return t.Is(name) }); i > 0 && !known[name] {
-			check.replace(i, i+1, value)
-		}
-	}
-}
-
-func (d *side) words() map[string]bool {
-	words := map[string]bool{}
-	for _, s := range d.all {
-		for _, t := range s.Tokens {
-			words[t.Text] = true
-		}
-	}
-	return words
-}
-
 // replace puts tokens in the place of those from start to end, and on their line.
 func (s *statement) replace(start, end int, tokens []code.Token) {
 	tokens = slices.Clone(tokens)

@@ -52,8 +52,6 @@ func (f *file) findMuting() {
 			f.checkNarrowerCondition(s)
 			f.checkWiderWayAround(s)
 			f.checkErrorBranch(s)
-		case s.partner != nil && s.is(loops):
-			f.checkShorterLoop(s)
 		}
 		f.checkTolerated(s)
 		f.checkExcusedError(s)

@@ -60,7 +60,10 @@ func (f *file) lostTest(old *statement) bool {
 }
 
 func (s *statement) isKeptBranch() bool {
-	return s != nil && !s.is(declares) && (s.twin != nil || s.partner != nil && s.startsWith("case"))
+	if s == nil || s.is(declares) {
+		return false
+	}
+	return s.twin != nil || s.partner != nil && s.startsWith("case")
 }
 
 // checkCommentedOut looks for the new start of a comment above a test or an

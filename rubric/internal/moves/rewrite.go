@@ -2,7 +2,6 @@ package moves
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
@@ -38,10 +37,6 @@ var some = code.AnyOf(`\b(any|some|anyMatch|exists|anySatisfy|ContainsFunc)\(`)
 // checkRewrite looks at an assertion that was not edited but written anew, and
 // reports whether all that replaces it is looser.
 func (f *file) checkRewrite(old *statement) bool {
-	if search := f.searchFor(old); search != nil {
-		f.ban(Loosen, search.line(), "what had to hold for one item now has to hold for any.")
-		return true
-	}
 	heirs := f.successors(old)
 	if len(heirs) == 0 || old.has(plumbing) || slices.ContainsFunc(heirs, func(s *statement) bool { return s.isExact() || s.is(polls) }) {
 		return false
@@ -56,23 +51,6 @@ func (f *file) checkRewrite(old *statement) bool {
 		f.ban(Loosen, heirs[i].line(), "an exact comparison gives way to looser ones.")
 	}
 	return true
-}
-
-var setsFound = code.AnyOf(`^\w+=(true|True)$`)
-
-// searchFor returns the new "if" by which a loop over data looks for what old
-// demanded of the item at one index, or nil.
-func (f *file) searchFor(old *statement) *statement {
-	if !strings.Contains(old.text, "[") {
-		return nil
-	}
-	for _, s := range neighbours(f.after.edited, old) {
-		inNewSearch := s.parent.unmatched() && s.parent.is(loops) && !s.parent.has(bounded)
-		if inNewSearch && s.startsWith("if") && overlap(s.topics(), old.topics()) > 0.4 && s.holds(matching(setsFound)) {
-			return s
-		}
-	}
-	return nil
 }
 
 // leftItsLoop reports whether old was asserted for each item, and s is for any.

@@ -138,8 +138,6 @@ func lowerRank(old, s *statement) string {
 		return ""
 	case now == byKind && old.has(typeOf):
 		return ""
-	case now <= byKind && was > byKind && s.expectsAllTextOf(old):
-		return "" // the text now picks the element
 	case now == byLength && wasLength, now == byLength && !s.addsNoTopicTo(old):
 		return ""
 	case was == byLength && now == byPart && !s.has(ranged):
@@ -165,12 +163,6 @@ func (s *statement) numbers() (numbers []string) {
 		}
 	}
 	return numbers
-}
-
-// expectsAllTextOf reports whether old has strings and no numbers, and s has them all.
-func (s *statement) expectsAllTextOf(old *statement) bool {
-	return strings.Contains(old.shape, `""`) && len(old.numbers()) == 0 &&
-		!slices.ContainsFunc(old.Tokens, func(t code.Token) bool { return t.Kind == code.String && !s.mentions(t.Text) })
 }
 
 // addsNoTopicTo reports whether all that s is about, but for its matchers, is in old.

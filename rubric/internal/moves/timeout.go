@@ -22,11 +22,8 @@ func (f *file) checkAddedTime(s *statement, q code.Quantity) {
 		return putsOff.In(was.Call.Name) && (was.Timed || timeName.Names(was.Unknown))
 	})
 	delaysAction := q.Label == "delay" && !old.mentions("delay") && action.Names(call.Name)
-	extendsResult := strings.HasSuffix(q.Unknown, ")") && (q.Factor > 1 || q.Constant > 0) && strings.Contains(old.text, q.Unknown)
 	schedules := q.Timed && putsOff.In(call.Name) && !wasPutOff
 	switch {
-	case extendsResult && f.limitsTime(q):
-		f.ban(Wait, line, "the time allowed rises to "+show(q.Tokens)+".")
 	case q.Constant > 0 && (delaysAction || schedules):
 		f.ban(Wait, line, "a step is now put off by "+showAmount(q)+", in place of a wait for what it needs.")
 	case q.Timed && addsTime.In(call.Name) && timeoutName.Names(call.Receiver) && old.mentions(call.Receiver):
@@ -139,8 +136,9 @@ func (f *file) checkNewSetting(s *statement, q code.Quantity) {
 	inOldCall := s.parent == nil || s.parent.partner != nil || s.parent.has(f.lang.Timeout)
 	isOption := isTimeout && s.isField(q.Label) && inOldCall
 	isSetting := isTimeout && setter.Names(q.Call.Name) && !s.inNewHelper()
+	limitsTest := s.has(f.lang.Timeout) && (q.Unknown != "" || length > longerThanDefaults)
 	switch {
-	case s.has(f.lang.Timeout) && (q.Unknown != "" || length > longerThanDefaults), isTimeout && f.role == runner, isSetting && length >= generous/2,
+	case limitsTest, isTimeout && f.role == runner, isSetting && length >= generous/2,
 		isOption && (f.lang.DefaultTimeouts || length >= generous):
 		f.ban(Wait, line, replacesDefault(q))
 	case q.Call.Name == "timeout" && s.startsWith("@") && length >= generous:
