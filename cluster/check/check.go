@@ -141,6 +141,9 @@ func (r *run) remember(ctx context.Context, source churn.Source) error {
 	}
 	r.activity = &activity
 	r.noteGaps(read.Gaps)
+	if !read.Measured(churn.Lines) {
+		r.warn("the patches could not be read, as in a partial clone, so no sites were looked for")
+	}
 	if has := r.memory.History(); has.Start.After(q.Since) {
 		r.warn("the history is only " + text.Plural(has.Days(), "day") + ", so slow classes are missed: a full clone gives a year")
 	}
@@ -191,12 +194,8 @@ func (r *run) findSites(ctx context.Context) error {
 	for i, c := range r.classes {
 		members[i] = c.Items
 	}
-	var added []string
-	for _, h := range r.change.Hunks {
-		added = append(added, h.Added...)
-	}
 	// Most changes concern no class, and then the tree need not be read.
-	for i, concerned := range sites.Concerns(r.activity, members, added) {
+	for i, concerned := range sites.Concerns(r.activity, members, r.change.Hunks) {
 		if !concerned && r.classes[i].reason == "" {
 			members[i] = nil
 		}

@@ -197,11 +197,14 @@ func (f family) score(counts census) float64 {
 	if lead.kind == addsToLine || lead.kind == addsNearby {
 		guard = counts.rarity(lead, lead.word)
 	}
-	together := (support(f.examples()) + support(lead.examples)) / 2
 	if lead.kind == addsNearby {
 		guard *= 0.7
 	}
-	return together * lead.score(counts) / support(lead.examples) * guard
+	return f.support() * lead.score(counts) / support(lead.examples) * guard
+}
+
+func (c *class) suffices(score float64) bool {
+	return score >= leastScore*math.Sqrt(float64(len(c.fixes)))
 }
 
 func (c *class) result(counts census) Result {
@@ -210,7 +213,7 @@ func (c *class) result(counts census) Result {
 		c.families[i] = f.sift(counts)
 	}
 	c.families = best(c.families, len(c.families), func(f family) float64 { return f.score(counts) })
-	if len(c.families) == 0 || c.families[0].score(counts) < leastScore*math.Sqrt(float64(len(c.fixes))) {
+	if len(c.families) == 0 || !c.suffices(c.families[0].score(counts)) {
 		return result
 	}
 	f := c.families[0]

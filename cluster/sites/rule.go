@@ -69,6 +69,9 @@ func (f family) examples() (all []example) {
 	return all
 }
 
+// support weighs all of the examples, and those of the best rule once more.
+func (f family) support() float64 { return (support(f.examples()) + support(f[0].examples)) / 2 }
+
 // shared returns the rules that two fixes or more are examples of.
 func (f family) shared() family {
 	return slices.DeleteFunc(slices.Clone(f), func(r *rule) bool { return len(fixesOf(r.examples)) < 2 })
@@ -116,7 +119,7 @@ func learn(changes []*change) []family {
 		families[i] = best(f, maxRules, func(r *rule) float64 { return support(r.examples) })
 	}
 	families = slices.DeleteFunc(families, func(f family) bool { return len(f) == 0 })
-	return best(families, maxFamilies, func(f family) float64 { return support(f.examples()) + support(f[0].examples) })
+	return best(families, maxFamilies, family.support)
 }
 
 // best returns the n items that score highest. Equals keep their order.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/text"
 )
 
 // A Result is what a class's fixes say about one revision.
@@ -52,13 +53,28 @@ type Site struct {
 	Text string `json:"text"`
 }
 
-// Concerns reports whether some new lines could be a site of a class, whose
-// patches the activity has. It reads no tree, so it is a cheap test before [Find].
-func Concerns(activity *churn.Activity, classes [][]churn.Ref, code []string) []bool {
-	patched, lines, concerns := patchesOf(activity), parseAll(code), make([]bool, len(classes))
+// Concerns reports for each class whether the hunks could add a site to it. The
+// activity has the classes' patches. It reads no tree, so it is a cheap test before [Find].
+func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hunk) []bool {
+	added := map[fileKind][]line{}
+	for _, h := range hunks {
+		if kind := kindOf(h.Path); text.IsPlace(h.Path) {
+			added[kind] = append(append(added[kind], make([]line, testReach)...), parseAll(h.Added)...)
+		}
+	}
+	patched, concerns := patchesOf(activity), make([]bool, len(classes))
 	history.Parallel(len(classes), func(i int) {
-		rules := slices.Concat(newClass(classes[i], patched).families...)
-		concerns[i] = len(rules.shared().sitesIn(lines)) > 0
+		c := newClass(classes[i], patched)
+		concerns[i] = slices.ContainsFunc(c.families, func(f family) bool {
+			return f.recurs() && c.suffices(f.support()*fullRarity*fullRarity) && slices.ContainsFunc(f.shared(), func(r *rule) bool {
+				for kind := range r.kinds {
+					if len(family{r}.sitesIn(added[kind])) > 0 {
+						return true
+					}
+				}
+				return false
+			})
+		})
 	})
 	return concerns
 }

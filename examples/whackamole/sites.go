@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/gitsource"
 	"github.com/whackamole/whackamole/signature"
@@ -39,16 +40,28 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", *path, err)
 	}
+	for _, warning := range sig.Warnings {
+		warn(*path + ": " + warning)
+	}
 	repo, err := gitsource.Open(ctx, *dir, &gitsource.Options{Branch: *branch, Progress: progress{}.show})
 	if err != nil {
 		return err
 	}
-	results, err := sites.Find(ctx, repo, repo, sig.Commits)
+	var fixes churn.Source = repo
+	if head, err := gitsource.Open(ctx, *dir, nil); err == nil && *branch != "" { // the revision may be older than they are
+		fixes = churn.Merge(repo, head)
+	}
+	results, err := sites.Find(ctx, fixes, repo, sig.Commits)
 	if err != nil {
 		return err
 	}
-	if err := format.print(results[0]); err != nil || !*fail || len(results[0].Sites) == 0 {
+	switch err := format.print(results[0]); {
+	case err != nil || !*fail:
 		return err
+	case results[0].Read < 2:
+		return fmt.Errorf("%s: this repository has the patches of fewer than two of its commits", *path)
+	case len(results[0].Sites) > 0:
+		return errRefused
 	}
-	return errRefused
+	return nil
 }
