@@ -34,7 +34,7 @@ func ParseDiff(diff, message string) (Change, error) {
 	}
 	diff = strings.ReplaceAll(escape.StripANSI(decode.Text(diff)), "\r\n", "\n")
 	if strings.TrimSpace(diff) == "" {
-		return Change{}, nil
+		return Change{}, errors.New("the diff is empty: nothing changed, or the command that made it failed")
 	}
 	diff = strings.TrimSuffix(diff, "\n") + "\n"
 	files, preamble, err := gitdiff.Parse(strings.NewReader(diff))
@@ -52,9 +52,10 @@ func ParseDiff(diff, message string) (Change, error) {
 	if commit.Hunks, err = patch.Hunks(diff); err != nil {
 		return Change{}, err
 	}
+	fromGit := strings.Contains(diff, "diff --git ")
 	for i := range commit.Hunks {
 		h := &commit.Hunks[i]
-		if !strings.Contains(diff, "diff --git ") {
+		if h.Path = strings.TrimSpace(h.Path); !fromGit {
 			h.Path = strings.TrimPrefix(h.Path, "b/")
 		}
 		commit.Files = append(commit.Files, h.Path)

@@ -143,9 +143,8 @@ func TestParseDiff(t *testing.T) {
 	assert.Equal(t, "fix: the title", change.Commits[0].Title)
 	assert.Equal(t, []string{"x.go"}, change.Commits[0].Files)
 
-	change, err = check.ParseDiff(" \n", "")
-	require.NoError(t, err)
-	assert.Empty(t, change.Commits)
+	_, err = check.ParseDiff(" \n", "")
+	require.ErrorContains(t, err, "empty")
 	_, err = check.ParseDiff("fatal: bad revision\n", "")
 	require.ErrorContains(t, err, "not a unified diff")
 	_, err = check.ParseDiff(strings.Replace(diff, "-1 +1", "-1,5 +1,5", 1), "")

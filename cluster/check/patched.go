@@ -44,10 +44,10 @@ func apply(content string, hunks []churn.Hunk) string {
 	if len(hunks) == 0 {
 		return content
 	}
-	lines := strings.Split(strings.ReplaceAll(content, "\r\n", "\n"), "\n")
+	lines := strings.Split(content, "\n")
 	has := func(h churn.Hunk, middle []string) bool {
 		want, start := slices.Concat(h.Above, middle), h.Line-1-len(h.Above)
-		return start >= 0 && start+len(want) <= len(lines) && slices.Equal(lines[start:start+len(want)], want)
+		return start >= 0 && start+len(want) <= len(lines) && slices.EqualFunc(lines[start:start+len(want)], want, sameText)
 	}
 	if !slices.ContainsFunc(hunks, func(h churn.Hunk) bool { return !has(h, slices.Concat(h.Added, h.Below)) }) {
 		return content
@@ -60,6 +60,8 @@ func apply(content string, hunks []churn.Hunk) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+func sameText(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
 
 func shownBy(hunks []churn.Hunk) string {
 	const longest = 1 << 20 // a diff may claim any line number

@@ -76,25 +76,27 @@ func survey(ctx context.Context, tree Tree, classes []*class) (census, error) {
 		return counts, nil
 	}
 	return counts, readCode(ctx, tree, func(file string) bool { return counts[kindOf(file)] != nil }, func(file, content string) {
-		lines, kind := parseAll(strings.Split(content, "\n")), kindOf(file)
-		uses := counts[kind]
-		uses[""] += len(lines)
-		for i, l := range lines {
-			for at, t := range l.terms {
-				if !t.isWord() {
-					continue
-				}
-				if _, wanted := uses[t.word]; wanted {
-					uses[t.word]++
-				}
-				for _, r := range byAnchor[t.word] {
-					if r.unguarded <= maxSites && r.kinds[kind] && r.matches(l, at) {
-						r.note(file, lines, i, at)
-					}
+		counts.read(file, parseAll(strings.Split(content, "\n")), byAnchor)
+	})
+}
+
+func (c census) read(file string, lines []line, byAnchor map[string][]*rule) {
+	kind := kindOf(file)
+	uses := c[kind]
+	uses[""] += len(lines)
+	for i, l := range lines {
+		for at, t := range l.terms {
+			if _, wanted := uses[t.word]; !wanted {
+				continue
+			}
+			uses[t.word]++
+			for _, r := range byAnchor[t.word] {
+				if r.unguarded <= maxSites && r.kinds[kind] && r.matches(l, at) {
+					r.note(file, lines, i, at)
 				}
 			}
 		}
-	})
+	}
 }
 
 func (r *rule) note(file string, lines []line, i, at int) {

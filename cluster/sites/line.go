@@ -87,10 +87,12 @@ func literalLength(s string) int {
 // isWord reports whether t is a name or a keyword.
 func (t term) isWord() bool { return t.named || 'a' <= t.text[0]|0x20 && t.text[0]|0x20 <= 'z' }
 
+var opening = text.NewSet("( { :")
+
 // isSubject reports whether the name at an index is what the line calls, builds
 // or sets by key. Any other may be a variable, which means nothing elsewhere.
 func (l line) isSubject(at int) bool {
-	return at+1 < len(l.terms) && strings.Contains("({:", l.terms[at+1].text)
+	return at+1 < len(l.terms) && opening[l.terms[at+1].text]
 }
 
 var declaring = text.NewSet("func def fn fun function class struct type")
@@ -124,7 +126,7 @@ func (l line) goesOn() bool { return len(l.terms) > 0 && joining[l.terms[len(l.t
 
 // isArgumentName reports whether the name at an index is that of a keyword argument.
 func (l line) isArgumentName(at int) bool {
-	return at > 0 && strings.Contains(",(", l.terms[at-1].text) && strings.Contains(l.text, l.terms[at].text+"=")
+	return at > 0 && (l.terms[at-1].text == "," || l.terms[at-1].text == "(") && strings.Contains(l.text, l.terms[at].text+"=")
 }
 
 // isVariable reports whether the name at an index is assigned or indexed, so that it is local.

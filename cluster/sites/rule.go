@@ -227,7 +227,7 @@ func (g guard) reach() (up, down int) {
 	case g.slot > 0: // an argument is tested before its use
 		return testReach, 0
 	case g.slot < 0: // and a result after it
-		return 0, 2 * guardReach
+		return 0, testReach
 	case g.kind == addsNearby && !lex.IsName(g.word): // a keyword, such as try, may head a long block
 		return testReach / 2, guardReach
 	case g.kind == addsNearby:

@@ -32,16 +32,9 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if *path == "" {
 		return usageError("sites needs -signature FILE")
 	}
-	block, err := readInput(ctx, *path)
+	sig, err := readSignature(ctx, *path)
 	if err != nil {
 		return err
-	}
-	sig, err := signature.Parse(block)
-	if err != nil {
-		return fmt.Errorf("%s: %w", *path, err)
-	}
-	for _, warning := range sig.Warnings {
-		warn(*path + ": " + warning)
 	}
 	repo, err := gitsource.Open(ctx, *dir, &gitsource.Options{Branch: *branch, Progress: progress{}.show})
 	if err != nil {
@@ -64,4 +57,18 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return errRefused
 	}
 	return nil
+}
+
+func readSignature(ctx context.Context, path string) (sig signature.Signature, err error) {
+	block, err := readInput(ctx, path)
+	if err != nil {
+		return sig, err
+	}
+	if sig, err = signature.Parse(block); err != nil {
+		return sig, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range sig.Warnings {
+		warn(path + ": " + warning)
+	}
+	return sig, nil
 }
