@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/history"
 )
 
 func (j Judgement) isFor(row Row) bool {
@@ -21,10 +22,10 @@ func (r *run) sameChange(item churn.Ref) func(churn.Ref) bool {
 }
 
 // applyJudgements adds to a row those of this run that concern it. A later one replaces an earlier one.
-func (r *run) applyJudgements(o *Observation, members []churn.Ref, suspects []cluster.Suspect) {
+func (r *run) applyJudgements(o *Observation, members map[*history.Unit]bool, suspects []cluster.Suspect) {
 	for _, j := range r.opts.Judgements {
 		same := r.sameChange(j.Item)
-		concerns := slices.ContainsFunc(slices.Concat(members, o.Dismissed, o.Confirmed), same) ||
+		concerns := members[r.index.UnitOf(j.Item)] || slices.ContainsFunc(slices.Concat(o.Dismissed, o.Confirmed), same) ||
 			slices.ContainsFunc(suspects, func(s cluster.Suspect) bool { return same(s.ID) })
 		if j.Umbrella != "" {
 			concerns = j.isFor(o.Row) && same(j.Item)

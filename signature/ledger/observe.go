@@ -151,14 +151,17 @@ func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope sig
 	if err != nil {
 		return err
 	}
-	// The fix need not be a member, but a change that repairs it is the likeliest recurrence of all.
-	class := []churn.Ref{o.Fix}
-	for _, m := range whole.Members {
-		class = append(class, m.ID)
-	}
+	// The fix is no member, but a change that repairs it is the likeliest recurrence
+	// of all. Members that are not listed are left out, so that nothing chains.
+	class := slices.Concat(sig.Issues, sig.Commits, []churn.Ref{o.Fix})
 	divide := cmp.Or(o.Cutoff, r.window.Start.Add(-1))
 	suspects := r.memory.Suspects(class, churn.Window{Start: divide.Add(-year), End: r.window.End})
-	r.applyJudgements(o, class, suspects)
+	members := map[*history.Unit]bool{}
+	for _, m := range whole.Members {
+		members[r.index.UnitOf(m.ID)] = true
+	}
+	suspects = slices.DeleteFunc(suspects, func(s cluster.Suspect) bool { return members[r.index.UnitOf(s.ID)] })
+	r.applyJudgements(o, members, suspects)
 
 	t := timeline{index: r.index, divide: divide, o: o, seen: map[*history.Unit]bool{r.index.UnitOf(o.Fix): true}}
 	for _, ref := range o.Dismissed {

@@ -124,6 +124,10 @@ func (r *run) findFixes(activity *churn.Activity, since time.Time) (err error) {
 }
 
 func (r *run) prepare(ctx context.Context, activity *churn.Activity, q churn.Query) error {
+	q.Refs = nil // what an umbrella only mentions is judged by its own words
+	for _, c := range r.classes {
+		q.Refs = append(append(q.Refs, c.Listed()...), c.fix.id)
+	}
 	var steps errgroup.Group
 	steps.Go(func() (err error) {
 		r.memory, err = cluster.Remember(ctx, activity, q)
