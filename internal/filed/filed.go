@@ -3,6 +3,7 @@
 package filed
 
 import (
+	"errors"
 	"fmt"
 	"html"
 	"io/fs"
@@ -50,7 +51,7 @@ func (u Umbrella) Listed() []churn.Ref { return slices.Concat(u.Signature.Issues
 
 const maxFile = 1 << 20
 
-// ReadFolder returns, by name, the Markdown files in a folder that have a sound
+// ReadFolder returns, by name, the Markdown files in a folder that have a
 // signature, or a heading that begins "Umbrella:". A nil folder has none.
 func ReadFolder(folder fs.FS) ([]Umbrella, error) {
 	if folder == nil {
@@ -71,11 +72,11 @@ func ReadFolder(folder fs.FS) ([]Umbrella, error) {
 			return nil, fmt.Errorf("read the umbrella %s: %w", name, err)
 		}
 		u := Of(churn.Item{Kind: churn.Issue, Title: name, Body: body})
-		headings := slices.DeleteFunc(markdown.Sections(body), func(s markdown.Section) bool { return !text.IsUmbrellaTitle(s.Title) })
+		headings := slices.DeleteFunc(markdown.Sections(strings.ReplaceAll(body, "\u00a0", " ")), func(s markdown.Section) bool { return !text.IsUmbrellaTitle(s.Title) })
 		if len(headings) > 0 {
 			u.Issue.Title = html.UnescapeString(string(util.UnescapePunctuations([]byte(headings[0].Title))))
 		}
-		if u.File = name; u.Err == nil || len(headings) > 0 {
+		if u.File = name; !errors.Is(u.Err, signature.ErrNotFound) || len(headings) > 0 {
 			umbrellas = append(umbrellas, u)
 		}
 	}

@@ -80,7 +80,7 @@ func (r *Report) Save(path string) error {
 
 func (r *Report) save(path string) error {
 	observed := slices.DeleteFunc(slices.Clone(r.Umbrellas), func(o Observation) bool { return o.Unread })
-	if len(observed) == 0 && r.Err() != nil {
+	if len(observed) == 0 && (len(r.Umbrellas) > 0 || r.incomplete) {
 		return nil
 	}
 	document, err := readFile(path)

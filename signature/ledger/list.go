@@ -152,8 +152,9 @@ func (r *run) addKnown(ctx context.Context, rows map[string]Row, hasIssues bool)
 			wanted = append(wanted, row.ID)
 		}
 	}
-	found, err := &churn.Activity{}, error(nil)
+	found := &churn.Activity{}
 	if len(wanted) > 0 {
+		var err error
 		if found, err = r.ask(ctx, churn.Query{Refs: wanted}); err != nil {
 			return nil, fmt.Errorf("read the umbrellas that have rows: %w", err)
 		}
