@@ -22,7 +22,6 @@ type Issue struct {
 	Title, Body string
 	Author      string // empty for a deleted account
 	Labels      []string
-	Assignees   []string
 	// Events are its opening, closings, reopenings, merge and conversation. Any
 	// other type, such as "labeled", is listed among its events as it is.
 	Events []churn.Event
@@ -129,7 +128,7 @@ func (r *Repo) showIssue(i *Issue) *github.Issue {
 	shown := &github.Issue{
 		ID: ptr(int64(r.ID)<<32 + int64(i.Number)), NodeID: ptr(fmt.Sprintf("I_%d_%d", r.ID, i.Number)), Number: &i.Number,
 		Title: &i.Title, Body: orNull(i.Body), User: showUser(i.Author), State: &state,
-		Labels: showLabels(i.Labels), Assignees: mapped(i.Assignees, showUser), Comments: ptr(len(conversation(i))),
+		Labels: showLabels(i.Labels), Comments: ptr(len(conversation(i))),
 		CreatedAt: stamp(i.created()), UpdatedAt: stamp(i.updated()), ClosedAt: closed,
 		URL: r.apiURL("/issues/%d", i.Number), RepositoryURL: r.apiURL(""), HTMLURL: r.webURL("/issues/" + strconv.Itoa(i.Number)),
 	}
