@@ -45,9 +45,10 @@ func once(holds func(message) bool) func(message) int {
 	}
 }
 
+// The points were fitted to labelled commits, and rounded.
 var cues = []cue{
-	{8, once(saysFix)},
-	{4, once(func(m message) bool { return NamesFault(m.title) })},
+	{6, once(saysFix)},
+	{3, once(func(m message) bool { return NamesFault(m.title) })},
 	// Verbs that put behaviour right, and verbs that often do.
 	{3, opens("avoid, prevent, further prevent, guard, dont, do not, never, correct, handle, honor, honour, respect, preserve, restore, reject," +
 		"ensure, make sure, plug, protect, tolerate, work around, stabilize, stabilise, harden, sanitize, only, cap, clamp, escape, propagate," +
@@ -56,27 +57,39 @@ var cues = []cue{
 	{2, opens("address, check, clear, skip, ignore, return, close, release, limit, validate, verify, wait, stop, normalize, normalise, trim, quote," +
 		"omit, exclude, suppress, consider, throw, raise, fail, detect, take, await, init, resolve, hold, flush, cancel," +
 		"retry, disable, accept, require, bound, count, compare, defer, drain, include, pass, apply")},
-	{3, inTitle("correctly, properly, the correct, the right, use correct, proper, safely, nil safe, null safe, thread safe, cve, guard, into account, prevents, unreliable, portability, unlock")},
-	{2, inTitle("to avoid, to prevent, missing, missed, forgotten, deterministic, gracefully, restores, satisfy")},
+	{1, opens("use, set, make, allow, call")},
+	// Words for what is right, and for the case in which it was not.
+	{4, inTitle("correctly, properly, the correct, the right, use correct, proper, safely, nil safe, null safe, thread safe, cve, guard, into account, prevents, unreliable, portability, unlock")},
+	{3, inTitle("to avoid, to prevent, missing, missed, forgotten, deterministic, gracefully, restores, satisfy")},
 	{1, inTitle("if, when, unless, before, after, even, while, during, until, without, instead of")},
 	{1, inTitle("fails, fail, failed, failing, failure, failures, error, errors, empty, null, nil, none, zero, invalid, expired, stale, malformed," +
 		"negative, duplicate, timeout, oom, bounds, not, doesnt, cannot, cant, check, validation")},
+	{1, inTitle("only, also, too, twice, again, already, still, once, always, unconditionally, early, first, same")},
 	// Verbs that add or rearrange, and words of housekeeping and tuning.
-	{4, opens("add missing, add a missing, add the missing, add check, add a check, add guard, add a guard, add nil, add a nil, add null, add a null")},
-	{-3, opens("add, adds, added, adding, implement, introduce, support, document, test, tests, refactor, rename, move, extract, simplify, bump," +
+	{3, opens("add missing, add a missing, add the missing, add check, add a check, add guard, add a guard, add nil, add a nil, add null, add a null")},
+	{-2, opens("add, adds, added, adding, implement, introduce, support, document, test, tests, refactor, rename, move, extract, simplify, bump," +
 		"upgrade, update, prepare, convert, split, clean, cleanup, tidy, migrate, mark, demonstrate, describe, clarify, mention, explain, replace," +
 		"expose, enable, optimize, optimise, deprecate, reuse, new")},
-	{-3, inTitle("overhead, unnecessary, unneeded, needless, redundant, duplication, allocation, allocations, allocs, copying, performance, faster," +
+	{-2, inTitle("overhead, unnecessary, unneeded, needless, redundant, duplication, allocation, allocations, allocs, copying, performance, faster," +
 		"speed, recalculate, recompute, acquisition, contention, simplify, unused, global, globals, the_repository, deprecated, changeset")},
+	{-4, opens("stop using, stop including, stop calling")},
 	{-8, once(addsTests)},
-	{3, once(hasReportTrailer)},
+	{3, once(creditsReporter)},
+	{1, once(closesIssue)},
 	// How a body admits that something was wrong, and how it says that nothing was.
 	{3, inBody("fix this, fix that, fix it, fix the, fix these, fix both, fix by, fix a, to fix, this fixes, the fix, my fix, the bug, this bug, a bug," +
 		"regression, regressed, crash, crashes, crashed, segfault, segfaults, sigsegv, panics, panicked, deadlock, deadlocks, use after free," +
 		"double free, memory leak, memory leaks, data race, race condition, out of bounds, infinite loop, incorrectly, wrongly, erroneously," +
-		"mistakenly, accidentally, forgot to, was forgotten, was broken, is broken, broke, was only partial, flaky, flake, cve, uninitialized")},
+		"mistakenly, accidentally, forgot to, was forgotten, was broken, is broken, broke," +
+		"this causes, this caused, can cause, could cause, would cause, would fail, will fail, fails with, failed with," +
+		"was missing, was only partial, flaky, flake, cve, uninitialized")},
 	{1, countTroubles},
-	{-2, inBody("no functional change, no functional changes, no change in behavior, no behavior change, refactor, refactoring, faster, speedup," +
+	{1, inBody("ensure, ensures, make sure, prevent, prevents, should, must, correctly, properly, correct")},
+	{-1, inBody("this allows, this adds, adds, add support, introduce, introduces, implement, implements, implementation," +
+		"this lets, allows us, can now, possible to")},
+	{-2, inBody("following commit, next commit, subsequent commit, later commit, future commit, next patch," +
+		"preceding commit, previous commit, upcoming, prepare for")},
+	{-3, inBody("no functional change, no functional changes, no change in behavior, no behavior change, refactor, refactoring, faster, speedup," +
 		"performance, profiling, benchmark, in preparation, cleanup, new feature")},
 }
 
@@ -125,13 +138,16 @@ var (
 		"whitespace, indentation, indent, code style, coding style, style issue, style issues, markup, grammatical, checkstyle, nit, nits," +
 		"docs, doc, documentation, docstring, godoc, javadoc, readme, changelog, copyright, broken link, broken links, dead link, dead links," +
 		"code comment, incorrect comment, wrong comment, outdated comment, stale comment, review comments, review feedback, merge conflict," +
-		"merge conflicts, manpage, man page, release notes, staticcheck, clippy, rubocop, flake8, eslint, mypy, fix formatting for, unused variable, unused import, unused imports")
+		"merge conflicts, manpage, man page, release notes, staticcheck, clippy, rubocop, flake8, eslint, mypy, fix formatting for," +
+		"mistype, comment change, unused variable, unused import, unused imports")
 	// cosmeticAlone are cosmetic only as a subject's last word: "fix comments", but not "fix comment parsing".
 	cosmeticAlone = NewSet("comment comments style formatting format link links imports naming description example examples reference references")
 	// behaviour outweighs a cosmetic word: "fix typo in variable name".
 	behaviour = NewSet("variable condition causing caused causes breaking when crash panic leak race parsing parser")
 	warnings  = NewSet("warning warnings")
-	compiler  = NewSet("compiler compile build compilation gcc clang msvc unused deprecation comparison conversion cast")
+	compiler  = NewSet("compiler compile build compilation gcc clang msvc unused deprecation comparison conversion cast pointer")
+	// warningFlag is a compiler's name for a warning, as in -Wshadow.
+	warningFlag = regexp.MustCompile("(?i:fix|avoid|silence) `?-W[a-z]")
 )
 
 func isCosmetic(title string) bool {
@@ -139,7 +155,7 @@ func isCosmetic(title string) bool {
 	words := Words(title)
 	endsInText := len(words) > 0 && len(words) <= shortSubject && cosmeticAlone[words[len(words)-1]]
 	// A compiler's warning is no fault, unlike one that the product gives its users.
-	compilerWarning := warnings.Any(words) && compiler.Any(words) || strings.HasPrefix(strings.ToLower(title), "fix -w")
+	compilerWarning := warnings.Any(words) && compiler.Any(words) || warningFlag.MatchString(title)
 	aboutText := cosmetic.In(words) || endsInText || compilerWarning
 	return aboutText && !behaviour.Any(words)
 }
@@ -181,7 +197,7 @@ var (
 		"flakes, flakiness, flakey, infinite loop, endless loop, corruption, uninitialized, uninitialised, incorrect, incorrectly, wrong, wrongly," +
 		"mistaken, mistakenly, broken, breakage, spurious, erroneous, fallout, fallouts, undefined behavior, undefined behaviour, division by zero")
 	faultTools = NewPhrases("race detector, leak detector, leak sanitizer, leak check, leak checks, leak checker, crash report, crash log, bug report," +
-		"regression test, regression tests, bug bounty, stack overflow answer")
+		"leak test, leak tests, regression test, regression tests, bug bounty, stack overflow answer")
 )
 
 // NamesFault reports whether words name a way in which a program fails.
@@ -203,11 +219,13 @@ func addsTests(m message) bool {
 
 var reportTrailers = []string{"reported-by:", "reported by:", "bug:", "found-by:", "noticed-by:", "regression-from:"}
 
-func hasReportTrailer(m message) bool {
+func creditsReporter(m message) bool {
+	return slices.ContainsFunc(reportTrailers, func(t string) bool { return strings.Contains("\n"+m.lowerBody, "\n"+t) })
+}
+
+// closesIssue finds "Fixes #1", with which people also close wishes.
+func closesIssue(m message) bool {
 	for line := range strings.Lines(m.lowerBody) {
-		if slices.ContainsFunc(reportTrailers, func(t string) bool { return strings.HasPrefix(line, t) }) {
-			return true
-		}
 		if strings.HasPrefix(line, "fix") {
 			if refs := References(line); len(refs) > 0 && len(Words(line[:refs[0].Start])) == 1 {
 				return true
@@ -221,6 +239,7 @@ var troubles = NewPhrases("fix, fixes, fixed, bug, bugs, fails, failed, failing,
 	"leaked, race, racy, hang, hangs, overflow, missing, missed, forgot, introduced by, introduced in, otherwise, silently, unexpected," +
 	"unexpectedly, undefined, invalid, corrupt, incomplete, inconsistent, inaccurate, problem, causes, caused, causing, cause, leads to, lead to," +
 	"leading to, results in, resulting in, end up, ends up, even if, even though, was not, did not, didnt, wasnt, would, spotted by, found by," +
+	"break, lost, stuck, stale, dangling, mismatch, wrongly, fail, bad, too early, too late, twice, not work," +
 	"pointed out by, verified by test, to verify, reproduce, reproduced, reproducer, coverity, follow up to")
 
 // countTroubles counts the words that hint at trouble, less those that a body of its length has anyway.
