@@ -181,6 +181,10 @@ func TestWhatRanksInATracker(t *testing.T) {
 		return with(issue(number, 2, title, "```\nTestFramework (ERROR): Assertion failed\nTraceback (most recent call last):\n"+
 			"  File \"test/harness/run.py\", line 9, in main\n    self.fail_on(error, status)\n"+last+"\nmake: *** [check] Error 1\n```", "bug"), talk...)
 	}
+	var others []churn.Item
+	for _, part := range []string{"login", "search", "export", "upload", "mail"} {
+		others = append(others, commit(3, "fix: "+part, "", part+"/code.go"))
+	}
 	for name, c := range map[string]struct {
 		items  []churn.Item
 		ranked bool
@@ -200,7 +204,7 @@ func TestWhatRanksInATracker(t *testing.T) {
 		"wishes by template":    {alike("", "**Is your feature request related to a problem?**"), false},
 		"a harness's own lines": {[]churn.Item{failing(1, "Alpha", "KeyError"), failing(2, "Beta", "OSError"), failing(3, "Gamma", "AssertionError")}, false},
 	} {
-		assert.Equal(t, c.ranked, len(scan(t, nil, c.items, churntest.Noise(30)).Clusters) > 0, name)
+		assert.Equal(t, c.ranked, len(scan(t, nil, c.items, others).Clusters) > 0, name)
 	}
 }
 

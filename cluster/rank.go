@@ -110,7 +110,10 @@ func (s *scan) write(ctx context.Context) error {
 	}
 	s.countUnclustered()
 	s.addNotes(bugs, ranked, len(long))
-	return cmp.Or(s.finish(r.Clusters, s.recent), s.finish(r.Watch, s.recent), s.finish(r.Classes, s.long))
+	var lists errgroup.Group
+	lists.Go(func() error { return cmp.Or(s.finish(r.Clusters, s.recent), s.finish(r.Watch, s.recent)) })
+	lists.Go(func() error { return s.finish(r.Classes, s.long) })
+	return lists.Wait()
 }
 
 func (s *scan) newReport() *Report {

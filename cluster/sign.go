@@ -97,32 +97,42 @@ func signablePlaces(c *likeness.Case) []string {
 	return all
 }
 
-// admitted counts the members and the strangers that a signature matches.
-func (t trial) admitted(paths, literals []string, also ...*history.Entry) (members, strangers int) {
+// inPaths returns those of entries that have the path signal.
+func inPaths(entries []*history.Entry, paths []string) []*history.Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *history.Entry) bool {
+		touches := func(p string) bool { return e.Touches(p) || e.Unit.Head.Touches(p) }
+		return !slices.ContainsFunc(paths, touches) && !slices.ContainsFunc(paths, func(p string) bool { return text.NamesPath(e.Text, p) })
+	})
+}
+
+// count tells the members from the strangers among the entries that a signature matches.
+func (t trial) count(matched []*history.Entry) (members, strangers int) {
 	seen := map[*history.Unit]bool{}
-	lists := [][]*history.Entry{also}
-	for _, literal := range literals {
-		lists = append(lists, t.holders[literal])
-	}
-	for _, e := range slices.Concat(lists...) {
-		if seen[e.Root().Unit] || !slices.ContainsFunc(paths, func(p string) bool { return e.Unit.Head.Touches(p) || e.Touches(p) || text.NamesPath(e.Text, p) }) {
-			continue
-		}
-		if seen[e.Root().Unit] = true; t.own[e.Root().Unit] {
+	for _, e := range matched {
+		unit := e.Root().Unit
+		switch {
+		case seen[unit] || e.Bookkeeping:
+		case t.own[unit]:
 			members++
-		} else if !e.Bookkeeping {
+		default:
 			strangers++
 		}
+		seen[unit] = true
 	}
 	return members, strangers
 }
 
 // chooseLiterals adds, one at a time, the string that gains most.
 func (t trial) chooseLiterals(paths, candidates []string) (chosen []string) {
+	matches := map[string][]*history.Entry{}
+	for _, literal := range candidates {
+		matches[literal] = inPaths(t.holders[literal], paths)
+	}
+	var matched []*history.Entry
 	for worth := 1; len(chosen) < maxErrors; {
 		best := ""
 		for _, literal := range candidates {
-			members, strangers := t.admitted(paths, append(slices.Clip(chosen), literal))
+			members, strangers := t.count(slices.Concat(matched, matches[literal]))
 			if members-2*strangers > worth && strangers*membersPerStranger <= members {
 				best, worth = literal, members-2*strangers
 			}
@@ -130,7 +140,7 @@ func (t trial) chooseLiterals(paths, candidates []string) (chosen []string) {
 		if best == "" {
 			break
 		}
-		chosen = append(chosen, best)
+		chosen, matched = append(chosen, best), append(matched, matches[best]...)
 	}
 	return chosen
 }
@@ -149,7 +159,11 @@ func (t trial) widen(paths, literals []string, cases []*likeness.Case) []string 
 			}
 		}
 	}
-	_, citingBefore := t.admitted(paths, nil, t.citing...)
+	_, citingBefore := t.count(inPaths(t.citing, paths))
+	signalled := slices.Clone(t.citing)
+	for _, literal := range literals {
+		signalled = append(signalled, t.holders[literal]...)
+	}
 	// The deepest come first, and a parent is tried only if it holds more files.
 	for _, dir := range slices.SortedFunc(maps.Keys(inDir), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
 		rest := slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return strings.HasPrefix(p, dir) })
@@ -157,8 +171,8 @@ func (t trial) widen(paths, literals []string, cases []*likeness.Case) []string 
 		if len(inDir[dir]) < 2 || addsNothing {
 			continue
 		}
-		wider := append(rest, dir)
-		if members, strangers := t.admitted(wider, literals, t.citing...); (strangers-citingBefore)*membersPerStranger <= members && len(wider) <= maxPaths {
+		wider := append(slices.Clip(rest), dir)
+		if members, strangers := t.count(inPaths(signalled, wider)); (strangers-citingBefore)*membersPerStranger <= members && len(wider) <= maxPaths {
 			paths = wider
 		}
 	}

@@ -116,7 +116,7 @@ func (r *Repo) diffTree(ctx context.Context, items []*churn.Item, flags ...strin
 		"GIT_CONFIG_KEY_0=core.bigFileThreshold", "GIT_CONFIG_VALUE_0=4m",
 		"GIT_CONFIG_KEY_1=core.quotePath", "GIT_CONFIG_VALUE_1=true",
 		// Filling git's default cache of 96 MiB costs more than it saves.
-		"GIT_CONFIG_KEY_2=core.deltaBaseCacheLimit", "GIT_CONFIG_VALUE_2=12m",
+		"GIT_CONFIG_KEY_2=core.deltaBaseCacheLimit", "GIT_CONFIG_VALUE_2=48m",
 		// Otherwise glibc hands each file's memory back to the system, and asks for it again.
 		"MALLOC_TOP_PAD_=8388608")
 	return git.Pipe(ctx, pairs.String(), append([]string{

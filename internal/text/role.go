@@ -14,7 +14,7 @@ var (
 		"notice codeowners maintainers version todo")
 	manifests = NewSet("go.mod go.work package.json package-lock.json pnpm-lock.yaml pnpm-workspace.yaml npm-shrinkwrap.json cargo.toml " +
 		"depaware.txt requirements.txt pyproject.toml pom.xml gemfile composer.json makefile.am makefile.inc meson.build .gitignore .mailmap")
-	generatedMarks = []string{".pb.", "_pb2.", ".gen.", "_gen.", ".generated.", "_generated.", "zz_generated", ".min."}
+	generatedMarks = []string{".pb.", "_pb2.", ".gen.", "_gen.", ".generated.", "_generated.", "generated_", ".y.go", "zz_generated", ".min."}
 
 	testDirs = NewSet("test tests t testdata testing __tests__ spec specs e2e playground fixtures")
 	ciDirs   = NewSet("workflows .circleci .buildkite .ci ci githooks .githooks .husky")

@@ -1,8 +1,10 @@
 package evidence
 
 import (
+	"regexp"
 	"slices"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -20,12 +22,17 @@ type Symptom struct {
 // Flake is the symptom of a test that fails now and then.
 var Flake = vague(symptom("a flaky test", "flaky tests", "flaky, flakey, flake, flakes, flakiness, deflake, de flake, unflake, intermittent, intermittently, intermitted, sporadic"))
 
+var (
+	nilValue = symptom("a nil value", "nil dereferences", "nil, npe, null pointer, null deref, null dereference, null check, nullptr, nonetype")
+	crash    = vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv"))
+)
+
 // symptoms are in the order in which a name prefers them.
 var symptoms = []*Symptom{
 	symptom("a deadlock or hang", "deadlocks and hangs", "deadlock, deadlocks, deadlocked, deadlocking, hang, hangs, hung, hanging, stall, stalls, stuck, unblock, forever"),
 	symptom("a race", "races", "race, races, racy, racing, unguarded, thread safe, thread safety, concurrent map, tsan"),
 	symptom("a lock", "locking errors", "mutex, mu, locks, locked, locking, unlock, lock held, lock order, hold lock, holding lock, under lock, deadlock, deadlocks"),
-	symptom("a nil value", "nil dereferences", "nil, npe, null pointer, null deref, null dereference, null check, nullptr, nonetype"),
+	nilValue,
 	symptom("a leak", "leaks", "leak, leaks, leaked, leaking, memleak, memleaks, unclosed, not freed, never freed, not closed, never closed"),
 	symptom("an endless loop", "endless loops", "infinite loop, infinite loops, endless loop, infinite recursion, busy loop"),
 	symptom("an overflow", "overflows", "overflow, overflows, overflowing, underflow, wrap around, wraparound"),
@@ -36,7 +43,7 @@ var symptoms = []*Symptom{
 		"propagate error, propagate errors, check result, check the result, error check, check for errors, check error, return error, return errors"),
 	symptom("corrupted data", "corruption", "corrupt, corrupts, corrupted, corruption"),
 	symptom("an uninitialised value", "uninitialised values", "uninitialized, uninitialised"),
-	vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv")),
+	crash,
 	Flake,
 }
 
@@ -60,4 +67,29 @@ func AllSymptoms() []*Symptom { return symptoms }
 func Symptoms(s string) []*Symptom {
 	words := text.Words(s)
 	return slices.DeleteFunc(slices.Clone(symptoms), func(s *Symptom) bool { return !s.phrases.In(words) })
+}
+
+// nilCheck matches a test for a missing value, and errorCheck the one that is only Go's way to handle an error.
+var (
+	nilCheck   = regexp.MustCompile(`[!=]==? *(nil|null|NULL|nullptr|undefined)\b|\bis (not )?None\b|\.nil\?`)
+	errorCheck = regexp.MustCompile(`(?i)err(or)? [!=]= nil`)
+)
+
+// WithCause adds to a fix's symptoms what its patch shows: a crash that is cured
+// by testing for a missing value was a nil dereference.
+func WithCause(found []*Symptom, hunks []churn.Hunk) []*Symptom {
+	if !slices.Contains(found, crash) || slices.Contains(found, nilValue) {
+		return found
+	}
+	checks := func(lines []string) int {
+		return len(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !nilCheck.MatchString(line) || errorCheck.MatchString(line) }))
+	}
+	added := 0
+	for _, h := range hunks {
+		added += checks(h.Added) - checks(h.Removed)
+	}
+	if added > 0 {
+		return append(found, nilValue)
+	}
+	return found
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/lex"
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -94,6 +95,7 @@ func (c *Case) describe(within string) {
 	for _, h := range c.hunks {
 		c.lines += len(h.Added) + len(h.Removed)
 	}
+	c.Symptoms = evidence.WithCause(c.Symptoms, c.hunks)
 }
 
 // speakers returns the parts of c, and its pull request if that is about little else.
@@ -153,7 +155,7 @@ func (c *Case) eachLine(b *bag, do func(sign float32, line string)) {
 	left := maxLines
 	each := func(sign float32, lines []string) {
 		for _, line := range lines[:min(left, len(lines))] {
-			do(sign, text.Head(b.readable(line), maxLineLength))
+			do(sign, text.Head(b.readable(line, redact.Secrets), maxLineLength))
 			left--
 		}
 	}

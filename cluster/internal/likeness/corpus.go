@@ -55,13 +55,15 @@ func New(ctx context.Context, index *history.Index, opts Options) (*Corpus, erro
 		k.noteCitations(c)
 		texts[i] = c.quotable()
 	})
-	for _, step := range []func([]string){k.locate, k.findErrors, k.findSuites} {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		step(texts)
+	// Each fills in fields of its own.
+	var steps sync.WaitGroup
+	steps.Go(func() { k.locate(texts) })
+	steps.Go(func() { k.findErrors(texts) })
+	steps.Go(func() { k.findSuites(texts) })
+	steps.Go(k.blame)
+	if steps.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	k.blame()
 	k.weigh()
 	k.leads, k.titled = sync.OnceValue(k.indexLeads), sync.OnceValue(k.indexTitles)
 	return k, ctx.Err()

@@ -12,8 +12,8 @@ import (
 
 // A wording says what each stem is worth in a name, and which stems follow each other in several titles.
 type wording struct {
-	worth    map[string]float64
-	together map[[2]string]int
+	worth, share map[string]float64
+	together     map[[2]string]int
 }
 
 // phrases picks one or two runs of title words that say most of what the cases share.
@@ -32,6 +32,7 @@ func (k *Corpus) phrases(cases []*Case) []string {
 		delete(w.worth, stem)
 		words++
 	}
+	maps.DeleteFunc(w.worth, func(stem string, _ float64) bool { return w.share[stem] < 0.55 }) // a second phrase must hold for most
 	if second, more := w.bestPhrase(cases); more > value*secondShare && (words < enoughWords || more > 2*value*secondShare) {
 		return []string{first, second}
 	}
@@ -39,7 +40,7 @@ func (k *Corpus) phrases(cases []*Case) []string {
 }
 
 func (k *Corpus) wordingOf(cases []*Case) wording {
-	w := wording{map[string]float64{}, map[[2]string]int{}}
+	w := wording{map[string]float64{}, map[string]float64{}, map[[2]string]int{}}
 	inTitles, inBodies, inPlaces := map[string]float64{}, map[string]float64{}, map[string]float64{}
 	for _, c := range cases {
 		titled, previous := text.Set{}, ""
@@ -61,6 +62,7 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 		if share < 0.42 || titles < 2 && share < 0.6 || titles*4 < float64(len(cases)) || len(cases) == 1 {
 			continue
 		}
+		w.share[stem] = share
 		// The name gives the place anyway, and a stock word can only complete a phrase.
 		w.worth[stem] = share * min(3, census.rarity(hashOf(stem))) * (1 - 0.4*inPlaces[stem]/titles) * (1 - 0.6*oneIf(evidence.IsStockStem(stem)))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/internal/lex"
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -234,7 +235,7 @@ func (b *bag) addWords(times float32, s string) {
 // addSaid adds the words of a message. Those that name c's files count for
 // less, or every busy directory would be a class.
 func (b *bag) addSaid(c *Case, times float32, s string, except ...string) {
-	for stem, word := range evidence.Words(b.readable(s)) {
+	for stem, word := range evidence.Words(b.readable(s, redact.Redactor{}.Text)) {
 		switch {
 		case slices.Contains(except, stem), slices.Contains(evidence.Flake.Stems, stem):
 		case c.placeStems[stem], c.IsReport() && evidence.IsStockStem(stem):

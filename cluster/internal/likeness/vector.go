@@ -50,9 +50,9 @@ func (b *bag) addSpelled(times float32, spelling string, parts ...string) {
 
 // readable returns the text to take terms from. A secret or an address must be removed before
 // it is cut into words that a report may show, and only then is that worth its cost.
-func (b *bag) readable(s string) string {
+func (b *bag) readable(s string, redacted func(string) string) string {
 	if b.spelling != nil {
-		return strings.ReplaceAll(redact.Redactor{}.Text(s), redact.Mark, " ")
+		return strings.ReplaceAll(redacted(s), redact.Mark, " ")
 	}
 	return s
 }
