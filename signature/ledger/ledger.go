@@ -158,9 +158,9 @@ type Occurrence struct {
 //  4. The streak restarts on one that is not, and when the cutoff or the
 //     signature changes. A second run on one UTC date does not lengthen it.
 //  5. The state is [Solved] for a streak of two and a silence that is evidence: of
-//     180 days, or of 14 days with a chance of at most 10%. Otherwise it is
-//     [Survived] for a closed umbrella that scores 5 or more, with or without its
-//     recurrences, and [Holding] for any other.
+//     180 days, or of 14 days with a chance of at most 10% and no longer lull in the
+//     class's history. Otherwise it is [Survived] for a closed umbrella that scores 5
+//     or more, with or without its recurrences, and [Holding] for any other.
 //
 // An umbrella is an issue whose title begins "Umbrella:", in any letter case, or a
 // file in [Options.Folder]. One whose history could not be read keeps its earlier

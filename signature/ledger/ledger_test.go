@@ -298,6 +298,17 @@ func TestSilenceHasBounds(t *testing.T) {
 	}
 }
 
+func TestALullThatTheClassOutlivedIsNoEvidence(t *testing.T) {
+	r := newRepository(fixTask + block)
+	for i, day := range []int{-49, 2, 3, 4, 5, 7} {
+		r.add(issue(40+i, "price is stale", "in cache/price.go", event(churn.Opened, day), event(churn.Closed, day+1)))
+	}
+	report, err := Rescore(t.Context(), &r.Activity, churn.LastDays(on(45), DefaultDays), nil)
+	require.NoError(t, err)
+	assert.Less(t, *report.Umbrellas[0].Chance, unlikely)
+	assert.Equal(t, date(on(15+50)), report.Umbrellas[0].SolvedOn)
+}
+
 func TestARunThatCannotReadChangesNothing(t *testing.T) {
 	for want, spoil := range map[string]func(*repository){
 		"quota":                     func(r *repository) { r.Gaps = []churn.Gap{{What: "comments", Why: "quota"}} },

@@ -77,6 +77,10 @@ func (o *Observation) measureSilence() (since, due time.Time) {
 		span, intervals := float64(all[len(all)-1].At.Sub(all[0].At)), float64(len(all)-1)
 		chance := math.Pow(span/(span+float64(quiet)), intervals)
 		o.Chance, needed = &chance, time.Duration(min(span*(math.Pow(unlikely, -1/intervals)-1), float64(longestSilence)))
+		// That takes bugs to come at random. They come in bursts, so a lull that the class has outlived proves nothing.
+		for i, next := range all[1:] {
+			needed = max(needed, min(next.At.Sub(all[i].At), longestSilence))
+		}
 	}
 	return since, since.Add(max(needed, shortestSilence))
 }
