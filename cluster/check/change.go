@@ -10,6 +10,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/patch"
@@ -78,4 +79,13 @@ func (c Change) holds() func(churn.Item) bool {
 		isOwn := len(it.Hunks) > 0 && !slices.ContainsFunc(it.Hunks, func(h churn.Hunk) bool { return !own[key(h)] })
 		return isOwn || slices.ContainsFunc(c.Commits, func(commit churn.Item) bool { return commit.SHA == it.SHA })
 	}
+}
+
+// makes reports whether the change leaves fewer sites than it found.
+func (c Change) makes(edit *sites.Edit) bool {
+	fixed := 0
+	for _, h := range c.Hunks {
+		fixed += len(edit.SitesIn(slices.Concat(h.Above, h.Removed, h.Below))) - len(edit.SitesIn(slices.Concat(h.Above, h.Added, h.Below)))
+	}
+	return fixed > 0
 }

@@ -111,9 +111,9 @@ type run struct {
 type class struct {
 	cluster.Class
 	umbrella *Umbrella
-	// reason says why the change patches it again, if it does.
-	reason string
-	found  sites.Result
+	// suspect is the commit of the change that fits it best. It is zero if none is like it.
+	suspect cluster.Suspect
+	found   sites.Result
 }
 
 // remember reads the history, and puts the change at its end.
@@ -176,7 +176,7 @@ func (r *run) findClasses(ctx context.Context) error {
 		r.classes = append(r.classes, &class{Class: c, umbrella: umbrellaOf(c, filed)})
 	}
 	for _, c := range r.classes {
-		c.reason = r.whyOf(c)
+		c.suspect = r.suspectOf(c)
 	}
 	return nil
 }
@@ -196,7 +196,7 @@ func (r *run) findSites(ctx context.Context) error {
 	}
 	// Most changes concern no class, and then the tree need not be read.
 	for i, concerned := range sites.Concerns(r.activity, members, r.change.Hunks) {
-		if !concerned && r.classes[i].reason == "" {
+		if !concerned && r.classes[i].suspect.ID.IsZero() {
 			members[i] = nil
 		}
 	}
@@ -215,7 +215,7 @@ func (r *run) match() {
 		if c.umbrella != nil {
 			m.Name = c.umbrella.Title
 		}
-		if m.Reason = c.reason; m.Reason != "" {
+		if m.Reason = r.whyOf(c); m.Reason != "" {
 			m.Kind = PatchesAgain
 			first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]
 			if len(first) > 0 {
@@ -245,15 +245,27 @@ func (r *run) add(m Match) {
 	}
 }
 
-// whyOf says why the change patches a class again, or is empty if it does not.
-func (r *run) whyOf(c *class) string {
+func (r *run) suspectOf(c *class) (best cluster.Suspect) {
 	if c.umbrella.isClosedBy(r.change) {
-		return ""
+		return best
 	}
 	for _, ref := range r.own {
-		if suspect, _ := r.memory.Belongs(ref, c.Items); suspect.Firm {
-			return "like " + suspect.Member.Short() + ": " + suspect.Reason
+		if suspect, isLike := r.memory.Belongs(ref, c.Items); isLike && !best.Firm {
+			best = suspect
 		}
+	}
+	return best
+}
+
+// whyOf says why the change patches a class again, or is empty if it does not.
+// A loose fit is enough if the change also makes the class's edit.
+func (r *run) whyOf(c *class) string {
+	reason := "like " + c.suspect.Member.Short() + ": " + c.suspect.Reason
+	switch {
+	case c.suspect.Firm:
+		return reason
+	case !c.suspect.ID.IsZero() && c.found.Edit != nil && r.change.makes(c.found.Edit):
+		return reason + "; and it makes the class's edit"
 	}
 	return ""
 }

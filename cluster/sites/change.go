@@ -156,7 +156,7 @@ func (e example) guards() (guards []guard) {
 		return nil
 	case inPlace && !slices.ContainsFunc(span(e.after, e.guardAt-near, e.guardAt+near), hasAnchor):
 		for at, t := range added.terms {
-			if t.named && added.isSubject(at) && !site.has(t.word) {
+			if isNewCall := t.named && added.isSubject(at) && !site.has(t.word); isNewCall && site.sharesOperand(added) {
 				return []guard{{kind: replaces, word: anchor}, {kind: addsToLine, word: t.word}}
 			}
 		}
@@ -164,7 +164,7 @@ func (e example) guards() (guards []guard) {
 	}
 	around := span(e.before, e.at-near, e.at+near)
 	for slot := max(0, e.term-maxReach); slot <= min(e.term+maxReach, len(site.terms)-1); slot++ {
-		tests := func(l line) bool { return l.tests(site.terms[slot].text) }
+		tests := func(l line) bool { return l.tests(site.terms[slot].text, slot < e.term) }
 		inOrder := slot > e.term && e.guardAt < e.became[e.at] || slot < e.term && e.guardAt > e.became[e.at]
 		if inOrder && site.terms[slot].named && tests(added) && !slices.ContainsFunc(around, tests) {
 			guards = append(guards, guard{kind: testsOperand, slot: slot - e.term})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/text"
 )
 
 const (
@@ -172,7 +173,7 @@ func (r *rule) score(counts census) float64 {
 }
 
 // recurs reports whether several fixes make the edit, and at several places: a
-// backport repeats a fix at one. A guard that may be a variable takes a third fix.
+// backport repeats a fix at one.
 func (f family) recurs() bool {
 	examples := f.examples()
 	fixes := len(fixesOf(examples))
@@ -185,10 +186,21 @@ func (f family) recurs() bool {
 			return other.fix == first.fix && other.path == e.path && other.before[other.at].text == e.before[e.at].text
 		})
 	}
-	added := first.after[first.guardAt]
+	return fixes >= 3 || f.isTelling() && slices.ContainsFunc(examples, isElsewhere)
+}
+
+var protecting = text.NewSet("try catch except rescue finally defer go async await with")
+
+// isTelling reports whether two fixes are unlikely to share the guard by chance,
+// as they may share a variable, a loop, or a test of unlike things.
+func (f family) isTelling() bool {
+	if f[0].word == "" || f[0].kind == replaces {
+		return len(f.shared()) > 0
+	}
+	e := f[0].examples[0]
+	added := e.after[e.guardAt]
 	at := slices.IndexFunc(added.terms, func(t term) bool { return t.word == f[0].word })
-	mayBeVariable := at >= 0 && added.terms[at].named && !added.isSubject(at) && !added.isArgumentName(at)
-	return fixes >= 3 || !mayBeVariable && slices.ContainsFunc(examples, isElsewhere)
+	return protecting[f[0].word] || added.terms[at].named && (added.isSubject(at) || added.isArgumentName(at))
 }
 
 func (f family) score(counts census) float64 {

@@ -156,14 +156,14 @@ func (l line) has(word string) bool {
 
 var conditions = text.NewSet("if elif elsif unless while case switch assert && || ? ?? and or == != === !==")
 
-// tests reports whether l is a condition on the operand itself, and not on what it points to.
-func (l line) tests(operand string) bool {
+// tests reports whether l is a condition on the operand itself or, if that is enough, on what it points to.
+func (l line) tests(operand string, orTarget bool) bool {
 	if !strings.Contains(l.text, operand) || !slices.ContainsFunc(l.terms, func(t term) bool { return conditions[t.text] }) {
 		return false
 	}
 	for i, t := range l.terms {
-		isIndexed := i+1 < len(l.terms) && l.terms[i+1].text == "["
-		if t.text == operand && !isIndexed && (i == 0 || l.terms[i-1].text != "*") {
+		isTarget := i > 0 && l.terms[i-1].text == "*" || i+1 < len(l.terms) && l.terms[i+1].text == "["
+		if t.text == operand && (orTarget || !isTarget) {
 			return true
 		}
 	}

@@ -242,7 +242,7 @@ func (r *rule) isGuarded(lines []line, i, at int) bool {
 	return slices.ContainsFunc(span(lines, i-up, i+down), func(l line) bool {
 		switch r.kind {
 		case testsOperand:
-			return l.tests(lines[i].terms[at+r.slot].text)
+			return l.tests(lines[i].terms[at+r.slot].text, r.slot < 0)
 		case usesResult:
 			return !l.discards(at) || i > 0 && lines[i-1].goesOn()
 		case addsToLine, addsNearby:

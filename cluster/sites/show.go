@@ -21,11 +21,13 @@ func (f family) show() (before, after string) {
 	}
 	render := func(lines []line) string {
 		var out []string
-		indent := lines[0].text[:indentOf(lines[0])]
+		lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return len(l.terms) == 0 })
+		indent := maxLine
 		for _, l := range lines {
-			if len(l.terms) > 0 {
-				out = append(out, strings.ReplaceAll(strings.TrimPrefix(r.generalize(l, operand), indent), "\t", "    "))
-			}
+			indent = min(indent, indentOf(l))
+		}
+		for _, l := range lines {
+			out = append(out, strings.ReplaceAll(r.generalize(l, operand)[indent:], "\t", "    "))
 		}
 		return strings.Join(out, "\n")
 	}
