@@ -12,6 +12,8 @@ import (
 // A Class is a group of fixes and bug reports, as a scan forms it, with no signature and no score.
 type Class struct {
 	Name string
+	// Area says that it may be only a busy place, or a feature that is being finished.
+	Area bool
 	// Items are all of its issues, pull requests and commits.
 	Items []churn.Ref
 	// Fixes has one member for each separate attempt, oldest first.
@@ -32,9 +34,8 @@ func (m *Memory) Classes(ctx context.Context, fixes int, without []churn.Ref) ([
 		if len(likeness.Attempts(g.Cases)) < max(fixes, 1) {
 			continue
 		}
-		if c := (&class{Group: g, thread: m.corpus.Thread(g.Cases)}); !c.isArea(m.corpus) {
-			classes = append(classes, Class{Name: c.name(), Items: ids(listedOf(g.Cases)), Fixes: attemptsOf(g.Cases)})
-		}
+		c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
+		classes = append(classes, Class{Name: c.name(), Area: c.isArea(m.corpus), Items: ids(listedOf(g.Cases)), Fixes: attemptsOf(g.Cases)})
 	}
 	return classes, nil
 }

@@ -258,11 +258,11 @@ func (r *run) suspectOf(c *class) (best cluster.Suspect) {
 }
 
 // whyOf says why the change patches a class again, or is empty if it does not.
-// A loose fit is enough if the change also makes the class's edit.
+// A loose fit, or one to a busy area, is enough if the change also makes the class's edit.
 func (r *run) whyOf(c *class) string {
 	reason := "like " + c.suspect.Member.Short() + ": " + c.suspect.Reason
 	switch {
-	case c.suspect.Firm:
+	case c.suspect.Firm && (!c.Area || c.umbrella != nil):
 		return reason
 	case !c.suspect.ID.IsZero() && c.found.Edit != nil && r.change.makes(c.found.Edit):
 		return reason + "; and it makes the class's edit"
