@@ -1,7 +1,8 @@
 // Package whackamole is the root of a library for teams that keep fixing the
 // same bug. It holds no code: import the package for the job at hand.
 //
-//   - [github.com/whackamole/whackamole/cluster] finds the classes of bugs that keep coming back.
+//   - [github.com/whackamole/whackamole/cluster] finds the classes of bugs that keep coming back, and its
+//     sub-packages sites and check find what a class has left unfixed.
 //   - [github.com/whackamole/whackamole/signature] scores a class again, exactly, and its
 //     sub-package ledger says whether each fix held.
 //   - [github.com/whackamole/whackamole/umbrella] drafts one issue for a class's root cause, and its

@@ -126,10 +126,17 @@ func readCommit(t *testing.T, repo *gitsource.Repo, sha string) churn.Item {
 }
 
 func TestEvaluateCommitKinds(t *testing.T) {
+	t.Run("tuned on", func(t *testing.T) { evaluateKinds(t, readLabels(t, "commit-kinds.tsv"), map[string]float64{"fix": 0.85, "revert": 0.90}) })
+	unseen, err := os.ReadFile("testdata/commit-kinds.tsv")
+	require.NoError(t, err)
+	t.Run("unseen", func(t *testing.T) { evaluateKinds(t, unseen, map[string]float64{"fix": 0.75}) })
+}
+
+func evaluateKinds(t *testing.T, labels []byte, leastF1 map[string]float64) {
 	decidedByPrefix := regexp.MustCompile(`(?i)^(fix|hotfix|feat|docs|chore|refactor|style|perf)(\(.*?\))?!?:`)
 	names := map[text.Change]string{text.Fix: "fix", text.Revert: "revert", text.Other: "other", text.Reland: "other"}
 	right, said, labelled := map[string]int{}, map[string]int{}, map[string]int{}
-	for _, line := range strings.Split(strings.TrimSpace(string(readLabels(t, "commit-kinds.tsv"))), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSpace(string(labels)), "\n")[1:] {
 		fields := strings.Split(line, "\t")
 		commit, want := readCommit(t, openClone(t, fields[0]), fields[1]), fields[2]
 		if decidedByPrefix.MatchString(commit.Title) {
@@ -144,7 +151,7 @@ func TestEvaluateCommitKinds(t *testing.T) {
 			t.Logf("%s, not %s: %s", got, want, commit.Title)
 		}
 	}
-	for kind, least := range map[string]float64{"fix": 0.85, "revert": 0.90} {
+	for kind, least := range leastF1 {
 		f1 := 2 * float64(right[kind]) / float64(said[kind]+labelled[kind])
 		t.Logf("%s: %d right of %d said and %d labelled, F1 %.2f", kind, right[kind], said[kind], labelled[kind], f1)
 		assert.GreaterOrEqual(t, f1, least, kind)
