@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ func isIn(c *likeness.Case, w churn.Window) bool {
 // history. Either is nil if there is nothing to report.
 func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 	attempts := likeness.Attempts(c.Cases)
-	slow := len(attempts) >= minAttempts && attempts[len(attempts)-1].When.Sub(attempts[0].When) >= minSpan
+	slow := isSlow(attempts)
 	current := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool { return !isIn(member, s.window) })
 	if len(current) == 0 && !slow || len(c.Cases) == 1 && !s.isWorthWatching(c.Cases[0]) {
 		return nil, nil, nil
@@ -56,6 +57,12 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 	return recent, long, err
 }
 
+// isSlow reports whether a bug was fixed again and again over weeks. Taking a feature back is no fix.
+func isSlow(attempts []*likeness.Case) bool {
+	fixes := slices.DeleteFunc(slices.Clone(attempts), func(c *likeness.Case) bool { return c.Change() == text.Revert && !c.RevertsFix() })
+	return len(fixes) >= minAttempts && fixes[len(fixes)-1].When.Sub(fixes[0].When) >= minSpan
+}
+
 // isWorthWatching reports whether a case with no other is news all the same.
 func (s *scan) isWorthWatching(c *likeness.Case) bool {
 	return c.Change() == text.Revert || likeness.ReopenedIn(c.Entry, s.window) || len(s.origins([]*likeness.Case{c})) > 0
@@ -73,7 +80,9 @@ func (c *class) isArea(corpus *likeness.Corpus) bool {
 	case t.Symptom != nil && !t.Symptom.Vague:
 		return false
 	}
-	return t.Strength < minThread || len(t.Phrases) == 0 || corpus.IsFeature(t.Phrases[0])
+	words := len(maps.Collect(evidence.Words(strings.Join(t.Phrases, " "))))
+	unnameable := words == 0 || words == 1 && len(t.Names) == 0
+	return t.Strength < minThread || unnameable || corpus.IsFeature(t.Phrases[0])
 }
 
 // isUpkeep reports whether most of a group only adjusts CI. Over a year, every workflow is adjusted again and again.

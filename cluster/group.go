@@ -1,9 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -132,26 +132,36 @@ func (c *class) public() Group {
 }
 
 // admitMembers makes a case of each member that is none yet.
-func (s *scan) admitMembers(ctx context.Context, groups []Group) (err error) {
-	added := map[*history.Entry]bool{}
+func (s *scan) admitMembers(ctx context.Context, groups []Group) error {
+	var added []churn.Ref
 	for i, g := range groups {
 		for _, ref := range g.Members {
-			unit := s.corpus.Index.UnitOf(ref)
-			switch {
+			switch unit := s.corpus.Index.UnitOf(ref); {
 			case unit == nil || unit.Head.Bookkeeping:
 				return fmt.Errorf("group %d lists %s, which is not in the history (%s)", i+1, ref.Short(), s.corpus.Index.Window())
-			case s.corpus.CaseOf(ref) != nil:
-			case s.corpus.Index.Find(ref) != nil:
-				added[s.corpus.Index.Find(ref)] = true
-			default:
-				added[unit.Head] = true
+			case s.corpus.CaseOf(ref) == nil:
+				added = append(added, cmp.Or(s.corpus.Index.Find(ref), unit.Head).ID)
 			}
 		}
 	}
-	if len(added) > 0 {
-		opts := s.likenessOptions(s.corpus.Index)
-		maps.Copy(opts.Named, added)
-		s.corpus, err = likeness.New(ctx, s.corpus.Index, opts)
+	if len(added) == 0 {
+		return nil
 	}
+	// Their patches were not worth reading until now. The scores do not depend on them.
+	patches, err := read(ctx, s.source, churn.Query{Refs: added, Lines: func(it churn.Item) bool { return slices.Contains(added, it.Ref()) }})
+	if err != nil {
+		return err
+	}
+	asked := slices.DeleteFunc(slices.Clone(patches.Items), func(it churn.Item) bool { return !slices.Contains(added, it.Ref()) })
+	s.activity = s.activity.With(&churn.Activity{Items: asked})
+	index, err := history.New(s.activity, s.long.Window)
+	if err != nil {
+		return err
+	}
+	opts := s.likenessOptions(index)
+	for _, ref := range added {
+		opts.Named[index.Find(ref)] = true
+	}
+	s.corpus, err = likeness.New(ctx, index, opts)
 	return err
 }

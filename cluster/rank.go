@@ -264,7 +264,8 @@ func (s *scan) addNotes(bugs, ranked, long int) {
 	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
 	switch {
 	case r.Thin:
-		note("Thin data: the window has %d fixes, reverts or bug reports, and a ranking needs %d. Try a window of %d days.", bugs, thinBelow, widerWindow(r.Window.Days()))
+		note("Thin data: the window of %s has %d fixes, reverts or bug reports, and a ranking needs %d. Try a window of %d days.",
+			text.Plural(r.Window.Days(), "day"), bugs, thinBelow, widerWindow(r.Window.Days()))
 	case ranked == 0:
 		note("No clear whack-a-mole pattern in this window: no cluster scores above %d on firm evidence.", floor)
 	case ranked > len(r.Clusters):

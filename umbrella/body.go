@@ -67,7 +67,7 @@ func (c *class) body(limit int) string {
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
 
-func (c *class) claims() []Claim { return append(slices.Clone(c.findings), c.cause) }
+func (c *class) claims() []Claim { return append([]Claim{c.cause}, c.findings...) }
 
 func claimList(claims []Claim) string {
 	return bullets(mapped(claims, func(k Claim) string {

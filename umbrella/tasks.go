@@ -177,7 +177,7 @@ func (c *class) sweep(fixes []*symptom, limit int) string {
 	if len(patches) == 0 {
 		return ""
 	}
-	return "Remove those of these patches that the fix makes redundant:\n" + bullets(patches, min(limit, maxBrief))
+	return "These patches are still in the code. Remove those that the fix makes redundant:\n" + bullets(patches, min(limit, maxBrief))
 }
 
 // stands reports whether a fix was not reverted, and its lines may still be there.

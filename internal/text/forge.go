@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,6 +18,9 @@ var forgeTitles = []*regexp.Regexp{
 	regexp.MustCompile(`^(?:Merge(?: PR)?|Auto merge of|Rollup merge of) #(?P<number>\d+)\b`), // bors, homu
 	regexp.MustCompile(`^Merge "(?P<title>.*)"(?: into \S+)?(?: am: \w+)*$`),                  // Gerrit
 }
+
+// advisoryTitle is GitHub's for the fix of a security advisory.
+const advisoryTitle = "Merge commit from fork"
 
 // borsLine is how bors repeats a title: "12: the title r=ann a=bob".
 var borsLine = regexp.MustCompile(`^\d+: (.*) r=\S+ a=\S+$`)
@@ -67,6 +71,9 @@ func Message(title, body string) (subject, rest string) {
 	l, byForge := ForgeLanding(title)
 	byGitLab := strings.HasPrefix(title, "Merge branch ") && strings.Contains(body, "See merge request")
 	switch {
+	case title == advisoryTitle:
+		subject, rest = SplitMessage(body)
+		return "security: " + cmp.Or(strings.TrimPrefix(subject, "* "), "fix of an advisory"), rest
 	case l.title != "":
 		return l.title, body
 	case !byForge && !byGitLab:

@@ -107,7 +107,7 @@ var signals = []signal{
 		kind: Code, least: 0.05, says: edits,
 		terms: func(c *Case, b *bag) {
 			c.eachToken(b, func(sign float32, token string, _ int) {
-				if len(token) > 1 { // brackets and receivers are everywhere
+				if len(token) > 1 && !everywhere[token] {
 					b.add(sign, token)
 				}
 			})
@@ -118,7 +118,7 @@ var signals = []signal{
 		kind: Code, least: 0.05, says: listing(3, "both change lines with ", backquote),
 		terms: func(c *Case, b *bag) {
 			c.eachToken(b, func(_ float32, token string, _ int) {
-				if len(token) > 1 && lex.IsName(token) {
+				if len(token) > 1 && lex.IsName(token) && !everywhere[token] {
 					b.add(1, token)
 				}
 			})
@@ -188,6 +188,9 @@ var signals = []signal{
 		terms: func(c *Case, b *bag) { b.addAll(evidence.Components(c.Unit.Head.Labels)) },
 	},
 }
+
+// everywhere are the tokens that, like brackets, tell a reader nothing.
+var everywhere = text.NewSet("if else for return and or not in is self this const let var int :: -> => :=")
 
 // A trait makes a case less likely to be of any class. Each of two cases adds its own.
 type trait struct {

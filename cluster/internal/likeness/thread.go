@@ -89,7 +89,9 @@ func (k *Corpus) Thread(cases []*Case) Thread {
 			t.Symptom, most = s, n
 		}
 	}
-	for _, name := range spell(best("names")) {
+	const telling = 1.5
+	s, names := best("names")
+	for _, name := range spell(s, slices.DeleteFunc(names, func(t term) bool { return t.weight < telling })) {
 		t.Names = append(t.Names, name.text)
 	}
 	t.Phrases = k.phrases(cases)
