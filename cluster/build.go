@@ -216,10 +216,11 @@ func (s *scan) describeMembers(c *Cluster) map[churn.Ref]bool {
 	concernsCI := map[*history.Unit]bool{}
 	for _, m := range c.Members {
 		e := s.corpus.Index.Find(m.ID)
-		if _, seen := concernsCI[e.Unit]; !seen && e.Kind != churn.Issue {
+		unit := e.Root().Unit
+		if _, seen := concernsCI[unit]; !seen && e.Kind != churn.Issue {
 			c.Landings++
 		}
-		isMember[m.ID], concernsCI[e.Unit] = true, concernsCI[e.Unit] || isAboutCI(e)
+		isMember[m.ID], concernsCI[unit] = true, concernsCI[unit] || isAboutCI(e)
 		// A pull request has its author's login, and its commits have their name.
 		if e.Author != "" && !e.IsMerge() && (e.Kind != churn.Pull || len(e.Unit.Entries) == 1) {
 			authors[e.Author] = true

@@ -126,7 +126,9 @@ func readCommit(t *testing.T, repo *gitsource.Repo, sha string) churn.Item {
 }
 
 func TestEvaluateCommitKinds(t *testing.T) {
-	t.Run("tuned on", func(t *testing.T) { evaluateKinds(t, readLabels(t, "commit-kinds.tsv"), map[string]float64{"fix": 0.85, "revert": 0.90}) })
+	t.Run("tuned on", func(t *testing.T) {
+		evaluateKinds(t, readLabels(t, "commit-kinds.tsv"), map[string]float64{"fix": 0.85, "revert": 0.90})
+	})
 	unseen, err := os.ReadFile("testdata/commit-kinds.tsv")
 	require.NoError(t, err)
 	t.Run("unseen", func(t *testing.T) { evaluateKinds(t, unseen, map[string]float64{"fix": 0.75}) })

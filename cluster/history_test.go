@@ -226,3 +226,38 @@ func TestClassify(t *testing.T) {
 	assert.Equal(t, cluster.Revert, cluster.Classify(`Merged PR 13: Revert "pool"`, ""))
 	assert.Equal(t, cluster.Neither, cluster.Classify(`Revert^2 "pool"`, ""))
 }
+
+func TestWhatOnlyMentionsABackportIsAChangeOfItsOwn(t *testing.T) {
+	original := commit(2, "fix: coupon expiry (#1)", "", "a/a.go")
+	for _, later := range []churn.Item{
+		commit(3, `Revert "fix: coupon expiry (backport #1) (#2)"`, "", "a/a.go"),
+		commit(3, "fix: deadlock in mail", "The backport of #1 took the lock twice.", "mail/send.go"),
+		commit(3, "v2.0: fix: coupon expiry", "", "b/b.go"),
+	} {
+		assert.Equal(t, 2, scan(t, all, []churn.Item{original, later}).Scanned.Commits, later.Title)
+	}
+}
+
+func TestCopiesOfAChangeThatWasNotReadCountOnce(t *testing.T) {
+	notice := "(cherry picked from commit " + churntest.SHA("old") + ")"
+	assert.Len(t, scan(t, all, []churn.Item{commit(2, "fix: alpha", notice, "a/a.go"), commit(3, "fix: beta", notice, "a/a.go")}).Fixes, 1)
+}
+
+func TestPathLimitsReportsToo(t *testing.T) {
+	items := []churn.Item{commit(2, "fix: alpha", "", "cart/a.go")}
+	for n := range 3 {
+		items = append(items, issue(n+1, 2+n, "Mail sender deadlocks on retry", "In mail/send.go", "bug"))
+	}
+	assert.Len(t, scan(t, all, items).Clusters, 1)
+	assert.Empty(t, scan(t, &cluster.Options{All: true, Path: "cart"}, items).Clusters)
+}
+
+func TestNoAddressReachesANameOrASignature(t *testing.T) {
+	var items []churn.Item
+	for n, when := range []string{"at night", "on retry", "in bulk"} {
+		items = append(items, commit(2+n, "fix: soft bounce from ann.lee@example.com "+when, "", "mail/send.go"))
+	}
+	clusters := scan(t, all, items).Clusters
+	require.Len(t, clusters, 1)
+	assert.NotRegexp(t, "ann|lee|example", clusters[0].Name+clusters[0].Signature.String())
+}

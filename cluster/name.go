@@ -9,6 +9,7 @@ import (
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -55,7 +56,7 @@ func (c *class) mechanism() string {
 		return "fixes around " + around
 	}
 	// Cases that only cite each other are one story, which began with the first.
-	return cmp.Or(problem(c.Cases[0].Subject), "untitled "+c.Cases[0].ID.Short())
+	return cmp.Or(problem(redact.Redactor{}.Text(c.Cases[0].Subject)), "untitled "+c.Cases[0].ID.Short())
 }
 
 // place returns the file or the deepest directory that two thirds of the members are in.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,28 +10,38 @@ import (
 	"github.com/whackamole/whackamole/internal/text"
 )
 
+const portWords = `(cherry[- ]?pick(ed)?|back-?port(ed|s)?)([- ]of| from)?( commit| pr| pull request)?:? \[?$`
+
 var (
-	// portNotice ends where a message names what it is a copy of.
-	portNotice = regexp.MustCompile(`(?i)(cherry[- ]?pick(ed)?|back-?port(ed|s)?)( of| from)?( commit| pr| pull request)?:? \[?$`)
+	// portNotice is all that comes before a reference, in a line of a body that names
+	// what the change is a copy of. In a title it may follow other words.
+	portNotice = regexp.MustCompile(`(?i)^[\s(*]*(this (pr )?is an? (automat\w+ )?)?` + portWords)
+	portTitle  = regexp.MustCompile(`(?i)` + portWords)
 	// releaseTag is how a title names the branch that a copy goes to.
 	releaseTag = regexp.MustCompile(`(?i)back-?port|cherry[- ]?pick|^(release|stable|branch)?[-/ ]?v?\d+\.(\d+|x)`)
 )
 
 // markCopies finds the backports and cherry-picks, and gives each its original.
 func (x *Index) markCopies() {
-	byTitle := map[string][]*Entry{}
+	byTitle, firstCopy := map[string][]*Entry{}, map[churn.Ref]*Entry{}
 	for _, e := range x.entries {
 		if e.Kind == churn.Issue || text.IsMergeSubject(e.Subject) {
 			continue
 		}
-		title, marked := unported(e)
-		original := x.namedOriginal(e)
+		title, mark := unported(e)
+		var original *Entry
+		// Copies of one change are one, whether or not the source read that change.
+		if named, ok := x.namedOriginal(e); ok {
+			if original = cmp.Or(x.changeNamed(named), firstCopy[named]); original == nil {
+				firstCopy[named] = e
+			}
+		}
 		for _, earlier := range byTitle[title] {
-			if original == nil && earlier.Unit != e.Unit && (marked || isPickedFrom(e, earlier)) {
+			if original == nil && mark.makesCopy(e, earlier) {
 				original = earlier
 			}
 		}
-		if original != nil {
+		if original != nil && e.canCopy(original) {
 			e.Original = original.Root()
 		}
 		// A title such as "fix tests" comes again and again, and a copy follows its original closely.
@@ -48,41 +59,81 @@ func (e *Entry) Root() *Entry {
 	return e
 }
 
-// namedOriginal returns the one earlier change that e says it is a copy of.
-func (x *Index) namedOriginal(e *Entry) *Entry {
-	const longestNotice = len("cherry-picked from pull request: [")
-	var named *Entry
-	for _, c := range e.Cites {
-		before := e.Text[max(0, c.Start-longestNotice):c.Start]
-		mayBe := strings.Contains(before, "port") || strings.Contains(before, "pick")
-		if c.Start > len(e.Title)+len(e.Body) || !mayBe || !portNotice.MatchString(before) {
-			continue
-		}
-		found := x.Find(c.Ref)
-		if unit := x.UnitOf(c.Ref); found == nil && unit != nil {
-			found = unit.Head
-		}
-		switch {
-		case found == nil || found.Kind == churn.Issue || found.Unit == e.Unit || found.Order > e.Order:
-		case named != nil && named.Root().Unit != found.Root().Unit:
-			return nil // a batch of backports is a copy of no one change
-		default:
-			named = found
-		}
-	}
-	return named
+// canCopy rules out, among others, the revert of a backport, which repeats its notice.
+func (e *Entry) canCopy(original *Entry) bool {
+	earlier := original.Unit != e.Unit && original.Order < e.Order && original.Kind != churn.Issue
+	return earlier && (e.Change() != text.Revert || original.Change() == text.Revert)
 }
 
-// unported returns e's title without what a backport adds to it, and whether e says that it is one.
-func unported(e *Entry) (title string, marked bool) {
-	subject := text.ParseSubject(e.Subject)
-	for inner := text.ParseSubject(subject.Rest); inner.PR > 0; inner = text.ParseSubject(inner.Rest) {
-		subject.Rest, marked = inner.Rest, true
+func (x *Index) changeNamed(ref churn.Ref) *Entry {
+	if unit := x.UnitOf(ref); unit != nil {
+		return cmp.Or(x.Find(ref), unit.Head)
 	}
+	return nil
+}
+
+// namedOriginal returns the change that e says it is a copy of. A batch of
+// backports is a copy of no one change.
+func (x *Index) namedOriginal(e *Entry) (original churn.Ref, ok bool) {
+	const longestNotice = 64
+	var commits, pulls []churn.Ref
+	for _, c := range e.Cites {
+		if c.Start > len(e.Title)+len(e.Body) {
+			break
+		}
+		before := e.Text[max(0, c.Start-longestNotice):c.Start]
+		before = strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
+		notice := portNotice
+		if c.Start < len(e.Title) {
+			notice = portTitle
+		}
+		upstream := before == "commit " && strings.HasPrefix(e.Text[c.End:], " upstream") // the kernel's form
+		mayBe := strings.Contains(before, "port") || strings.Contains(before, "pick")
+		switch ref := citingKey(c.Ref); {
+		case !upstream && !(mayBe && notice.MatchString(before)):
+		case ref.SHA != "":
+			commits = append(commits, ref)
+		default:
+			pulls = append(pulls, ref)
+		}
+	}
+	for _, named := range [][]churn.Ref{slices.Compact(commits), slices.Compact(pulls)} {
+		if len(named) == 1 {
+			return named[0], true
+		}
+	}
+	return original, false
+}
+
+// A portMark is how clearly a title says that its change is a copy.
+type portMark int
+
+const (
+	unmarked portMark = iota
+	tagged            // with a release, as a change of the release's own may be
+	declared
+)
+
+// unported returns e's title without what a backport adds to it.
+func unported(e *Entry) (title string, mark portMark) {
+	subject := text.ParseSubject(e.Subject)
 	areas := slices.DeleteFunc(slices.Clone(subject.Areas), releaseTag.MatchString)
-	marked = marked || len(areas) < len(subject.Areas) || slices.ContainsFunc(subject.Tags, releaseTag.MatchString) ||
-		strings.Contains(e.Body, "cherry picked from commit") || strings.Contains(e.Body, "ackport of")
-	return strings.Join(append(areas, subject.Rest), ": "), marked
+	if len(areas) < len(subject.Areas) || slices.ContainsFunc(subject.Tags, releaseTag.MatchString) {
+		mark = tagged
+	}
+	for inner := text.ParseSubject(subject.Rest); inner.PR > 0; inner = text.ParseSubject(inner.Rest) {
+		subject.Rest, mark = inner.Rest, declared
+	}
+	if strings.Contains(e.Body, "cherry picked from commit") || strings.Contains(e.Body, "ackport of") {
+		mark = declared
+	}
+	return strings.Join(append(areas, subject.Rest), ": "), mark
+}
+
+// makesCopy reports whether e is a copy of an earlier change with the same title.
+func (m portMark) makesCopy(e, earlier *Entry) bool {
+	sameFiles := len(e.Changed) == 0 || len(earlier.Changed) == 0 || slices.ContainsFunc(e.Changed, earlier.Touches)
+	return earlier.Unit != e.Unit && (m == declared || m == tagged && sameFiles || isPickedFrom(e, earlier))
 }
 
 // isPickedFrom reports whether a commit repeats an earlier one without saying

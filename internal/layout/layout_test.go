@@ -22,7 +22,7 @@ var mayReach = map[string]string{
 	"signature/ledger":            "churn signature cluster cluster/sites",
 	"signature/ledger/ledgerhtml": "churn signature cluster cluster/sites signature/ledger",
 	"cluster":                     "churn signature",
-	"cluster/clusterexec": "churn signature cluster",
+	"cluster/clusterexec":         "churn signature cluster",
 	"cluster/clusterhtml":         "churn signature cluster",
 	"cluster/check":               "churn signature cluster cluster/sites",
 	"cluster/sites":               "churn",

@@ -52,13 +52,18 @@ func Suspicion(title, body string) (change Change, points int) {
 		return Revert, Certain
 	case change == Reland:
 		return Reland, 0
-	case slices.ContainsFunc(neverFixTypes, func(t string) bool { return hasType(typed, t) }):
+	case slices.ContainsFunc(neverFixTypes, func(t string) bool { return hasType(typed, t) }), isFeatureOfArea(subject):
 		return Other, Never
 	}
 	if points = suspicion(subject, unquoted(body)); points >= FixPoints {
 		return Fix, points
 	}
 	return Other, points
+}
+
+// isFeatureOfArea knows "cart: feat: …" and "WIP: feat: …".
+func isFeatureOfArea(subject Subject) bool {
+	return len(subject.Areas) > 1 && subject.Areas[1] == "feat"
 }
 
 func isFixup(title string) bool {
@@ -155,6 +160,7 @@ func revertDepth(subject Subject) int {
 	}
 	// What is undone follows, in quotation marks or not: Revert "Revert "x"".
 	_, undone, _ := strings.Cut(subject.Rest, " ")
+	undone = strings.TrimRight(undone, "\"'`”")
 	undone = strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(undone, "of "), "the "), "\"'`“ ")
 	if inner := ParseSubject(undone); len(inner.Areas) == 0 || inner.Areas[0] == "revert" || strings.ContainsAny(subject.Rest, "\"'“") {
 		depth += revertDepth(inner)

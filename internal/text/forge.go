@@ -10,13 +10,13 @@ import (
 // forgeTitles are the titles that forges and merge bots give to a landing. One
 // with no "title" group has the change's own title as the first line of its body.
 var forgeTitles = []*regexp.Regexp{
-	regexp.MustCompile(`^Merge pull request #?(?P<number>\d+)\b`),                             // GitHub, Bitbucket Server, Azure
-	regexp.MustCompile(`^Merge pull request '(?P<title>.*)' \(#(?P<number>\d+)\) from `),      // Gitea, Forgejo
-	regexp.MustCompile(`^(?:Merged PR |Pull request #)(?P<number>\d+): *(?P<title>.*)`),       // Azure, Bitbucket Server
-	regexp.MustCompile(`^Merged in \S+ \(pull request #(?P<number>\d+)\)`),                    // Bitbucket
-	regexp.MustCompile(`^Merge (?P<repo>[\w.-]+/[\w.-]+)?#(?P<number>\d+): (?P<title>.*)`),    // github-merge.py
-	regexp.MustCompile(`^(?:Merge(?: PR)?|Auto merge of|Rollup merge of) #(?P<number>\d+)\b`), // bors, homu
-	regexp.MustCompile(`^Merge "(?P<title>.*)"(?: into \S+)?(?: am: \w+)*$`),                  // Gerrit
+	regexp.MustCompile(`^Merge pull request #?(?P<number>\d+)\b(?:: (?P<title>.*))?`),                             // GitHub, Bitbucket Server, Azure
+	regexp.MustCompile(`^Merge pull request '(?P<title>.*)' \(#(?P<number>\d+)\) from `),                          // Gitea, Forgejo
+	regexp.MustCompile(`^(?:Merged PR |Pull request #)(?P<number>\d+): *(?P<title>.*)`),                           // Azure, Bitbucket Server
+	regexp.MustCompile(`^Merged in \S+ \(pull request #(?P<number>\d+)\)`),                                        // Bitbucket
+	regexp.MustCompile(`^Merge (?P<repo>[\w.-]+/[\w.-]+)?#(?P<number>\d+): (?P<title>.*)`),                        // github-merge.py
+	regexp.MustCompile(`^(?:Merge(?: PR)?|Auto merge of|Rollup merge of) #(?P<number>\d+)\b(?:: (?P<title>.*))?`), // bors, homu
+	regexp.MustCompile(`^Merge "(?P<title>.*)"(?: into \S+)?(?: am: \w+)*$`),                                      // Gerrit
 }
 
 // advisoryTitle is GitHub's for the fix of a security advisory.
@@ -61,6 +61,9 @@ func IsMergeSubject(title string) bool {
 		if strings.HasPrefix(title, "Merge "+form) {
 			return true
 		}
+	}
+	if words := strings.Fields(Head(title, maxSubject)); len(words) == 4 && words[0] == "Merge" && words[2] == "into" {
+		return true
 	}
 	l, byForge := ForgeLanding(title)
 	return byForge && l.title == ""

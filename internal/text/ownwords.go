@@ -7,7 +7,7 @@ import (
 
 // borrowedFrom opens the part of a body that a tool copied from other commits or people.
 var borrowedFrom = []string{
-	"Squashed commit of the following", "Original change's description", "Original commit message", "Conflicts:", "# Conflicts:",
+	"Squashed commit", "# This is a combination of", "This is a combination of", "Original change's description", "Original commit message", "Conflicts:", "# Conflicts:",
 	"ACKs for ", "Top commit has no ACKs", "Dependabot will resolve", "Bumps [",
 }
 
@@ -33,7 +33,7 @@ func OwnWords(body string, withCode bool) string {
 			}
 		case fenced && withCode:
 			own.WriteString(line)
-		case slices.ContainsFunc(borrowedFrom, func(opening string) bool { return strings.HasPrefix(trimmed, opening) }):
+		case strings.HasPrefix(line, "commit ") && IsSHA(strings.TrimPrefix(trimmed, "commit ")), slices.ContainsFunc(borrowedFrom, func(opening string) bool { return strings.HasPrefix(trimmed, opening) }):
 			return own.String()
 		case !fenced && !isBorrowed(trimmed):
 			own.WriteString(line)
@@ -48,7 +48,10 @@ func isBorrowed(line string) bool {
 	}
 	const longestField = 40
 	i := strings.IndexAny(Head(line, longestField), ":=?")
-	return i > 0 && denials[strings.ToLower(strings.Trim(Head(line[i+1:], longestField), " .*_|`"))]
+	value := strings.ToLower(strings.Trim(Head(line[i+1:], longestField), " .*_|`"))
+	isQuestion := strings.HasSuffix(line, "?")
+	isEmptyTrailer := i > 0 && value == "" && !strings.Contains(line[:i], " ")
+	return isQuestion || isEmptyTrailer || i > 0 && denials[strings.TrimSuffix(value, " bug")]
 }
 
 // without drops each part of s that runs from open to end.
@@ -69,8 +72,12 @@ func without(s, open, end string) string {
 func unquoted(s string) string { return without(without(s, `"`, `"`), "“", "”") }
 
 // beforeSquashList cuts a body where a squashed branch lists its commits, whose
-// fixes and reverts are of the branch itself.
+// fixes and reverts are of the branch itself. GitHub marks each with "*", and
+// other forges write a body that is nothing but a list.
 func beforeSquashList(body string) string {
+	if body = strings.TrimSpace(body); strings.HasPrefix(body, "- ") && strings.Contains(body, "\n- ") {
+		return ""
+	}
 	before, _, _ := strings.Cut("\n"+body, "\n* ")
 	return before
 }

@@ -67,7 +67,7 @@ func Prose(body string) string {
 	for line := range strings.Lines(body) {
 		key, _, keyed := strings.Cut(line, ": ")
 		isTrailer := keyed && strings.Contains(key, "-") && !strings.Contains(strings.TrimSpace(key), " ")
-		if isTrailer || isHeading(line) || onlyCites(line) {
+		if isTrailer || isHeading(line) || onlyCites(line) || strings.HasPrefix(line, "(cherry picked") {
 			continue
 		}
 		for field := range strings.FieldsSeq(line) {

@@ -58,7 +58,7 @@ func (k *Corpus) admit(unit *history.Unit) *Case {
 	case !recent || c.Landed && !k.window.Contains(c.When):
 	case head.Kind != churn.Issue && !k.opts.IssuesOnly:
 		c.Parts, c.doubt = k.fixingParts(unit, c.Landed)
-	case k.isReport(head):
+	case k.isReport(head) && k.isWithin(head):
 		c.Parts = unit.Entries
 	}
 	if len(c.Parts) == 0 {
@@ -72,6 +72,16 @@ func (k *Corpus) admit(unit *history.Unit) *Case {
 func (k *Corpus) isReport(e *history.Entry) bool {
 	const dozens = 20
 	return e.Kind == churn.Issue && evidence.IsBugReport(e.Title, e.Body, e.Labels) && len(k.Index.Citing(e.ID)) <= dozens
+}
+
+// isWithin reports whether a report is about the directory that the corpus is
+// limited to: it names a file there, or a change there closes or cites it.
+func (k *Corpus) isWithin(report *history.Entry) bool {
+	dir := k.opts.Within
+	if dir == "" || report.Touches(dir) || text.NamesPath(report.Text, dir) {
+		return true
+	}
+	return slices.ContainsFunc(k.Index.Citing(report.ID), func(e *history.Entry) bool { return e.Touches(dir) })
 }
 
 func isWrapper(e *history.Entry) bool { return e.Kind == churn.Pull || e.IsMerge() }

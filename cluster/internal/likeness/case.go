@@ -75,7 +75,10 @@ func (c *Case) describe(within string) {
 			bodies = append(bodies, e.Body)
 		}
 	}
-	c.titles = strings.Join(titles, "\n")
+	// Names and signatures are cut from the titles, so an address must go first.
+	if c.titles = strings.Join(titles, "\n"); strings.Contains(c.titles, "@") {
+		c.titles = strings.Join(redact.Redactor{}.Split(c.titles), "\n")
+	}
 	// A report's logs are mostly what every run prints. Its errors are read apart.
 	c.prose = text.Head(evidence.Prose(text.OwnWords(text.Head(strings.Join(bodies, "\n"), maxText), !c.IsReport())), maxProse)
 	c.Symptoms = evidence.Symptoms(c.titles)
