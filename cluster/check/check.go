@@ -258,11 +258,12 @@ func (r *run) suspectOf(c *class) (best cluster.Suspect) {
 }
 
 // whyOf says why the change patches a class again, or is empty if it does not.
-// A loose fit, or one to a busy area, is enough if the change also makes the class's edit.
+// A loose fit, or one to a small class or a busy area, is enough if the change also makes the class's edit.
 func (r *run) whyOf(c *class) string {
+	isEstablished := c.umbrella != nil || !c.Area && len(c.Fixes) > minFixes
 	reason := "like " + c.suspect.Member.Short() + ": " + c.suspect.Reason
 	switch {
-	case c.suspect.Firm && (!c.Area || c.umbrella != nil):
+	case c.suspect.Firm && isEstablished:
 		return reason
 	case !c.suspect.ID.IsZero() && c.found.Edit != nil && r.change.makes(c.found.Edit):
 		return reason + "; and it makes the class's edit"
