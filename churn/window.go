@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/timeparse"
 )
 
 const day = 24 * time.Hour
@@ -28,15 +28,15 @@ func LastDays(end time.Time, days int) Window {
 // of day it is 00:00:00. A date that reads two ways, such as 01/02/2026, is an
 // error.
 func ParseStart(s string) (time.Time, error) {
-	t, _, err := text.ParseTime(s)
+	t, _, err := timeparse.Parse(s)
 	return t, err
 }
 
 // ParseEnd is [ParseStart], but a date with no time of day is 23:59:59.
 func ParseEnd(s string) (time.Time, error) {
-	t, dateOnly, err := text.ParseTime(s)
+	t, dateOnly, err := timeparse.Parse(s)
 	if dateOnly {
-		t = text.EndOfDay(t)
+		t = timeparse.EndOfDay(t)
 	}
 	return t, err
 }

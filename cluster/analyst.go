@@ -13,10 +13,10 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/reader"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // PromptAnalyst has a model or a person regroup a scan. The prompt, of at most
@@ -229,7 +229,7 @@ func (g *regrouping) untouched() (groups []Group) {
 		groups = append(groups, group)
 	}
 	if dismissed > 0 {
-		g.note("%s of the scan's own dismissed.", text.Plural(dismissed, "group"))
+		g.note("%s of the scan's own dismissed.", english.Plural(dismissed, "group"))
 	}
 	if idle = slices.DeleteFunc(idle, func(ref churn.Ref) bool { return g.unit(ref) == nil }); len(idle) > 0 {
 		g.note("nothing to dismiss for %s, which no group of the scan holds.", listRefs(idle))

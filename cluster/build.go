@@ -9,6 +9,7 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
@@ -76,7 +77,7 @@ func (c *class) isArea(corpus *likeness.Corpus) bool {
 	case c.given != nil, t.Error != "":
 		return false
 	case t.Symptom == evidence.Flake:
-		return !text.IsTestFile(c.place()) || strings.HasSuffix(c.place(), "/")
+		return !filerole.IsTestFile(c.place()) || strings.HasSuffix(c.place(), "/")
 	case t.Symptom != nil && !t.Symptom.Vague:
 		return false
 	}
@@ -88,7 +89,7 @@ func (c *class) isArea(corpus *likeness.Corpus) bool {
 // isUpkeep reports whether most of a group only adjusts CI. Over a year, every workflow is adjusted again and again.
 func (c *class) isUpkeep() bool {
 	product := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool {
-		return len(member.Places) > 0 && !slices.ContainsFunc(member.Places, func(file string) bool { return !text.IsCIFile(file) || text.IsTestFile(file) })
+		return len(member.Places) > 0 && !slices.ContainsFunc(member.Places, func(file string) bool { return !filerole.IsCIFile(file) || filerole.IsTestFile(file) })
 	})
 	return c.given == nil && len(product)*2 < len(c.Cases)
 }
@@ -237,8 +238,8 @@ func (s *scan) describeMembers(c *Cluster) map[churn.Ref]bool {
 }
 
 func isAboutCI(e *history.Entry) bool {
-	onlyTests := len(e.Changed) > 0 && !slices.ContainsFunc(e.Changed, func(file string) bool { return !text.IsTestFile(file) })
-	return onlyTests || slices.ContainsFunc(e.Changed, text.IsCIFile) ||
+	onlyTests := len(e.Changed) > 0 && !slices.ContainsFunc(e.Changed, func(file string) bool { return !filerole.IsTestFile(file) })
+	return onlyTests || slices.ContainsFunc(e.Changed, filerole.IsCIFile) ||
 		slices.ContainsFunc(e.Labels, func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "ci") })
 }
 

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 const (
@@ -290,10 +290,10 @@ func (r *Report) rankFleet(opts *FleetOptions) {
 	}
 	top := cmp.Or(opts.Top, FleetTop)
 	if ranked > top {
-		r.Notes = append(r.Notes, fmt.Sprintf("Above %d but not shown: at least %s.", floor, text.Plural(ranked-top, "more cluster")))
+		r.Notes = append(r.Notes, fmt.Sprintf("Above %d but not shown: at least %s.", floor, english.Plural(ranked-top, "more cluster")))
 	}
 	if len(r.Classes) > top {
-		r.Notes = append(r.Notes, fmt.Sprintf("Long-running but not shown: at least %s.", text.Plural(len(r.Classes)-top, "more class")))
+		r.Notes = append(r.Notes, fmt.Sprintf("Long-running but not shown: at least %s.", english.Plural(len(r.Classes)-top, "more class")))
 	}
 	r.Clusters = append(r.Clusters[:0], recent[:min(ranked, top)]...)
 	r.Watch = append(r.Watch[:0], recent[ranked:min(len(recent), ranked+maxWatch)]...)
@@ -307,7 +307,7 @@ func (r Repository) Summary() string {
 	}
 	parts := []string{fmt.Sprintf("%s fix-ish commits of %d", r.Fixes, r.Scanned.Commits), "no history, so no long-running classes"}
 	if !r.History.IsZero() {
-		parts[1] = text.Plural(r.History.Days(), "day") + " of history"
+		parts[1] = english.Plural(r.History.Days(), "day") + " of history"
 	}
 	if slices.Contains(r.NotMeasured, churn.Issues) {
 		parts = append(parts, "git alone")

@@ -13,6 +13,7 @@ import (
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -137,12 +138,12 @@ func firstEdit(hunks []churn.Hunk, file string) string {
 	if len(hunks) == 0 {
 		return ""
 	}
-	h := hunks[max(0, slices.IndexFunc(hunks, func(h churn.Hunk) bool { return text.FunctionName(h.Function) != "" }))]
+	h := hunks[max(0, slices.IndexFunc(hunks, func(h churn.Hunk) bool { return lex.FunctionName(h.Function) != "" }))]
 	sign, lines := "+ ", h.Added
 	if len(lines) == 0 {
 		sign, lines = "- ", h.Removed
 	}
-	if name := text.FunctionName(h.Function); name != "" {
+	if name := lex.FunctionName(h.Function); name != "" {
 		sign = "@" + name + " " + sign
 	}
 	return oneLine(sign+strings.Join(lines, "\n"), maxDetail/2)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
@@ -265,18 +266,18 @@ func (s *scan) addNotes(bugs, ranked, long int) {
 	switch {
 	case r.Thin:
 		note("Thin data: the window of %s has %d fixes, reverts or bug reports, and a ranking needs %d. Try a window of %d days.",
-			text.Plural(r.Window.Days(), "day"), bugs, thinBelow, widerWindow(r.Window.Days()))
+			english.Plural(r.Window.Days(), "day"), bugs, thinBelow, widerWindow(r.Window.Days()))
 	case ranked == 0:
 		note("No clear whack-a-mole pattern in this window: no cluster scores above %d on firm evidence.", floor)
 	case ranked > len(r.Clusters):
-		note("Above %d but not shown: %s.", floor, text.Plural(ranked-len(r.Clusters), "more cluster"))
+		note("Above %d but not shown: %s.", floor, english.Plural(ranked-len(r.Clusters), "more cluster"))
 	}
 	if long > len(r.Classes) {
-		note("Long-running but not shown: %s.", text.Plural(long-len(r.Classes), "more class"))
+		note("Long-running but not shown: %s.", english.Plural(long-len(r.Classes), "more class"))
 	}
 	if r.History.Start.After(s.wanted) {
 		note("The history is only %s, so slow classes are missed. A full clone gives a year of it, and GitHub gives as many days as you ask for, at a request for each fix.",
-			text.Plural(r.History.Days(), "day"))
+			english.Plural(r.History.Days(), "day"))
 	}
 	if !s.activity.Measured(churn.Lines) {
 		note("The patches could not be read, as in a partial clone, so fixes were grouped by their messages and files alone.")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -91,7 +92,7 @@ func files(cases []*likeness.Case) []string {
 // signablePlaces returns the files of c that a signature may hold: its tests only if it has no others.
 func signablePlaces(c *likeness.Case) []string {
 	all := slices.DeleteFunc(slices.Clone(c.Places), func(file string) bool { return !text.InRepository(file) })
-	if product := slices.DeleteFunc(slices.Clone(all), text.IsTestFile); len(product) > 0 {
+	if product := slices.DeleteFunc(slices.Clone(all), filerole.IsTestFile); len(product) > 0 {
 		return product
 	}
 	return all

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -76,7 +76,7 @@ func (r *Report) repoLines() []string {
 }
 
 func (r *Report) classesHeading() string {
-	return "Long-running classes, scored over " + text.Plural(r.History.Days(), "day")
+	return "Long-running classes, scored over " + english.Plural(r.History.Days(), "day")
 }
 
 // rankOf returns the place of the cluster that has all of a class, or 0.
@@ -198,7 +198,7 @@ func (c Cluster) news() string {
 }
 
 func (c Cluster) pace() string {
-	return fmt.Sprintf("%s, %.1f a month, the last on %s", text.Plural(c.Fixes, "fix"), c.FixesPerMonth, day(c.LastFix))
+	return fmt.Sprintf("%s, %.1f a month, the last on %s", english.Plural(c.Fixes, "fix"), c.FixesPerMonth, day(c.LastFix))
 }
 
 // Summary returns one line with the cluster's kind, landings, authors and slug,
@@ -206,13 +206,13 @@ func (c Cluster) pace() string {
 func (c Cluster) Summary() string {
 	parts := []string{c.Kind.words()}
 	if !c.LongRunning || c.Landings != c.Fixes {
-		parts = append(parts, text.Plural(c.Landings, "landing"))
+		parts = append(parts, english.Plural(c.Landings, "landing"))
 	}
 	if c.LongRunning {
 		parts = append(parts, c.pace())
 	}
 	if c.Authors > 0 {
-		parts = append(parts, text.Plural(c.Authors, "author"))
+		parts = append(parts, english.Plural(c.Authors, "author"))
 	}
 	if c.CIShaped {
 		parts = append(parts, "CI-shaped")
@@ -253,7 +253,7 @@ func earnings(m signature.Member) string {
 	var parts []string
 	for _, e := range m.Earned {
 		if noun := nouns[e.Measure]; noun != "" {
-			parts = append(parts, text.Plural(e.Count, noun))
+			parts = append(parts, english.Plural(e.Count, noun))
 		}
 	}
 	if m.Points() == 0 && len(parts) == 0 {

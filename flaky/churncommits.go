@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -70,11 +71,11 @@ func (c *churnCheck) upkeep(_ context.Context, end time.Time) reading {
 		}
 	}
 	if commits[0] == 0 || commits[1] == 0 {
-		return unreadable(fmt.Sprintf("%s in this window and %d in the one before", text.Plural(commits[0], "commit"), commits[1]))
+		return unreadable(fmt.Sprintf("%s in this window and %d in the one before", english.Plural(commits[0], "commit"), commits[1]))
 	}
 	present, past := share(upkeep[0], commits[0]), share(upkeep[1], commits[1])
 	return judged(min(present, past) >= c.UpkeepShare, len(c.commits.Gaps) == 0,
-		fmt.Sprintf("%s of %s, and %s of %d before", percent(present), text.Plural(commits[0], "commit"), percent(past), commits[1]))
+		fmt.Sprintf("%s of %s, and %s of %d before", percent(present), english.Plural(commits[0], "commit"), percent(past), commits[1]))
 }
 
 var upkeepTypes = []string{"fix", "hotfix", "chore", "docs", "refactor", "test", "ci", "cleanup"}

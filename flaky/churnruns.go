@@ -11,8 +11,8 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/workflow"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 const (
@@ -136,7 +136,7 @@ func (c *churnCheck) failingLane(_ context.Context, end time.Time) reading {
 		}
 	}
 	if len(last) < recentRuns && longest < c.FailureStreak {
-		return unreadable(fmt.Sprintf("%s of the lane in %d days, too few for a rate", text.Plural(len(last), "run"), laneDays))
+		return unreadable(fmt.Sprintf("%s of the lane in %d days, too few for a rate", english.Plural(len(last), "run"), laneDays))
 	}
 	rate := share(failed, len(last))
 	return judged(rate >= c.FailureRate || longest >= c.FailureStreak, len(c.runs.Gaps) == 0,
@@ -170,7 +170,7 @@ func (c *churnCheck) redBranch(_ context.Context, end time.Time) reading {
 		}
 	}
 	return judged(red >= c.RedRuns || rescued >= c.RescuedRuns, len(c.runs.Gaps) == 0,
-		fmt.Sprintf("%d of the lane's %s red in %d days; re-runs rescued %d of its last %d", red, text.Plural(ran, "run"), redDays, rescued, len(last)))
+		fmt.Sprintf("%d of the lane's %s red in %d days; re-runs rescued %d of its last %d", red, english.Plural(ran, "run"), redDays, rescued, len(last)))
 }
 
 // tightTimeout is E7.
@@ -210,7 +210,7 @@ func (c *churnCheck) tightTimeout(_ context.Context, end time.Time) reading {
 	value := fmt.Sprintf("the tightest is %q: a timeout of %g min, %.2f times its longest run of %.1f min",
 		tightest, limit.Minutes(), margin, longest[tightest].Minutes())
 	if unknown > 0 {
-		value += "; " + text.Plural(unknown, "timeout") + " unknown"
+		value += "; " + english.Plural(unknown, "timeout") + " unknown"
 	}
 	return judged(margin < c.TimeoutMargin, unknown == 0 && len(c.runs.Gaps) == 0, value)
 }

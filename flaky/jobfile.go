@@ -15,8 +15,9 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/timeparse"
 )
 
 const (
@@ -217,7 +218,7 @@ func (f *jobFile) addJob(saved savedJob) (runID int64, err error) {
 		if value == "" {
 			return time.Time{}
 		}
-		t, _, err := text.ParseTime(escape.Shorten(value, 100))
+		t, _, err := timeparse.Parse(escape.Shorten(value, 100))
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%q: %w", key, err))
 		}
@@ -266,12 +267,12 @@ func (f *jobFile) history() *RunHistory {
 	h.Runs, h.Repo, h.Branch = distinctRuns(h.Runs), soleKey(f.repos), soleKey(branches)
 	if lastOnly > 0 {
 		h.Gaps = append(h.Gaps, churn.Gap{
-			What: "earlier attempts of " + text.Plural(lastOnly, "run"), Why: "the file lacks them", Remedy: "save the jobs with ?filter=all",
+			What: "earlier attempts of " + english.Plural(lastOnly, "run"), Why: "the file lacks them", Remedy: "save the jobs with ?filter=all",
 		})
 	}
 	if cutShort > 0 {
 		h.Gaps = append(h.Gaps, churn.Gap{
-			What: "some jobs of " + text.Plural(cutShort, "run"), Why: "the file holds fewer than total_count", Remedy: "save the jobs with --paginate",
+			What: "some jobs of " + english.Plural(cutShort, "run"), Why: "the file holds fewer than total_count", Remedy: "save the jobs with --paginate",
 		})
 	}
 	return &h

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 const maxFailedRuns = 3
@@ -177,7 +177,7 @@ func jobEvidence(job Job, attempts []jobAttempt, trend trend) string {
 	case job.FailureRate == nil:
 		return "never passed or failed, so it has no rate"
 	case job.Failures == 0:
-		return "no failure in " + text.Plural(job.Successes, "run")
+		return "no failure in " + english.Plural(job.Successes, "run")
 	}
 	rescued, inOutages := 0, 0
 	for _, a := range attempts {
@@ -188,19 +188,19 @@ func jobEvidence(job Job, attempts []jobAttempt, trend trend) string {
 			inOutages += a.failed
 		}
 	}
-	facts := []string{fmt.Sprintf("failed %d of %s", job.Failures, text.Plural(job.Failures+job.Successes, "run"))}
+	facts := []string{fmt.Sprintf("failed %d of %s", job.Failures, english.Plural(job.Failures+job.Successes, "run"))}
 	switch {
 	case job.Ambiguous:
 		facts = append(facts, fmt.Sprintf("several jobs share this name, and %d of %s had a failure",
-			trend.failed, text.Plural(len(attempts), "attempt")))
+			trend.failed, english.Plural(len(attempts), "attempt")))
 	case rescued == 0:
 		facts = append(facts, "no re-run passed")
 	}
 	if rescued > 0 {
-		facts = append(facts, fmt.Sprintf("%d of %s passed on a re-run", rescued, text.Plural(job.Failures, "failure")))
+		facts = append(facts, fmt.Sprintf("%d of %s passed on a re-run", rescued, english.Plural(job.Failures, "failure")))
 	}
 	if job.Flips > 0 {
-		facts = append(facts, cmp.Or(trend.shape(), text.Plural(job.Flips, "flip")+" between pass and fail"))
+		facts = append(facts, cmp.Or(trend.shape(), english.Plural(job.Flips, "flip")+" between pass and fail"))
 	}
 	if job.Flips <= 2 && rescued > 0 && trend.failed-rescued >= minBreak {
 		facts = append(facts, "they are one series, so this may be a break that got fixed")

@@ -8,8 +8,8 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/glob"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // minOutageJobs keeps a failed job and the one that waits on it from being an outage.
@@ -145,10 +145,10 @@ func (t *jobTally) warnings(jobs []Job) []string {
 	warnings := []string{}
 	if t.runs == 0 && t.outside > 0 {
 		warnings = append(warnings, fmt.Sprintf("all %s ended outside the window, the latest on %s: move or widen the window",
-			text.Plural(t.outside, "job"), t.latestOutside.UTC().Format(time.DateOnly)))
+			english.Plural(t.outside, "job"), t.latestOutside.UTC().Format(time.DateOnly)))
 	}
 	if t.undated > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s with no times counted as inside the window", text.Plural(t.undated, "job")))
+		warnings = append(warnings, fmt.Sprintf("%s with no times counted as inside the window", english.Plural(t.undated, "job")))
 	}
 	for _, pattern := range t.opts.Include {
 		matched := len(t.records) == 0

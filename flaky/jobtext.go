@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // maxListed bounds the outages and the commands that a report for people shows.
@@ -23,8 +23,8 @@ func (r *JobReport) write(p *page) string {
 	p.heading(1, "Flaky job triage")
 	p.field("Repository", orElse(r.Repo, "not named in the data"))
 	p.field("Branch", orElse(r.Branch, "any in the data"))
-	p.field("Window", fmt.Sprintf("%s, %s", text.Plural(r.Window.Days(), "day"), r.Window))
-	p.field("Analysed", text.Plural(r.Runs, "workflow run")+", "+text.Plural(len(r.Jobs), "job"))
+	p.field("Window", fmt.Sprintf("%s, %s", english.Plural(r.Window.Days(), "day"), r.Window))
+	p.field("Analysed", english.Plural(r.Runs, "workflow run")+", "+english.Plural(len(r.Jobs), "job"))
 	p.field("Threshold", percent(r.Threshold))
 	for _, gap := range r.Gaps {
 		p.field("Not read", gap.String())
@@ -42,7 +42,7 @@ func (r *JobReport) write(p *page) string {
 	r.writeJobs(p, "Jobs that timed out or were mostly cancelled", "The rate leaves those runs out. GitHub shows a timeout as cancelled.", stopped)
 	if len(clean) > 0 {
 		p.heading(2, fmt.Sprintf("Clean jobs (%d)", len(clean)))
-		p.paragraph(fmt.Sprintf("%s stayed under the threshold.", text.Plural(len(clean), "job")))
+		p.paragraph(fmt.Sprintf("%s stayed under the threshold.", english.Plural(len(clean), "job")))
 	}
 	r.writeJobs(p, "Under the threshold, but rescued by re-runs", "These are clean by rate, yet failed and then passed on one commit.", rescued)
 	r.writeJobs(p, "Jobs with no rate", "", slices.DeleteFunc(r.classed(""), Job.OftenStopped))
@@ -64,7 +64,7 @@ func (r *JobReport) write(p *page) string {
 	case len(r.Gaps) > 0:
 		p.conclusion("No job crossed the threshold in what was read, but the history is incomplete.")
 	case isMostlyUncovered(r.DaysCovered, r.Window):
-		p.conclusion(fmt.Sprintf("No job crossed the threshold in the %s that the runs cover. The rest of the window is unknown.", text.Plural(r.DaysCovered, "day")))
+		p.conclusion(fmt.Sprintf("No job crossed the threshold in the %s that the runs cover. The rest of the window is unknown.", english.Plural(r.DaysCovered, "day")))
 	case len(r.classed(Recovered)) > 0:
 		p.conclusion("No job is flaky or still broken. No further action is needed.")
 	default:
@@ -115,7 +115,7 @@ func (r *JobReport) writeJobs(p *page, title, note string, jobs []Job) {
 		if j.FailureRate == nil || j.Interval == nil {
 			continue
 		}
-		p.field("Failure rate", fmt.Sprintf("%s over %s (95%% interval %s)", percent(*j.FailureRate), text.Plural(days, "day"), j.Interval))
+		p.field("Failure rate", fmt.Sprintf("%s over %s (95%% interval %s)", percent(*j.FailureRate), english.Plural(days, "day"), j.Interval))
 		signals := strconv.Itoa(j.RerunSignals)
 		if j.MinutesLost != nil && *j.MinutesLost > 0 {
 			signals += " (" + runnerMinutes(*j.MinutesLost) + " lost)"
@@ -133,7 +133,7 @@ func runnerMinutes(minutes float64) string {
 	if minutes < 1 {
 		return "under 1 runner minute"
 	}
-	return text.Plural(int(minutes+0.5), "runner minute")
+	return english.Plural(int(minutes+0.5), "runner minute")
 }
 
 func (r *JobReport) writeOutages(p *page) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // finish ends the reading of reports, and gives r what is known of them alone.
@@ -28,11 +28,11 @@ func (t *testTally) finish(r *TestReport) error {
 	}
 	if unlisted > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("after the first %d tests only those that fail are listed; the totals include %s of others",
-			t.maxTests, text.Plural(unlisted, "execution")))
+			t.maxTests, english.Plural(unlisted, "execution")))
 	}
 	if t.failuresDenied > 0 {
 		r.Gaps = append(r.Gaps, churn.Gap{
-			What:   text.Plural(t.failuresDenied, "failure"),
+			What:   english.Plural(t.failuresDenied, "failure"),
 			Why:    fmt.Sprintf("only in the totals, as the list is at its limit with %d tests", len(t.records)),
 			Remedy: "raise the number of tests to list",
 		})

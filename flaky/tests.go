@@ -12,7 +12,7 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
 	"github.com/whackamole/whackamole/internal/codeowners"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // A TestInput says where test reports are: JUnit XML, or the output of
@@ -203,7 +203,7 @@ func TriageTests(ctx context.Context, inputs []TestInput, opts *TestOptions) (*T
 		tally, line = tallyOfHistory(history, tally, o.Log)
 		report.Commits, report.Runs = line.commits, len(tally.runs)
 		if others := len(history.Runs) - len(tally.runs); others > 0 {
-			report.Warnings = append(report.Warnings, "not judged: "+text.Plural(others, "run")+" of commits that are not on this branch")
+			report.Warnings = append(report.Warnings, "not judged: "+english.Plural(others, "run")+" of commits that are not on this branch")
 		}
 	}
 	owners, err := codeowners.Load(o.Files)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // maxShownTests bounds each part of a test report for people.
@@ -23,13 +23,13 @@ func (r *TestReport) Markdown() string { return r.write(&page{markdown: true}) }
 
 func (r *TestReport) write(p *page) string {
 	p.heading(1, "Flaky test triage")
-	analysed := text.Plural(len(r.Tests), "test")
+	analysed := english.Plural(len(r.Tests), "test")
 	if r.Reports > 0 {
-		analysed = text.Plural(r.Reports, "report") + ", " + analysed
+		analysed = english.Plural(r.Reports, "report") + ", " + analysed
 	}
 	p.field("Analysed", analysed)
 	if n := len(r.Commits); n > 0 {
-		p.field("History", fmt.Sprintf("%s of %s, from %s to %s", text.Plural(r.Runs, "run"), text.Plural(n, "commit"), shortSHA(r.Commits[0]), shortSHA(r.Commits[n-1])))
+		p.field("History", fmt.Sprintf("%s of %s, from %s to %s", english.Plural(r.Runs, "run"), english.Plural(n, "commit"), shortSHA(r.Commits[0]), shortSHA(r.Commits[n-1])))
 	}
 	if r.Latest.Executions != r.Totals.Executions && r.Reports > 0 {
 		p.field("These reports", r.Latest.describe())
@@ -153,7 +153,7 @@ func (t *TestFinding) Facts() []Fact {
 		if f.Held {
 			verdict = "has held"
 		}
-		facts = append(facts, Fact{"Fix", fmt.Sprintf("%s: %s since %s, and it takes %d", verdict, text.Plural(f.CleanRuns, "clean run"), shortSHA(f.LastFailure), f.Needed)})
+		facts = append(facts, Fact{"Fix", fmt.Sprintf("%s: %s since %s, and it takes %d", verdict, english.Plural(f.CleanRuns, "clean run"), shortSHA(f.LastFailure), f.Needed)})
 	}
 	place := t.File
 	if t.Line > 0 {
@@ -189,7 +189,7 @@ func (r *TestReport) writeGroups(p *page) {
 	p.heading(2, fmt.Sprintf("Failures by message (%d)", len(r.Groups)))
 	p.paragraph("Numbers, addresses, IDs, times and temporary paths are masked.")
 	for _, g := range shown(r.Groups) {
-		p.heading(3, text.Plural(g.Failures, "failure")+" in "+text.Plural(len(g.Tests), "test"))
+		p.heading(3, english.Plural(g.Failures, "failure")+" in "+english.Plural(len(g.Tests), "test"))
 		p.field("Message", g.Message)
 		p.field("Tests", firstFew(g.Tests))
 	}

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/internal/ghapi"
+	"github.com/whackamole/whackamole/internal/gitremote"
 	"github.com/whackamole/whackamole/internal/process"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // Discover returns the "owner/name" that where names, and the options that the
@@ -47,7 +47,7 @@ func Discover(ctx context.Context, where string) (repo string, opts *Options, er
 	if opts.Token == "" {
 		opts.Token = storedLogin(ctx, host)
 	}
-	if opts.Token == "" && host != home.name && !text.HostedByGitHub(host) {
+	if opts.Token == "" && host != home.name && !gitremote.HostedByGitHub(host) {
 		return "", nil, cmp.Or(ctx.Err(), fmt.Errorf("%s is not known as a GitHub host: if it is one, set GH_HOST or run gh auth login", host))
 	}
 	if dir, err := os.UserCacheDir(); err == nil {
@@ -65,7 +65,7 @@ type homeHost struct {
 
 func environmentHost() (homeHost, error) {
 	named := strings.TrimSpace(os.Getenv("GH_HOST"))
-	named = text.Host(cmp.Or(strings.TrimRight(strings.TrimPrefix(named, "https://"), "/"), "github.com"))
+	named = gitremote.Host(cmp.Or(strings.TrimRight(strings.TrimPrefix(named, "https://"), "/"), "github.com"))
 	api := strings.TrimSpace(os.Getenv("GITHUB_API_URL"))
 	if api == "" {
 		if !isHost(named) {
@@ -77,7 +77,7 @@ func environmentHost() (homeHost, error) {
 	if err != nil {
 		return homeHost{}, fmt.Errorf("GITHUB_API_URL: %w", err)
 	}
-	home := homeHost{name: text.Host(base.Host), api: api}
+	home := homeHost{name: gitremote.Host(base.Host), api: api}
 	if base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback() {
 		home.proxied = named
 	}
@@ -95,7 +95,7 @@ var tokenVariables = []string{"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", 
 
 func (h homeHost) token() string {
 	for _, name := range tokenVariables {
-		if strings.Contains(name, "ENTERPRISE") && text.HostedByGitHub(cmp.Or(h.proxied, h.name)) {
+		if strings.Contains(name, "ENTERPRISE") && gitremote.HostedByGitHub(cmp.Or(h.proxied, h.name)) {
 			continue
 		}
 		if token := strings.TrimSpace(os.Getenv(name)); token != "" {
@@ -123,7 +123,7 @@ func storedLogin(ctx context.Context, host string) string {
 }
 
 func apiOf(host string) string {
-	if text.HostedByGitHub(host) {
+	if gitremote.HostedByGitHub(host) {
 		return "https://api." + host
 	}
 	return "https://" + host + "/api/v3"
@@ -144,7 +144,7 @@ func locate(where string) (host, repo string, err error) {
 		}
 		where = "https://" + where
 	}
-	if host, repo = text.Remote(where); !isHost(host) || ghapi.CheckRepo(repo) != nil {
+	if host, repo = gitremote.Parse(where); !isHost(host) || ghapi.CheckRepo(repo) != nil {
 		// The address is not quoted, as it may hold a password.
 		return "", "", errors.New("the address names no repository on GitHub: write OWNER/NAME or https://HOST/OWNER/NAME")
 	}

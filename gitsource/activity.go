@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/gitremote"
 	"github.com/whackamole/whackamole/internal/landing"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -28,7 +29,7 @@ func (r *Repo) Activity(ctx context.Context, q churn.Query) (*churn.Activity, er
 			return nil, err
 		}
 	}
-	host, name := text.Remote(r.remoteURL)
+	host, name := gitremote.Parse(r.remoteURL)
 	a := &churn.Activity{
 		Repo: name, Window: q.Window,
 		NotMeasured: []churn.Measure{churn.Issues, churn.Reopens, churn.Comments, churn.OpenDays},

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/decode"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 const maxEntries = 5000
@@ -63,9 +63,9 @@ func readEntry(folder fs.FS, name string) (string, error) {
 // with rare words counting most.
 func byLikeness(plan string, texts []Link) []Link {
 	vocabulary := func(s string) []string {
-		words := text.Words(s)
+		words := english.Words(s)
 		for i, word := range words {
-			words[i] = text.Stem(word)
+			words[i] = english.Stem(word)
 		}
 		slices.Sort(words)
 		return slices.Compact(words)

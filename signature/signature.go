@@ -25,7 +25,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/exactjson"
 )
 
 // A Signature identifies a class of bugs, and records its score when it was
@@ -92,7 +92,7 @@ func (s *Signature) UnmarshalText(data []byte) (err error) {
 
 // scalar quotes a value only if it would not survive as it is.
 func scalar(value string) string {
-	quoted := text.Quote(value)
+	quoted := exactjson.Quote(value)
 	if quoted != `"`+value+`"` || value != strings.TrimSpace(value) || strings.EqualFold(value, none) {
 		return quoted
 	}
@@ -119,7 +119,7 @@ func asWritten(t time.Time, written string, parse func(string) (time.Time, error
 func list(values []string) string {
 	quoted := make([]string, len(values))
 	for i, v := range values {
-		quoted[i] = text.Quote(v)
+		quoted[i] = exactjson.Quote(v)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/exactjson"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -47,7 +48,7 @@ func (s *Signature) set(f field) (err error) {
 func plainSpaces(s string) string { return strings.Join(strings.FieldsFunc(s, isBlank), " ") }
 
 func readScalar(value string) (string, error) {
-	var quoted text.Exact
+	var quoted exactjson.String
 	switch {
 	case value == "":
 		return "", errors.New("no value: write none for an absent one")
@@ -102,7 +103,7 @@ func readWeights(value string) (churn.Weights, error) {
 
 // readList reads a JSON array of strings, none of them empty.
 func readList[T string | churn.Ref](value string, read func(string) (T, error)) ([]T, error) {
-	var values []text.Exact
+	var values []exactjson.String
 	if !strings.HasPrefix(value, "[") || json.Unmarshal([]byte(spacesOutsideStrings(value)), &values) != nil {
 		return nil, fmt.Errorf(`want a JSON array of strings, such as ["a", "b"] or [], not %.40q`, value)
 	}

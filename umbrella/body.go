@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
@@ -103,7 +104,7 @@ func (c *class) symptomLine(s *symptom) string {
 		notes = append(notes, "cited by "+c.names(s.citedBy))
 	}
 	if s.reopens > 0 {
-		notes = append(notes, "reopened "+text.Plural(s.reopens, "time"))
+		notes = append(notes, "reopened "+english.Plural(s.reopens, "time"))
 	}
 	if s.open {
 		notes = append(notes, "still open")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
@@ -219,7 +220,7 @@ func (c *class) score() string {
 }
 
 func (c *class) dates() string {
-	return "the " + text.Plural(c.window.Days(), "day") + " to " + date(c.window.End)
+	return "the " + english.Plural(c.window.Days(), "day") + " to " + date(c.window.End)
 }
 
 // doubt notes something that the readers must not take as verified.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/sites"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/lex"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // A diff is what a member changed, under today's names of the files.
@@ -90,9 +90,9 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 		files, hunks = append(files, mapped(entry.Files, latestName)...), append(hunks, entry.Hunks...)
 	}
 	files = where(slices.Compact(slices.Sorted(slices.Values(files))), t.isTarget)
-	tests := where(files, text.IsTestFile)
+	tests := where(files, filerole.IsTestFile)
 	if d.files = files; len(tests) < len(files) {
-		d.files = slices.DeleteFunc(files, text.IsTestFile)
+		d.files = slices.DeleteFunc(files, filerole.IsTestFile)
 	}
 	for _, h := range hunks {
 		h.Path = latestName(h.Path)
@@ -195,7 +195,7 @@ func (c *class) targets() []string {
 	files, counts := c.changedFiles()
 	for _, keep := range []func(string) bool{
 		func(path string) bool { return !c.today.file(path).gone },
-		func(path string) bool { return !text.IsTestFile(path) },
+		func(path string) bool { return !filerole.IsTestFile(path) },
 		// One fix may touch many files that have no part in the class.
 		func(path string) bool { return counts[path] > 1 },
 	} {

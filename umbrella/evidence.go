@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/filerole"
 )
 
 // Evidence is what an analyst is shown. It has been redacted, but its text comes
@@ -115,10 +116,10 @@ func (c *class) exhibit(s *symptom, role string, room int) Exhibit {
 		prose.WriteString(s.title)
 	}
 	for _, entry := range s.entries {
-		fmt.Fprintln(&prose, strings.TrimSpace(text.Head(entry.Text, 2*room)))
+		fmt.Fprintln(&prose, strings.TrimSpace(english.Head(entry.Text, 2*room)))
 		// Tests come last, so that they are the first to be cut.
 		hunks := where(entry.Hunks, func(h churn.Hunk) bool { return c.today.isTarget(h.Path) })
-		isTest := func(h churn.Hunk) bool { return text.IsTestFile(h.Path) }
+		isTest := func(h churn.Hunk) bool { return filerole.IsTestFile(h.Path) }
 		for _, h := range slices.Concat(slices.DeleteFunc(slices.Clone(hunks), isTest), where(hunks, isTest)) {
 			if diff.Len() < 2*room {
 				fmt.Fprintf(&diff, "@@ %s:%d %s\n%s%s", h.Path, h.Line, h.Function, marked("-", h.Removed), marked("+", h.Added))
@@ -139,5 +140,5 @@ func cut(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	return strings.ToValidUTF8(text.Head(s, limit), "") + "\n[cut]"
+	return strings.ToValidUTF8(english.Head(s, limit), "") + "\n[cut]"
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
@@ -37,7 +38,7 @@ func covers(issue churn.Item, repo, title string, sig signature.Signature) bool 
 // refKey makes all spellings of a reference equal.
 func refKey(ref churn.Ref, repo string) churn.Ref {
 	const shortestSHA = 7
-	ref.SHA = text.Head(ref.SHA, shortestSHA)
+	ref.SHA = english.Head(ref.SHA, shortestSHA)
 	return ref.In(repo)
 }
 

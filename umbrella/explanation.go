@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -33,10 +34,10 @@ func (c *class) explanations() []Claim {
 	for _, s := range members {
 		for _, entry := range s.entries {
 			// It is redacted before it is cut up.
-			for _, sentence := range sentenceEnd.Split(text.OwnWords(c.redactor.Text(text.Head(entry.Body, 4*maxProse)), false), -1) {
+			for _, sentence := range sentenceEnd.Split(text.OwnWords(c.redactor.Text(english.Head(entry.Body, 4*maxProse)), false), -1) {
 				words := strings.Fields(sentence)
 				sentence = strings.Join(words, " ")
-				explains := !remedy.MatchString(sentence) && (reasoning.MatchString(sentence) || text.NamesFault(text.Words(sentence)))
+				explains := !remedy.MatchString(sentence) && (reasoning.MatchString(sentence) || text.NamesFault(english.Words(sentence)))
 				if explains && len(words) >= fewestWords && !strings.Contains(sentence, s.title) {
 					said, by[sentence] = append(said, sentence), s
 				}
@@ -54,5 +55,5 @@ func (c *class) explanations() []Claim {
 // stems returns those of the longer words, as a short one ties nothing.
 func stems(s string) []string {
 	const shortest = 5
-	return distinct(mapped(where(text.Words(s), func(word string) bool { return len(word) >= shortest }), text.Stem))
+	return distinct(mapped(where(english.Words(s), func(word string) bool { return len(word) >= shortest }), english.Stem))
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // Errors that [File] and [Save] wrap. With any of them nothing was written.
@@ -110,6 +110,6 @@ func (f *Filed) Markdown() string {
 
 func (f *Filed) lines() []string {
 	tasks := len(patterns().task.FindAllString(f.Issue.Body, -1))
-	return append(append([]string{fmt.Sprintf("Filed %s with %s.", f.URL, text.Plural(tasks, "task"))}, f.closing...),
+	return append(append([]string{fmt.Sprintf("Filed %s with %s.", f.URL, english.Plural(tasks, "task"))}, f.closing...),
 		`After the fix merges, run "whackamole ledger". Only the ledger calls a class solved: closing the issue does not.`)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 func claim(grade Grade, sources []*symptom, format string, args ...any) Claim {
@@ -59,7 +59,7 @@ func (c *class) relapses() (found []Claim) {
 			verb = "reverted"
 		}
 		found = append(found, claim(Fact, []*symptom{r.later, r.earlier}, "%s %s %s that %s had added, such as %s.",
-			c.nameOf(r.later), verb, text.Plural(len(r.lines), "line"), c.nameOf(r.earlier), c.code(r.lines[0])))
+			c.nameOf(r.later), verb, english.Plural(len(r.lines), "line"), c.nameOf(r.earlier), c.code(r.lines[0])))
 	}
 	if reopened := where(c.symptoms, func(s *symptom) bool { return s.reopens > 0 }); len(reopened) > 0 {
 		found = append(found, claim(Fact, reopened, "%s came back after being closed.", c.names(reopened)))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/umbrella/internal/ranking"
 )
 
@@ -75,7 +75,7 @@ func (c *class) pick(q ranking.Question) string {
 
 // describe answers a free-text field by what its label asks for.
 func (c *class) describe(q ranking.Question) string {
-	words := text.Words(q.Label + " " + strings.NewReplacer("_", " ", "-", " ").Replace(q.ID))
+	words := english.Words(q.Label + " " + strings.NewReplacer("_", " ", "-", " ").Replace(q.ID))
 	asks := func(prefixes string) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
 			return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(word, prefix) })

@@ -9,8 +9,9 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
 	"github.com/whackamole/whackamole/cluster/sites"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 func (c *class) hotFileNote() string {
@@ -20,7 +21,7 @@ func (c *class) hotFileNote() string {
 	}
 	note := fmt.Sprintf("No umbrella: these look like unrelated bugs. %s\n\n%s", why, c.symptomList(maxListed))
 	if ranked, counts := c.changedFiles(); len(ranked) > 0 && counts[ranked[0]] > 1 {
-		note += fmt.Sprintf("\nBTW: %s took %s since %s, which makes it a hot file.\n", c.code(ranked[0]), text.Plural(counts[ranked[0]], "change"), date(c.symptoms[0].at))
+		note += fmt.Sprintf("\nBTW: %s took %s since %s, which makes it a hot file.\n", c.code(ranked[0]), english.Plural(counts[ranked[0]], "change"), date(c.symptoms[0].at))
 	}
 	return note + c.analysisNote(nil)
 }
@@ -60,8 +61,8 @@ func (c *class) noPatternNote(report *cluster.Report) string {
 	paths, fixes := byCount(slices.Concat(slices.Collect(maps.Values(changed))...))
 	today := newTree(c.opts.Files)
 	for _, path := range paths {
-		if fixes[path] >= hot && !text.IsTestFile(path) && today.isTarget(path) {
-			return note + fmt.Sprintf("\nBTW: %s took %s, which makes it a hot file. Sharing a file does not show a common cause.\n", c.code(path), text.Plural(fixes[path], "fix"))
+		if fixes[path] >= hot && !filerole.IsTestFile(path) && today.isTarget(path) {
+			return note + fmt.Sprintf("\nBTW: %s took %s, which makes it a hot file. Sharing a file does not show a common cause.\n", c.code(path), english.Plural(fixes[path], "fix"))
 		}
 	}
 	return note

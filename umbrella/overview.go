@@ -8,7 +8,8 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/codeowners"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
 )
 
 // overview is what a maintainer needs to assign the issue: how much, how often, and whose.
@@ -29,13 +30,13 @@ func (c *class) why() string {
 	var members, costs []string
 	for _, role := range []string{"report", "fix", "revert", "copy", "change", "proposal"} {
 		if counts[role] > 0 {
-			members = append(members, strings.Replace(text.Plural(counts[role], role), "copys", "copies", 1))
+			members = append(members, strings.Replace(english.Plural(counts[role], role), "copys", "copies", 1))
 		}
 	}
 	why := fmt.Sprintf("**Why this issue exists:** %s since %s %s.", series(members, verbatim), date(c.symptoms[0].at), share)
 	for _, cost := range c.costs() {
 		if n, _ := cost.count.Value(); n > 0 {
-			costs = append(costs, text.Plural(n, cost.noun))
+			costs = append(costs, english.Plural(n, cost.noun))
 		}
 	}
 	if len(costs) > 0 {
@@ -46,7 +47,7 @@ func (c *class) why() string {
 		why += "."
 	}
 	if n := len(c.sites()); n > 0 {
-		why += " The code has " + text.Plural(n, "more place") + " that may need the same edit."
+		why += " The code has " + english.Plural(n, "more place") + " that may need the same edit."
 	}
 	return why
 }
@@ -114,7 +115,7 @@ func (c *class) unclearValue() string {
 	targets := c.targets()
 	switch {
 	case silence.End.Sub(silence.Start) > max(leastQuiet, gaps*span/time.Duration(max(1, len(c.symptoms)-1))):
-		return fmt.Sprintf("the class has been quiet for %s, so it may have ended", text.Plural(silence.Days(), "day"))
+		return fmt.Sprintf("the class has been quiet for %s, so it may have ended", english.Plural(silence.Days(), "day"))
 	case reopens+reverts > 0, c.flaky():
 		return ""
 	case len(targets) > 0 && !slices.ContainsFunc(targets, isProduct):
@@ -127,4 +128,4 @@ func (c *class) unclearValue() string {
 	return ""
 }
 
-func isProduct(path string) bool { return !text.IsTestFile(path) && !text.IsCIFile(path) }
+func isProduct(path string) bool { return !filerole.IsTestFile(path) && !filerole.IsCIFile(path) }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/umbrella/internal/ranking"
 )
 
@@ -68,9 +68,9 @@ func (c *class) churnArgument() string {
 	var parts []string
 	for _, cost := range c.costs() {
 		if n, measured := cost.count.Value(); measured {
-			parts = append(parts, text.Plural(n, cost.noun))
+			parts = append(parts, english.Plural(n, cost.noun))
 		} else {
-			parts = append(parts, strings.TrimPrefix(text.Plural(0, cost.noun), "0 ")+" not measured")
+			parts = append(parts, strings.TrimPrefix(english.Plural(0, cost.noun), "0 ")+" not measured")
 		}
 	}
 	argument := fmt.Sprintf("%s in %s, for a churn score of %s", strings.Join(parts, " / "), c.dates(), c.score())
@@ -89,7 +89,7 @@ func (c *class) churnArgument() string {
 func (c *class) effort(axis ranking.Axis) (ranking.Level, string) {
 	files := max(1, len(c.targets()))
 	patches := len(c.fixes)
-	reason := fmt.Sprintf("an estimate, from %s to change and %s to replace", text.Plural(files, "file"), text.Plural(patches, "earlier fix"))
+	reason := fmt.Sprintf("an estimate, from %s to change and %s to replace", english.Plural(files, "file"), english.Plural(patches, "earlier fix"))
 	size := 0.25
 	for _, larger := range []bool{files > 1 || patches > 2, files > 3 || patches > 5, files > 8} {
 		if larger {
@@ -122,7 +122,7 @@ func (c *class) answer(names ...string) (string, bool) {
 }
 
 func sameName(a, b string) bool {
-	return a != "" && (a == b || len(text.Words(a)) > 0 && slices.Equal(text.Words(a), text.Words(b)))
+	return a != "" && (a == b || len(english.Words(a)) > 0 && slices.Equal(english.Words(a), english.Words(b)))
 }
 
 func (c *class) checkAnswers() error {
@@ -157,8 +157,8 @@ func choose(name string, values []string, answer string) (string, error) {
 
 // mentions reports whether s holds the words of phrase.
 func mentions(s, phrase string) bool {
-	spaced := func(s string) string { return " " + strings.Join(text.Words(s), " ") + " " }
-	return len(text.Words(phrase)) > 0 && strings.Contains(spaced(s), spaced(phrase))
+	spaced := func(s string) string { return " " + strings.Join(english.Words(s), " ") + " " }
+	return len(english.Words(phrase)) > 0 && strings.Contains(spaced(s), spaced(phrase))
 }
 
 // labelsAndFields returns only what the repository has, and with no ranking

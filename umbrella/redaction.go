@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/redact"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -38,7 +38,7 @@ func (c *class) publish(sig signature.Signature) signature.Signature {
 	if len(sig.Commits) > manyCommits {
 		sig.Commits = slices.Clone(sig.Commits)
 		for i := range sig.Commits {
-			sig.Commits[i].SHA = text.Head(sig.Commits[i].SHA, shortSHA)
+			sig.Commits[i].SHA = english.Head(sig.Commits[i].SHA, shortSHA)
 		}
 	}
 	return sig
@@ -74,7 +74,7 @@ func (c *class) cleanWords(name, separator string) string {
 	sources := slices.Concat(c.cluster.Signature.Paths, c.cluster.Signature.Errors)
 	for _, s := range c.symptoms {
 		for _, entry := range s.entries {
-			sources = append(sources, text.Head(entry.Subject, maxProse))
+			sources = append(sources, english.Head(entry.Subject, maxProse))
 		}
 	}
 	source := strings.Join(sources, "\n")

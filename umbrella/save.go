@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 
 	"github.com/whackamole/whackamole/internal/atomicfile"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/filelock"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // Save keeps the draft's issue as a Markdown file in dir, for a team with no
@@ -44,7 +44,7 @@ func Save(ctx context.Context, dir string, draft *Draft) (string, error) {
 		}
 	}
 	const longestName = 100
-	path := filepath.Join(dir, text.Head(cmp.Or(sig.Cluster, "umbrella"), longestName)+".md")
+	path := filepath.Join(dir, english.Head(cmp.Or(sig.Cluster, "umbrella"), longestName)+".md")
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return "", cmp.Or(err, fmt.Errorf("%s exists, and is not this class's umbrella: rename it", path))
 	}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/filerole"
+	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/redact"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // Each file may cost a request.
@@ -57,7 +58,7 @@ func (t *tree) open(path string) (src sourceFile) {
 	if err != nil {
 		return src
 	}
-	src = sourceFile{lines: strings.Split(content, "\n"), numbers: map[string]int{}, generated: text.IsGenerated(content)}
+	src = sourceFile{lines: strings.Split(content, "\n"), numbers: map[string]int{}, generated: filerole.IsGenerated(content)}
 	for i, line := range src.lines {
 		line = strings.TrimSpace(line)
 		if _, twice := src.numbers[line]; twice {
@@ -70,7 +71,7 @@ func (t *tree) open(path string) (src sourceFile) {
 }
 
 // isTarget reports whether a task may name the file: it is written by hand.
-func (t *tree) isTarget(path string) bool { return text.IsPlace(path) && !t.file(path).generated }
+func (t *tree) isTarget(path string) bool { return filerole.IsPlace(path) && !t.file(path).generated }
 
 // locate returns the function that a hunk is in, and where one of its added lines stands today.
 func (t *tree) locate(h churn.Hunk, added []string) (at place, line int) {
@@ -95,7 +96,7 @@ func enclosingFunction(lines []string) (function string) {
 		if indent := len(lines[i]) - len(code); indent < depth && isStatement(code) {
 			// An indented last line is a call, and no declaration.
 			declares := (i < len(lines)-1 || indent == 0) && !strings.HasPrefix(code, "class ")
-			if name := text.FunctionName(visibility.ReplaceAllString(code, "")); name != "" && declares {
+			if name := lex.FunctionName(visibility.ReplaceAllString(code, "")); name != "" && declares {
 				function = name
 			}
 			depth = indent

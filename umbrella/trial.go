@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -40,7 +40,7 @@ func (c *class) trySignature(over churn.Window) (string, error) {
 	}
 	members := where(c.symptoms, func(s *symptom) bool { return s.grouped })
 	figures := fmt.Sprintf("With its lists emptied, the signature recognises %d of the %s over %s, and admits %s",
-		recognised, text.Plural(len(members), "member"), text.Plural(over.Days(), "day"), text.Plural(len(strangers), "stranger"))
+		recognised, english.Plural(len(members), "member"), english.Plural(over.Days(), "day"), english.Plural(len(strangers), "stranger"))
 	if len(strangers) > 0 {
 		figures += ": " + series(strangers, func(m signature.Member) string {
 			return fmt.Sprintf("%s (%s)", c.text(m.ID.Short()), c.prose(m.Title, maxQuote/2))

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/redact"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 type draftPatterns struct{ task, ledgerRow, umbrellaTitle, shellSafe, noChoice, escaped, buildFile *regexp.Regexp }
@@ -41,7 +41,7 @@ const (
 
 func (q quoter) plain(s string, limit int) string {
 	// Redacting comes before shortening, which could leave half a secret.
-	return escape.Shorten(q.redactor.Text(escape.Line(text.Head(s, 8*maxProse))), limit)
+	return escape.Shorten(q.redactor.Text(escape.Line(english.Head(s, 8*maxProse))), limit)
 }
 
 func (q quoter) text(s string) string { return escape.Markdown(q.plain(s, maxQuote)) }

@@ -12,7 +12,8 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
 	"github.com/whackamole/whackamole/cluster/sites"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -145,7 +146,7 @@ func (r *run) remember(ctx context.Context, source churn.Source) error {
 		r.warn("the patches could not be read, as in a partial clone, so no sites were looked for")
 	}
 	if has := r.memory.History(); has.Start.After(q.Since) {
-		r.warn("the history is only " + text.Plural(has.Days(), "day") + ", so slow classes are missed: a full clone gives a year")
+		r.warn("the history is only " + english.Plural(has.Days(), "day") + ", so slow classes are missed: a full clone gives a year")
 	}
 	return nil
 }
@@ -182,7 +183,7 @@ func (r *run) findClasses(ctx context.Context) error {
 }
 
 func (r *run) isOwn(ref churn.Ref) bool {
-	return ref.SHA != "" && slices.ContainsFunc(r.own, func(own churn.Ref) bool { return text.Head(own.SHA, len(ref.SHA)) == ref.SHA })
+	return ref.SHA != "" && slices.ContainsFunc(r.own, func(own churn.Ref) bool { return english.Head(own.SHA, len(ref.SHA)) == ref.SHA })
 }
 
 func (r *run) findSites(ctx context.Context) error {
@@ -234,7 +235,7 @@ func (r *run) match() {
 	slices.SortStableFunc(r.result.Matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), len(b.Members)-len(a.Members)) })
 }
 
-func isCode(h churn.Hunk) bool { return text.IsPlace(h.Path) && !text.IsTestFile(h.Path) }
+func isCode(h churn.Hunk) bool { return filerole.IsPlace(h.Path) && !filerole.IsTestFile(h.Path) }
 
 func (r *run) add(m Match) {
 	isRepeat := func(other Match) bool {

@@ -7,9 +7,9 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/sarif"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // maxListed is how many fixes, and how many sites, a report for people lists.
@@ -73,7 +73,7 @@ func (r Result) write(s style) string {
 		case m.Kind == AddsSite:
 			add("These new lines seem to lack it:\n\n%s", s.list(places))
 		case len(places) > 0:
-			add("The change leaves %s that may lack it:\n\n%s", text.Plural(len(places), "place"), s.list(places))
+			add("The change leaves %s that may lack it:\n\n%s", english.Plural(len(places), "place"), s.list(places))
 		}
 	}
 	return strings.Join(paragraphs, "\n")
@@ -88,7 +88,7 @@ func (s style) list(items []string) string {
 
 func (m Match) summary() string {
 	if m.Kind == AddsSite {
-		return fmt.Sprintf("This adds %s to a class that was fixed %s: %s.", text.Plural(len(m.Sites), "site"), text.Plural(len(m.Members), "time"), m.Name)
+		return fmt.Sprintf("This adds %s to a class that was fixed %s: %s.", english.Plural(len(m.Sites), "site"), english.Plural(len(m.Members), "time"), m.Name)
 	}
 	return fmt.Sprintf("This is fix number %d of a class: %s.", len(m.Members)+1, m.Name)
 }

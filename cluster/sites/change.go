@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/filerole"
 )
 
 const (
@@ -31,8 +31,8 @@ type change struct {
 
 // changesOf returns a fix's changes to code. Those to tests count only if it has no others.
 func changesOf(fix int, hunks []churn.Hunk) []*change {
-	hunks = slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return !text.IsPlace(h.Path) })
-	if code := slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return text.IsTestFile(h.Path) }); len(code) > 0 {
+	hunks = slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return !filerole.IsPlace(h.Path) })
+	if code := slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return filerole.IsTestFile(h.Path) }); len(code) > 0 {
 		hunks = code
 	}
 	var changes []*change

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 const (
@@ -189,7 +189,7 @@ func (f family) recurs() bool {
 	return fixes >= 3 || f.isTelling() && slices.ContainsFunc(examples, isElsewhere)
 }
 
-var protecting = text.NewSet("try catch except rescue finally defer go async await with")
+var protecting = english.NewSet("try catch except rescue finally defer go async await with")
 
 // isTelling reports whether two fixes are unlikely to share the guard by chance,
 // as they may share a variable, a loop, or a test of unlike things.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/lex"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // maxLine leaves out minified code and data.
@@ -61,7 +61,7 @@ func parseAll(code []string) []line {
 	return lines
 }
 
-var selectors = text.NewSet(". -> :: ?.")
+var selectors = english.NewSet(". -> :: ?.")
 
 func opensComment(source string, at int) bool {
 	rest := source[at-1:]
@@ -87,7 +87,7 @@ func literalLength(s string) int {
 // isWord reports whether t is a name or a keyword.
 func (t term) isWord() bool { return t.named || 'a' <= t.text[0]|0x20 && t.text[0]|0x20 <= 'z' }
 
-var opening = text.NewSet("( { :")
+var opening = english.NewSet("( { :")
 
 // isSubject reports whether the name at an index is what the line calls, builds
 // or sets by key. Any other may be a variable, which means nothing elsewhere.
@@ -95,7 +95,7 @@ func (l line) isSubject(at int) bool {
 	return at+1 < len(l.terms) && opening[l.terms[at+1].text]
 }
 
-var declaring = text.NewSet("func def fn fun function class struct type")
+var declaring = english.NewSet("func def fn fun function class struct type")
 
 // declares reports whether the name at an index is being defined, and not used.
 func (l line) declares(at int) bool {
@@ -110,7 +110,7 @@ func (l line) declares(at int) bool {
 	return declaring[before.text] || returnsPointer || before.named && before.text != "yield" && before.text != "assert"
 }
 
-var discarding = text.NewSet("( void ) _ = go defer await")
+var discarding = english.NewSet("( void ) _ = go defer await")
 
 // discards reports whether the call at an index is a statement, whose result nothing takes.
 func (l line) discards(at int) bool {
@@ -119,7 +119,7 @@ func (l line) discards(at int) bool {
 	return !isUsed && !isPart && l.isSubject(at) && l.terms[at+1].text == "("
 }
 
-var joining = text.NewSet("&& || ( , = ? +")
+var joining = english.NewSet("&& || ( , = ? +")
 
 // goesOn reports whether the expression goes on in the next line.
 func (l line) goesOn() bool { return len(l.terms) > 0 && joining[l.terms[len(l.terms)-1].text] }
@@ -134,7 +134,7 @@ func (l line) isVariable(at int) bool {
 	return l.terms[at].named && at+1 < len(l.terms) && assigning[l.terms[at+1].text] && !l.isArgumentName(at)
 }
 
-var assigning = text.NewSet("= := [")
+var assigning = english.NewSet("= := [")
 
 // wordsBeyond returns the names and keywords of l, other than variables, that none of the others has.
 func (l line) wordsBeyond(others ...line) (words []string) {
@@ -154,7 +154,7 @@ func (l line) has(word string) bool {
 	return slices.ContainsFunc(l.terms, func(t term) bool { return t.word == word })
 }
 
-var conditions = text.NewSet("if elif elsif unless while case switch assert && || ? ?? and or == != === !==")
+var conditions = english.NewSet("if elif elsif unless while case switch assert && || ? ?? and or == != === !==")
 
 // tests reports whether l is a condition on the operand itself or, if that is enough, on what it points to.
 func (l line) tests(operand string, orTarget bool) bool {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/lex"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 const (
@@ -95,7 +95,7 @@ type fileKind struct {
 	test bool
 }
 
-func kindOf(file string) fileKind { return fileKind{path.Ext(file), text.IsTestFile(file)} }
+func kindOf(file string) fileKind { return fileKind{path.Ext(file), filerole.IsTestFile(file)} }
 
 // learn returns the families that two fixes or more are examples of, the best supported first.
 func learn(changes []*change) []family {

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // A Result is what a class's fixes say about one revision.
@@ -58,7 +58,7 @@ type Site struct {
 func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hunk) []bool {
 	added := map[fileKind][]line{}
 	for _, h := range hunks {
-		if kind := kindOf(h.Path); text.IsPlace(h.Path) {
+		if kind := kindOf(h.Path); filerole.IsPlace(h.Path) {
 			added[kind] = append(append(added[kind], make([]line, testReach)...), parseAll(h.Added)...)
 		}
 	}

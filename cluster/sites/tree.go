@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/filerole"
 )
 
 // A Tree is the files of one revision. A gitsource.Repo is one.
@@ -50,9 +50,9 @@ func readCode(ctx context.Context, tree Tree, want func(string) bool, visit func
 		return err
 	}
 	slices.SortStableFunc(marks, func(a, b attribute) int { return len(a.dir) - len(b.dir) }) // the deepest decides
-	isOwn := func(file string) bool { return want(file) && text.IsPlace(file) && !isMarked(marks, file) }
+	isOwn := func(file string) bool { return want(file) && filerole.IsPlace(file) && !isMarked(marks, file) }
 	return tree.ReadFiles(ctx, isOwn, func(file, content string) {
-		if isBinary := strings.IndexByte(content, 0) >= 0; !isBinary && !text.IsGenerated(content) {
+		if isBinary := strings.IndexByte(content, 0) >= 0; !isBinary && !filerole.IsGenerated(content) {
 			visit(file, strings.TrimPrefix(content, "\ufeff"))
 		}
 	})

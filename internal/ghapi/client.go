@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/whackamole/whackamole/internal/gitremote"
 	"github.com/whackamole/whackamole/internal/httpretry"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // Options has the fields of ghsource.Options, which describes them, so that a
@@ -87,7 +87,7 @@ func New(opts *Options) (*Client, error) {
 		hooks:    &hooks{progress: o.Progress, warn: o.Warn},
 	}
 	c.slots = semaphore.NewWeighted(int64(c.parallel))
-	c.throttle = newThrottle(cmp.Or(o.MaxWait, defaultMaxWait), text.HostedByGitHub(text.Host(base.Hostname())), c.Warn)
+	c.throttle = newThrottle(cmp.Or(o.MaxWait, defaultMaxWait), gitremote.HostedByGitHub(gitremote.Host(base.Hostname())), c.Warn)
 	if o.CacheDir != "" {
 		c.cache = newCache(o.CacheDir, base.String()+" "+token, cacheBytes, c.Warn)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // botName matches "renovate[bot]", "ci-robot" and "DrahtBot", but not "talbot".
@@ -16,7 +16,7 @@ type template struct{ author, opening string }
 
 func templateOf(comment churn.Event) (t template, ok bool) {
 	const length = 40
-	opening := text.Head(strings.TrimSpace(comment.Body), length)
+	opening := english.Head(strings.TrimSpace(comment.Body), length)
 	return template{comment.Author, opening}, comment.Author != "" && len(opening) == length
 }
 

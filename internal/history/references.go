@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 func (x *Index) indexReferences() {
@@ -24,7 +24,7 @@ func (x *Index) indexReferences() {
 }
 
 // Prefix returns the digits that every spelling of a SHA has.
-func Prefix(sha string) string { return text.Head(sha, prefixDigits) }
+func Prefix(sha string) string { return english.Head(sha, prefixDigits) }
 
 func citingKey(ref churn.Ref) churn.Ref {
 	ref.SHA = Prefix(ref.SHA)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -174,7 +175,7 @@ func isPull(title string) bool {
 	return ok && sharedBranches[name]
 }
 
-var sharedBranches = text.NewSet("main master trunk develop development")
+var sharedBranches = english.NewSet("main master trunk develop development")
 
 func isOtherPR(c, merge *Entry) bool {
 	if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {

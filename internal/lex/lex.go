@@ -6,7 +6,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // Tokens yields the offset and text of each name, number, operator and bracket in line.
@@ -54,7 +54,7 @@ func isOperator(first, second byte) bool {
 }
 
 // keywords give code its form in the common languages.
-var keywords = text.NewSet("if else elif unless for while return nil null NULL nullptr None undefined true false True False defer go goto " +
+var keywords = english.NewSet("if else elif unless for while return nil null NULL nullptr None undefined true false True False defer go goto " +
 	"try catch except rescue finally await async not and or is in len err break continue throw raise with new case switch select")
 
 // IsName reports whether token is a name that a programmer chose.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // Change says what a commit or pull request does.
@@ -28,7 +30,7 @@ const (
 )
 
 // Classify judges a commit or pull request by its title and body. It is the one
-// classifier behind every score, and testdata/changes.tsv pins it.
+// classifier behind every score, and the cases in testdata pin it.
 func Classify(title, body string) Change {
 	change, _ := Suspicion(title, body)
 	return change
@@ -37,7 +39,7 @@ func Classify(title, body string) Change {
 // Suspicion is Classify, and also says how much the message sounds like a fix.
 // Grouping admits a change that falls just short of [FixPoints].
 func Suspicion(title, body string) (change Change, points int) {
-	title, body = Message(strings.TrimSpace(title), Head(body, maxBody))
+	title, body = Message(strings.TrimSpace(title), english.Head(body, maxBody))
 	typed := withoutOrnaments(title)
 	switch {
 	case hasType(typed, "fix") || hasType(typed, "hotfix"):
@@ -97,12 +99,12 @@ func hasType(title, name string) bool {
 }
 
 var (
-	revertOpenings = NewPhrases("revert, reverts, reverted, reverting, partially revert, partial revert, partly revert," +
+	revertOpenings = english.NewPhrases("revert, reverts, reverted, reverting, partially revert, partial revert, partly revert," +
 		"temporarily revert, back out, backout, backed out")
 	// weakRevertOpenings also describe what a program does, so they need a reference.
-	weakRevertOpenings = NewPhrases("roll back, rollback, undo")
-	relandOpenings     = NewPhrases("reapply, re apply, reland, re land, relanding, unrevert, un revert")
-	revertNotices      = NewPhrases("this reverts commit, this reverts, this commit reverts, this patch reverts," +
+	weakRevertOpenings = english.NewPhrases("roll back, rollback, undo")
+	relandOpenings     = english.NewPhrases("reapply, re apply, reland, re land, relanding, unrevert, un revert")
+	revertNotices      = english.NewPhrases("this reverts commit, this reverts, this commit reverts, this patch reverts," +
 		"this partially reverts commit, reverts commit, revert commit, reverts, revert")
 )
 
@@ -119,7 +121,7 @@ func undoing(subject Subject, body string) Change {
 			continue
 		}
 		if refs := References(line); len(refs) > 0 && refs[0].SHA != "" {
-			if lead := Words(line[:refs[0].Start]); len(lead) > 0 && revertNotices.Starts(lead) == len(lead) {
+			if lead := english.Words(line[:refs[0].Start]); len(lead) > 0 && revertNotices.Starts(lead) == len(lead) {
 				return Revert
 			}
 		}
@@ -144,7 +146,7 @@ func revertDepth(subject Subject) int {
 	if strings.HasSuffix(lower, "(revert)") {
 		depth++
 	}
-	words := Words(lower)
+	words := english.Words(lower)
 	switch exponent := gerritRevert.FindStringSubmatch(lower); {
 	case exponent != nil:
 		n, _ := strconv.Atoi(exponent[1]) // at most three digits
@@ -181,7 +183,7 @@ func saysWithEmoji(subject Subject, emoji []string) bool {
 
 // Undone returns the subject that a revert or a re-land quotes, or else its own.
 func Undone(subject string) string {
-	subject = Head(subject, maxSubject)
+	subject = english.Head(subject, maxSubject)
 	for {
 		_, quoted, found := strings.Cut(subject, ` "`)
 		if !found || revertDepth(ParseSubject(subject)) == 0 {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // FixPoints is how many points of [Suspicion] make a change a fix.
@@ -22,17 +24,17 @@ type cue struct {
 }
 
 func opens(list string) func(message) int {
-	phrases := NewPhrases(list)
+	phrases := english.NewPhrases(list)
 	return func(m message) int { return min(1, phrases.Starts(m.title)) }
 }
 
 func inTitle(list string) func(message) int {
-	phrases := NewPhrases(list)
+	phrases := english.NewPhrases(list)
 	return func(m message) int { return min(1, phrases.Count(m.title)) }
 }
 
 func inBody(list string) func(message) int {
-	phrases := NewPhrases(list)
+	phrases := english.NewPhrases(list)
 	return func(m message) int { return min(1, phrases.Count(m.body)) }
 }
 
@@ -96,7 +98,7 @@ var cues = []cue{
 // suspicion weighs a change that no conventional type decides.
 func suspicion(subject Subject, body string) int {
 	areas := slices.Concat(subject.Tags, subject.Areas)
-	m := message{title: Words(unquoted(subject.Rest)), lowerBody: strings.ToLower(body)}
+	m := message{title: english.Words(unquoted(subject.Rest)), lowerBody: strings.ToLower(body)}
 	switch {
 	case isHousekeeping(subject), len(m.title) == 0:
 		return Never
@@ -105,7 +107,7 @@ func suspicion(subject Subject, body string) int {
 	case isCosmetic(subject.Rest):
 		return Never
 	}
-	m.body = Words(m.lowerBody)
+	m.body = english.Words(m.lowerBody)
 	points := 0
 	for _, c := range cues {
 		points += c.points * c.times(m)
@@ -114,10 +116,10 @@ func suspicion(subject Subject, body string) int {
 }
 
 var (
-	fixAreas   = NewSet("fix fixes fixed hotfix bug bugfix bugfixes regression security")
-	otherAreas = NewSet("feat feature enhancement improved chore refactor style perf")
+	fixAreas   = english.NewSet("fix fixes fixed hotfix bug bugfix bugfixes regression security")
+	otherAreas = english.NewSet("feat feature enhancement improved chore refactor style perf")
 	// proseAreas hold no behaviour.
-	proseAreas = NewSet("doc docs documentation readme changelog release-notes relnotes l10n i18n po man " +
+	proseAreas = english.NewSet("doc docs documentation readme changelog release-notes relnotes l10n i18n po man " +
 		"release deps deps-dev typo typos lint tidy-up cleanup badwords spelling")
 )
 
@@ -134,25 +136,25 @@ func isProseArea(area string) bool {
 
 var (
 	// cosmetic things are put right without any bug being fixed.
-	cosmetic = NewPhrases("typo, typos, spelling, misspelling, grammar, wording, punctuation, lint, linter, linting, golint, gofmt," +
+	cosmetic = english.NewPhrases("typo, typos, spelling, misspelling, grammar, wording, punctuation, lint, linter, linting, golint, gofmt," +
 		"whitespace, indentation, indent, code style, coding style, style issue, style issues, markup, grammatical, checkstyle, nit, nits," +
 		"docs, doc, documentation, docstring, godoc, javadoc, readme, changelog, copyright, broken link, broken links, dead link, dead links," +
 		"code comment, incorrect comment, wrong comment, outdated comment, stale comment, review comments, review feedback, merge conflict," +
 		"merge conflicts, manpage, man page, release notes, staticcheck, clippy, rubocop, flake8, eslint, mypy, fix formatting for," +
 		"mistype, comment change, unused variable, unused import, unused imports")
 	// cosmeticAlone are cosmetic only as a subject's last word: "fix comments", but not "fix comment parsing".
-	cosmeticAlone = NewSet("comment comments style formatting format link links imports naming description example examples reference references")
+	cosmeticAlone = english.NewSet("comment comments style formatting format link links imports naming description example examples reference references")
 	// behaviour outweighs a cosmetic word: "fix typo in variable name".
-	behaviour = NewSet("variable condition causing caused causes breaking when crash panic leak race parsing parser")
-	warnings  = NewSet("warning warnings")
-	compiler  = NewSet("compiler compile build compilation gcc clang msvc unused deprecation comparison conversion cast pointer")
+	behaviour = english.NewSet("variable condition causing caused causes breaking when crash panic leak race parsing parser")
+	warnings  = english.NewSet("warning warnings")
+	compiler  = english.NewSet("compiler compile build compilation gcc clang msvc unused deprecation comparison conversion cast pointer")
 	// warningFlag is a compiler's name for a warning, as in -Wshadow.
 	warningFlag = regexp.MustCompile("(?i:fix|avoid|silence) `?-W[a-z]")
 )
 
 func isCosmetic(title string) bool {
 	const shortSubject = 5
-	words := Words(title)
+	words := english.Words(title)
 	endsInText := len(words) > 0 && len(words) <= shortSubject && cosmeticAlone[words[len(words)-1]]
 	// A compiler's warning is no fault, unlike one that the product gives its users.
 	compilerWarning := warnings.Any(words) && compiler.Any(words) || warningFlag.MatchString(title)
@@ -171,8 +173,8 @@ func IsCosmetic(title string) bool {
 var bump = regexp.MustCompile(`(?i)^bump\b|^(update|upgrade|pin) (dependenc|deps\b|\S+( \S+)? (from|to) v?\d)`)
 
 var (
-	fixWords             = NewSet("fix fixes fixed fixing bugfix bugfixes hotfix unbreak deflake unflake repair workaround solve")
-	articles, fixObjects = NewSet("a the its each every"), NewSet("for to of in")
+	fixWords             = english.NewSet("fix fixes fixed fixing bugfix bugfixes hotfix unbreak deflake unflake repair workaround solve")
+	articles, fixObjects = english.NewSet("a the its each every"), english.NewSet("for to of in")
 )
 
 func saysFix(m message) bool {
@@ -189,14 +191,14 @@ func saysFix(m message) bool {
 }
 
 var (
-	fixedThings = NewSet("size width length point number seed port window")
+	fixedThings = english.NewSet("size width length point number seed port window")
 
-	faults = NewPhrases("bug, crash, crashes, crashing, panic, panics, panicking, segfault, segfaults, sigsegv, leak, leaks, leaking, leaked," +
+	faults = english.NewPhrases("bug, crash, crashes, crashing, panic, panics, panicking, segfault, segfaults, sigsegv, leak, leaks, leaking, leaked," +
 		"memleak, race, races, racy, deadlock, deadlocks, hang, hangs, hanging, overflow, underflow, oob, out of bounds, use after free, uaf," +
 		"double free, null deref, null dereference, nil deref, nil dereference, null pointer, nil pointer, npe, off by one, regression, flaky, flake," +
 		"flakes, flakiness, flakey, infinite loop, endless loop, corruption, uninitialized, uninitialised, incorrect, incorrectly, wrong, wrongly," +
 		"mistaken, mistakenly, broken, breakage, spurious, erroneous, fallout, fallouts, undefined behavior, undefined behaviour, division by zero")
-	faultTools = NewPhrases("race detector, leak detector, leak sanitizer, leak check, leak checks, leak checker, crash report, crash log, bug report," +
+	faultTools = english.NewPhrases("race detector, leak detector, leak sanitizer, leak check, leak checks, leak checker, crash report, crash log, bug report," +
 		"leak test, leak tests, regression test, regression tests, bug bounty, stack overflow answer")
 )
 
@@ -210,7 +212,7 @@ func NamesFault(words []string) bool {
 	return false
 }
 
-var addingVerbs, testWords = NewSet("add adds added adding implement introduce demonstrate test tests"), NewSet("test tests testcase coverage benchmark")
+var addingVerbs, testWords = english.NewSet("add adds added adding implement introduce demonstrate test tests"), english.NewSet("test tests testcase coverage benchmark")
 
 func addsTests(m message) bool {
 	const object = 5 // the words in which "add a regression test" names its object
@@ -227,7 +229,7 @@ func creditsReporter(m message) bool {
 func closesIssue(m message) bool {
 	for line := range strings.Lines(m.lowerBody) {
 		if strings.HasPrefix(line, "fix") {
-			if refs := References(line); len(refs) > 0 && len(Words(line[:refs[0].Start])) == 1 {
+			if refs := References(line); len(refs) > 0 && len(english.Words(line[:refs[0].Start])) == 1 {
 				return true
 			}
 		}
@@ -235,7 +237,7 @@ func closesIssue(m message) bool {
 	return false
 }
 
-var troubles = NewPhrases("fix, fixes, fixed, bug, bugs, fails, failed, failing, failure, fail to, wrong, incorrect, broken, breaks, leak, leaks," +
+var troubles = english.NewPhrases("fix, fixes, fixed, bug, bugs, fails, failed, failing, failure, fail to, wrong, incorrect, broken, breaks, leak, leaks," +
 	"leaked, race, racy, hang, hangs, overflow, missing, missed, forgot, introduced by, introduced in, otherwise, silently, unexpected," +
 	"unexpectedly, undefined, invalid, corrupt, incomplete, inconsistent, inaccurate, problem, causes, caused, causing, cause, leads to, lead to," +
 	"leading to, results in, resulting in, end up, ends up, even if, even though, was not, did not, didnt, wasnt, would, spotted by, found by," +

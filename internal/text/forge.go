@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // forgeTitles are the titles that forges and merge bots give to a landing. One
@@ -34,11 +36,11 @@ type Landing struct {
 
 // ForgeLanding reads a title that a forge wrote.
 func ForgeLanding(title string) (l Landing, ok bool) {
-	if !strings.Contains(Head(title, len("Rollup merge")), "erge") && !strings.HasPrefix(title, "Pull request") {
+	if !strings.Contains(english.Head(title, len("Rollup merge")), "erge") && !strings.HasPrefix(title, "Pull request") {
 		return l, false
 	}
 	for _, form := range forgeTitles {
-		match := form.FindStringSubmatch(Head(title, maxSubject))
+		match := form.FindStringSubmatch(english.Head(title, maxSubject))
 		if match == nil {
 			continue
 		}
@@ -62,7 +64,7 @@ func IsMergeSubject(title string) bool {
 			return true
 		}
 	}
-	if words := strings.Fields(Head(title, maxSubject)); len(words) == 4 && words[0] == "Merge" && words[2] == "into" {
+	if words := strings.Fields(english.Head(title, maxSubject)); len(words) == 4 && words[0] == "Merge" && words[2] == "into" {
 		return true
 	}
 	l, byForge := ForgeLanding(title)

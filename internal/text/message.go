@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // SplitMessage parts a commit message into its first line and the rest.
@@ -28,7 +30,7 @@ const maxSubject = 1000
 
 // ParseSubject takes a title apart.
 func ParseSubject(title string) Subject {
-	s := Subject{Rest: strings.TrimSpace(Head(title, maxSubject))}
+	s := Subject{Rest: strings.TrimSpace(english.Head(title, maxSubject))}
 	if open := strings.LastIndex(s.Rest, "(#"); open >= 0 {
 		if n, end, ok := numberAt(s.Rest, open+len("(#")); ok && s.Rest[end:] == ")" {
 			s.Rest, s.PR = strings.TrimSpace(s.Rest[:open]), n
@@ -98,7 +100,7 @@ func cutArea(s string) (area, scope, rest string, ok bool) {
 	return area, scope, strings.TrimSpace(rest), true
 }
 
-var closingWords = NewSet("close closes closed fix fixes fixed resolve resolves resolved")
+var closingWords = english.NewSet("close closes closed fix fixes fixed resolve resolves resolved")
 
 // Closes reports whether the reference r in s follows one of GitHub's closing keywords.
 func Closes(s string, r Reference) bool {
@@ -113,5 +115,5 @@ func Closes(s string, r Reference) bool {
 // IsUmbrellaTitle reports whether title begins "Umbrella:", in any letter case.
 func IsUmbrellaTitle(title string) bool {
 	const form = "umbrella:"
-	return strings.EqualFold(Head(strings.TrimSpace(title), len(form)), form)
+	return strings.EqualFold(english.Head(strings.TrimSpace(title), len(form)), form)
 }

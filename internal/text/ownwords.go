@@ -3,6 +3,8 @@ package text
 import (
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // borrowedFrom opens the part of a body that a tool copied from other commits or people.
@@ -12,7 +14,7 @@ var borrowedFrom = []string{
 }
 
 // denials are the values with which a trailer or a template's field says no.
-var denials = NewSet("none no n/a na nil null not nothing - 0 false")
+var denials = english.NewSet("none no n/a na nil null not nothing - 0 false")
 
 // OwnWords returns a body without what its author did not say: quotations,
 // comments and unticked boxes of a template, the messages of squashed commits,
@@ -47,8 +49,8 @@ func isBorrowed(line string) bool {
 		return true
 	}
 	const longestField = 40
-	i := strings.IndexAny(Head(line, longestField), ":=?")
-	value := strings.ToLower(strings.Trim(Head(line[i+1:], longestField), " .*_|`"))
+	i := strings.IndexAny(english.Head(line, longestField), ":=?")
+	value := strings.ToLower(strings.Trim(english.Head(line[i+1:], longestField), " .*_|`"))
 	isQuestion := strings.HasSuffix(line, "?")
 	isEmptyTrailer := i > 0 && value == "" && !strings.Contains(line[:i], " ")
 	return isQuestion || isEmptyTrailer || i > 0 && denials[strings.TrimSuffix(value, " bug")]

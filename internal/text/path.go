@@ -3,10 +3,12 @@ package text
 import (
 	"path"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // commonStems are file names that many directories use, so that alone they name no file.
-var commonStems = NewSet("index main mod lib util utils types __init__ README")
+var commonStems = english.NewSet("index main mod lib util utils types __init__ README")
 
 // IsCommonName reports whether a bare file name is too common to name one file.
 func IsCommonName(name string) bool {

@@ -1,5 +1,5 @@
 // Package text finds what prose and commit messages say: references, named
-// paths, error messages, dates, and whether a change is a fix or a revert.
+// paths, error messages, and whether a change is a fix or a revert.
 // Scores depend on it, so a change here is a change to every score.
 package text
 

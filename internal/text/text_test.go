@@ -1,7 +1,6 @@
 package text_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -14,10 +13,14 @@ import (
 )
 
 func TestGoldenChanges(t *testing.T) {
-	data, err := os.ReadFile("testdata/changes.tsv")
-	require.NoError(t, err)
+	var lines []string
+	for _, file := range []string{"testdata/changes.tsv", "testdata/changes-2.tsv"} {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		lines = append(lines, strings.Split(strings.TrimSpace(string(data)), "\n")[1:]...)
+	}
 	names := map[text.Change]string{text.Fix: "fix", text.Revert: "revert", text.Reland: "reland", text.Other: "other"}
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n")[1:] {
+	for _, line := range lines {
 		fields := append(strings.Split(line, "\t"), "")
 		assert.Equal(t, fields[0], names[text.Classify(fields[1], strings.ReplaceAll(fields[2], `\n`, "\n"))], line)
 	}
@@ -69,32 +72,16 @@ func TestNamesPath(t *testing.T) {
 	}
 }
 
-func TestRemote(t *testing.T) {
-	for remote, want := range map[string]string{
-		"git@github.com:a/b.git": "github.com a/b", "ssh://git@ssh.github.com:443/a/b": "github.com a/b",
-		"git@github.com-work:a/b": "github.com a/b", "https://github.com:443/a/b.git/": "github.com a/b", "file://host/a/b": " ",
-		"https://ghe.example.com:8443/a/b/": "ghe.example.com:8443 a/b", "/srv/a/b": " ", `C:\a/b`: " ", "file:///a/b": " ",
-	} {
-		host, repo := text.Remote(remote)
-		assert.Equal(t, want, host+" "+repo, remote)
-	}
-}
-
 func FuzzText(f *testing.F) {
 	f.Add(`Revert "fix(a, b): see a/b#1 (#2)"`, "Fixes: 58d6f05 https://github.com/a/b/pull/7 a/b.go\xff 13 Sep 2026")
 	f.Fuzz(func(t *testing.T, title, body string) {
 		text.Classify(title, body)
 		text.Paths(body)
 		text.NamesPath(body, title)
-		text.FunctionName(title)
-		_, _, _ = text.ParseTime(title)
 		for _, r := range text.References(body) {
 			require.True(t, 0 <= r.Start && r.Start < r.End && r.End <= len(body))
 			require.NotEqual(t, r.Number > 0, text.IsSHA(r.SHA))
 			text.Closes(body, r)
 		}
-		var again text.Exact
-		require.NoError(t, json.Unmarshal([]byte(text.Quote(body)), &again))
-		require.Equal(t, body, string(again))
 	})
 }

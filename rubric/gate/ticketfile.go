@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/whackamole/whackamole/internal/decode"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/timeparse"
 )
 
 const (
@@ -149,7 +149,7 @@ func (t *Ticket) setField(name, value string) error {
 	case scalars[name] != nil:
 		*scalars[name] = value
 	case name == "created" && value != "":
-		t.Created, _, err = text.ParseTime(value)
+		t.Created, _, err = timeparse.Parse(value)
 	case name == "format" && !strings.EqualFold(value, ticketFormat):
 		err = fmt.Errorf("this version reads %s, not %q: if that is newer, upgrade whackamole", ticketFormat, value)
 	}
@@ -200,7 +200,7 @@ func (t *Ticket) parseBody(lines []string, start int) error {
 		}
 		if m[4] != "" {
 			var err error
-			if at, _, err = text.ParseTime(m[4]); err != nil {
+			if at, _, err = timeparse.Parse(m[4]); err != nil {
 				return fmt.Errorf("%d: %w", start+i+1, err)
 			}
 		}

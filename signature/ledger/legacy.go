@@ -6,6 +6,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/internal/text"
@@ -16,7 +17,7 @@ import (
 func rebuild(issue churn.Item, repo string) signature.Signature {
 	const slugWords = 6
 	_, name, _ := strings.Cut(issue.Title, ":")
-	words := text.Words(redacted(name))
+	words := english.Words(redacted(name))
 	sig := signature.Signature{Cluster: strings.Trim(token(strings.Join(words[:min(len(words), slugWords)], "-")), "-")}
 
 	body := decode.Text(issue.Body)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/internal/text"
@@ -158,7 +159,7 @@ var decoration = strings.NewReplacer("**", "", "~~", "", "`", "", "-->", "-->", 
 
 // plain drops emphasis and evens out spacing.
 func plain(line string) string {
-	return strings.Join(strings.Fields(decoration.Replace(escape.StripANSI(text.Head(line, maxRowText)))), " ")
+	return strings.Join(strings.Fields(decoration.Replace(escape.StripANSI(english.Head(line, maxRowText)))), " ")
 }
 
 func parseFirstLine(line string) (r Row, ok bool) {

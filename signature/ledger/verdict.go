@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 const (
@@ -57,7 +57,7 @@ func (o *Observation) judge(c *class, measured bool) {
 	case o.Quiet == quietNeeded && !due.After(o.Window.End):
 		o.State = Solved
 	case o.Closed && max(with, o.Signals.Score) >= aliveScore:
-		o.State, o.Reason = Survived, fmt.Sprintf("it is closed, and scores %d with %s", max(with, o.Signals.Score), text.Plural(len(o.Recurrences), "recurrence"))
+		o.State, o.Reason = Survived, fmt.Sprintf("it is closed, and scores %d with %s", max(with, o.Signals.Score), english.Plural(len(o.Recurrences), "recurrence"))
 		if o.Fix.IsZero() {
 			o.warn(c.noFix)
 		}
@@ -87,9 +87,9 @@ func (o *Observation) measureSilence() (since, due time.Time) {
 
 func (o *Observation) silenceWords() string {
 	days, _ := o.DaysSilent.Value()
-	words := "silent for " + text.Plural(days, "day") + " since the fix"
+	words := "silent for " + english.Plural(days, "day") + " since the fix"
 	if len(o.Recurrences) > 0 {
-		words = "silent for " + text.Plural(days, "day") + " since " + o.Recurrences[len(o.Recurrences)-1].ID.Short()
+		words = "silent for " + english.Plural(days, "day") + " since " + o.Recurrences[len(o.Recurrences)-1].ID.Short()
 	}
 	switch {
 	case o.Chance == nil:

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
@@ -105,7 +105,7 @@ func (d *Diagnosis) spec(remedy Remedy) (string, error) {
 	page.WriteString(form.Paragraph(remedy.Fix) + "\n")
 	section("Acceptance criteria")
 	item("A new regression test (named " + escape.Code(test) + ") fails without the fix and passes with it.")
-	item(fmt.Sprintf("The reproduction passes %s in a row.", text.Plural(*d.Loop.CleanRuns, "time")))
+	item(fmt.Sprintf("The reproduction passes %s in a row.", english.Plural(*d.Loop.CleanRuns, "time")))
 	for _, criterion := range remedy.Criteria {
 		item(escape.Line(criterion))
 	}

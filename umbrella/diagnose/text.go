@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
@@ -23,10 +23,10 @@ func (r *Result) page() *page.Page {
 	const shown = 5
 	p := new(page.Page)
 	if r.CleanRuns == nil {
-		p.Line("Not reproduced in " + text.Plural(r.Runs, "run") + ": the rate is likely below " + percent(r.Interval.High) + ".")
+		p.Line("Not reproduced in " + english.Plural(r.Runs, "run") + ": the rate is likely below " + percent(r.Interval.High) + ".")
 	} else {
 		p.Line("Reproduced in " + r.rate() + ".")
-		p.Line(text.Plural(*r.CleanRuns, "clean run") + " in a row would show that it is gone.")
+		p.Line(english.Plural(*r.CleanRuns, "clean run") + " in a row would show that it is gone.")
 	}
 	p.Line("Median time of a run: " + duration(r.MedianSeconds) + ".")
 	for _, group := range r.Groups[:min(len(r.Groups), shown)] {
@@ -39,7 +39,7 @@ func (r *Result) page() *page.Page {
 		p.Output(group.Sample)
 	}
 	if len(r.Groups) > shown {
-		p.Line("And " + text.Plural(len(r.Groups)-shown, "rarer kind") + " of failure.")
+		p.Line("And " + english.Plural(len(r.Groups)-shown, "rarer kind") + " of failure.")
 	}
 	p.List("Warnings:", r.Warnings)
 	return p
@@ -47,13 +47,13 @@ func (r *Result) page() *page.Page {
 
 func (r *Result) rate() string {
 	return fmt.Sprintf("%d of %s: %s (95%% interval %s to %s)",
-		r.Reproduced, text.Plural(r.Runs, "run"), percent(r.Rate), percent(r.Interval.Low), percent(r.Interval.High))
+		r.Reproduced, english.Plural(r.Runs, "run"), percent(r.Rate), percent(r.Interval.Low), percent(r.Interval.High))
 }
 
 func (r *Result) tally() string {
-	tally := fmt.Sprintf("the bug showed in %d of %s", r.Reproduced, text.Plural(r.Runs, "run"))
+	tally := fmt.Sprintf("the bug showed in %d of %s", r.Reproduced, english.Plural(r.Runs, "run"))
 	if others := r.Failures - r.Reproduced; others > 0 {
-		tally += ", with " + text.Plural(others, "other failure")
+		tally += ", with " + english.Plural(others, "other failure")
 	}
 	return tally
 }
@@ -166,7 +166,7 @@ func (r *StressResult) page() *page.Page {
 	var conditions []string
 	runs := 0
 	for _, c := range r.Conditions {
-		line := fmt.Sprintf("%s: %d of %s failed", c.Name, c.Failures, text.Plural(c.Runs, "run"))
+		line := fmt.Sprintf("%s: %d of %s failed", c.Name, c.Failures, english.Plural(c.Runs, "run"))
 		if c.Failures > 0 {
 			line += fmt.Sprintf(", %s (%s to %s): %s", percent(c.Rate), percent(c.Interval.Low), percent(c.Interval.High), escape.Shorten(c.Symptom, 100))
 		}
@@ -174,7 +174,7 @@ func (r *StressResult) page() *page.Page {
 	}
 	switch {
 	case r.Command == "":
-		p.Line(r.Test + " did not fail in " + text.Plural(runs, "run") + ". More time may show it.")
+		p.Line(r.Test + " did not fail in " + english.Plural(runs, "run") + ". More time may show it.")
 	case len(r.Polluters) > 0:
 		p.Line(r.Test + " is polluted by " + strings.Join(r.Polluters, ", ") + ".")
 	default:

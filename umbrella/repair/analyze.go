@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 func (s *session) analysisMissing() []string {
@@ -32,7 +32,7 @@ func (s *session) analyze(ctx context.Context) error {
 	}
 	for s.shut() && s.rec.Escalation == "" {
 		if s.rec.Spent.Attempts >= s.allowed(Attempts, maxAttempts) {
-			return s.trip(Attempts, "the implementer did not finish the analysis in %s", text.Plural(s.rec.Spent.Attempts, "attempt"))
+			return s.trip(Attempts, "the implementer did not finish the analysis in %s", english.Plural(s.rec.Spent.Attempts, "attempt"))
 		}
 		if err := s.implement(ctx, s.analysisCharter()); err != nil {
 			return err
@@ -113,7 +113,7 @@ func (s *session) checkAnalysis() error {
 	}
 	if s.causeChanged() {
 		if limit := s.budget().branchChanges; limit > 0 && s.rec.Spent.BranchChanges >= s.allowed(NoRootCause, limit) && !s.waived(NoRootCause) {
-			return s.trip(NoRootCause, "the root cause has changed %s", text.Plural(s.rec.Spent.BranchChanges+1, "time"))
+			return s.trip(NoRootCause, "the root cause has changed %s", english.Plural(s.rec.Spent.BranchChanges+1, "time"))
 		}
 		s.rec.Spent.BranchChanges++
 		s.rec.Fixed, s.rec.Verified, s.rec.Closed = false, nil, false

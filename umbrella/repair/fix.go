@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 func (s *session) fix(ctx context.Context) error {
@@ -20,7 +20,7 @@ func (s *session) fix(ctx context.Context) error {
 	}
 	for s.shut() && s.rec.Escalation == "" {
 		if s.rec.Spent.Attempts >= allowed {
-			return s.trip(Attempts, "the implementer did not pass the gate in %s", text.Plural(s.rec.Spent.Attempts, "attempt"))
+			return s.trip(Attempts, "the implementer did not pass the gate in %s", english.Plural(s.rec.Spent.Attempts, "attempt"))
 		}
 		if err := s.attemptFix(ctx); err != nil {
 			return err

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
@@ -89,7 +89,7 @@ func (s *session) checkRegressionTest(ctx context.Context) error {
 	case err != nil:
 		return err
 	case failure == nil:
-		s.observe("Regression test: PASS (%s %s before the fix, and passed %s in a row with it)", test, red.tally(), text.Plural(runs, "time"))
+		s.observe("Regression test: PASS (%s %s before the fix, and passed %s in a row with it)", test, red.tally(), english.Plural(runs, "time"))
 	case failure.RanNoTest():
 		s.observe("Regression test: FAIL")
 		s.miss("the regression test %s runs no test: it is missing or skipped", test)
@@ -129,7 +129,7 @@ func (s *session) missRed(e *evidence, c change) {
 	case len(c.checks) > 0:
 		s.miss("the regression test %s passes without a fix to the product, after %s", test, c.editedChecks())
 	default:
-		s.miss("the regression test %s passes before the fix (%s), so it does not show the bug", test, text.Plural(e.Runs, "run"))
+		s.miss("the regression test %s passes before the fix (%s), so it does not show the bug", test, english.Plural(e.Runs, "run"))
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
@@ -58,7 +58,7 @@ func (s *session) audit(ctx context.Context) error {
 		s.rec.Spent.Attempts = 0
 	}
 	if s.rec.Spent.FixLoops > s.allowed(CriticalFindings, maxFixLoops) {
-		return s.trip(CriticalFindings, "critical findings remain after %s", text.Plural(s.rec.Spent.FixLoops-1, "fix loop"))
+		return s.trip(CriticalFindings, "critical findings remain after %s", english.Plural(s.rec.Spent.FixLoops-1, "fix loop"))
 	}
 	s.sendBack()
 	return nil

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/flaky"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/process"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
@@ -74,7 +74,7 @@ func (r *suiteRun) summary() string {
 	if !r.ByName {
 		return verdict + " (no report to count tests from)"
 	}
-	return fmt.Sprintf("%s (%s, %d passed, %d failed)", verdict, text.Plural(len(r.Passed)+len(r.Failed), "test"), len(r.Passed), len(r.Failed))
+	return fmt.Sprintf("%s (%s, %d passed, %d failed)", verdict, english.Plural(len(r.Passed)+len(r.Failed), "test"), len(r.Passed), len(r.Failed))
 }
 
 // runSuite returns nil if the brief has no suite.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
@@ -171,7 +171,7 @@ func (s *session) draftAnalysis() string {
 }
 
 func (e *evidence) tally() string {
-	return fmt.Sprintf("failed in %d of %s", e.Failures, text.Plural(e.Runs, "run")) + e.under()
+	return fmt.Sprintf("failed in %d of %s", e.Failures, english.Plural(e.Runs, "run")) + e.under()
 }
 
 func (s *session) draftReview() string {

@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
@@ -48,7 +48,7 @@ func (s *session) verify(ctx context.Context) error {
 	}
 	// The bug itself counts as solved, even where no test of the suite showed it.
 	if solves := max(1, len(solved)); len(broken) > solves {
-		return s.trip(Regressions, "the fix breaks %s and mends %d", text.Plural(len(broken), "test"), solves)
+		return s.trip(Regressions, "the fix breaks %s and mends %d", english.Plural(len(broken), "test"), solves)
 	}
 	if s.shut() {
 		s.sendBack()
@@ -74,7 +74,7 @@ func (s *session) checkReproIsGone(ctx context.Context) error {
 	}
 	again, run, err := s.firstBad(ctx, "repro command", e.Command, runs, func(o trial.Outcome) bool { return o.Shows(e.Symptom) })
 	if again == nil {
-		s.observe("Repro command: PASS (the bug did not show in %s)", text.Plural(runs, "run"))
+		s.observe("Repro command: PASS (the bug did not show in %s)", english.Plural(runs, "run"))
 		return err
 	}
 	s.observe("Repro command: FAIL")

@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // A Catalog finds known messages in any text, whatever their numbers and
@@ -52,7 +52,7 @@ func (c *Catalog) Find(s string) []int {
 		open     []uint64 // the messages that may be under way
 		previous string
 	)
-	for _, token := range text.Tokens(s) {
+	for _, token := range english.Tokens(s) {
 		word := masked(previous, token)
 		if word == variable && previous == variable {
 			continue

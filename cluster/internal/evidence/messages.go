@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -25,20 +26,20 @@ const (
 
 var (
 	// failureWords make a quoted string or a line of output an error message.
-	failureWords = text.NewSet("error err errors exception panic panics panicked fatal fail fails failed failing failure cannot unable invalid unexpected " +
+	failureWords = english.NewSet("error err errors exception panic panics panicked fatal fail fails failed failing failure cannot unable invalid unexpected " +
 		"mismatch timeout timed refused denied exceeded undefined illegal corrupt corrupted assertion missing unknown unsupported deadlock overflow " +
 		"stale expired aborted not status crash crashes")
 	// reportingWords introduce what a program said.
-	reportingWords = text.NewSet("says said log logs logged output message throws raises raised prints printed shows get getting got see seeing seen reports")
+	reportingWords = english.NewSet("says said log logs logged output message throws raises raised prints printed shows get getting got see seeing seen reports")
 	// sentenceWords tell a quoted message from a quoted command or name.
-	sentenceWords = text.NewSet("is was has no already too must")
-	commandNames  = text.NewSet("git go npm npx pnpm yarn make curl docker python pip cargo mvn gradle kubectl")
+	sentenceWords = english.NewSet("is was has no already too must")
+	commandNames  = english.NewSet("git go npm npx pnpm yarn make curl docker python pip cargo mvn gradle kubectl")
 	// labels introduce a message when a colon follows, or in capitals.
-	labels = text.NewSet("error err panic fatal exception failure failed assertion")
+	labels = english.NewSet("error err panic fatal exception failure failed assertion")
 	// proseJoints are where a sentence goes on after an error that it does not quote.
-	proseJoints = text.NewSet("when whenever while after again since because if but which still every")
+	proseJoints = english.NewSet("when whenever while after again since because if but which still every")
 	// statusWords come before a number that tells one cause from another.
-	statusWords = text.NewSet("status code http errno signal")
+	statusWords = english.NewSet("status code http errno signal")
 )
 
 // saysSomething reports whether m is a name, or has two words that carry meaning,
@@ -99,7 +100,7 @@ func (r *reader) read(line string) {
 	line, quoted := strings.CutPrefix(line, "> ")
 	indented := strings.HasPrefix(line, "  ") && !strings.Contains(line, "Error: ")
 	output := r.fenced || strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
-	line = strings.TrimSpace(text.Head(line, maxLine))
+	line = strings.TrimSpace(english.Head(line, maxLine))
 	isSource := r.source
 	r.source = strings.HasPrefix(line, `File "`)
 	if line == "" || isSource && indented || r.source || isBoilerplate(line) {
@@ -109,7 +110,7 @@ func (r *reader) read(line string) {
 		r.fenced = !r.fenced
 		return
 	}
-	words := text.Words(line)
+	words := english.Words(line)
 	announced := r.announced && r.fenced
 	failed := failureWords.Any(words)
 	r.announced = !r.fenced && (failed || reportingWords.Any(words))
@@ -120,7 +121,7 @@ func (r *reader) read(line string) {
 		r.framed = true
 		return
 	}
-	for at, token := range text.Tokens(line) {
+	for at, token := range english.Tokens(line) {
 		if isErrorName(token) || isTestName(line, at, token) {
 			r.add(message(token, false), 1)
 		}
@@ -145,7 +146,7 @@ func isBoilerplate(line string) bool {
 
 // readLabelled reads what follows "error:", "KeyError:" or "[ERROR]".
 func (r *reader) readLabelled(line string, output bool) bool {
-	for at, token := range text.Tokens(line) {
+	for at, token := range english.Tokens(line) {
 		after, colon := strings.CutPrefix(line[at+len(token):], ": ")
 		isType := len(token) > len("Error") && (strings.HasSuffix(token, "Error") || strings.HasSuffix(token, "Exception"))
 		if labelled := colon && (isType || labels[strings.ToLower(token)]) || isBareLabel(line[:at], token); !labelled {
@@ -175,7 +176,7 @@ func (r *reader) readQuoted(line string, introduced bool) bool {
 		pieces := strings.Split(line, quote)
 		for i := 1; i < len(pieces)-1; i += 2 {
 			citesSubject := strings.HasSuffix(pieces[i-1], " (") // abc1234 ("its subject")
-			if strings.Contains(pieces[i], " ") && !isCommand(pieces[i]) && !citesSubject && (introduced || sentenceWords.Any(text.Words(pieces[i]))) {
+			if strings.Contains(pieces[i], " ") && !isCommand(pieces[i]) && !citesSubject && (introduced || sentenceWords.Any(english.Words(pieces[i]))) {
 				r.add(message(pieces[i], false), minMessageWords)
 			}
 		}
@@ -193,7 +194,7 @@ func quoteMarks(line string) []string {
 
 // isBareLabel knows the labels that need no colon: a log's level, and "I get the error …".
 func isBareLabel(before, token string) bool {
-	return token == "ERROR" || token == "FATAL" || token == "error" && strings.HasSuffix(before, " the ") && reportingWords.Any(text.Words(before))
+	return token == "ERROR" || token == "FATAL" || token == "error" && strings.HasSuffix(before, " the ") && reportingWords.Any(english.Words(before))
 }
 
 func isCommand(s string) bool {
@@ -237,7 +238,7 @@ func message(s string, inProse bool) Message {
 		runStart = -1
 		previous string
 	)
-	for at, token := range text.Tokens(s) {
+	for at, token := range english.Tokens(s) {
 		word := masked(previous, token)
 		if len(m.Words) == maxMessageWords || inProse && len(m.Words) >= minMessageWords && proseJoints[word] {
 			break

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 var (
 	// stockNames are those of error types that any program throws, and of no one test.
-	stockNames = text.NewSet("TypeError ValueError KeyError AssertionError RuntimeError SyntaxError ReferenceError AttributeError IndexError " +
+	stockNames = english.NewSet("TypeError ValueError KeyError AssertionError RuntimeError SyntaxError ReferenceError AttributeError IndexError " +
 		"AddressSanitizer ThreadSanitizer RangeError OSError ImportError RuntimeException IOException IllegalStateException IllegalArgumentException TestMain TestCase TestPlan")
-	testTrouble   = text.NewSet("fail fails failed failing failure failures timeout timed times broke broken red pass passes")
-	testKit       = text.NewSet("Util Utils Helper Helpers Base Info Runner Suite Context Data Result Results Framework Node Logger Server Client Manager Harness Env")
+	testTrouble   = english.NewSet("fail fails failed failing failure failures timeout timed times broke broken red pass passes")
+	testKit       = english.NewSet("Util Utils Helper Helpers Base Info Runner Suite Context Data Result Results Framework Node Logger Server Client Manager Harness Env")
 	shellHelpers  = []string{"test_expect_", "test_must_", "test_might_", "test_when_", "test_path_", "test_line_", "test_cmp"}
 	runtimeFrames = []string{"runtime", "testing.", "panic", "main.main", "reflect.", "net/http.", "sync.", "java.", "jdk.", "sun.", "org.junit", "Object.", "Module.", "process"}
 )
@@ -43,13 +43,13 @@ func isTestName(line string, at int, token string) bool {
 	if isFile || stockNames[token] || testKit[named[len(named)-1]] || slices.ContainsFunc(shellHelpers, func(p string) bool { return strings.HasPrefix(token, p) }) {
 		return false
 	}
-	troubled := len(Symptoms(line)) > 0 || testTrouble.Any(text.Words(line))
+	troubled := len(Symptoms(line)) > 0 || testTrouble.Any(english.Words(line))
 	if long := len(named) > 2; token[prefix] != '_' {
 		return long || troubled
 	} else if long && troubled {
 		return true
 	}
-	next := text.Words(after)
+	next := english.Words(after)
 	return strings.HasSuffix(line[:at], "::") || testTrouble.Any(next[:min(len(next), 2)]) || slices.Contains(Symptoms(line), Flake)
 }
 
@@ -69,7 +69,7 @@ func frame(line string) string {
 }
 
 var (
-	jobWords = text.NewSet("job suite workflow lane")
+	jobWords = english.NewSet("job suite workflow lane")
 	// jobWordEnds pass over most lines without taking them apart.
 	jobWordEnds = []string{"ob", "uite", "orkflow", "ane"}
 )
@@ -84,9 +84,9 @@ func FailedJobs(s string) (jobs []string, run string) {
 		if !slices.ContainsFunc(jobWordEnds, func(end string) bool { return strings.Contains(line, end) }) {
 			continue
 		}
-		fields := strings.Fields(text.Head(line, maxLine))
+		fields := strings.Fields(english.Head(line, maxLine))
 		for i, field := range fields {
-			if !jobWords[strings.ToLower(strings.TrimRight(field, ":"))] || !testTrouble.Any(text.Words(text.Head(line, maxLine))) {
+			if !jobWords[strings.ToLower(strings.TrimRight(field, ":"))] || !testTrouble.Any(english.Words(english.Head(line, maxLine))) {
 				continue
 			}
 			for _, beside := range fields[max(0, i-1):min(len(fields), i+2)] {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // A Symptom is a way of failing that people put in many different words.
@@ -16,7 +16,7 @@ type Symptom struct {
 	Vague bool
 	// Stems are those of the words that name it.
 	Stems   []string
-	phrases *text.Phrases
+	phrases *english.Phrases
 }
 
 // Flake is the symptom of a test that fails now and then.
@@ -48,7 +48,7 @@ var symptoms = []*Symptom{
 }
 
 func symptom(name, plural, phrases string) *Symptom {
-	s := &Symptom{Name: name, Plural: plural, phrases: text.NewPhrases(phrases)}
+	s := &Symptom{Name: name, Plural: plural, phrases: english.NewPhrases(phrases)}
 	for stem := range Words(phrases) {
 		s.Stems = append(s.Stems, stem)
 	}
@@ -65,7 +65,7 @@ func AllSymptoms() []*Symptom { return symptoms }
 
 // Symptoms returns those that s names.
 func Symptoms(s string) []*Symptom {
-	words := text.Words(s)
+	words := english.Words(s)
 	return slices.DeleteFunc(slices.Clone(symptoms), func(s *Symptom) bool { return !s.phrases.In(words) })
 }
 

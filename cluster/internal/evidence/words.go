@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
 // stopWords say nothing of what went wrong.
-var stopWords = text.NewSet(`a about after again against all also always an and another any are as at avoid back be because been before
+var stopWords = english.NewSet(`a about after again against all also always an and another any are as at avoid back be because been before
 being better both bug bugs bugfix but by can cannot cant change changes commit correct correctly could currently did do does
 doesn don isn didn wasn aren won doesnt dont due during each ensure etc even every few fix fixed fixes fixing follow
 followup for from had has have here hotfix how however if improve in incorrect incorrectly instead into is isnt issue issues it its
@@ -26,13 +27,13 @@ add added adds adding redacted trivial various several`)
 // meaning. A code name such as parseURL yields its parts.
 func Words(s string) iter.Seq2[string, string] {
 	return func(yield func(stem, word string) bool) {
-		for _, token := range text.Tokens(s) {
+		for _, token := range english.Tokens(s) {
 			if LooksLikeSHA(token) {
 				continue
 			}
 			for part := range parts(token) {
 				word := strings.ToLower(part)
-				if len(word) > 1 && !isDigit(word[0]) && !stopWords[word] && !yield(text.Stem(word), word) {
+				if len(word) > 1 && !isDigit(word[0]) && !stopWords[word] && !yield(english.Stem(word), word) {
 					return
 				}
 			}
@@ -98,8 +99,8 @@ func isLower(c byte) bool       { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool       { return 'A' <= c && c <= 'Z' }
 
 // stockStems are in the titles of every kind of bug, so they name none.
-var stockStems = func() text.Set {
-	stems := text.Set{}
+var stockStems = func() english.Set {
+	stems := english.Set{}
 	for stem := range Words("error fail failure test handle handling check case support allow update remove return set get call code file " +
 		"build run work missing new old value logic function option ci skip keep drop take apply flaky flake flakiness " +
 		"de deflake intermittent crash panic") {

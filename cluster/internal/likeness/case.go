@@ -8,7 +8,9 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/redact"
@@ -46,7 +48,7 @@ type Case struct {
 	doubt         int
 	titles, prose string
 	testFails     bool
-	placeStems    text.Set
+	placeStems    english.Set
 	dirs, suites  []string
 	cited         []churn.Ref
 	tiedFrom      []*Case
@@ -80,7 +82,7 @@ func (c *Case) describe(within string) {
 		c.titles = strings.Join(redact.Redactor{}.Split(c.titles), "\n")
 	}
 	// A report's logs are mostly what every run prints. Its errors are read apart.
-	c.prose = text.Head(evidence.Prose(text.OwnWords(text.Head(strings.Join(bodies, "\n"), maxText), !c.IsReport())), maxProse)
+	c.prose = english.Head(evidence.Prose(text.OwnWords(english.Head(strings.Join(bodies, "\n"), maxText), !c.IsReport())), maxProse)
 	c.Symptoms = evidence.Symptoms(c.titles)
 	if c.IsReport() {
 		return
@@ -92,7 +94,7 @@ func (c *Case) describe(within string) {
 	c.Places = sorted(c.Places)
 	c.hunks = slices.DeleteFunc(c.hunks, func(h churn.Hunk) bool { return !isPlace(h.Path, within) })
 	// Tests of one package look alike whatever they test.
-	if isTest := func(h churn.Hunk) bool { return text.IsTestFile(h.Path) }; slices.ContainsFunc(c.hunks, func(h churn.Hunk) bool { return !isTest(h) }) {
+	if isTest := func(h churn.Hunk) bool { return filerole.IsTestFile(h.Path) }; slices.ContainsFunc(c.hunks, func(h churn.Hunk) bool { return !isTest(h) }) {
 		c.hunks = slices.DeleteFunc(c.hunks, isTest)
 	}
 	for _, h := range c.hunks {
@@ -118,21 +120,21 @@ func (c *Case) quotable() string {
 		if !c.IsReport() {
 			b.WriteString("- ") // a change's title is its author's own words
 		}
-		b.WriteString(text.Undone(e.Subject) + "\n" + text.OwnWords(text.Head(strings.ReplaceAll("\n"+e.Body, "\n> ", "\n    "), maxText), true) + "\n")
+		b.WriteString(text.Undone(e.Subject) + "\n" + text.OwnWords(english.Head(strings.ReplaceAll("\n"+e.Body, "\n> ", "\n    "), maxText), true) + "\n")
 	}
-	return escape.StripANSI(text.Head(b.String(), maxText))
+	return escape.StripANSI(english.Head(b.String(), maxText))
 }
 
 // isAboutFailingTest reports whether c tells of a flaky test, or is a report whose title names a test.
 func (c *Case) isAboutFailingTest() bool {
-	namesTest := func(file string) bool { return text.IsTestFile(file) && text.NamesPath(c.titles, file) }
+	namesTest := func(file string) bool { return filerole.IsTestFile(file) && text.NamesPath(c.titles, file) }
 	return slices.Contains(c.Symptoms, evidence.Flake) || c.IsReport() && slices.ContainsFunc(c.Places, namesTest)
 }
 
 func (c *Case) notePlaceStems() {
-	c.placeStems = text.Set{}
+	c.placeStems = english.Set{}
 	for _, file := range c.Places {
-		if text.IsTestFile(file) { // a test's name says what it is about
+		if filerole.IsTestFile(file) { // a test's name says what it is about
 			file = path.Dir(file) + path.Ext(file)
 		}
 		for stem := range evidence.Words(file) {
@@ -158,7 +160,7 @@ func (c *Case) eachLine(b *bag, do func(sign float32, line string)) {
 	left := maxLines
 	each := func(sign float32, lines []string) {
 		for _, line := range lines[:min(left, len(lines))] {
-			do(sign, text.Head(b.readable(line, redact.Secrets), maxLineLength))
+			do(sign, english.Head(b.readable(line, redact.Secrets), maxLineLength))
 			left--
 		}
 	}
@@ -182,7 +184,9 @@ func (c *Case) eachToken(b *bag, do func(sign float32, token string, i int)) {
 	})
 }
 
-func isPlace(file, within string) bool { return strings.HasPrefix(file, within) && text.IsPlace(file) }
+func isPlace(file, within string) bool {
+	return strings.HasPrefix(file, within) && filerole.IsPlace(file)
+}
 
 func placesOf(files []string, within string) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isPlace(file, within) })

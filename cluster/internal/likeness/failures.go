@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
@@ -78,7 +79,7 @@ func (k *Corpus) isStock(literal string, cases []*Case) bool {
 // that it names or changed. The runs are those that the source saw, and those
 // that the cases themselves tell of.
 func (k *Corpus) findSuites(texts []string) {
-	firstRun, repeated := map[string]string{}, text.Set{}
+	firstRun, repeated := map[string]string{}, english.Set{}
 	failed := func(suite, run string) {
 		if first, seen := firstRun[suite]; !seen {
 			firstRun[suite] = run

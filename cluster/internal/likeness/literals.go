@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/redact"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // Literals returns strings that several of cases hold as they are written, and
@@ -17,7 +17,7 @@ import (
 func (k *Corpus) Literals(cases []*Case) []string {
 	const most, mostCases, shortestError = 24, 60, 8
 	cases = sample(cases, mostCases)
-	isError, offered := text.Set{}, text.Set{}
+	isError, offered := english.Set{}, english.Set{}
 	for _, c := range cases {
 		for _, message := range c.Errors {
 			if len(message) >= shortestError {
@@ -45,10 +45,10 @@ func (k *Corpus) Literals(cases []*Case) []string {
 	return literals[:min(len(literals), most)]
 }
 
-func (c *Case) offerWords(title string, offered text.Set) {
+func (c *Case) offerWords(title string, offered english.Set) {
 	const shortest = 4 // but for capitals, such as OOM, a shorter word is in many others
 	previous, previousTells := -1, false
-	for at, token := range text.Tokens(title) {
+	for at, token := range english.Tokens(title) {
 		meaningful, tells := false, false
 		for stem := range evidence.Words(token) {
 			meaningful, tells = true, tells || !c.placeStems[stem] && !evidence.IsStockStem(stem)

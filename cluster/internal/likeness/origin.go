@@ -7,6 +7,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -25,7 +26,7 @@ func (k *Corpus) LikelyOrigin(c *Case) (origin *history.Entry, reason string) {
 	own, rarity := maps.Collect(evidence.Words(c.titles)), k.censuses[signalNamed("title")].rarity
 	best := float64(enough)
 	for _, file := range c.Places {
-		if text.IsTestFile(file) {
+		if filerole.IsTestFile(file) {
 			continue
 		}
 		touching := k.Index.Touching(file)[0]

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // A wording says what each stem is worth in a name, and which stems follow each other in several titles.
@@ -43,7 +43,7 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 	w := wording{map[string]float64{}, map[string]float64{}, map[[2]string]int{}}
 	inTitles, inBodies, inPlaces := map[string]float64{}, map[string]float64{}, map[string]float64{}
 	for _, c := range cases {
-		titled, previous := text.Set{}, ""
+		titled, previous := english.Set{}, ""
 		for stem := range evidence.Words(c.titles) {
 			if !titled[stem] {
 				inTitles[stem], inPlaces[stem] = inTitles[stem]+1, inPlaces[stem]+oneIf(c.placeStems[stem])
@@ -97,7 +97,7 @@ func (w wording) valuePhrases(words []string, values map[string]float64) {
 		stopWord, ownWord, anyWord = 0.1, 0.9, 0.25
 		idiom                      = 0.35
 	)
-	sum, counted, previous, tells := 0.0, text.Set{}, "", false
+	sum, counted, previous, tells := 0.0, english.Set{}, "", false
 	afterStopWord := false
 	for i, word := range words[:min(len(words), mostWords)] {
 		shared, cost := false, stopWord

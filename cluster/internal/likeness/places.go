@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -16,13 +18,13 @@ const (
 // An atlas finds the files and directories that a text names.
 type atlas struct {
 	files map[string][]string // by bare name
-	dirs  text.Set
+	dirs  english.Set
 }
 
 // newAtlas knows the files that the history changed. One that only texts name
 // is known by the fullest form that reads as a path from the repository's root.
 func newAtlas(changed, named []string) atlas {
-	a := atlas{map[string][]string{}, text.Set{}}
+	a := atlas{map[string][]string{}, english.Set{}}
 	add := func(file string) {
 		a.files[path.Base(file)] = append(a.files[path.Base(file)], file)
 		for dir := path.Dir(file); dir != "." && dir != "/" && !a.dirs[dir]; dir = path.Dir(dir) {
@@ -44,9 +46,9 @@ func newAtlas(changed, named []string) atlas {
 	return a
 }
 
-var sourceExtensions = text.NewSet(".go .c .h .cc .cpp .rs .py .rb .js .jsx .mjs .ts .tsx .java .kt .scala .cs .php .swift .sh .sql .yml .yaml")
+var sourceExtensions = english.NewSet(".go .c .h .cc .cpp .rs .py .rb .js .jsx .mjs .ts .tsx .java .kt .scala .cs .php .swift .sh .sql .yml .yaml")
 
-var sourceRoots = text.NewSet("internal pkg src lib cmd packages app")
+var sourceRoots = english.NewSet("internal pkg src lib cmd packages app")
 
 // isSourceDir tells a directory that nothing changed from "and/or".
 func isSourceDir(token string) bool {
@@ -90,7 +92,7 @@ func (a atlas) fitting(token string) []string {
 // resolve returns the places and directories that tokens name without doubt.
 func (a atlas) resolve(tokens []string) (places, dirs []string) {
 	for _, token := range tokens {
-		if fits := a.fitting(token); len(fits) == 1 && text.IsPlace(fits[0]) && len(places) < maxNamed && !slices.Contains(places, fits[0]) {
+		if fits := a.fitting(token); len(fits) == 1 && filerole.IsPlace(fits[0]) && len(places) < maxNamed && !slices.Contains(places, fits[0]) {
 			places = append(places, fits[0])
 		} else if dir := strings.TrimPrefix(token, "./"); (a.dirs[dir] || isSourceDir(dir)) && len(dirs) < maxNamed {
 			dirs = append(dirs, dir)
@@ -122,7 +124,7 @@ func (k *Corpus) locate(texts []string) {
 	for i, c := range k.Cases {
 		if named[i] != nil {
 			c.Places = sorted(slices.DeleteFunc(c.Places, func(file string) bool {
-				stock := reports[file] > many || reports[file] > manyForTest && text.IsTestFile(file)
+				stock := reports[file] > many || reports[file] > manyForTest && filerole.IsTestFile(file)
 				return !strings.HasPrefix(file, k.opts.Within) || stock && !text.NamesPath(c.titles, file)
 			}))
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
@@ -64,7 +65,7 @@ var signals = []signal{
 			b.addSaid(c, 4, c.titles)
 			b.addSaid(c, 1, c.prose)
 			for _, h := range c.hunks {
-				b.addWords(1, text.FunctionName(h.Function))
+				b.addWords(1, lex.FunctionName(h.Function))
 			}
 			c.eachLine(b, func(_ float32, line string) { b.addWords(0.5, line) })
 		},
@@ -190,7 +191,7 @@ var signals = []signal{
 }
 
 // everywhere are the tokens that, like brackets, tell a reader nothing.
-var everywhere = text.NewSet("if else for return and or not in is self this const let var int :: -> => :=")
+var everywhere = english.NewSet("if else for return and or not in is self this const let var int :: -> => :=")
 
 // A trait makes a case less likely to be of any class. Each of two cases adds its own.
 type trait struct {

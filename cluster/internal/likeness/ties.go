@@ -6,6 +6,8 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -37,14 +39,14 @@ var leads = []struct {
 	how How
 	// backwards turns "fixed by B" into B's tie.
 	backwards bool
-	phrases   *text.Phrases
+	phrases   *english.Phrases
 }{
-	{Closes, true, text.NewPhrases("fixed by, fixed in, fixed via, fixed with, resolved by, resolved in, closed by, solved by, solved in, addressed by, addressed in")},
-	{Duplicates, false, text.NewPhrases("duplicate of, duplicates, duplicate, dup of, dupe of, same as, same issue as, same error as, same problem as")},
-	{Rivals, false, text.NewPhrases("alternative to, supersedes, superseded by, replaces, replaced by, in favor of, in favour of, split from, split out of, split off from, picks up")},
-	{Blames, false, text.NewPhrases("follow up, followup, regressed, regression, introduced by, introduced in, introduced with, broken by, broken in, broken since," +
+	{Closes, true, english.NewPhrases("fixed by, fixed in, fixed via, fixed with, resolved by, resolved in, closed by, solved by, solved in, addressed by, addressed in")},
+	{Duplicates, false, english.NewPhrases("duplicate of, duplicates, duplicate, dup of, dupe of, same as, same issue as, same error as, same problem as")},
+	{Rivals, false, english.NewPhrases("alternative to, supersedes, superseded by, replaces, replaced by, in favor of, in favour of, split from, split out of, split off from, picks up")},
+	{Blames, false, english.NewPhrases("follow up, followup, regressed, regression, introduced by, introduced in, introduced with, broken by, broken in, broken since," +
 		"broke in, caused by, fallout, bisected, added in, missed in, forgotten in, oversight, overlooked in")},
-	{Closes, false, text.NewPhrases("fixes, fix for, should fix, closes, resolves")},
+	{Closes, false, english.NewPhrases("fixes, fix for, should fix, closes, resolves")},
 }
 
 // maxCitations bounds what is read of an item that lists hundreds.
@@ -127,7 +129,7 @@ func wordsBefore(s string, offset int) []string {
 	if i := strings.LastIndexByte(before, '\n'); i >= 0 && len(text.References(before[:i])) > 0 {
 		before = before[i+1:] // the line above speaks of its own reference
 	}
-	all := text.Words(before)
+	all := english.Words(before)
 	return all[max(0, len(all)-words):]
 }
 
@@ -137,12 +139,12 @@ func isPlausible(s string, c history.Citation) bool {
 	if c.Ref.SHA != "" {
 		return evidence.LooksLikeSHA(c.Ref.SHA) && !strings.HasPrefix(c.Ref.SHA, "00000") // an address
 	}
-	before := text.Words(s[max(0, c.Start-len("benchmark ")):c.Start])
-	isFrame := strings.HasPrefix(strings.TrimLeft(text.Head(s[c.End:], len("   0x")), " "), "0x")
+	before := english.Words(s[max(0, c.Start-len("benchmark ")):c.Start])
+	isFrame := strings.HasPrefix(strings.TrimLeft(english.Head(s[c.End:], len("   0x")), " "), "0x")
 	return !isFrame && !numbered.Any(before[max(0, len(before)-1):])
 }
 
-var numbered = text.NewSet("benchmark step case test patch thread frame item point option attempt run")
+var numbered = english.NewSet("benchmark step case test patch thread frame item point option attempt run")
 
 // resolve returns what ref refers to, and its unit if it is known.
 func (k *Corpus) resolve(ref churn.Ref) (churn.Ref, *history.Unit) {
@@ -199,7 +201,7 @@ func (k *Corpus) blame() {
 	for _, c := range k.Cases {
 		for _, e := range c.Parts {
 			for _, h := range e.Hunks {
-				if text.IsTestFile(h.Path) || !text.IsPlace(h.Path) {
+				if filerole.IsTestFile(h.Path) || !filerole.IsPlace(h.Path) {
 					continue
 				}
 				for _, line := range h.Removed {

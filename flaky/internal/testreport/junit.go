@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/timeparse"
 )
 
 const (
@@ -202,7 +202,7 @@ func (r *junitReader) startSuite(element string, attrs attributes) {
 	s.claimsNoFailure = attrs.get("failures") == "0" && s.claimedFailures == 0
 	s.seed = cmp.Or(asSeed(attrs.get("random_seed")), s.seed)
 	if r.summary.Started.IsZero() && attrs.get("timestamp") != "" {
-		r.summary.Started, _, _ = text.ParseTime(attrs.get("timestamp")) // the order of reports can do without
+		r.summary.Started, _, _ = timeparse.Parse(attrs.get("timestamp")) // the order of reports can do without
 	}
 	s.casesBefore, s.failuresBefore = r.cases, r.failures
 	s.pytest = s.pytest || name == "pytest" || name == "pytest tests"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/timeparse"
 	"github.com/whackamole/whackamole/rubric/internal/outline"
 )
 
@@ -81,9 +81,9 @@ func daysSince(when string, now time.Time) (int, bool) {
 	const day = 24 * time.Hour
 	today := now.UTC().Truncate(day)
 	when = strings.NewReplacer("sept ", "sep ", "sept. ", "sep ", ". ", " ", " of ", " ").Replace(when + " ")
-	then, _, err := text.ParseTime(when)
+	then, _, err := timeparse.Parse(when)
 	if err != nil {
-		if then, _, err = text.ParseTime(when + strconv.Itoa(today.Year())); then.After(today.Add(day)) {
+		if then, _, err = timeparse.Parse(when + strconv.Itoa(today.Year())); then.After(today.Add(day)) {
 			then = then.AddDate(-1, 0, 0)
 		}
 	}

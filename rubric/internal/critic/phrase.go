@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/rubric/internal/outline"
 )
 
@@ -37,9 +37,9 @@ const (
 )
 
 func stems(s string) []string {
-	all := text.Words(s)
+	all := english.Words(s)
 	for i, word := range all {
-		all[i] = text.Stem(word)
+		all[i] = english.Stem(word)
 	}
 	return all
 }

@@ -5,8 +5,8 @@ package page
 import (
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // A Page is a report under construction. Its zero value is empty.
@@ -60,7 +60,7 @@ func (p *Page) Markdown() string { return strings.TrimRight(p.markdown.String(),
 func Listed(items []string) string {
 	const shown = 8
 	if len(items) > shown {
-		return strings.Join(items[:shown], ", ") + " and " + text.Plural(len(items)-shown, "other")
+		return strings.Join(items[:shown], ", ") + " and " + english.Plural(len(items)-shown, "other")
 	}
 	return strings.Join(items, ", ")
 }

@@ -1,6 +1,12 @@
-package text
+package lex
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
+)
+
+const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 // FunctionName returns the function that a hunk's heading declares, or "" if
 // the heading is no function's first line.
@@ -15,14 +21,11 @@ func FunctionName(heading string) string {
 	before, _, _ = strings.Cut(before, "[") // type parameters
 	before, _, _ = strings.Cut(before, "<")
 	before = strings.TrimSpace(before)
-	start := len(before)
-	for start > 0 && isWordByte(before[start-1]) {
-		start--
-	}
+	start := len(strings.TrimRight(before, nameBytes))
 	if name := before[start:]; found && !notFunctions[name] {
 		return name
 	}
 	return ""
 }
 
-var notFunctions = NewSet("import var const type if for while switch describe test it function func endif else elseif set")
+var notFunctions = english.NewSet("import var const type if for while switch describe test it function func endif else elseif set")

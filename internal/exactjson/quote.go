@@ -1,4 +1,5 @@
-package text
+// Package exactjson writes strings to JSON so that every byte survives.
+package exactjson
 
 import (
 	"encoding/json"
@@ -11,17 +12,17 @@ import (
 	"unicode/utf8"
 )
 
-// Exact is a string that survives JSON byte for byte. A byte that is not UTF-8,
+// String is a string that survives JSON byte for byte. A byte that is not UTF-8,
 // as in a Latin-1 file name, is written as the lone surrogate \udc80 to \udcff,
 // as Python's surrogateescape does.
-type Exact string
+type String string
 
 const byteSurrogate = 0xdc00
 
 // MarshalJSON implements [json.Marshaler].
-func (s Exact) MarshalJSON() ([]byte, error) { return []byte(Quote(string(s))), nil }
+func (s String) MarshalJSON() ([]byte, error) { return []byte(Quote(string(s))), nil }
 
-// Quote returns s as the JSON of an [Exact]. Backticks and all that cannot be
+// Quote returns s as the JSON of an [String]. Backticks and all that cannot be
 // seen are escaped too, so that it is safe on one line of a Markdown code block.
 func Quote(s string) string {
 	var b strings.Builder
@@ -54,7 +55,7 @@ func Quote(s string) string {
 var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\udc([89a-f][0-9a-f])|\\.`)
 
 // UnmarshalJSON implements [json.Unmarshaler].
-func (s *Exact) UnmarshalJSON(data []byte) error {
+func (s *String) UnmarshalJSON(data []byte) error {
 	if len(data) < 2 || data[0] != '"' {
 		return fmt.Errorf("want a string, not %.20s", data)
 	}
@@ -80,7 +81,7 @@ func (s *Exact) UnmarshalJSON(data []byte) error {
 		whole, done = append(whole, byte(value)), m[1]
 	}
 	err := decodeTo(len(inner))
-	*s = Exact(whole)
+	*s = String(whole)
 	return err
 }
 

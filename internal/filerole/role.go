@@ -1,24 +1,27 @@
-package text
+// Package filerole tells source code from tests, CI, prose and generated files.
+package filerole
 
 import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 var (
-	proseExtensions = NewSet(".md .markdown .mdx .rst .adoc .asciidoc .po .pot .1 .3 .png .jpg .jpeg .gif .svg .ico .snap .golden .lock .sum .map")
-	proseDirs       = NewSet("doc docs documentation changelog changelogs changelog.d changes .changeset .changes .chloggen .changelog relnotes release-notes newsfragments requirements " +
+	proseExtensions = english.NewSet(".md .markdown .mdx .rst .adoc .asciidoc .po .pot .1 .3 .png .jpg .jpeg .gif .svg .ico .snap .golden .lock .sum .map")
+	proseDirs       = english.NewSet("doc docs documentation changelog changelogs changelog.d changes .changeset .changes .chloggen .changelog relnotes release-notes newsfragments requirements " +
 		"vendor third_party third-party node_modules dist __snapshots__ generated")
-	proseStems = NewSet("changelog changes history news release-notes releasenotes readme license licence copying authors contributors thanks " +
+	proseStems = english.NewSet("changelog changes history news release-notes releasenotes readme license licence copying authors contributors thanks " +
 		"notice codeowners maintainers version todo")
-	manifests = NewSet("go.mod go.work package.json package-lock.json pnpm-lock.yaml pnpm-workspace.yaml npm-shrinkwrap.json cargo.toml " +
+	manifests = english.NewSet("go.mod go.work package.json package-lock.json pnpm-lock.yaml pnpm-workspace.yaml npm-shrinkwrap.json cargo.toml " +
 		"depaware.txt requirements.txt pyproject.toml pom.xml gemfile composer.json makefile.am makefile.inc meson.build .gitignore .mailmap")
 	generatedMarks = []string{".pb.", "_pb2.", ".gen.", "_gen.", ".generated.", "_generated.", "generated_", ".y.go", "zz_generated", ".min."}
 
-	testDirs = NewSet("test tests t testdata testing __tests__ spec specs e2e playground fixtures")
-	ciDirs   = NewSet("workflows .circleci .buildkite .ci ci githooks .githooks .husky")
-	ciFiles  = NewSet(".gitlab-ci.yml .travis.yml jenkinsfile azure-pipelines.yml appveyor.yml .cirrus.yml .pre-commit-config.yaml")
+	testDirs = english.NewSet("test tests t testdata testing __tests__ spec specs e2e playground fixtures")
+	ciDirs   = english.NewSet("workflows .circleci .buildkite .ci ci githooks .githooks .husky")
+	ciFiles  = english.NewSet(".gitlab-ci.yml .travis.yml jenkinsfile azure-pipelines.yml appveyor.yml .cirrus.yml .pre-commit-config.yaml")
 )
 
 // IsPlace reports whether a bug can live in the file. Docs, changelogs,
@@ -47,13 +50,13 @@ func IsTestFile(file string) bool {
 // IsCIFile reports whether the file is a CI workflow or a gate script, or lies under test/.
 func IsCIFile(file string) bool {
 	dir, name := path.Split(strings.ToLower(file))
-	script := path.Ext(name) == ".sh" && slices.ContainsFunc(Words(strings.ReplaceAll(name, "_", " ")), func(w string) bool {
+	script := path.Ext(name) == ".sh" && slices.ContainsFunc(english.Words(strings.ReplaceAll(name, "_", " ")), func(w string) bool {
 		return w == "ci" || w == "gate" || w == "validate"
 	})
 	return ciFiles[name] || inDir(dir, ciDirs) || script || strings.HasPrefix(dir, "test/")
 }
 
-func inDir(dir string, names Set) bool {
+func inDir(dir string, names english.Set) bool {
 	for part := range strings.SplitSeq(dir, "/") {
 		if names[part] {
 			return true

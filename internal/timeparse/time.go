@@ -1,4 +1,5 @@
-package text
+// Package timeparse reads times as people write them.
+package timeparse
 
 import (
 	"fmt"
@@ -19,9 +20,9 @@ var (
 	ordinal      = regexp.MustCompile(`(\d)(?:ST|ND|RD|TH)\b`)
 )
 
-// ParseTime reads the usual spellings of a date or time, and returns it in UTC.
+// Parse reads the usual spellings of a date or time, and returns it in UTC.
 // A time with no zone is UTC.
-func ParseTime(s string) (t time.Time, dateOnly bool, err error) {
+func Parse(s string) (t time.Time, dateOnly bool, err error) {
 	if t, err := time.Parse(time.RFC3339, s); err == nil {
 		return t.UTC(), false, nil
 	}

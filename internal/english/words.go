@@ -1,4 +1,5 @@
-package text
+// Package english cuts prose into words, and matches, stems and inflects them.
+package english
 
 import (
 	"iter"
@@ -30,13 +31,18 @@ func (s Set) Any(words []string) bool {
 	return false
 }
 
+func isWordRune(r rune) bool {
+	isMark := r >= utf8.RuneSelf && unicode.IsMark(r)
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || isMark
+}
+
 // Tokens yields the offset and text of each run of letters, digits and
 // underscores in s.
 func Tokens(s string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		start := -1
 		for i, r := range s {
-			inWord := r < utf8.RuneSelf && isWordByte(byte(r)) || r >= utf8.RuneSelf && unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+			inWord := isWordRune(r)
 			if inWord && start < 0 {
 				start = i
 			} else if !inWord && start >= 0 {

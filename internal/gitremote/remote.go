@@ -1,4 +1,5 @@
-package text
+// Package gitremote reads the address of a git remote.
+package gitremote
 
 import (
 	"net/url"
@@ -7,10 +8,10 @@ import (
 
 const dotCom = "github.com"
 
-// Remote returns the host and "owner/name" of a git remote, written as a URL or
+// Parse returns the host and "owner/name" of a git remote, written as a URL or
 // as user@host:path, or of a page on github.com. Both are empty for any other
 // remote, such as a local path.
-func Remote(remote string) (host, repo string) {
+func Parse(remote string) (host, repo string) {
 	var path string
 	switch before, after, colon := strings.Cut(remote, ":"); {
 	case strings.HasPrefix(after, "//"):
