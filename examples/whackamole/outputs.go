@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,8 +15,8 @@ import (
 // An output is a flag that names a file to be written.
 type output struct {
 	kind string
-	// A file that exists is replaced only if it holds the mark or has one of the
-	// extensions. With no mark, the library judges it.
+	// A file that exists is replaced only if its text, in lower case, matches the
+	// mark, or it has one of the extensions. With no mark, the library judges it.
 	mark       string
 	extensions []string
 }
@@ -26,7 +27,7 @@ var outputs = map[string]output{
 	"record":  {kind: "an activity file", mark: "whackamole-activity/"},
 	"ledger":  {kind: "a ledger or a Markdown file", mark: "# umbrellas", extensions: []string{".md", ".markdown"}},
 	"history": {},
-	"prompt":  {},
+	"prompt":  {kind: "an earlier prompt", mark: "^(you are the judge of a|find the classes of bugs that keep|the bugs and fixes below were grouped)"},
 }
 
 // checkOutputs refuses, before any work, an output that would replace an input,
@@ -51,6 +52,9 @@ func checkOutputs(flags *flag.FlagSet, values map[string]string, operands []stri
 		if slices.ContainsFunc(operands, func(operand string) bool { return sameFile(path, operand) }) {
 			return usageError(fmt.Sprintf("-%s names %s, which is an input", name, path))
 		}
+		if inFolder(path, values["umbrellas"]) { // a ledger may be kept there, but other Markdown is input
+			out.kind, out.extensions = "an earlier output, but a file of -umbrellas", nil
+		}
 		if !out.mayReplace(path) {
 			return usageError(fmt.Sprintf("-%s names %s, which exists and is not %s: choose another name, or remove it", name, path, out.kind))
 		}
@@ -73,6 +77,11 @@ func sameFile(output, other string) bool {
 	return err == nil && a.Mode().IsRegular() && os.SameFile(a, b)
 }
 
+func inFolder(output, folder string) bool {
+	entries, _ := os.ReadDir(folder) // the command reports one that cannot be read
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return sameFile(output, filepath.Join(folder, e.Name())) })
+}
+
 func (o output) mayReplace(path string) bool {
 	info, err := os.Stat(path)
 	hasContent := err == nil && info.Mode().IsRegular() && info.Size() > 0
@@ -85,5 +94,5 @@ func (o output) mayReplace(path string) bool {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	head, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	return strings.Contains(strings.ToLower(strings.ReplaceAll(string(head), "\x00", "")), o.mark) // UTF-16 too
+	return regexp.MustCompile(o.mark).MatchString(strings.ToLower(strings.ReplaceAll(string(head), "\x00", ""))) // UTF-16 too
 }
