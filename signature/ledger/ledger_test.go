@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -330,6 +331,21 @@ func TestARunThatCannotReadChangesNothing(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, solved, string(after), want)
 	}
+}
+
+func TestAListedCommitThatIsGoneTakesTheLongestSilence(t *testing.T) {
+	r := newRepository(fixTask + strings.Replace(block, "commits:  []", `commits:  ["abc9999"]`, 1))
+	first := r.observe(t, 60)
+	assert.Equal(t, date(on(15+180)), first.SolvedOn)
+	assert.Equal(t, Holding, r.observe(t, 61, first.String()).State)
+}
+
+func TestARecurrenceIsForgottenOnlyOnRequest(t *testing.T) {
+	r := newRepository(fixTask+block, event(churn.Closed, 16))
+	row := newRepository(fixTask+block, event(churn.Closed, 16)).relapse(25, "").observe(t, 30).String()
+	assert.Contains(t, r.observe(t, 31, row).Error, "it recurred in #30")
+	assert.False(t, r.observe(t, 22, row).Unread, "it had not recurred by then")
+	assert.Equal(t, "holding 1 0", r.observe(t, 31, regexp.MustCompile(`seen=\S+`).ReplaceAllString(row, "")).summary())
 }
 
 func TestTheFutureIsRefusedAndFreezesNoRow(t *testing.T) {

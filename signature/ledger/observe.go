@@ -89,7 +89,8 @@ func (r *run) observe(c *class) (Observation, error) {
 	if !r.index.Activity().Measured(churn.Lines) {
 		o.warn("the patches could not be read, as in a partial clone, so suspects were found by messages and files alone")
 	}
-	o.judge(c, !o.LowerBound || c.File != "" && !r.index.Activity().Measured(churn.Issues))
+	o.judge(c, !o.LowerBound || c.File != "" && !r.index.Activity().Measured(churn.Issues), r.absent(sig.Commits))
+	o.Memo.remember(o.Recurrences)
 	return o, nil
 }
 
@@ -102,14 +103,20 @@ func (r *run) obstacle(c *class) string {
 	activity := r.index.Activity()
 	lacking := slices.DeleteFunc([]churn.Measure{churn.Reopens, churn.RepeatFixes, churn.Reverts, churn.Size, churn.Comments, churn.OpenDays}, activity.Measured)
 	lostFix := !c.earlier.Fix.IsZero() && c.fix.id.IsZero() && r.index.UnitOf(c.earlier.Fix) == nil
+	lostListed, lostSeen := r.absent(c.Signature.Commits), r.absent(c.earlier.Memo.seen())
 	switch {
+	case r.cutShort && len(lostListed) > 0:
+		return "the history is cut short, and lacks the listed " + firstFew(lostListed, churn.Ref.Short) + "; in a shallow clone, run git fetch --unshallow"
 	case !scored:
 	case c.Baseline == Unreadable:
 		return c.Err.Error()
 	case len(lacking) > 0 && !c.earlier.LowerBound:
 		return fmt.Sprintf("the source does not measure %s, as that of its row did", lacking[0])
-	case lostFix && !c.earlier.isLaterThan(r.window):
+	case c.earlier.isLaterThan(r.window):
+	case lostFix:
 		return "its fix " + c.earlier.Fix.Short() + " is not in the history; if that was rewritten, name the fix again in the Fix task"
+	case len(lostSeen) > 0:
+		return "it recurred in " + firstFew(lostSeen, churn.Ref.Short) + `, which this history lacks; read the branch that has it or, if that was rewritten, delete the "seen=" field from the comment under its row`
 	}
 	return ""
 }

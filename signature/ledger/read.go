@@ -25,6 +25,8 @@ type run struct {
 
 	report  Report
 	classes []*class
+	// cutShort says that the source's commits begin later than was asked, as a shallow clone's do.
+	cutShort bool
 
 	// index, whole and memory cover the classes' history, and recent the window.
 	index         *history.Index
@@ -43,6 +45,7 @@ func (r *run) read(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the window: %w", err)
 	}
+	r.cutShort = activity.Since.After(q.Since)
 	r.fail(activity.Gaps, func(*class) bool { return true })
 	if err := r.findFixes(activity, q.Since); err != nil {
 		return err
@@ -83,7 +86,7 @@ func (r *run) query() churn.Query {
 	for _, c := range r.classes {
 		all.Errors, all.Commits = append(all.Errors, c.Signature.Errors...), append(all.Commits, c.Signature.Commits...)
 		all.Issues = append(append(all.Issues, c.Signature.Issues...), c.Issue.Ref())
-		named = append(append(named, c.earlier.Fix), slices.Concat(c.Listed(), c.named.all(), c.earlier.Confirmed)...)
+		named = append(append(named, c.earlier.Fix), slices.Concat(c.Listed(), c.named.all(), c.earlier.Confirmed, c.earlier.Memo.seen())...)
 		first = earliest(first, cmp.Or(c.filed, first))
 	}
 	for _, j := range r.opts.Judgements {
@@ -168,6 +171,11 @@ func (r *run) fail(gaps []churn.Gap, affects func(*class) bool) {
 			c.unread = "not read: " + gaps[0].String()
 		}
 	}
+}
+
+// absent returns those of refs that the history lacks.
+func (r *run) absent(refs []churn.Ref) []churn.Ref {
+	return slices.DeleteFunc(slices.Clone(refs), func(ref churn.Ref) bool { return r.index.UnitOf(ref) != nil })
 }
 
 func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }

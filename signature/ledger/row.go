@@ -232,6 +232,20 @@ func (m *Memo) take(key string) (value string) {
 
 func (m Memo) digest() string { return strings.ToLower(m.take("digest")) }
 
+// remember notes the last recurrences, by which a later run knows an older history.
+func (m *Memo) remember(recurrences []Occurrence) {
+	const most = 20 // each may cost that run a request
+	separator := " seen="
+	for _, o := range recurrences[max(0, len(recurrences)-most):] {
+		m.fields, separator = strings.TrimSpace(m.fields+separator+o.ID.String()), ","
+	}
+}
+
+func (m Memo) seen() []churn.Ref {
+	refs, _ := appendRefs(nil, m.take("seen")) // a damaged field is as good as a deleted one
+	return refs
+}
+
 // token makes one inert word of a name from an issue, which could otherwise
 // forge the rest of a row.
 func token(name string) string {

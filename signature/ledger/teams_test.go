@@ -115,6 +115,22 @@ func TestEveryKindOfTeamFromScanToVerdict(t *testing.T) {
 			require.NoError(t, ledgerhtml.Write(&page, run(-97, ledger.Survived)))
 			assert.Contains(t, page.String(), `aria-label="4 before the fix, 2 since"`)
 
+			if kind == "no GitHub" {
+				before, err := os.ReadFile(path)
+				require.NoError(t, err)
+				older := w.Clone()
+				older.Git("reset", "--hard", "HEAD~1")
+				for want, clone := range map[string]*gittest.Repo{"git fetch --unshallow": w.Clone("--depth=4"), `delete the "seen="`: older} {
+					partial, err := gitsource.Open(t.Context(), clone.Dir, nil)
+					require.NoError(t, err)
+					_, err = ledger.Update(t.Context(), path, partial, churn.LastDays(churntest.Day(-30), ledger.DefaultDays), &opts)
+					require.ErrorContains(t, err, want)
+					after, err := os.ReadFile(path)
+					require.NoError(t, err)
+					assert.Equal(t, string(before), string(after))
+				}
+			}
+
 			scan, again := prepare(-97)
 			assert.Equal(t, umbrella.Exists, again.Outcome)
 			require.NoError(t, ledger.Mark(t.Context(), source, scan, &opts))

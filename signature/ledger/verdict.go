@@ -25,8 +25,8 @@ const (
 )
 
 // judge sets the streak, the state and its reason. measured says that the score
-// holds all that the team's sources can tell.
-func (o *Observation) judge(c *class, measured bool) {
+// holds all that the team's sources can tell, and lost are the listed commits that they lack.
+func (o *Observation) judge(c *class, measured bool, lost []churn.Ref) {
 	var since, due time.Time
 	switch alive := o.Signals.Score >= aliveScore; {
 	case o.Fix.IsZero():
@@ -36,12 +36,12 @@ func (o *Observation) judge(c *class, measured bool) {
 	case !measured:
 		o.Reason = "the score is a lower bound, which earns no quiet credit"
 	case alive:
-		since, due = o.measureSilence()
+		since, due = o.measureSilence(lost)
 		o.Reason = fmt.Sprintf("it scores %d", o.Signals.Score)
 		// The score falls once the window has passed what earned it.
 		due = latest(due, latest(since.Add(o.Window.End.Sub(o.Window.Start)), o.Window.End).Add(quietNeeded*day))
 	default:
-		since, due = o.measureSilence()
+		since, due = o.measureSilence(lost)
 		o.Memo = memoOf(c)
 		o.QuietOn = append(o.quietBefore(c.earlier), date(o.Window.End))
 		o.Quiet, o.Reason = len(o.QuietOn), o.silenceWords()
@@ -67,13 +67,15 @@ func (o *Observation) judge(c *class, measured bool) {
 }
 
 // measureSilence returns when the silence began, and when it becomes evidence.
-func (o *Observation) measureSilence() (since, due time.Time) {
+func (o *Observation) measureSilence(lost []churn.Ref) (since, due time.Time) {
 	if since = o.Cutoff; len(o.Recurrences) > 0 {
 		since = o.Recurrences[len(o.Recurrences)-1].At
 	}
 	quiet, needed := o.Window.End.Sub(since), longestSilence
 	o.DaysObserved, o.DaysSilent = churn.Counted(int(o.Window.End.Sub(o.Cutoff)/day)), churn.Counted(int(quiet/day))
-	if all := slices.Concat(o.Before, o.Recurrences); len(all) > 1 && all[len(all)-1].At.After(all[0].At) {
+	if len(lost) > 0 { // any of them may have ended the longest lull
+		o.warn("its rate is unknown until the signature is corrected, as the history lacks " + firstFew(lost, churn.Ref.Short))
+	} else if all := slices.Concat(o.Before, o.Recurrences); len(all) > 1 && all[len(all)-1].At.After(all[0].At) {
 		span, intervals := float64(all[len(all)-1].At.Sub(all[0].At)), float64(len(all)-1)
 		chance := math.Pow(span/(span+float64(quiet)), intervals)
 		o.Chance, needed = &chance, time.Duration(min(span*(math.Pow(unlikely, -1/intervals)-1), float64(longestSilence)))
