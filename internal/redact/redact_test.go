@@ -43,6 +43,12 @@ func TestSecretsAndAddressesAreRemoved(t *testing.T) {
 		"wrong password hunter22 for bob":                             "wrong password REDACTED for bob",
 		"DB_PASSWORD=ab&c;d(e)f make":                                 "DB_PASSWORD=REDACTED make",
 		"mysql -uroot -phunter22 shop":                                "mysql -uroot -pREDACTED shop",
+		"sshpass -p swordfish ssh -p 22 db":                           "sshpass -p REDACTED ssh -p 22 db",
+		"/usr/bin/sshpass -p 'open sesame' ssh db":                    "/usr/bin/sshpass -p 'REDACTED' ssh db",
+		`docker login -u ci -p "a b" hub`:                             `docker login -u ci -p "REDACTED" hub`,
+		"redis-cli -p 6379 -a swordfish ping":                         "redis-cli -p 6379 -a REDACTED ping",
+		"sqlcmd -U sa -P swordfish":                                   "sqlcmd -U sa -P REDACTED",
+		"mariadb -pswordfish shop":                                    "mariadb -pREDACTED shop",
 		"token " + filler + " rejected":                               "token REDACTED rejected",
 		"https://" + filler + "@git/shop":                             "https://REDACTED@git/shop",
 	} {
@@ -56,6 +62,7 @@ func TestSecretsAndAddressesAreRemoved(t *testing.T) {
 func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, s := range []string{
 		"fix: token: expired tokens are refreshed", "secret = cfg.Secret", "if token == nil {", "bump vite@5.1.0",
+		`sshpass -p "$PW" ssh -p 22 db`, "sshpass -e ssh -p 22 db", "docker run -p 80:80 mongo", "mysql -p shop", "go test -tags mysql -parallel 4",
 		"logo@2x.png", "git@github.com:acme/shop", "58d6f05c1b0e4a7d9f3e2a6b8c4d1e0f7a9b3c5d",
 		"task-runner-does-not-stop-when-asked", "http://localhost:8080/@fs/a", "the bearer authentication",
 		"Unexpected token: 'export'", "PWD=/home/runner/work", "password=${DB_PASSWORD}", "token: ${{ secrets.GH_TOKEN }}",

@@ -59,7 +59,35 @@ const (
 	bare    = "[^\\s\"'`&,;()<>\\[\\]{}|\\\\]" // a character of a value with no quotes
 )
 
-var secretRules = []rule{
+// passwordFlags are the short flags by which well-known tools take a password.
+var passwordFlags = []struct{ hints, upToValue string }{
+	{"sshpass", `sshpass(?: +-\w+)*? +-p *`}, // a later -p is ssh's port
+	{"login", `(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf) login` + arguments + `-p[ =]*`},
+	{"mongo cqlsh", `(?:mongo(?:sh|dump|restore|export|import)?|cqlsh)` + arguments + `-p *`},
+	{"mysql mariadb 7z rar", `(?:mysql\w*|mariadb[\w-]*|7z[az]?|(?:un)?rar)` + arguments + `-p`},
+	{"-cli", `(?:redis|valkey)-cli` + arguments + `(?:-a|--pass) +`},
+	{"sqlcmd bcp mosquitto_ ipmitool zip", `(?:sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip)` + arguments + `-P *`},
+	{"ldap", `ldap(?:search|add|modify|delete|whoami|passwd)` + arguments + `-w *`},
+	{"smbclient", `smbclient` + arguments + `-U *[^\s%]+%`},
+	{"keytool jarsigner", `(?:keytool|jarsigner)` + arguments + `-(?:store|key)pass +`},
+	{"openssl", `openssl` + arguments + `(?:-k +|-pass\w* +pass:)`},
+}
+
+const arguments = `(?: +[^\s|;&]+)*? +`
+
+func passwordFlagRules() (rules []rule) {
+	isGoFlag := func(s, _ string) bool { return s == "arallel" } // go test -tags mysql -parallel 4
+	for _, flag := range passwordFlags {
+		start := `(?:^|[^\w./-]|bin/|\\n)` + flag.upToValue
+		rules = append(rules,
+			newRule(flag.hints, start+"([^\\s\"'`\\\\$-][^\\s\"'`\\\\]*)", isGoFlag),
+			newRule(flag.hints, start+`'([^'\n]+)'`, nil),
+			newRule(flag.hints, start+`\\*"([^"\n]*[^"\n\\])\\*"`, nil))
+	}
+	return rules
+}
+
+var secretRules = append(passwordFlagRules(), []rule{
 	newRule("-----begin", `(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?-----END [A-Z ]*-----`, nil),
 	// A key that was cut short ends where other text begins.
 	newRule("-----begin", `(?m)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\+[nr])+(?:[\w+/=]{16,}|[\w+/=]+(?:$|…)|(?:Proc-Type|DEK-Info): \S+))*`, nil),
@@ -67,7 +95,6 @@ var secretRules = []rule{
 	newRule("hooks", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})`, nil),
 	newRule("@", `://([^\s/:@"]*:(?:[^\s/"]+|\d*[^\s\d/?#@"][^\s@"]*))@`, isImageTag),
 	newRule("@", `\bhttps?://([\w-]{20,})@`, isWord),
-	newRule("mysql", `\bmysql\w* (?:.*? )?-p(`+bare+`{4,})`, isWord),
 	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
 	newRule("curl", `\bcurl\b.*? (?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
@@ -88,7 +115,7 @@ var secretRules = []rule{
 	newRule(keyHints, `(?i)`+keyName+assigns+quote+`?(`+bare+`{6,})`, isWordOrNumber),
 	newRule(anyHints, `(?i)--[\w-]*`+anyName+` +`+quote+`?(`+bare+`{6,})`, isWord),
 	newRule(anyHints, `(?i)<\w*`+anyName+`>([^\s<]{4,})</`, nil),
-}
+}...)
 
 var addressRule = newRule("@ %40", `[\pL\pN][\pL\pN._%+-]*(?:\[bot\])?(?:@|%40)(?:[\pL\pN-]+\.)+\pL{2,}`, isNoAddress)
 
