@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	testPath = regexp.MustCompile(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|__mocks__|testdata|fixtures|e2e)/|` +
-		`(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py|(?:expected|golden)(?:[._-]\w+)*\.(?:txt|out|json|csv))$|` +
+	testPath = regexp.MustCompile(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|__mocks__|testdata|test(?:utils?|helpers?)|fixtures|e2e)/|` +
+		`(?:^|/)(?:test[_-][^/]*|test(?:s|utils?|helpers?|lib)?\.\w+|conftest\.py|(?:expected|golden)(?:[._-]\w+)*\.(?:txt|out|json|csv))$|` +
 		`(?:[._-](?:test|spec)s?|[a-z](?:Tests?|Spec))\.\w+$|\.(?:golden|expected|snap|bats|feature|robot)$`)
 
 	taskFile = regexp.MustCompile(`(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]+\.mk)$`)
@@ -30,6 +30,13 @@ var (
 	module    = regexp.MustCompile(`(?:go run|python3? -m) (?:\./)?([\w./]+)`)
 	toolchain = regexp.MustCompile(`(?m)^[^#\n]*\b(?:go (?:test|vet|run|build)|make|npm|npx|yarn|pnpm|node|python3?|pytest|cargo|bundle|rspec|mvn|gradlew?|dotnet) `)
 
+	included = regexp.MustCompile(`(?m)^ *(?:[-s]?include|import\??) +([^#\n]+)`)
+	sourced  = regexp.MustCompile(`(?m)(?:^|[;&{]|\b(?:then|do)\b)\s*(?:\.|source|load) +([^;&|\n]+)`)
+	// judge finds a shell function that decides whether a check passes.
+	judge      = regexp.MustCompile(`(?im)(?:^|[\s;])(_*(?:\w*fail\w*|assert\w*|expect\w*|check|die|abort|ok|pass)) *(?:\(\)|\{)`)
+	helperName = regexp.MustCompile(`(?i)(?:helper|harness|assert)[^/]*$`)
+	shellTest  = regexp.MustCompile(`\.(?:sh|bash|bats)$`)
+
 	task = regexp.MustCompile(`(?m)^([\w./-]+)[^\n:=]*[:=](.*(?:\n[ \t].*)*)`)
 	word = regexp.MustCompile(`[\w./-]+(?::[\w-]+)*`)
 	// started finds a program whose exit status counts. One whose output is piped or captured is what is being tested.
@@ -45,17 +52,22 @@ func IsTest(name string) bool { return testPath.MatchString(name) }
 // pass without being what they test: the settings of runners, and the scripts that
 // the commands reach through targets and other scripts. Such a script is named like
 // a check, or is started for its exit status, by a target or only to run other files.
+// What they include is a check too, and so are the helpers that they or tests source.
 func Checks(commands, files []string, read func(name string) string) map[string]bool {
 	t := &tracer{all: files, read: read, checks: map[string]bool{}, tasks: map[string]string{}, files: map[string][]string{}, seen: map[string]bool{}}
 	for _, name := range files {
 		if taskFile.MatchString(name) || runnerFile.MatchString(name) {
-			t.checks[name] = true
-			t.addTasks(name)
+			t.addTasks(name, taskFile.MatchString(name))
 		} else {
 			t.files[path.Base(name)] = append(t.files[path.Base(name)], name)
 		}
 	}
 	t.follow(strings.Join(commands, "\n"), "")
+	for _, name := range files {
+		if IsTest(name) && shellTest.MatchString(name) {
+			t.addHelpers(t.read(name), name) // a pattern may be all that names the test
+		}
+	}
 	maps.DeleteFunc(t.checks, func(name string, _ bool) bool { return IsTest(name) })
 	return t.checks
 }
@@ -69,7 +81,11 @@ type tracer struct {
 	seen   map[string]bool
 }
 
-func (t *tracer) addTasks(file string) {
+func (t *tracer) addTasks(file string, isMakefile bool) {
+	if t.checks[file] {
+		return
+	}
+	t.checks[file] = true
 	switch base := strings.ToLower(path.Base(file)); {
 	case base == "package.json":
 		var manifest struct{ Scripts map[string]string }
@@ -77,7 +93,8 @@ func (t *tracer) addTasks(file string) {
 		for name, line := range manifest.Scripts {
 			t.tasks[npmTask+name] += line + "\n"
 		}
-	case taskFile.MatchString(file):
+	case isMakefile:
+		defer t.addIncludes(file) // last, as they seldom hold the default target
 		for _, m := range task.FindAllStringSubmatch(t.read(file), -1) {
 			t.tasks[makeTask+m[1]] += m[2] + "\n"
 			if t.tasks[makeTask+"make"] == "" && m[1][0] != '.' && !strings.Contains(strings.SplitN(m[0], "\n", 2)[0], "=") {
@@ -87,6 +104,39 @@ func (t *tracer) addTasks(file string) {
 	case strings.HasPrefix(base, "taskfile"), base == "rakefile", base == "tox.ini":
 		runner := strings.TrimSuffix(strings.Split(base, ".")[0], "file")
 		t.tasks[makeTask+runner] += strings.NewReplacer("cmds:", "\n", "commands =", "\n", " sh ", "\n").Replace(t.read(file))
+	}
+}
+
+func (t *tracer) addIncludes(file string) {
+	for _, m := range included.FindAllStringSubmatch(t.read(file), -1) {
+		for _, pattern := range strings.Fields(m[1]) {
+			pattern = strings.Trim(pattern[strings.LastIndexAny(pattern, ")}")+1:], `"'`) // what follows any variable
+			pattern = strings.TrimPrefix(path.Clean("/"+pattern), "/")
+			for _, name := range t.all {
+				parts := strings.Split(name, "/")
+				tail := path.Join(parts[max(0, len(parts)-1-strings.Count(pattern, "/")):]...)
+				if ok, _ := path.Match(pattern, tail); ok && pattern != "*" {
+					t.addTasks(name, true)
+				}
+			}
+		}
+	}
+}
+
+// addHelpers finds the files that text sources to run or judge with, and not to test them.
+func (t *tracer) addHelpers(text, from string) {
+	mentions := word.FindAllString(text, -1)
+	isUsed := func(m []string) bool { return slices.Contains(mentions, m[1]) }
+	for _, m := range sourced.FindAllStringSubmatch(text, -1) {
+		for _, mention := range word.FindAllString(m[1], -1) {
+			for _, name := range slices.Concat(t.files[path.Base(mention)], t.files[path.Base(mention)+".bash"]) {
+				isHelper := helperName.MatchString(name) || !IsTest(from) && toolDir.MatchString(name)
+				if !t.checks[name] && (isHelper || slices.ContainsFunc(judge.FindAllStringSubmatch(t.read(name), -1), isUsed)) {
+					t.checks[name] = true
+					t.follow(t.read(name), name)
+				}
+			}
+		}
 	}
 }
 
@@ -113,6 +163,7 @@ func (t *tracer) follow(text, from string) {
 		}
 	}
 	t.addModules(text)
+	t.addHelpers(text, from)
 	for _, mention := range mentions {
 		for _, name := range t.files[path.Base(mention)] {
 			if !t.checks[name] && t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {

@@ -28,3 +28,15 @@ func TestChecksAreToldFromWhatTheyCheck(t *testing.T) {
 		assert.ElementsMatch(t, strings.Fields("Makefile package.json "+want), slices.Collect(maps.Keys(checks)), command)
 	}
 }
+
+func TestWhatACheckIncludesOrSourcesIsACheck(t *testing.T) {
+	files := map[string]string{
+		"Makefile": "include vars.inc\n-include $(ROOT)/mk/*.inc\ncheck: more\n\t$(RUN) scripts/check.sh\n",
+		"vars.inc": "include vars.inc ./deep.inc\nRUN=sh", "deep.inc": "", "mk/a.inc": "more:\n\tsh scripts/more.sh\n", "scripts/more.sh": "", "other.inc": "",
+		"scripts/check.sh": ". \"$(dirname \"$0\")/env.sh\"\nfor t in tests/*; do $SH $t; done", "scripts/env.sh": "SH=sh",
+		"tests/a.sh":        ". ./lib.sh; . scripts/sum.sh; source scripts/common.sh; [ $(add 2 2) = 4 ] || fail wrong",
+		"scripts/common.sh": "fail(){ exit 1; }", "lib.sh": "die() { exit 1; }\nadd() { :; }", "scripts/sum.sh": "sum() { :; }",
+	}
+	checks := Checks([]string{"make check"}, slices.Collect(maps.Keys(files)), func(name string) string { return files[name] })
+	assert.ElementsMatch(t, strings.Fields("Makefile vars.inc deep.inc mk/a.inc scripts/more.sh scripts/check.sh scripts/env.sh scripts/common.sh"), slices.Collect(maps.Keys(checks)))
+}
