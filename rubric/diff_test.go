@@ -85,7 +85,8 @@ func TestWhatIsNotReadNeedsAHuman(t *testing.T) {
 	unread := []string{
 		binary("src/cart.test.js"), binary(".github/workflows/ci.yml"), edit("cart_test.go", strings.Repeat("f();", 1000)+"t.Skip()"), edit("lib/cart.ex", "Process.sleep(500)"),
 	}
-	for _, path := range []string{"cli.bats", "src/Cart.spec.vue", "cart.robot", "features/cart.feature", "src/CartTest.php", "Tests/Cart.swift", "t/cart.t", "test/cart.sh", "test/cart", "ci/run.pl"} {
+	for _, path := range []string{"cli.bats", "src/Cart.spec.vue", "cart.robot", "features/cart.feature", "src/CartTest.php", "Tests/Cart.swift", "t/cart.t", "test/cart.sh", "test/cart", "ci/run.pl",
+		"testdata/script/a.txtar", "testdata/script/a.txt", "e2e/login.yaml", "tests/test_a.tavern.yaml", ".maestro/login.yaml"} {
 		unread = append(unread, edit(path, "new"))
 	}
 	for _, diff := range unread {
@@ -98,6 +99,7 @@ func TestWhatIsNotReadNeedsAHuman(t *testing.T) {
 	}
 	for _, diff := range []string{
 		binary("test/logo.png"), edit("README.md", "sleep 5"), edit("test/testdata/cart.sql", "new"), edit("src/Cart.vue", "new"),
+		edit("tests/fixtures/cart.yaml", "new"), edit("testdata/cart.txt", "new"), edit("e2e/docker-compose.yml", "new"),
 		edit("cart_test.go", `key := "`+strings.Repeat("x", 9000)+`"`),
 	} {
 		result, err := rubric.ReviewDiff(t.Context(), diff, nil)

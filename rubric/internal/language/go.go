@@ -5,8 +5,11 @@ import "github.com/whackamole/whackamole/rubric/internal/code"
 func init() { register(golang) }
 
 var golang = Language{
-	Files:        code.AnyOf(`\.go$`),
-	TestFiles:    code.AnyOf(`(^|/)[^_./][^/]*_test\.go$`),
+	Files:     code.AnyOf(`\.go$`),
+	TestFiles: code.AnyOf(`(^|/)[^_./][^/]*_test\.go$`),
+	PlatformFiles: code.AnyOf(
+		`[^/]_(aix|android|darwin|dragonfly|(free|net|open)bsd|hurd|illumos|ios|js|linux|nacl|plan9|solaris|wasip1|windows|zos)_test\.go$`,
+		`[^/]_(386|amd64|arm(64)?|loong64|mips(64)?(le)?|ppc64(le)?|riscv64|s390x|sparc64|wasm)_test\.go$`),
 	Syntax:       code.Syntax{Comment: "//"},
 	ChecksWithIf: true,
 
@@ -20,7 +23,8 @@ var golang = Language{
 	Failure: failure.Or(`^\w+\.Fatalf?\(`, `^(t|tb|b|tt|s\.T\(\))\.Errorf?\(`),
 	Skip: skip.Or(
 		`\b\w+(\(\))?\.Skip(f|Now)\(`, `\b(t|tb|b|tt|c|T\(\)|ginkgo)\.Skip\(`, `^Skip\(`, `^([\w.]+\.)?(skip|\w*Skip)\w*\((t|tb|b|\w+\.T\(\))[,)]`, `^[sS]kip:true$`,
-		`^[XP](It|Describe|Entry|Context|When|Specify|DescribeTable)\(`, `^(It|Describe|Context)\("",Pending\b`, `^skip\.\w+\(`, `^(s|suite)\.Skip\(""`),
+		`^[XP](It|Describe|Entry|Context|When|Specify|DescribeTable)\(`, `^(It|Describe|Context)\("",Pending\b`, `^skip\.\w+\(`, `^(s|suite)\.Skip\(""`,
+		`^([\w.]+\.)?(?i:(known)?(flaky|flake|quarantined?)(test|on\w+|if\w*)?)\((t|tb|b|\w+\.T\(\))[,)]`),
 	Rerun:     rerun.Or(`\bflak\w*\.Mark\w*\(`, `\bFlakeAttempts\(`),
 	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),
 	FakeClock: code.AnyOf(`\bsynctest\b`),

@@ -15,9 +15,10 @@ import (
 // A Language is the table of a language. Any field but Files may be left out.
 type Language struct {
 	// These match a path.
-	Files       code.Pattern
-	TestFiles   code.Pattern // the names by which a runner finds tests
-	RunnerFiles code.Pattern // the configuration of a test runner or a build
+	Files         code.Pattern
+	TestFiles     code.Pattern // the names by which a runner finds tests
+	RunnerFiles   code.Pattern // the configuration of a test runner or a build
+	PlatformFiles code.Pattern // are built for one system or processor only
 
 	Syntax code.Syntax
 

@@ -21,7 +21,7 @@ var python = Language{
 	Swallow:    code.AnyOf(`\bsuppress\(`, `^with ignoring\(`),
 	Skip: skip.Or(
 		`\bmark\.(skip|skipif|xfail|skip_\w+|only_\w+|avoid_\w+|quarantine\w*)\b`, `\bpytest\.(skip|xfail)[(.]`,
-		`^@(\w+\.)*(skip\w*|expectedFailure|ignore|xfail)\b`, `\braise (unittest\.)?SkipTest\b`, `^__test__=False`),
+		`^@(\w+\.)*(skip\w*|expectedFailure|ignore|xfail)\b`, `\braise (unittest\.)?SkipTest\b`, `^__test__=False`, `^collect_ignore(_glob)?(\+?=[^\[]|\+?=\[[^\]]|\.(append|extend)\()`),
 	Rerun: rerun.Or(`\bmark\.(flaky|rerun\w*|retry)\b`),
 	Sleep: code.AnyOf(`^yield gen\.sleep`),
 }

@@ -43,6 +43,20 @@ func (f *file) drawsAgain(s *statement) string {
 	return ""
 }
 
+// checkJumpBack looks for a new goto to an earlier label, unless it makes a poll that only observes.
+func (f *file) checkJumpBack(jump *statement) {
+	var jumpsBack, pauses, acts bool
+	for _, s := range neighbours(f.after.all, jump) {
+		isLabel := len(s.Tokens) > 1 && s.Tokens[1].Is(":") && jump.mentions(s.Tokens[0].Text)
+		if s.at < jump.at && (jumpsBack || isLabel) {
+			jumpsBack, pauses, acts = true, pauses || s.is(sleeps), acts || !isLabel && f.repeated(s, action) != ""
+		}
+	}
+	if jumpsBack && (acts || !pauses) && !jump.partner.startsWith("goto") && !f.inNewTest(jump) {
+		f.ban(Retry, jump.line(), "the test now jumps back and tries again, which hides why it failed.")
+	}
+}
+
 // onError is Go's form of a handler.
 var onError = code.AnyOf(`^if (err!=nil|errors\.Is\(err,)`)
 

@@ -18,6 +18,9 @@ type setting struct {
 	line       *diff.Line
 }
 
+// runsSuite is a command that runs tests.
+const runsSuite = `((\b(go|cargo|dotnet|npm( run)?|pnpm( run)?|yarn|make|mvnw?|gradlew?|bazel|rake|playwright)|\$[({]\w+[)}]) test|\b(pytest|rspec|ctest|jest|vitest|mocha|gotestsum|tox))\b`
+
 var (
 	settingForm = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?(?:\s*[:?]?=\s*|\s*:[\s-]*|>|\s+|\()["']?(\d[\d_.]*(?:(?:ms|s|m|h)[\d.]*)*)\b`)
 	comment     = regexp.MustCompile(`(^|\s)(#|//|<!--).*`)
@@ -25,8 +28,9 @@ var (
 	rerunTool = code.AnyOf(
 		`uses:\s*\S*retry\S*`, `--rerun-fails\b`, `\bpytest-(rerunfailures|retry)\b.*--`, `\bflaky\s*=\s*True`, `--force-flaky\b`,
 		`^\s*(-\s*)?(run:\s*)?(travis_)?retry\s+[a-z./]`, `^\s*automatic:\s*true`, `(?i)\bfor\s+(attempt|try|retry)\w*\s+in\b`, `\bfor\s.*&&\s*break\b`, `^\s*until\s.*\btest\b`,
-		`--repeat[ =]until-pass\b`, `--(only-failures|rerun-failed|last-failed)\b`, `(?i)^\s*-? ?name:\s*["']?((retry|re-?run)\b.*(test|fail)|.*\(retry\))`)
-	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`)
+		runsSuite+`.*\|\|[^"']*`+runsSuite, `--repeat[ =]until-pass\b`, `--(only-failures|rerun-failed|last-failed)\b`, `(?i)^\s*-? ?name:\s*["']?((retry|re-?run)\b.*(test|fail)|.*\(retry\))`)
+	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`,
+		`^\t[@+]*-[@+]*(\w+=\S* |cd \S+ && |python3? -m |npx |bundle exec |\./)*`+runsSuite, `^\.IGNORE:`)
 	exclusion = code.AnyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`,
 		`\bctest\b.*\s(-E|--exclude-regex)\s`, `--gtest_filter=\S*-`, `\bcargo\b.*\s--skip\b`, `--filter\b.*!(=|~)`, `--exclude-pattern\b`, `--tag[ =]~`, `\bDISABLED\s+(TRUE|ON|1)\b`, `^\s*if:\s*(\$\{\{\s*)?false\b`)
 	// testCommand runs a suite.
@@ -141,6 +145,7 @@ func (f *file) findInConfig() {
 	if f.role != runner && !scriptName.In(f.Path) {
 		return
 	}
+	f.checkManualJobs(gainedLines(removed, added, onDemand))
 	reruns := gainedLines(removed, added, rerunTool)
 	for _, l := range reruns {
 		f.reportRerun(l, "a failed step is now run again, whatever the cause.")
@@ -156,6 +161,33 @@ func (f *file) findInConfig() {
 	for _, l := range gainedLines(removed, added, exclusion) {
 		if !l.inNewBlock {
 			f.ban(Loosen, l.Line, "tests are left out of the run.")
+		}
+	}
+}
+
+var (
+	onDemand = code.AnyOf(`^[\s-]*when:\s*["']?manual\b`)
+	jobStart = code.AnyOf(`^[\w."'].*:`)
+	testJob  = code.AnyOf(runsSuite, `^(\S*[_:-])?(tests?|e2e|r?spec)([_ -].*)?:`, `^\s*stage:\s*["']?(test|e2e)`)
+	shipping = code.AnyOf(`^(\S*|\s*stage:.*)(deploy|release|publish)`)
+)
+
+// checkManualJobs looks for a GitLab job that ran tests, and now waits to be started.
+func (f *file) checkManualJobs(gained []configLine) {
+	for _, hunk := range f.Hunks {
+		job := []*diff.Line{{Op: diff.Kept, Text: hunk.Scope}}
+		for _, line := range slices.Concat(hunk.Lines, []*diff.Line{{Text: "end:"}}) {
+			if jobStart.In(line.Text) {
+				if whole := (configLine{around: job}); job[0].Op != diff.Added && whole.near(testJob) && !whole.near(shipping) {
+					for _, l := range gained {
+						if slices.Contains(job, l.Line) {
+							f.ban(Loosen, l.Line, "the job's tests no longer run unless someone starts them.")
+						}
+					}
+				}
+				job = nil
+			}
+			job = append(job, line)
 		}
 	}
 }

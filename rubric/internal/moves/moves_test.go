@@ -109,6 +109,7 @@ func TestRenames(t *testing.T) {
 		"a_test.go a_test.go.disabled": true, "a_test.go a.go": true, "a_test.go _a_test.go": true, "a_test.go testdata/a_test.go": true,
 		"test/a.test.js test/a.test.js.skip": true, "test/a.test.js test/a.js": true, "tests/test_a.py tests/a.py": true,
 		"spec/a_spec.rb spec/a_spec.txt": true, "tests/a.rs tests/a.rs.bak": true, "test/a.bats test/a.bats.off": true, "ATest.java ATestOff.java": true,
+		"a_test.go a_plan9_test.go": true, "a_linux_test.go b_linux_test.go": false,
 		"a_test.go pkg/b_test.go": false, "a.test.js a.test.ts": false, "src/a.spec.js test/a.js": false, "helpers_test.go helpers.go": false, "a.go a.go.txt": false,
 	} {
 		from, to, _ := strings.Cut(names, " ")

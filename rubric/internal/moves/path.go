@@ -37,7 +37,9 @@ var (
 		`\.(png|jpe?g|gif|svg|ico|webp|avif|bmp|mp[34]|webm|wav|pdf|ttf|otf|woff2?|zip|t?gz|bz2|xz|zst|tar|jar|whl|wasm|bin|dat|db|har|parquet|pem|crt|key|csr|der|p12|pfx|jks|pub)$`,
 		`(\.(lock|lockb|sum|mod|sln|gemspec)|-lock\.\w+)$`, `(^|/)(\.\w*(ignore|attributes|keep|config|modules|npmrc|nvmrc)|\.[\w-]+-version|(code)?owners|license\w*|readme|version|gemfile)$`)
 	// testLanguage is used for nothing but tests.
-	testLanguage = code.AnyOf(`\.(bats|robot|feature|t|exp|phpt|test|spec)$`)
+	testLanguage = code.AnyOf(`\.(bats|robot|feature|t|exp|phpt|test|spec|hurl)$`)
+	// scriptedTest is a test in a format, and often in a folder, that data has too.
+	scriptedTest = code.AnyOf(`\.txtar$`, `(^|/)testdata/(test)?scripts?/.*\.txt$`, `\.tavern\.ya?ml$`, `(^|/)\.?maestro/.*\.ya?ml$`)
 	testWord     = code.AnyWord(`\w*tests?|test(ing|er|data|utils?|helpers?|suite|kit|lib|cases?|env|servers?|support|framework)`, `specs?|cy|cypress|integration|ee|it|fixtures?|harness`)
 )
 
@@ -50,6 +52,8 @@ func roleOf(file string, lang *language.Language) role {
 		return data
 	case lang != nil && lang.RunnerFiles.In(file):
 		return runner
+	case scriptedTest.In(lower):
+		return tests
 	case lang == nil && dataName.In(lower) && !strings.HasSuffix(lower, "cmakelists.txt"):
 		return data
 	case lang == nil && ciPath.In(lower), runsTests.In(lower):
@@ -86,6 +90,7 @@ func (f *file) checkRename() {
 	case f.lang == nil && path.Dir(f.Path) == path.Dir(f.OldPath):
 	case !was.TestFiles.In(f.OldPath):
 		return
+	case was.PlatformFiles.In(f.Path) && !was.PlatformFiles.In(f.OldPath):
 	case putAside.In(f.Path) && !putAside.In(f.OldPath):
 	case f.lang == was && !was.TestFiles.In(f.Path) && (path.Dir(f.Path) == path.Dir(f.OldPath) || f.role != tests):
 	default:

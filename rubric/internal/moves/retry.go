@@ -50,6 +50,8 @@ func (f *file) findRetries() {
 			if s.unmatched() && !f.inNewTest(s) && repeatsStep {
 				f.ban(Retry, s.line(), "a decorator now runs the function again when it fails.")
 			}
+		case f.role == tests && s.startsWith("goto"):
+			f.checkJumpBack(s)
 		case f.role == tests:
 			f.checkRetryCounts(s)
 			f.checkRepetition(s)

@@ -143,7 +143,7 @@ var (
 	both   = code.AnyOf(`&&`, `\band\b`)
 	orBoth = code.AnyOf(`(\|\||\bor)\([^()]*(&&|\band\b)`)
 	// listsCases is a condition that holds for each entry of a list.
-	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@DisabledOn|skip_if\()`)
+	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@DisabledOn|skip_if\(|collect_ignore)`)
 )
 
 // widensCondition reports whether the condition in s holds more often than the
