@@ -67,6 +67,19 @@ func TestASmallChangeThatIsLikeKnownFixesCountsOnlyInSize(t *testing.T) {
 	assert.Contains(t, long[0].Signals.String(), "repeat fixes 2, reverts 0, size 4")
 }
 
+func TestAGroupThatSharesMostlyItsPlaceComesLast(t *testing.T) {
+	var corner []churn.Item
+	for i, what := range []string{"rounding of margins", "wrong glyph order", "empty captions", "stale colours", "nested frames", "wide borders"} {
+		it := commit(-20*i-1, "fix: ledger widget "+what, "", fmt.Sprintf("ui/view%d.go", i))
+		it.Hunks = []churn.Hunk{{Path: it.Files[0], Added: []string{what}}}
+		corner = append(corner, it)
+	}
+	classes := scan(t, nil, slowClass(), corner, churntest.Noise(60)).Classes
+	require.Len(t, classes, 2)
+	assert.Contains(t, classes[0].Name, "deadlock")
+	assert.Greater(t, classes[1].Signals.Score, classes[0].Signals.Score)
+}
+
 func TestPathLimitsAScan(t *testing.T) {
 	items := slices.Concat(slowClass(), planted()[1], churntest.Noise(60))
 	report := scan(t, &cluster.Options{Path: "./bus/"}, items)

@@ -169,7 +169,20 @@ func (s *scan) newClusters(ctx context.Context) (recent, long []Cluster, err err
 			long = append(long, *pair[1])
 		}
 	}
-	return withoutEchoes(recent), withoutEchoes(long), cmp.Or(errs...)
+	return withoutEchoes(recent), s.localLast(withoutEchoes(long)), cmp.Or(errs...)
+}
+
+// localLast moves to the end the long-running classes that may be only a busy place.
+func (s *scan) localLast(classes []Cluster) []Cluster {
+	var sure, local []Cluster
+	for _, c := range classes {
+		if !c.Supplied && s.corpus.IsLocal(c.class.Cases) {
+			local = append(local, c)
+		} else {
+			sure = append(sure, c)
+		}
+	}
+	return append(sure, local...)
 }
 
 // nameApart makes the slugs distinct. The oldest class keeps its own, so that later ones do not rename it.

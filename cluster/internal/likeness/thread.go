@@ -98,6 +98,21 @@ func (k *Corpus) Thread(cases []*Case) Thread {
 	return t
 }
 
+// IsLocal reports whether cases are much closer in place than they are alike.
+// Such a group is more often a busy corner than one mistake.
+func (k *Corpus) IsLocal(cases []*Case) bool {
+	const mostCases = 12
+	cases, directory := sample(cases, mostCases), signalNamed("directory")
+	var alike, near float64
+	for i, a := range cases {
+		for _, b := range cases[:i] {
+			strength, _ := k.compare(directory, a, b)
+			alike, near = alike+k.Likelihood(a, b), near+strength
+		}
+	}
+	return near > 2*alike
+}
+
 // IsFeature reports whether a phrase names something that is being built: most
 // changes with it in their titles are no fixes. Its fixes are an area's.
 func (k *Corpus) IsFeature(phrase string) bool {
