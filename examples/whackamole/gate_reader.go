@@ -57,6 +57,8 @@ func (e *exchange) serve(ctx context.Context, q rubric.Question) (none rubric.An
 			return none, rubric.ErrPending
 		}
 		return answer, err
+	case e.prompt != "" && !outputs["prompt"].mayReplace(path):
+		return none, fmt.Errorf("%s exists and is not an earlier prompt: choose another folder, or remove it", path)
 	case e.prompt != "":
 		if err := errors.Join(os.MkdirAll(folder, 0o777), os.WriteFile(path, []byte(q.Prompt()), 0o600)); err != nil {
 			return none, err
