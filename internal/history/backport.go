@@ -46,8 +46,8 @@ func (x *Index) markCopies() {
 		}
 		// A title such as "fix tests" comes again and again, and a copy follows its original closely.
 		const remembered = 8
-		same := append(byTitle[title], e)
-		byTitle[title] = same[max(0, len(same)-remembered):]
+		same := byTitle[title]
+		byTitle[title] = append(same[max(0, len(same)+1-remembered):], e)
 	}
 }
 
@@ -89,8 +89,9 @@ func (x *Index) namedOriginal(e *Entry) (original churn.Ref, ok bool) {
 		}
 		upstream := before == "commit " && strings.HasPrefix(e.Text[c.End:], " upstream") // the kernel's form
 		mayBe := strings.Contains(before, "port") || strings.Contains(before, "pick")
+		isNotice := upstream || mayBe && notice.MatchString(before)
 		switch ref := citingKey(c.Ref); {
-		case !upstream && !(mayBe && notice.MatchString(before)):
+		case !isNotice:
 		case ref.SHA != "":
 			commits = append(commits, ref)
 		default:
