@@ -95,8 +95,8 @@ func (p *page) cluster(label string, c Cluster, most int) {
 func (p *page) timeline(c Cluster, most int) {
 	const reasonIndent = 4 + len(time.DateOnly) + 2
 	members := c.Timeline()
-	if len(members) > most { // the other commits of a member's pull request go first
-		members = slices.DeleteFunc(members, func(m signature.Member) bool { return !m.Listed && !m.PartOf.IsZero() })
+	if len(members) > most { // backports and the other commits of a member's pull request go first
+		members = slices.DeleteFunc(members, func(m signature.Member) bool { return !m.Listed && (!m.PartOf.IsZero() || len(m.Earned) == 0) })
 	}
 	if len(members) > most {
 		p.line(4, fmt.Sprintf("… %d earlier, since %s", len(members)-most, day(members[0].At)))

@@ -68,6 +68,7 @@ func (c *class) body(limit int) string {
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
 
+// claims are in the order of reading, with the cause first.
 func (c *class) claims() []Claim { return append([]Claim{c.cause}, c.findings...) }
 
 func claimList(claims []Claim) string {
@@ -124,10 +125,11 @@ func (c *class) outOfScope(limit int) string {
 	for _, m := range c.cluster.Adjacent {
 		entry := c.index.Find(m.ID)
 		isBug := m.Kind == churn.Issue || entry.Change() != text.Other
-		if !isBug || listed[entry.Unit] || c.exhibitOf(m.ID) != nil {
+		change := entry.Root().Unit // a backport is one with its original
+		if !isBug || listed[change] || c.exhibitOf(m.ID) != nil {
 			continue
 		}
-		listed[entry.Unit] = true
+		listed[change] = true
 		why := series(m.Matches, func(match signature.Match) string { return c.code(match.Value) })
 		lines = append(lines, fmt.Sprintf("%s %s — shares only %s", c.text(m.ID.Short()), c.prose(m.Title, maxQuote), why))
 	}

@@ -114,7 +114,7 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 	if err := c.understand(ctx, report); err != nil {
 		return nil, err
 	}
-	d.Causes, d.Findings, d.Gaps = c.causes, c.claims(), append(d.Gaps, c.gaps()...)
+	d.Causes, d.Findings, d.Gaps = c.causes, append(slices.Clone(c.findings), c.cause), append(d.Gaps, c.gaps()...)
 	existing, err := c.umbrellaAmong(ctx, report, found.issues)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func (x changes) landing(ref churn.Ref) (f fix, landed bool) {
 func (c *class) findFix(x changes) {
 	c.fix, c.first, c.noFix = fix{}, time.Time{}, "no fix has landed"
 	if c.closed {
-		c.noFix = "it is closed, but names no change that has landed: name the pull request or commit in the Fix task"
+		c.noFix = "it is closed, but names no change that landed after its listed fixes: name the pull request or commit in the Fix task"
 	}
 	var candidates []fix
 	for _, refs := range slices.Concat([][]churn.Ref{c.named.inTask}, c.named.atClosing, [][]churn.Ref{c.closers(x)}) {
