@@ -31,11 +31,12 @@ func (m *Memory) Classes(ctx context.Context, fixes int, without []churn.Ref) ([
 	left := m.cases(without)
 	for _, g := range groups {
 		g.Cases = slices.DeleteFunc(g.Cases, func(c *likeness.Case) bool { return slices.Contains(left, c) })
-		if len(likeness.Attempts(g.Cases)) < max(fixes, 1) {
+		attempts := attemptsOf(g.Cases)
+		if len(attempts) < max(fixes, 1) {
 			continue
 		}
 		c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
-		classes = append(classes, Class{Name: c.name(), Area: c.isArea(m.corpus), Items: ids(listedOf(g.Cases)), Fixes: attemptsOf(g.Cases)})
+		classes = append(classes, Class{Name: c.name(), Area: c.isArea(m.corpus), Items: ids(listedOf(g.Cases)), Fixes: attempts})
 	}
 	return classes, nil
 }

@@ -39,16 +39,9 @@ func runRescore(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if *path == "" {
 		return usageError("rescore needs -signature FILE")
 	}
-	block, err := readInput(ctx, *path)
+	sig, err := readSignature(ctx, *path)
 	if err != nil {
 		return err
-	}
-	sig, err := signature.Parse(block)
-	if err != nil {
-		return fmt.Errorf("%s: %w", *path, err)
-	}
-	for _, warning := range sig.Warnings {
-		warn(*path + ": " + warning)
 	}
 	src, err := from.open(ctx)
 	if err != nil {
@@ -60,4 +53,18 @@ func runRescore(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return err
 	}
 	return format.print(result)
+}
+
+func readSignature(ctx context.Context, path string) (sig signature.Signature, err error) {
+	block, err := readInput(ctx, path)
+	if err != nil {
+		return sig, err
+	}
+	if sig, err = signature.Parse(block); err != nil {
+		return sig, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range sig.Warnings {
+		warn(path + ": " + warning)
+	}
+	return sig, nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/gitsource"
-	"github.com/whackamole/whackamole/signature"
 )
 
 var sitesCommand = command{
@@ -57,18 +56,4 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return errRefused
 	}
 	return nil
-}
-
-func readSignature(ctx context.Context, path string) (sig signature.Signature, err error) {
-	block, err := readInput(ctx, path)
-	if err != nil {
-		return sig, err
-	}
-	if sig, err = signature.Parse(block); err != nil {
-		return sig, fmt.Errorf("%s: %w", path, err)
-	}
-	for _, warning := range sig.Warnings {
-		warn(path + ": " + warning)
-	}
-	return sig, nil
 }
