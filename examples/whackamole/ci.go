@@ -39,27 +39,15 @@ func runCI(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	opts := &config.Churn
 	opts.Lane, opts.FrozenSince = cmp.Or(*lane, opts.Lane), cmp.Or(frozen, opts.FrozenSince)
-	s, err := from.open(ctx)
+	report, err := read(ctx, &from, func(s *source) (*flaky.ChurnReport, error) { return s.ciChurn(ctx, opts) })
 	if err != nil {
-		return err
-	}
-	report, err := s.ciChurn(ctx, opts)
-	if err := from.finish(s, err); err != nil {
 		return err
 	}
 	return format.print(report)
 }
 
-// ciChurn checks for CI churn with all that s can read. Nil opts mean those
-// of the default settings file.
+// ciChurn checks for CI churn with all that s can read.
 func (s *source) ciChurn(ctx context.Context, opts *flaky.ChurnOptions) (*flaky.ChurnReport, error) {
-	if opts == nil {
-		config, err := loadHealthConfig(ctx, "")
-		if err != nil {
-			return nil, err
-		}
-		opts = &config.Churn
-	}
 	sources := flaky.ChurnSources{Commits: s.Source, Issues: s.Source, Files: s.files(ctx), Clusters: s.ciClusters}
 	if s.hub != nil {
 		sources.Runs, sources.Pulls, sources.Paths = s.hub, s.hub.PullQueue, s.hub.PathsAt

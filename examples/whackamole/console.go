@@ -2,15 +2,18 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"unicode"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/secrets"
 )
 
@@ -39,11 +42,46 @@ func (f *formatFlags) print(r report) error {
 	return printText(r.Text())
 }
 
-// All output goes through printText, printJSON, note and warn, which remove secrets.
+// warnOf tells a person of the trouble that a JSON document holds. The other forms show it themselves.
+func (f *formatFlags) warnOf(gaps []churn.Gap, warnings []string) {
+	if !f.json {
+		return
+	}
+	for _, gap := range gaps {
+		warn("warning: incomplete: " + gap.String())
+	}
+	warnEach("warning: ", warnings)
+}
+
+// refusedIf ends a command whose gate said no.
+func refusedIf(refused bool) error {
+	if refused {
+		return errRefused
+	}
+	return nil
+}
+
+// writePage writes the page of -html, if one was asked for.
+func writePage[R report](path string, write func(string, R) error, r R) error {
+	if path == "" {
+		return nil
+	}
+	return write(path, r)
+}
+
+func htmlFlag(flags *flag.FlagSet) *string {
+	return flags.String("html", "", "also write the report as a web page to `FILE`")
+}
+
+// stdout makes room for output. What the library has not redacted goes through
+// printText, printJSON, note or warn, which remove secrets.
+func stdout() io.Writer {
+	progress{}.clear()
+	return os.Stdout
+}
 
 func printText(s string) error {
-	progress{}.clear()
-	_, err := io.WriteString(os.Stdout, secrets.Redact(s))
+	_, err := io.WriteString(stdout(), secrets.Redact(s))
 	return err
 }
 
@@ -55,8 +93,7 @@ func printJSON[T any](result T) error {
 	if err := encoder.Encode(result); err != nil {
 		return err
 	}
-	progress{}.clear()
-	_, err := os.Stdout.Write(secrets.RedactJSON(document.Bytes()))
+	_, err := stdout().Write(secrets.RedactJSON(document.Bytes()))
 	return err
 }
 
@@ -74,6 +111,12 @@ func warn(message string) {
 		}
 		return r
 	}, strings.ReplaceAll(secrets.Redact(message), "\n", "; ")) + "\n")
+}
+
+func warnEach(prefix string, messages []string) {
+	for _, message := range messages {
+		warn(prefix + message)
+	}
 }
 
 // openInput opens a file, or standard input for "-". Reading gives up when ctx
@@ -94,21 +137,40 @@ func openInput(ctx context.Context, path string) (io.ReadCloser, error) {
 	return r, nil
 }
 
-// maxInput bounds a file that is read whole. The library's limits are tighter.
-const maxInput = 256 << 20
+// openFolder returns nil if no folder is named.
+func openFolder(dir string) (fs.FS, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	_, err := os.ReadDir(dir)
+	return os.DirFS(dir), err
+}
 
-// readInput returns all of a file, or of standard input for "-", undecoded.
-func readInput(ctx context.Context, path string) (string, error) {
-	r, err := openInput(ctx, path)
+// parseStream returns what parse makes of a file, or of standard input for "-".
+func parseStream[T any](ctx context.Context, path string, parse func(io.Reader) (T, error)) (parsed T, err error) {
+	in, err := openInput(ctx, path)
 	if err != nil {
-		return "", err
+		return parsed, err
 	}
-	defer r.Close()
-	var data bytes.Buffer
-	if n, err := data.ReadFrom(io.LimitReader(r, maxInput+1)); err != nil {
-		return "", err
-	} else if n > maxInput {
-		return "", fmt.Errorf("%s is larger than the limit of %d MiB", path, maxInput>>20)
+	defer in.Close()
+	if parsed, err = parse(in); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	return data.String(), nil
+	return parsed, err
+}
+
+// parseInput is parseStream for a parser that takes the whole text, undecoded.
+func parseInput[T any](ctx context.Context, path string, parse func(string) (T, error)) (T, error) {
+	const limit = 256 << 20 // the library's are tighter
+	return parseStream(ctx, path, func(in io.Reader) (none T, _ error) {
+		data, err := io.ReadAll(io.LimitReader(in, limit+1))
+		if err != nil || len(data) > limit {
+			return none, cmp.Or(err, fmt.Errorf("larger than the limit of %d MiB", limit>>20))
+		}
+		return parse(string(data))
+	})
+}
+
+func readInput(ctx context.Context, path string) (string, error) {
+	return parseInput(ctx, path, func(text string) (string, error) { return text, nil })
 }

@@ -5,78 +5,72 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
 )
 
-// parseFlags reads flags before and after other arguments, and returns those
-// arguments. All that follows "--" is an argument. It refuses a second value for a
-// flag that takes one, and an output that would destroy a file.
-func parseFlags(flags *flag.FlagSet, args []string) ([]string, error) {
-	values := map[string]string{}
-	flags.VisitAll(func(f *flag.Flag) { f.Value = singleValue{f.Value, f, values} })
-	operands, err := parseMixed(flags, args)
-	flags.VisitAll(func(f *flag.Flag) { // the help looks at their types
-		if single, ok := f.Value.(singleValue); ok {
-			f.Value = single.Value
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return operands, checkOutputs(flags, values, operands)
-}
-
 // repeatable in its usage lets a flag take several values.
 const repeatable = "may be repeated"
 
-// A singleValue notes in values what a flag is given, and refuses another.
-type singleValue struct {
-	flag.Value
-	flag   *flag.Flag
-	values map[string]string
-}
-
-func (v singleValue) Set(value string) error {
-	if earlier, given := v.values[v.flag.Name]; given && earlier != value && !strings.Contains(v.flag.Usage, repeatable) {
-		return fmt.Errorf("it takes one value, and was already given %q", earlier)
-	}
-	v.values[v.flag.Name] = value
-	return v.Value.Set(value)
-}
-
-func (v singleValue) IsBoolFlag() bool {
-	b, ok := v.Value.(interface{ IsBoolFlag() bool })
-	return ok && b.IsBoolFlag()
-}
-
-func parseMixed(flags *flag.FlagSet, args []string) ([]string, error) {
-	flags.SetOutput(io.Discard)
-	var operands []string
-	for len(args) > 0 {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+// parseFlags reads flags before and after other arguments, and returns those
+// arguments. All that follows "--" is an argument. It refuses a second value for a
+// flag that takes one, and a line that breaks one of rules or of commonRules.
+func parseFlags(flags *flag.FlagSet, args []string, rules ...rule) ([]string, error) {
+	line := commandLine{flags: flags, values: map[string]string{}}
+	for parser := line.parser(); len(args) > 0; {
+		if err := parser.Parse(args); errors.Is(err, flag.ErrHelp) {
 			return nil, err
 		} else if err != nil {
 			return nil, usageError(err.Error())
 		}
-		rest := flags.Args()
+		rest, taken := parser.Args(), 1
 		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
-			return append(operands, rest...), nil
+			taken = len(rest)
 		}
-		operands, args = append(operands, rest[0]), rest[1:]
+		line.operands, args = append(line.operands, rest[:taken]...), rest[taken:]
 	}
-	return operands, nil
+	for _, check := range slices.Concat(commonRules, rules) {
+		if mistake := check(line); mistake != "" {
+			return nil, usageError(mistake)
+		}
+	}
+	return line.operands, nil
 }
 
 // parseOnlyFlags is parseFlags for a command that takes no other arguments.
-func parseOnlyFlags(flags *flag.FlagSet, args []string) error {
-	operands, err := parseFlags(flags, args)
-	if err == nil && len(operands) > 0 {
-		return usageError(fmt.Sprintf("%s takes only flags, and %q is none", flags.Name(), operands[0]))
-	}
+func parseOnlyFlags(flags *flag.FlagSet, args []string, rules ...rule) error {
+	_, err := parseFlags(flags, args, append([]rule{noOperands}, rules...)...)
 	return err
+}
+
+// A commandLine is what the user typed.
+type commandLine struct {
+	flags    *flag.FlagSet
+	values   map[string]string // by the flag's name
+	operands []string
+}
+
+// parser returns flags that note each value, and pass it on to the command's own.
+func (l commandLine) parser() *flag.FlagSet {
+	parser := flag.NewFlagSet(l.flags.Name(), flag.ContinueOnError)
+	parser.SetOutput(io.Discard)
+	l.flags.VisitAll(func(f *flag.Flag) {
+		define := parser.Func
+		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
+			define = parser.BoolFunc
+		}
+		define(f.Name, "", func(value string) error {
+			if earlier, given := l.values[f.Name]; given && earlier != value && !strings.Contains(f.Usage, repeatable) {
+				return fmt.Errorf("it takes one value, and was already given %q", earlier)
+			}
+			l.values[f.Name] = value
+			return l.flags.Set(f.Name, value)
+		})
+	})
+	return parser
 }
 
 // given reports whether the user set the flag, for those that override a file.

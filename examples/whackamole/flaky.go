@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"io/fs"
 	"time"
 
-	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/flaky/flakyhtml"
+	"github.com/whackamole/whackamole/ghsource"
 )
 
 var flakyCommand = command{
@@ -36,7 +35,7 @@ func runFlaky(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	repo := flags.String("repo", "", "read the runs of `OWNER/NAME` on GitHub")
 	jobs := flags.String("jobs", "", "read GitHub's job objects from `FILE`")
 	configPath := healthConfigFlag(flags)
-	html := flags.String("html", "", "also write a web page to `FILE`")
+	html := htmlFlag(flags)
 	flags.IntVar(&set.WindowDays, "window-days", 0, "look back `N` days (default 30)")
 	flags.IntVar(&set.WindowDays, "days", 0, "look back `N` days: the same as -window-days")
 	flags.Float64Var(&set.Threshold, "threshold", 0, "call a job flaky from this failure `RATE` (default 0.10)")
@@ -46,56 +45,28 @@ func runFlaky(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	untilFlag(flags, &until)
 	github.define(flags)
 	format.define(flags)
-	switch err := parseOnlyFlags(flags, args); {
-	case err != nil:
+	if err := parseOnlyFlags(flags, args, exactlyOne("repo jobs", "flaky needs either -repo OWNER/NAME or -jobs FILE")); err != nil {
 		return err
-	case (*repo == "") == (*jobs == ""):
-		return usageError("flaky needs either -repo OWNER/NAME or -jobs FILE")
-	case given(flags, "window-days") && set.WindowDays < 1:
-		return usageError("-window-days must be 1 or more")
-	case given(flags, "days") && set.WindowDays < 1:
-		return usageError("-days must be 1 or more")
-	case given(flags, "threshold") && !isRate(set.Threshold):
-		return usageError(badThreshold)
 	}
-
 	config, err := loadHealthConfig(ctx, *configPath)
 	if err != nil {
 		return err
 	}
 	var source flaky.RunSource
 	if *jobs != "" {
-		source, err = loadJobs(ctx, *jobs)
+		source, err = parseStream(ctx, *jobs, flaky.ReadJobs)
 	} else {
-		source, err = github.open(ctx, *repo)
+		source, err = connect(ctx, github, *repo, ghsource.New)
 	}
 	if err != nil {
 		return err
 	}
 	report, err := flaky.TriageJobs(ctx, source, until, overrideJobOptions(config.Jobs, set))
-	if github.bar.clear(); err != nil {
+	if err != nil {
 		return err
 	}
-	if format.json { // the other forms show these themselves
-		warnOfTrouble(report.Gaps, report.Warnings)
-	}
-	if err := format.print(report); err != nil || *html == "" {
-		return err
-	}
-	return flakyhtml.WriteFile(*html, report)
-}
-
-const badThreshold = "-threshold must be above 0 and at most 1: write 0.10 for 10%"
-
-func isRate(f float64) bool { return f > 0 && f <= 1 }
-
-func warnOfTrouble(gaps []churn.Gap, warnings []string) {
-	for _, gap := range gaps {
-		warn("warning: incomplete: " + gap.String())
-	}
-	for _, warning := range warnings {
-		warn("warning: " + warning)
-	}
+	format.warnOf(report.Gaps, report.Warnings)
+	return cmp.Or(format.print(report), writePage(*html, flakyhtml.WriteFile, report))
 }
 
 // overrideJobOptions lets each flag that was set replace its own key alone.
@@ -110,19 +81,6 @@ func overrideJobOptions(o, set flaky.JobOptions) *flaky.JobOptions {
 	return &o
 }
 
-func loadJobs(ctx context.Context, path string) (*flaky.RunHistory, error) {
-	file, err := openInput(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	history, err := flaky.ReadJobs(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return history, nil
-}
-
 const defaultHealthConfig = "repo-health-config.md"
 
 func healthConfigFlag(flags *flag.FlagSet) *string {
@@ -132,21 +90,15 @@ func healthConfigFlag(flags *flag.FlagSet) *string {
 // loadHealthConfig reads the file at path, or the default one if there is one.
 func loadHealthConfig(ctx context.Context, path string) (*flaky.Config, error) {
 	name := cmp.Or(path, defaultHealthConfig)
-	src, err := readInput(ctx, name)
-	if path == "" && errors.Is(err, fs.ErrNotExist) {
+	config, err := parseInput(ctx, name, flaky.ParseConfig)
+	switch {
+	case path == "" && errors.Is(err, fs.ErrNotExist):
 		return &flaky.Config{}, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	}
-	config, err := flaky.ParseConfig(src)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if path == "" {
+	case path == "":
 		warn("using the settings in " + name)
 	}
-	for _, warning := range config.Warnings {
-		warn(name + ": " + warning)
-	}
+	warnEach(name+": ", config.Warnings)
 	return config, nil
 }

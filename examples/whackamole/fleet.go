@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,33 +17,28 @@ import (
 
 // fleetFlags let -git and -repo name many repositories.
 type fleetFlags struct {
-	dirs, repos []string
+	dirs, repos distinctValues
 	parallel    int
 }
 
 // define takes over the -git and -repo that from has defined.
 func (f *fleetFlags) define(from *sourceFlags) {
-	for name, list := range map[string]*[]string{"git": &f.dirs, "repo": &f.repos} {
+	for name, list := range map[string]flag.Value{"git": &f.dirs, "repo": &f.repos} {
 		single := from.flags.Lookup(name)
-		single.Usage += " (" + repeatable + ", or name a file that lists them)"
-		single.Value = collected{single.Value, list}
+		single.Value, single.Usage = list, single.Usage+" ("+repeatable+", or name a file that lists them)"
 	}
 	from.flags.IntVar(&f.parallel, "parallel", 0, "scan `N` repositories at once (default one for each core, from 2 to 4)")
 }
 
-// A collected flag also keeps every value that it was given.
-type collected struct {
-	flag.Value
-	list *[]string
-}
+type distinctValues []string
 
-func (c collected) String() string { return "" }
+func (v *distinctValues) String() string { return strings.Join(*v, " ") }
 
-func (c collected) Set(value string) error {
-	if !slices.Contains(*c.list, value) {
-		*c.list = append(*c.list, value)
+func (v *distinctValues) Set(value string) error {
+	if !slices.Contains(*v, value) {
+		*v = append(*v, value)
 	}
-	return c.Value.Set(value)
+	return nil
 }
 
 // isList leaves out the .git file of a linked work tree.
@@ -54,13 +48,17 @@ func isList(path string) bool {
 }
 
 // A scanFunc scans one repository.
-type scanFunc func(ctx context.Context, from *sourceFlags, opts cluster.Options) (*cluster.Report, error)
+type scanFunc func(ctx context.Context, src *source, opts cluster.Options) (*cluster.Report, error)
 
-// scan runs one for the repository that from names, or for each of a fleet.
+// scan runs one for the repository that the flags name, or for each of a fleet.
 func (f *fleetFlags) scan(ctx context.Context, from *sourceFlags, opts cluster.Options, one scanFunc) (*cluster.Report, error) {
+	scan := func(ctx context.Context, m member, bar progress) (*cluster.Report, error) {
+		own, opts := *from, opts
+		own.git, own.repo, own.github.bar, opts.Progress = m.dir, m.repo, bar, bar.show
+		return read(ctx, &own, func(src *source) (*cluster.Report, error) { return one(ctx, src, opts) })
+	}
 	if len(f.dirs) < 2 && len(f.repos) < 2 && !slices.ContainsFunc(slices.Concat(f.dirs, f.repos), isList) {
-		opts.Progress = from.github.bar.show
-		return one(ctx, from, opts)
+		return scan(ctx, member{f.dirs.String(), f.repos.String()}, progress{})
 	}
 	if err := f.check(from); err != nil {
 		return nil, err
@@ -75,9 +73,7 @@ func (f *fleetFlags) scan(ctx context.Context, from *sourceFlags, opts cluster.O
 	parts := make([]cluster.Part, len(members))
 	for i, m := range members {
 		parts[i] = cluster.Part{Name: cmp.Or(m.dir, m.repo), Report: func(ctx context.Context) (*cluster.Report, error) {
-			own := *from
-			own.git, own.repo, own.github.bar.hidden = m.dir, m.repo, true
-			report, err := one(ctx, &own, opts)
+			report, err := scan(ctx, m, progress{hidden: true})
 			if err == nil {
 				report.Repo = cmp.Or(report.Repo, folderName(m.dir))
 			}
@@ -101,7 +97,7 @@ func (f *fleetFlags) check(from *sourceFlags) error {
 	case f.parallel < 0:
 		return usageError("-parallel must be 1 or more")
 	}
-	return from.check()
+	return nil
 }
 
 // rankFleet also warns of each repository that is missing from the ranking.
@@ -163,13 +159,9 @@ func expandLists(ctx context.Context, values []string, resolve func(list, name s
 			all = append(all, value)
 			continue
 		}
-		in, err := openInput(ctx, value)
+		names, err := parseStream(ctx, value, cluster.ReadList)
 		if err != nil {
 			return nil, err
-		}
-		names, err := cluster.ReadList(in)
-		if _ = in.Close(); err != nil { // it was only read
-			return nil, fmt.Errorf("%s: %w", value, err)
 		}
 		for _, name := range names {
 			all = append(all, resolve(value, name))

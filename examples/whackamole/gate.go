@@ -39,7 +39,6 @@ type gateFlags struct {
 	fix          gate.FixForward
 	dir, command string
 	linear       bool
-	bar          progress
 }
 
 func (g *gateFlags) define(flags *flag.FlagSet) {
@@ -74,15 +73,12 @@ func runGate(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	g.define(flags)
 	rules.define(flags)
 	format.define(flags)
-	paths, err := parseFlags(flags, args)
+	paths, err := parseFlags(flags, args, excludes("linear", "tickets user"), g.check)
 	if err != nil {
 		return err
 	}
-	if err := g.check(flags, paths); err != nil {
-		return err
-	}
 	files := &exchange{readerFlags: rules.judge}
-	if isFolder(files.reply) && files.command+files.prompt == "" {
+	if isFolder(files.reply) {
 		rules.judge.reply = "" // it is read ticket by ticket
 	}
 	if g.opts.Review, err = rules.options(ctx); err != nil {
@@ -96,7 +92,6 @@ func runGate(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		warn("with no -judge, no plan can be approved")
 	}
 	digest, err := g.run(ctx, paths)
-	g.bar.clear()
 	if err != nil {
 		return err
 	}
@@ -112,9 +107,9 @@ func runGate(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	return err
 }
 
-// check refuses flags that do not go together, and puts the monitor's together.
-func (g *gateFlags) check(flags *flag.FlagSet, paths []string) error {
-	flags.Visit(func(f *flag.Flag) {
+// check is the rule on flags that do not go together. It puts the monitor's together.
+func (g *gateFlags) check(l commandLine) string {
+	l.flags.Visit(func(f *flag.Flag) {
 		if strings.HasPrefix(f.Name, "fix-") {
 			g.monitor.FixForward = &g.fix
 		}
@@ -127,23 +122,18 @@ func (g *gateFlags) check(flags *flag.FlagSet, paths []string) error {
 	}
 	switch backtest := g.opts.Mode == rubric.Backtest; {
 	case !backtest && g.opts.Mode != rubric.Enforce && g.opts.Mode != rubric.Shadow:
-		return usageError(fmt.Sprintf("-mode is enforce, shadow or backtest, not %q", g.opts.Mode))
-	case backtest && (g.linear || g.opts.Monitor != nil || given(flags, "kb")):
-		return usageError(`a backtest sees only its files and a "kb" folder beside them: leave out -linear, -kb and monitoring`)
-	case !backtest && len(paths) > 0:
-		return usageError(fmt.Sprintf("only a backtest takes paths such as %q: name a folder with -tickets", paths[0]))
-	case g.linear && (given(flags, "tickets") || given(flags, "user")):
-		return usageError("-linear goes with neither -tickets nor -user")
-	case g.opts.Monitor != nil && (g.monitor.Ticket == "" || g.monitor.Start.IsZero() || g.monitor.End.IsZero()):
-		return usageError("monitoring needs -monitor-ticket, -monitor-start and -monitor-end")
-	case given(flags, "monitor-threshold") && g.monitor.Threshold == 0:
-		return usageError("-monitor-threshold must be above 0")
+		return fmt.Sprintf("-mode is enforce, shadow or backtest, not %q", g.opts.Mode)
+	case backtest && (g.opts.Monitor != nil || l.set("linear kb") != nil):
+		return `a backtest sees only its files and a "kb" folder beside them: leave out -linear, -kb and monitoring`
+	case !backtest && len(l.operands) > 0:
+		return fmt.Sprintf("only a backtest takes paths such as %q: name a folder with -tickets", l.operands[0])
 	}
-	return nil
+	const all = 3
+	return when(g.opts.Monitor != nil && len(l.set("monitor-ticket monitor-start monitor-end")) < all, "monitoring needs -monitor-ticket, -monitor-start and -monitor-end")
 }
 
 func (g *gateFlags) run(ctx context.Context, paths []string) (*gate.Digest, error) {
-	g.opts.Progress = g.bar.show
+	g.opts.Progress = progress{}.show
 	if g.opts.Mode == rubric.Backtest {
 		if len(paths) == 0 {
 			paths = []string{g.dir}

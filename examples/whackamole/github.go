@@ -36,11 +36,11 @@ func (g *githubFlags) options(ctx context.Context, where string) (string, *ghsou
 	return repo, opts, nil
 }
 
-// open returns the source for where.
-func (g *githubFlags) open(ctx context.Context, where string) (*ghsource.Source, error) {
+// connect returns the source or the client that open makes for where.
+func connect[T any](ctx context.Context, g githubFlags, where string, open func(string, *ghsource.Options) (T, error)) (none T, _ error) {
 	repo, opts, err := g.options(ctx, where)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	return ghsource.New(repo, opts)
+	return open(repo, opts)
 }

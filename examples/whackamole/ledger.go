@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -35,24 +35,14 @@ func (f *ledgerFlags) define(flags *flag.FlagSet, use string) {
 }
 
 // options reads the rows, and opens the folder.
-func (f *ledgerFlags) options(ctx context.Context, from *sourceFlags) (opts ledger.Options, err error) {
-	if f.folder != "" {
-		if _, err := os.ReadDir(f.folder); err != nil {
-			return opts, fmt.Errorf("-umbrellas: %w", err)
-		}
-		opts.Folder = os.DirFS(f.folder)
+func (f *ledgerFlags) options(ctx context.Context) (opts ledger.Options, err error) {
+	if opts.Folder, err = openFolder(f.folder); err != nil {
+		return opts, fmt.Errorf("-umbrellas: %w", err)
 	}
-	switch {
-	case f.path == "":
-	case f.path != "-":
+	if f.path == "-" {
+		opts.Earlier, err = parseInput(ctx, f.path, ledger.Parse)
+	} else if f.path != "" {
 		opts.Earlier, err = ledger.Load(f.path)
-	case from.fixture == "-":
-		err = usageError("only one of -ledger and -fixture can be standard input")
-	default:
-		var document string
-		if document, err = readInput(ctx, f.path); err == nil {
-			opts.Earlier, err = ledger.Parse(document)
-		}
 	}
 	return opts, err
 }
@@ -90,7 +80,7 @@ func runLedger(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if len(judgements) > 0 && !updates {
 		return usageError("-dismiss and -confirm need -ledger FILE, which remembers them")
 	}
-	opts, err := kept.options(ctx, &from)
+	opts, err := kept.options(ctx)
 	if err != nil {
 		return err
 	}
@@ -110,28 +100,16 @@ func runLedger(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		err = report.Err()
 	}
 	if report == nil {
-		return from.finish(src, err)
+		return err
 	}
-	err = errors.Join(err, from.finish(src, nil), printLedger(report, format))
-	if *html != "" {
-		err = errors.Join(err, ledgerhtml.WriteFile(*html, report))
-	}
-	if err == nil && *fail && slices.ContainsFunc(report.Umbrellas, func(o ledger.Observation) bool { return o.State == ledger.Survived }) {
-		return errRefused
-	}
-	return err
-}
-
-func printLedger(report *ledger.Report, format formatFlags) error {
-	if format.json { // the other forms show these themselves
-		for _, gap := range report.Gaps {
-			warn("not read: " + gap.String())
-		}
-		for _, o := range report.Umbrellas {
-			if o.Error != "" && !o.Unread {
-				warn(o.Name() + " was not scored: " + o.Error)
-			}
+	var unscored []string
+	for _, o := range report.Umbrellas {
+		if o.Error != "" && !o.Unread {
+			unscored = append(unscored, o.Name()+" was not scored: "+o.Error)
 		}
 	}
-	return format.print(report)
+	format.warnOf(report.Gaps, unscored)
+	survived := slices.ContainsFunc(report.Umbrellas, func(o ledger.Observation) bool { return o.State == ledger.Survived })
+	err = errors.Join(err, from.finish(src, nil), format.print(report), writePage(*html, ledgerhtml.WriteFile, report))
+	return cmp.Or(err, refusedIf(*fail && survived))
 }

@@ -30,36 +30,38 @@ var outputs = map[string]output{
 	"prompt":  {kind: "an earlier prompt", mark: "^(you are the judge of a|find the classes of bugs that keep|the bugs and fixes below were grouped)"},
 }
 
-// checkOutputs refuses, before any work, an output that would replace an input,
-// another output or an unrelated file. values are the flags that were given.
-func checkOutputs(flags *flag.FlagSet, values map[string]string, operands []string) error {
-	namesFile := func(name string) bool {
-		kind, _ := flag.UnquoteUsage(flags.Lookup(name))
-		return kind == "FILE"
-	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(name string) bool { return !namesFile(name) })
-	for _, name := range names {
+// files returns the flags that were given a file.
+func (l commandLine) files() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.values)), func(name string) bool {
+		kind, _ := flag.UnquoteUsage(l.flags.Lookup(name))
+		return kind != "FILE"
+	})
+}
+
+// safeOutputs refuses, before any work, an output that would replace an input,
+// another output or an unrelated file.
+func safeOutputs(l commandLine) string {
+	for _, name := range l.files() {
 		out, written := outputs[name]
-		path := values[name]
+		path := l.values[name]
 		if !written || path == "" || path == "-" {
 			continue
 		}
-		for _, other := range names {
-			if other != name && sameFile(path, values[other]) {
-				return usageError(fmt.Sprintf("-%s and -%s both name %s, which would be overwritten", name, other, path))
-			}
+		others := slices.Clone(l.operands)
+		for _, other := range slices.DeleteFunc(l.files(), func(other string) bool { return other == name }) {
+			others = append(others, l.values[other])
 		}
-		if slices.ContainsFunc(operands, func(operand string) bool { return sameFile(path, operand) }) {
-			return usageError(fmt.Sprintf("-%s names %s, which is an input", name, path))
-		}
-		if inFolder(path, values["umbrellas"]) { // a ledger may be kept there, but other Markdown is input
+		if inFolder(path, l.values["umbrellas"]) { // a ledger may be kept there, but other Markdown is input
 			out.kind, out.extensions = "an earlier output, but a file of -umbrellas", nil
 		}
-		if !out.mayReplace(path) {
-			return usageError(fmt.Sprintf("-%s names %s, which exists and is not %s: choose another name, or remove it", name, path, out.kind))
+		switch {
+		case slices.ContainsFunc(others, func(other string) bool { return sameFile(path, other) }):
+			return fmt.Sprintf("-%s names %s, as does another argument, so it would be overwritten", name, path)
+		case !out.mayReplace(path):
+			return fmt.Sprintf("-%s names %s, which exists and is not %s: choose another name, or remove it", name, path, out.kind)
 		}
 	}
-	return nil
+	return ""
 }
 
 // sameFile sees through links, and takes "-" for standard input.

@@ -58,12 +58,10 @@ func (s barShape) draw() *progressbar.ProgressBar {
 }
 
 // clear removes the bar.
-func (p progress) clear() {
+func (progress) clear() {
 	drawn.Lock()
 	defer drawn.Unlock()
-	if !p.hidden {
-		erase()
-	}
+	erase()
 }
 
 func erase() {

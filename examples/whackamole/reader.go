@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -32,8 +33,6 @@ func (r *readerFlags) define(flags *flag.FlagSet, role, purpose string) {
 // library's two constructors. Under -prompt the reader fails with errPrompted.
 func chooseReader[R any](ctx context.Context, r readerFlags, fromCommand func(string) R, fromFunc func(replyFunc) R) (none R, _ error) {
 	switch {
-	case r.command != "" && r.prompt+r.reply != "", r.prompt != "" && r.reply != "":
-		return none, usageError(fmt.Sprintf("give only one of -%s, -prompt and -reply", r.role))
 	case r.command != "":
 		return fromCommand(r.command), nil
 	case r.prompt != "":
@@ -51,8 +50,5 @@ func (r *readerFlags) writePrompt(_ context.Context, prompt string) (_ string, e
 	} else if err = os.WriteFile(r.prompt, []byte(secrets.Redact(prompt)), 0o600); err == nil {
 		warn(fmt.Sprintf("wrote %s: save the %s's answer, and run this again with -reply FILE in place of -prompt", r.prompt, r.role))
 	}
-	if err != nil {
-		return "", err
-	}
-	return "", errPrompted
+	return "", cmp.Or(err, errPrompted)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
@@ -33,38 +32,25 @@ func runRescore(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	timeFlag(flags, &scope.Cutoff, "cutoff", "count only what happened after this `TIME`, when the fix merged", churn.ParseStart)
 	flags.TextVar(&scope.Umbrella, "umbrella", churn.Ref{}, "the `NUMBER` of the umbrella issue")
 	flags.TextVar(&scope.Weights, "weights", churn.DefaultWeights(), "score with these `WEIGHTS`, whatever the signature records")
-	if err := parseOnlyFlags(flags, args); err != nil {
+	if err := parseOnlyFlags(flags, args, exactlyOne("signature", "rescore needs -signature FILE")); err != nil {
 		return err
-	}
-	if *path == "" {
-		return usageError("rescore needs -signature FILE")
 	}
 	sig, err := readSignature(ctx, *path)
 	if err != nil {
 		return err
 	}
-	src, err := from.open(ctx)
+	result, err := read(ctx, &from, func(src *source) (*cluster.Rescored, error) {
+		scope.Window = src.window
+		return cluster.Rescore(ctx, src, sig, scope)
+	})
 	if err != nil {
-		return err
-	}
-	scope.Window = src.window
-	result, err := cluster.Rescore(ctx, src, sig, scope)
-	if err := from.finish(src, err); err != nil {
 		return err
 	}
 	return format.print(result)
 }
 
-func readSignature(ctx context.Context, path string) (sig signature.Signature, err error) {
-	block, err := readInput(ctx, path)
-	if err != nil {
-		return sig, err
-	}
-	if sig, err = signature.Parse(block); err != nil {
-		return sig, fmt.Errorf("%s: %w", path, err)
-	}
-	for _, warning := range sig.Warnings {
-		warn(path + ": " + warning)
-	}
-	return sig, nil
+func readSignature(ctx context.Context, path string) (signature.Signature, error) {
+	sig, err := parseInput(ctx, path, signature.Parse)
+	warnEach(path+": ", sig.Warnings)
+	return sig, err
 }

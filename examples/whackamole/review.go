@@ -1,15 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"slices"
+	"regexp"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/ghsource/publish"
 	"github.com/whackamole/whackamole/rubric"
 )
 
@@ -50,39 +51,57 @@ func (r *rubricFlags) options(ctx context.Context) (_ *rubric.Options, err error
 			return nil, err
 		}
 	}
-	if r.knowledge != "" {
-		if _, err := os.ReadDir(r.knowledge); err != nil {
-			return nil, err
-		}
-		r.opts.KnowledgeBase = os.DirFS(r.knowledge)
+	if r.opts.KnowledgeBase, err = openFolder(r.knowledge); err != nil {
+		return nil, err
 	}
 	r.opts.Judge, err = chooseReader(ctx, r.judge, rubric.CommandJudge, rubric.PromptJudge)
 	return &r.opts, err
 }
 
+// reviewFlags choose what to judge.
+type reviewFlags struct {
+	plan, diff, body, repo, label string
+	number                        int
+	sarif                         bool
+	check                         publish.CheckOptions
+	github                        githubFlags
+	format                        formatFlags
+}
+
+func (f *reviewFlags) define(flags *flag.FlagSet) {
+	flags.StringVar(&f.plan, "plan", "", "judge the Markdown plan in `FILE`")
+	flags.StringVar(&f.diff, "diff", "", "judge the unified diff in `FILE`")
+	flags.StringVar(&f.body, "body", "", "with -diff, also judge the pull request's description in `FILE`")
+	flags.StringVar(&f.repo, "repo", "", "read pull requests from `OWNER/NAME`")
+	flags.IntVar(&f.number, "pr", 0, "judge pull request `N`")
+	flags.StringVar(&f.label, "label", "", "judge every open pull request with this `LABEL`")
+	flags.BoolVar(&f.check.Post, "post", false, "comment on each pull request, once for each head commit")
+	flags.BoolVar(&f.sarif, "sarif", false, "print the findings on a diff or a pull request as SARIF")
+	flags.Func("key-pattern", "require an attempt-to-fix key that matches `REGEXP` in the description", func(value string) (err error) {
+		f.check.KeyPattern, err = regexp.Compile(value)
+		return err
+	})
+	f.github.define(flags)
+	f.format.define(flags)
+}
+
+var reviewRules = []rule{
+	exactlyOne("plan diff repo print-rubric", "give one of -plan FILE, -diff FILE, -repo OWNER/NAME and -print-rubric"),
+	needs("repo", "pr label"), atMostOne("pr label"), needs("pr label post", "repo"),
+	needs("body", "diff"), needs("key-pattern", "body repo"), needs("sarif", "diff pr"),
+	excludes("print-rubric", "json markdown"), excludes("prompt reply", "label"),
+}
+
 func runReview(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var (
-		rules  rubricFlags
-		format formatFlags
-		diff   diffFlags
+		f     reviewFlags
+		rules rubricFlags
 	)
-	plan := flags.String("plan", "", "judge the Markdown plan in `FILE`")
-	printRubric := flags.Bool("print-rubric", false, "print the rubric as YAML, and judge nothing")
+	f.define(flags)
 	rules.define(flags)
-	format.define(flags)
-	diff.define(flags)
-	if err := parseOnlyFlags(flags, args); err != nil {
+	printRubric := flags.Bool("print-rubric", false, "print the rubric as YAML, and judge nothing")
+	if err := parseOnlyFlags(flags, args, reviewRules...); err != nil {
 		return err
-	}
-	switch hasPlan := *plan != ""; {
-	case hasPlan && diff.chosen(), *printRubric == (hasPlan || diff.chosen()):
-		return usageError("give one of -plan FILE, -diff FILE, -repo OWNER/NAME and -print-rubric")
-	case *printRubric && (format.json || format.markdown):
-		return usageError("-print-rubric prints only YAML")
-	case diff.label != "" && rules.judge.prompt+rules.judge.reply != "":
-		return usageError("-prompt and -reply are for one pull request: give -pr in place of -label")
-	case rules.judge.reply == "-" && slices.Contains([]string{*plan, diff.diff, diff.body}, "-"):
-		return usageError("only one input can be standard input")
 	}
 	opts, err := rules.options(ctx)
 	switch {
@@ -90,7 +109,7 @@ func runReview(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return err
 	case *printRubric:
 		return printText(opts.Rubric.String())
-	case *plan == "" && rules.knowledge != "":
+	case f.plan == "" && rules.knowledge != "":
 		warn("-kb applies only to plans")
 	}
 	if write := opts.Judge; rules.judge.prompt != "" {
@@ -99,31 +118,69 @@ func runReview(ctx context.Context, flags *flag.FlagSet, args []string) error {
 			return answer, fmt.Errorf("%w: %w", rubric.ErrPending, err)
 		}
 	}
-	if *plan != "" {
-		err = reviewPlan(ctx, *plan, opts, format)
-	} else {
-		err = diff.run(ctx, opts, format)
-	}
-	if rules.judge.prompt != "" && errors.Is(err, errRefused) {
+	f.check.Review = opts
+	if err = f.review(ctx); rules.judge.prompt != "" && errors.Is(err, errRefused) {
 		warn("no prompt was written, since no judge could change this verdict")
 	}
 	return err
 }
 
-func reviewPlan(ctx context.Context, path string, opts *rubric.Options, format formatFlags) error {
-	text, err := readInput(ctx, path)
+func (f *reviewFlags) review(ctx context.Context) error {
+	if f.repo != "" {
+		return f.reviewPulls(ctx)
+	}
+	result, err := f.reviewFiles(ctx, f.check.Review)
 	if err != nil {
 		return err
 	}
-	result, err := rubric.Review(ctx, rubric.Plan{Text: text}, opts)
+	return f.print(result, result)
+}
+
+func (f *reviewFlags) reviewFiles(ctx context.Context, opts *rubric.Options) (*rubric.Result, error) {
+	text, err := readInput(ctx, f.plan+f.diff)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.plan != "":
+		return rubric.Review(ctx, rubric.Plan{Text: text}, opts)
+	case f.body == "":
+		return rubric.ReviewDiff(ctx, text, opts)
+	}
+	body, err := readInput(ctx, f.body)
+	if err != nil {
+		return nil, err
+	}
+	return rubric.ReviewPull(ctx, rubric.Pull{Body: body, Diff: text, KeyPattern: f.check.KeyPattern}, opts)
+}
+
+func (f *reviewFlags) reviewPulls(ctx context.Context) error {
+	client, err := connect(ctx, f.github, f.repo, publish.New)
 	if err != nil {
 		return err
 	}
-	if err := format.print(result); err != nil {
+	if f.label == "" {
+		check, err := client.CheckPull(ctx, f.number, &f.check)
+		if check == nil {
+			return err
+		}
+		return cmp.Or(err, f.print(check, check.Result))
+	}
+	sweep, err := client.SweepPulls(ctx, f.label, &f.check)
+	if err != nil {
 		return err
 	}
-	if result.Verdict != rubric.Approve {
-		return errRefused
+	if len(sweep.Failures) > 0 {
+		err = fmt.Errorf("not all was done: %s", sweep.Failures[0].Reason)
 	}
-	return nil
+	return cmp.Or(f.format.print(sweep), err, refusedIf(!sweep.Approved()))
+}
+
+// print prints r, which holds result, and refuses unless that is an approval.
+func (f *reviewFlags) print(r report, result *rubric.Result) error {
+	warnEach("", result.Warnings)
+	verdict := refusedIf(result.Verdict != rubric.Approve)
+	if f.sarif {
+		return cmp.Or(result.WriteSARIF(stdout()), verdict)
+	}
+	return cmp.Or(f.format.print(r), verdict)
 }

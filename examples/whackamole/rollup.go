@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"io/fs"
 	"os"
@@ -29,35 +31,23 @@ func runRollup(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	format.define(flags)
 	flags.IntVar(&opts.Top, "top", cluster.FleetTop, "report this many clusters, and as many long-running classes")
 	flags.BoolVar(&opts.All, "all", false, "list every cluster that the reports hold")
-	html := flags.String("html", "", "also write the report as a web page to `FILE`")
+	html := htmlFlag(flags)
 	paths, err := parseFlags(flags, args)
-	switch {
-	case err != nil:
-		return err
-	case len(paths) == 0:
-		return usageError(`rollup needs the files that "scan -json" printed, or their folder`)
-	case opts.Top < 1:
-		return usageError("-top must be 1 or more")
+	if err != nil || len(paths) == 0 {
+		return cmp.Or[error](err, usageError(`rollup needs the files that "scan -json" printed, or their folder`))
 	}
 	var parts []cluster.Part
 	for _, path := range reportFiles(paths) {
 		parts = append(parts, cluster.Part{Name: path, Report: func(ctx context.Context) (*cluster.Report, error) {
-			in, err := openInput(ctx, path)
-			if err != nil {
-				return nil, err
-			}
-			defer in.Close()
-			return cluster.ReadReport(in)
+			report, err := parseStream(ctx, path, cluster.ReadReport)
+			return report, cmp.Or(errors.Unwrap(err), err) // the gap has the path already
 		}})
 	}
 	report, err := rankFleet(ctx, parts, &opts)
-	if err == nil && *html != "" {
-		err = clusterhtml.WriteFile(*html, report)
-	}
 	if err != nil {
 		return err
 	}
-	return format.print(report)
+	return cmp.Or(format.print(report), writePage(*html, clusterhtml.WriteFile, report))
 }
 
 // reportFiles replaces each folder with the JSON files under it. What cannot be

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
-	"fmt"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
@@ -48,69 +48,39 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	flags.StringVar(&opts.RadarReport, "radar", "", "seed from this radar report `FILE`, not from the repository's newest")
 	reader.define(flags, "analyst", "to regroup the fixes")
 	groups := groupsFlag(flags)
-	html := flags.String("html", "", "also write the report as a web page to `FILE`")
-	if err := parseOnlyFlags(flags, args); err != nil {
+	html := htmlFlag(flags)
+	if err := parseOnlyFlags(flags, args, excludes("groups", "analyst prompt reply")); err != nil {
 		return err
 	}
-	if opts.Top < 1 {
-		return usageError("-top must be 1 or more")
-	}
-	umbrellas, err := kept.options(ctx, &from)
+	umbrellas, err := kept.options(ctx)
 	if err != nil {
 		return err
 	}
-	switch {
-	case *groups == "":
+	if *groups != "" {
+		opts.Group, err = parseInput(ctx, *groups, cluster.SavedGroups)
+	} else {
 		opts.Group, err = chooseReader(ctx, reader, clusterexec.Analyst, cluster.PromptAnalyst)
-	case reader.command+reader.prompt+reader.reply != "":
-		err = usageError("-groups is a saved reply, so give it without -analyst, -prompt and -reply")
-	default:
-		opts.Group, err = readGroups(ctx, *groups)
 	}
 	if err != nil {
 		return err
 	}
-	report, err := fleet.scan(ctx, &from, opts, func(ctx context.Context, from *sourceFlags, opts cluster.Options) (*cluster.Report, error) {
-		src, err := from.open(ctx)
+	report, err := fleet.scan(ctx, &from, opts, func(ctx context.Context, src *source, opts cluster.Options) (*cluster.Report, error) {
+		opts.Files = src.files(ctx)
+		report, err := cluster.Scan(ctx, src, src.window, &opts)
 		if err != nil {
 			return nil, err
 		}
-		opts.Files = src.files(ctx)
-		report, err := cluster.Scan(ctx, src, src.window, &opts)
-		if err == nil {
-			if failed := ledger.Mark(ctx, src, report, &umbrellas); failed != nil {
-				report.Notes, err = append(report.Notes, "The classes' umbrellas are not shown: "+failed.Error()+"."), ctx.Err()
-			}
+		if err := ledger.Mark(ctx, src, report, &umbrellas); err != nil {
+			report.Notes = append(report.Notes, "The classes' umbrellas are not shown: "+err.Error()+".")
 		}
-		return report, from.finish(src, err)
+		return report, ctx.Err()
 	})
 	if err != nil {
 		return err
 	}
-	if *html != "" {
-		if err := clusterhtml.WriteFile(*html, report); err != nil {
-			return err
-		}
-	}
-	return format.print(report)
+	return cmp.Or(format.print(report), writePage(*html, clusterhtml.WriteFile, report))
 }
 
 func groupsFlag(flags *flag.FlagSet) *string {
 	return flags.String("groups", "", "regroup the fixes by `FILE`, a saved reply of the scan's analyst")
-}
-
-// readGroups returns nil if no file is named.
-func readGroups(ctx context.Context, path string) (cluster.Grouper, error) {
-	if path == "" {
-		return nil, nil
-	}
-	reply, err := readInput(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	group, err := cluster.SavedGroups(reply)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return group, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -41,21 +42,14 @@ func runSkill(_ context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	path := filepath.Join(*dir, "SKILL.md")
 	switch installed, err := os.ReadFile(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return installSkill(path)
-	case err != nil:
-		return err
-	case strings.ReplaceAll(string(installed), "\r", "") != strings.ReplaceAll(skill, "\r", ""):
+	case err == nil && strings.ReplaceAll(string(installed), "\r", "") == strings.ReplaceAll(skill, "\r", ""):
+		return printText(path + " is up to date.\n")
+	case err == nil:
 		return fmt.Errorf(`%s was edited, or is another version's: compare it with "whackamole skill", and remove it to install this one`, path)
-	}
-	return printText(path + " is up to date.\n")
-}
-
-func installSkill(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
-	if err := os.WriteFile(path, []byte(skill), 0o600); err != nil {
+	if err := cmp.Or(os.MkdirAll(*dir, 0o750), os.WriteFile(path, []byte(skill), 0o600)); err != nil {
 		return err
 	}
 	return printText("Installed " + path + ".\n")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -54,110 +55,57 @@ type source struct {
 	recorder   *fixture.Recorder
 }
 
-func (f *sourceFlags) check() error {
-	switch {
-	case f.fixture != "" && f.repo != "":
-		return usageError("give -fixture or -repo, not both")
-	case f.since != "" && given(f.flags, "days"):
-		return usageError("give -days or -since, not both")
-	case f.days < 1:
-		return usageError("-days must be 1 or more")
-	}
-	return nil
-}
-
 func (f *sourceFlags) openGit(ctx context.Context, branch string) (*gitsource.Repo, error) {
 	return gitsource.Open(ctx, f.git, &gitsource.Options{Branch: branch, Progress: f.github.bar.show})
 }
 
-func (f *sourceFlags) open(ctx context.Context) (*source, error) {
-	if err := f.check(); err != nil {
-		return nil, err
-	}
-	s := &source{}
-	var err error
-	if f.fixture != "" {
-		err = f.openSaved(ctx, s)
-	} else {
-		err = f.openLive(ctx, s)
-	}
+// read opens the source, hands it to use, and saves the recording.
+func read[R any](ctx context.Context, f *sourceFlags, use func(*source) (R, error)) (result R, err error) {
+	s, err := f.open(ctx)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	if s.window, err = f.window(ctx, s); err != nil {
-		return nil, err
-	}
-	if f.record != "" {
-		s.recorder = fixture.Record(s.Source)
-		s.Source = s.recorder
-	}
-	return s, s.window.Validate()
+	result, err = use(s)
+	return result, f.finish(s, err)
 }
 
-// openSaved replays an activity file, which beside a checkout takes GitHub's place.
-func (f *sourceFlags) openSaved(ctx context.Context, s *source) (err error) {
-	if s.saved, err = loadActivity(ctx, f.fixture); err != nil || f.git == "" {
-		s.Source = s.saved
-		return err
-	}
-	s.local, err = f.openGit(ctx, f.branch)
-	s.Source = churn.Merge(s.local, s.saved)
-	return err
-}
-
-func loadActivity(ctx context.Context, path string) (*churn.Activity, error) {
-	if path != "-" {
-		return fixture.Load(path)
-	}
-	in, err := openInput(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	return fixture.Read(in)
-}
-
-func (f *sourceFlags) openLive(ctx context.Context, s *source) (err error) {
-	if f.git != "" || f.repo == "" {
+// open reads what the flags name: with none, the current checkout and its remote.
+// Beside a checkout, an activity file takes GitHub's place.
+func (f *sourceFlags) open(ctx context.Context) (s *source, err error) {
+	s = &source{}
+	if f.git != "" || f.repo+f.fixture == "" {
 		if s.local, err = f.openGit(ctx, f.branch); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if f.repo != "" {
-		err = f.openRepo(ctx, s)
-	} else if f.git == "" {
-		err = f.openRemote(ctx, s)
+	switch {
+	case f.fixture != "":
+		s.saved, err = parseStream(ctx, f.fixture, fixture.Read)
+	case f.repo != "":
+		err = f.openGitHub(ctx, s, f.repo)
+	case f.git == "" && isNetworked(s.local.RemoteURL()):
+		err = f.openGitHub(ctx, s, s.local.RemoteURL())
 	}
-	if both := s.local != nil && s.hub != nil; err == nil && both && f.branch == "" {
-		err = f.followDefaultBranch(ctx, s)
+	if err != nil {
+		return nil, err
 	}
 	var sources []churn.Source
 	if s.local != nil {
 		sources = append(sources, s.local)
 	}
-	if s.hub != nil {
+	if s.saved != nil {
+		sources = append(sources, s.saved)
+	} else if s.hub != nil {
 		if sources = append(sources, s.hub); f.ciFailures {
 			sources = append(sources, s.hub.Failures())
 		}
 	}
-	s.Source = churn.Merge(sources...)
-	return err
-}
-
-// followDefaultBranch reads GitHub's default branch in the checkout too, if it is
-// there: the commits of a topic branch have not landed.
-func (f *sourceFlags) followDefaultBranch(ctx context.Context, s *source) error {
-	branch, err := s.hub.Branch(ctx)
-	if err != nil {
-		return err
+	if s.Source = churn.Merge(sources...); f.record != "" {
+		s.recorder = fixture.Record(s.Source)
+		s.Source = s.recorder
 	}
-	for _, refs := range []string{"refs/heads/", "refs/remotes/origin/"} {
-		if local, err := f.openGit(ctx, refs+branch); err == nil {
-			s.local = local
-			break
-		}
-	}
-	return ctx.Err()
+	s.window, err = f.window(ctx, s)
+	return s, cmp.Or(err, s.window.Validate())
 }
 
 // A fleet gets each of these once.
@@ -168,46 +116,51 @@ var (
 	warnRateLimit = sync.OnceFunc(func() { warn("no GitHub token, so GitHub allows 60 requests an hour: set GH_TOKEN for 5,000") })
 )
 
-// openRepo adds what -repo names. Beside a checkout, one that cannot be read
-// without a token is left out.
-func (f *sourceFlags) openRepo(ctx context.Context, s *source) error {
-	name, opts, err := f.github.options(ctx, f.repo)
-	if err == nil {
-		err = f.connect(s, name, opts)
-	}
-	switch {
-	case err != nil || opts.Token != "":
-	case s.local != nil && reach(ctx, s.hub) != nil:
-		s.hub, s.hubName, s.hubOptions = nil, "", nil
-		warnNoToken()
-	default:
-		warnRateLimit()
-	}
-	return err
-}
-
-// openRemote adds the checkout's GitHub remote, if there is a token for it.
-func (f *sourceFlags) openRemote(ctx context.Context, s *source) error {
-	remote := s.local.RemoteURL()
-	if !isNetworked(remote) {
-		return nil
-	}
-	name, opts, err := f.github.options(ctx, remote)
-	switch {
-	case err != nil:
+// openGitHub adds -repo, or else the checkout's remote if there is a token for it.
+// Beside a checkout, a repository that cannot be read without a token is left out.
+func (f *sourceFlags) openGitHub(ctx context.Context, s *source, where string) error {
+	name, opts, err := f.github.options(ctx, where)
+	switch isRemote := f.repo == ""; {
+	case err != nil && isRemote:
 		warn("only git is read: " + err.Error())
 		return ctx.Err()
-	case opts.Token == "":
+	case err != nil:
+		return err
+	case opts.Token == "" && isRemote:
 		warnNoToken()
 		return nil
 	}
-	if err := f.connect(s, name, opts); err != nil {
+	opts.Branch = strings.TrimPrefix(f.branch, "origin/")
+	hub, err := ghsource.New(name, opts)
+	if err != nil {
 		return err
 	}
-	if err := reach(ctx, s.hub); err != nil {
-		return fmt.Errorf(`%w ("-git ." reads the checkout alone)`, err)
+	if s.local != nil {
+		switch branch, err := hub.Branch(ctx); {
+		case err != nil && opts.Token == "":
+			warnNoToken()
+			return nil
+		case err != nil:
+			return fmt.Errorf(`%w ("-git ." reads the checkout alone)`, err)
+		case f.branch == "":
+			f.follow(ctx, s, branch)
+		}
 	}
-	return nil
+	if s.hub, s.hubName, s.hubOptions = hub, name, opts; opts.Token == "" {
+		warnRateLimit()
+	}
+	return ctx.Err()
+}
+
+// follow reads GitHub's default branch in the checkout too, if it is there: the
+// commits of a topic branch have not landed.
+func (f *sourceFlags) follow(ctx context.Context, s *source, branch string) {
+	for _, refs := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		if local, err := f.openGit(ctx, refs+branch); err == nil {
+			s.local = local
+			return
+		}
+	}
 }
 
 // isNetworked is false for no remote, and for one that is a folder.
@@ -215,17 +168,28 @@ func isNetworked(remote string) bool {
 	return strings.Contains(remote, ":") && !filepath.IsAbs(remote) && !strings.HasPrefix(remote, "file:")
 }
 
-func (f *sourceFlags) connect(s *source, name string, opts *ghsource.Options) (err error) {
-	opts.Branch = strings.TrimPrefix(f.branch, "origin/")
-	s.hubName, s.hubOptions = name, opts
-	s.hub, err = ghsource.New(name, opts)
-	return err
-}
-
-// reach learns whether the repository can be read at all.
-func reach(ctx context.Context, hub *ghsource.Source) error {
-	_, err := hub.Branch(ctx)
-	return err
+// window returns the one that the flags chose, or else the one that an activity file recorded.
+func (f *sourceFlags) window(ctx context.Context, s *source) (churn.Window, error) {
+	if s.saved != nil && !s.saved.Window.IsZero() && !given(f.flags, "until") {
+		if f.until = s.saved.Window.End; f.since == "" && !given(f.flags, "days") {
+			return s.saved.Window, nil
+		}
+	}
+	if f.since == "" {
+		return churn.LastDays(f.until, f.days), nil
+	}
+	start, notTime := churn.ParseStart(f.since)
+	notTag := fmt.Errorf("an activity file has no tag %q", f.since)
+	if notTime != nil && s.local != nil {
+		start, notTag = s.local.TagTime(ctx, f.since)
+	}
+	if notTime != nil && notTag != nil && s.hub != nil { // a checkout in CI has no tags
+		start, notTag = s.hub.TagTime(ctx, f.since)
+	}
+	if notTime != nil && notTag != nil {
+		return churn.Window{}, fmt.Errorf("-since: %w, and %w", notTag, notTime)
+	}
+	return churn.Window{Start: start, End: f.until}, nil
 }
 
 // files returns the repository's files, or nil for an activity file alone.
@@ -239,9 +203,8 @@ func (s *source) files(ctx context.Context) fs.FS {
 	return nil
 }
 
-// finish ends a reading that returned err: it clears the progress bar and saves the recording.
+// finish ends a reading that returned err, and saves the recording.
 func (f *sourceFlags) finish(s *source, err error) error {
-	f.github.bar.clear()
 	if err != nil || s.recorder == nil {
 		return err
 	}

@@ -5,13 +5,13 @@ import (
 	"context"
 	"flag"
 	"io"
-	"os"
 	"runtime/debug"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/flaky/flakyhtml"
+	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/gitsource"
 )
 
@@ -40,7 +40,7 @@ func runTests(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	sha := flags.String("sha", "", "all the PATHs tested this `COMMIT`, so a failure and a pass in one leg of the matrix prove a flake")
 	leg := flags.String("leg", "", "the `NAME` of the matrix's leg that the PATHs come from, if their names do not say")
 	git := flags.String("git", "", "take the order of commits, paths and owners from the repository in `DIR` (default the current one, if any)")
-	html := flags.String("html", "", "also write a web page to `FILE`")
+	html := htmlFlag(flags)
 	fail := flags.Bool("fail", false, "exit with status 3 for a failure that is no known flake, and for a gap")
 	flags.StringVar(&opts.History, "history", "", "add the reports to the history in `FILE`, and judge tests over all its runs")
 	listFlag(flags, &opts.Merge, "merge", "also add the history in `FILE` to it")
@@ -49,7 +49,7 @@ func runTests(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	flags.IntVar(&opts.MaxTests, "max-tests", 0, "after `N` tests, list only those that fail (default 10000, and 250000 with a history)")
 	github.define(flags)
 	format.define(flags)
-	paths, err := parseFlags(flags, args)
+	paths, err := parseFlags(flags, args, needs("merge", "history"))
 	switch {
 	case err != nil:
 		return err
@@ -57,22 +57,15 @@ func runTests(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return usageError("-repo OWNER/NAME and -run ID go together")
 	case opts.History != "" && len(paths) > 0 && *sha == "":
 		return usageError("-history needs -sha COMMIT, the commit that the reports tested")
-	case len(opts.Merge) > 0 && opts.History == "":
-		return usageError("-merge needs -history FILE to merge into")
 	case len(paths) == 0 && *repo == "" && (opts.History == "" || *fail):
 		return usageError("name a report, a folder or a zip, or - for standard input")
-	case !isRate(opts.Threshold):
-		return usageError(badThreshold)
-	case given(flags, "max-tests") && opts.MaxTests < 1, opts.KeepCommits < 1:
-		return usageError("-max-tests and -keep must be 1 or more")
 	}
-
 	if err := readCheckout(ctx, *git, sha, &opts); err != nil {
 		return err
 	}
 	inputs := localReports(paths, *sha, *leg)
 	if *repo != "" {
-		source, err := github.open(ctx, *repo)
+		source, err := connect(ctx, github, *repo, ghsource.New)
 		if err != nil {
 			return err
 		}
@@ -86,22 +79,15 @@ func runTests(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		debug.SetGCPercent(25) // a CI runner that reads a huge report has little memory to spare
 	}
 	report, err := flaky.TriageTests(ctx, inputs, &opts)
-	if github.bar.clear(); err != nil {
+	if err != nil {
 		return err
 	}
-	if format.json {
-		warnOfTrouble(report.Gaps, report.Warnings) // the other forms show these themselves
-		err = report.WriteJSON(os.Stdout)
+	if format.warnOf(report.Gaps, report.Warnings); format.json {
+		err = report.WriteJSON(stdout())
 	} else {
 		err = format.print(report)
 	}
-	if err == nil && *html != "" {
-		err = flakyhtml.WriteTestsFile(*html, report)
-	}
-	if err == nil && *fail && !report.Passes() {
-		return errRefused
-	}
-	return err
+	return cmp.Or(err, writePage(*html, flakyhtml.WriteTestsFile, report), refusedIf(*fail && !report.Passes()))
 }
 
 // readCheckout gives opts what the repository in dir knows, and spells sha out.

@@ -72,18 +72,10 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) (err e
 	var f umbrellaFlags
 	f.define(flags)
 	groups := groupsFlag(flags)
-	switch err := parseOnlyFlags(flags, args); {
-	case err != nil:
+	if err := parseOnlyFlags(flags, args, atMostOne("cluster class"), excludes("save", "file approve")); err != nil {
 		return err
-	case given(flags, "cluster") && given(flags, "class"):
-		return usageError("give -cluster or -class, and not both")
-	case f.opts.Cluster < 1:
-		return usageError("-cluster must be 1 or more")
-	case given(flags, "class") && f.opts.Class < 1:
-		return usageError("-class must be 1 or more")
-	case f.save != "" && (f.file || f.approve != ""):
-		return usageError("give -save or -file, and not both")
-	case f.file && f.approve == "" && slices.Contains([]string{f.body, f.from.fixture, f.kept.path}, "-"):
+	}
+	if f.file && f.approve == "" && slices.Contains([]string{f.body, f.from.fixture, f.kept.path, f.analyst.reply, *groups}, "-") {
 		return usageError("-file reads its answer from standard input, so no other input can")
 	}
 	if f.opts.Class > 0 {
@@ -92,8 +84,10 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) (err e
 	if f.opts.Analyst, err = chooseReader(ctx, f.analyst, umbrella.CommandAnalyst, umbrella.PromptAnalyst); err != nil {
 		return err
 	}
-	if f.scan.Group, err = readGroups(ctx, *groups); err != nil {
-		return err
+	if *groups != "" {
+		if f.scan.Group, err = parseInput(ctx, *groups, cluster.SavedGroups); err != nil {
+			return err
+		}
 	}
 	src, err := f.from.open(ctx)
 	if err != nil {
@@ -108,24 +102,21 @@ func runUmbrella(ctx context.Context, flags *flag.FlagSet, args []string) (err e
 	} else {
 		err = printText(draft.Markdown())
 	}
-	if err != nil || draft.Issue == nil {
+	switch {
+	case err != nil || draft.Issue == nil:
 		return err
-	}
-	if f.save != "" {
+	case f.save != "":
 		return saveDraft(ctx, f.save, draft)
 	}
 	note("\n" + draft.Summary())
-	if !f.file && f.approve == "" {
-		return nil
-	}
-	return f.approveAndFile(ctx, src, draft)
+	return f.fileDraft(ctx, src, draft)
 }
 
 func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella.Draft, err error) {
 	if _, err := os.Stat(f.save); err == nil && f.kept.folder == "" {
 		f.kept.folder = f.save
 	}
-	kept, err := f.kept.options(ctx, &f.from)
+	kept, err := f.kept.options(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -147,11 +138,7 @@ func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella
 		return nil, err
 	}
 	if draft.Outcome == umbrella.Exists {
-		if draft.ExistingFile == "" {
-			kept.Only = []churn.Ref{draft.Existing}
-		} else {
-			kept.OnlyFiles = []string{draft.ExistingFile}
-		}
+		kept.Only, kept.OnlyFiles = []churn.Ref{draft.Existing}, []string{draft.ExistingFile}
 		end := slices.MinFunc([]time.Time{src.window.End, time.Now()}, time.Time.Compare)
 		now, err := ledger.Rescore(ctx, src, churn.LastDays(end, ledger.DefaultDays), &kept)
 		if err == nil && len(now.Umbrellas) > 0 {
@@ -187,7 +174,11 @@ func (f *umbrellaFlags) gather(ctx context.Context, src *source) (err error) {
 	if err != nil || f.noCI {
 		return err
 	}
-	if f.opts.CI, err = src.ciChurn(ctx, nil); err != nil && ctx.Err() == nil {
+	config, err := loadHealthConfig(ctx, "")
+	if err == nil {
+		f.opts.CI, err = src.ciChurn(ctx, &config.Churn)
+	}
+	if err != nil && ctx.Err() == nil {
 		warn("CI churn is unavailable: " + err.Error())
 	}
 	return ctx.Err()

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"strings"
 
@@ -13,8 +14,11 @@ import (
 
 const draftOnlyNotice = "nothing was filed: this is a draft only, as filing needs -repo, a token with push access and a complete search for umbrellas"
 
-func (f *umbrellaFlags) approveAndFile(ctx context.Context, src *source, draft *umbrella.Draft) (err error) {
+// fileDraft files the draft if that was asked for, and is approved.
+func (f *umbrellaFlags) fileDraft(ctx context.Context, src *source, draft *umbrella.Draft) (err error) {
 	switch draftOnly := len(draft.DraftOnly) > 0; {
+	case !f.file && f.approve == "":
+		return nil
 	case draftOnly && f.approve != "":
 		return errors.New(draftOnlyNotice)
 	case draftOnly:
@@ -25,35 +29,11 @@ func (f *umbrellaFlags) approveAndFile(ctx context.Context, src *source, draft *
 			return err
 		}
 	}
-	return f.fileDraft(ctx, src, draft)
-}
-
-// askApproval returns the draft's digest if the user says "file".
-func askApproval(ctx context.Context, draft *umbrella.Draft) (string, error) {
-	note("\nIs the root cause right, or do you see a different mechanism?\nFile as it is, edit, or keep it a draft? [file/edit/draft] ")
-	in, err := openInput(ctx, "-")
-	if err != nil {
-		return "", err
-	}
-	defer in.Close()
-	answer, _ := bufio.NewReader(in).ReadString('\n') // no input is no approval
-	switch strings.ToLower(strings.TrimSpace(answer)) {
-	case "file":
-		return draft.Issue.Digest(), nil
-	case "edit":
-		return "", keepDraft(draft)
-	}
-	warn("nothing was filed")
-	return "", ctx.Err()
-}
-
-func (f *umbrellaFlags) fileDraft(ctx context.Context, src *source, draft *umbrella.Draft) error {
 	client, err := publish.New(src.hubName, src.hubOptions)
 	if err != nil {
 		return err
 	}
 	filed, err := client.File(ctx, draft, f.approve)
-	f.from.github.bar.clear()
 	switch {
 	case filed == nil:
 		return errors.Join(err, keepDraft(draft))
@@ -64,6 +44,20 @@ func (f *umbrellaFlags) fileDraft(ctx context.Context, src *source, draft *umbre
 		return nil
 	}
 	return printText("\n" + filed.Text())
+}
+
+// askApproval returns the draft's digest if the user says "file".
+func askApproval(ctx context.Context, draft *umbrella.Draft) (string, error) {
+	note("\nIs the root cause right, or do you see a different mechanism?\nFile as it is, edit, or keep it a draft? [file/edit/draft] ")
+	answer, _ := parseStream(ctx, "-", func(in io.Reader) (string, error) { return bufio.NewReader(in).ReadString('\n') }) // no input is no approval
+	switch strings.ToLower(strings.TrimSpace(answer)) {
+	case "file":
+		return draft.Issue.Digest(), nil
+	case "edit":
+		return "", keepDraft(draft)
+	}
+	warn("nothing was filed")
+	return "", ctx.Err()
 }
 
 func saveDraft(ctx context.Context, dir string, draft *umbrella.Draft) error {

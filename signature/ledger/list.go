@@ -74,7 +74,7 @@ func (r *run) list(ctx context.Context) error {
 	slices.SortFunc(r.classes, func(a, b *class) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Issue.Number-b.Issue.Number) })
 	if len(r.opts.Only)+len(r.opts.OnlyFiles) > 0 {
 		r.classes = slices.DeleteFunc(r.classes, func(c *class) bool {
-			return !slices.Contains(r.opts.OnlyFiles, c.File) && !slices.ContainsFunc(r.opts.Only, func(only churn.Ref) bool { return only.In(found.Repo) == c.Issue.Ref() })
+			return !slices.Contains(r.opts.OnlyFiles, c.Name()) && !slices.ContainsFunc(r.opts.Only, func(only churn.Ref) bool { return only.In(found.Repo).String() == c.Name() })
 		})
 	}
 	return nil
