@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,28 +50,24 @@ func (s *scan) likenessOptions(index *history.Index) likeness.Options {
 
 // rank groups what was read, and writes the report.
 func (s *scan) rank(ctx context.Context) error {
-	s.recent.Window, s.long.Window = s.window, historyOf(s.activity, s.wanted, s.window)
-	var steps errgroup.Group
-	steps.Go(func() (err error) {
-		if s.recent.Scorer, err = signature.NewScorer(s.activity, s.recent.Window); err != nil || s.long.Window == s.window {
-			s.long.Scorer = s.recent.Scorer
-			return err
-		}
-		s.long.Scorer, err = signature.NewScorer(s.activity, s.long.Window)
+	index, err := history.New(s.activity, historyOf(s.activity, s.wanted, s.window))
+	if err != nil {
 		return err
-	})
-	steps.Go(func() error { return s.group(ctx) })
-	if err := steps.Wait(); err != nil {
+	}
+	var scorers sync.WaitGroup
+	scorers.Go(func() { s.recent, s.long = periodOf(index.From(s.window.Start)), periodOf(index) })
+	err = s.group(ctx, index)
+	if scorers.Wait(); err != nil {
 		return err
 	}
 	return s.write(ctx)
 }
 
-func (s *scan) group(ctx context.Context) error {
-	index, err := history.New(s.activity, s.long.Window)
-	if err != nil {
-		return err
-	}
+func periodOf(index *history.Index) period {
+	return period{index.Window(), history.Give(&signature.Scorer{}, index)}
+}
+
+func (s *scan) group(ctx context.Context, index *history.Index) (err error) {
 	if s.within != "" && !slices.ContainsFunc(index.Paths(), func(file string) bool { return strings.HasPrefix(file, s.within) }) {
 		return fmt.Errorf("no change in the history (%s) touches a file under %s: give a directory relative to the repository's root", index.Window(), s.within)
 	}

@@ -106,7 +106,9 @@ func Rescore(sig Signature, activity *churn.Activity, scope Scope) (*Result, err
 
 // A Scorer re-scores any number of signatures against one activity and window,
 // and reads their text only once. It is safe for concurrent use.
-type Scorer struct{ index *history.Index }
+type Scorer struct{ holder }
+
+type holder = history.Holder
 
 // NewScorer prepares activity, which must not change while the Scorer is in use.
 func NewScorer(activity *churn.Activity, window churn.Window) (*Scorer, error) {
@@ -114,15 +116,16 @@ func NewScorer(activity *churn.Activity, window churn.Window) (*Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scorer{index}, nil
+	return history.Give(&Scorer{}, index), nil
 }
 
 // Rescore is [Rescore]. The scope's Window must be the Scorer's, or zero.
 func (s *Scorer) Rescore(sig Signature, scope Scope) (*Result, error) {
-	if s.index == nil {
+	index := history.Held(s.holder)
+	if index == nil {
 		return nil, errors.New("the Scorer was not made by NewScorer")
 	}
-	index, window := s.index, s.index.Window()
+	window := index.Window()
 	switch {
 	case !scope.Window.IsZero() && scope.Window.String() != window.String():
 		return nil, fmt.Errorf("the scope's window is %s, but the Scorer was made for %s", scope.Window, window)

@@ -31,29 +31,46 @@ func (s Set) Any(words []string) bool {
 	return false
 }
 
-func isWordRune(r rune) bool {
-	isMark := r >= utf8.RuneSelf && unicode.IsMark(r)
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || isMark
+// firstRune returns the size of the first rune of s, and whether words are made of its like.
+func firstRune(s string) (size int, inWord bool) {
+	r, size := utf8.DecodeRuneInString(s)
+	return size, unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '_'
+}
+
+var asciiInWord = func() (table [utf8.RuneSelf]bool) {
+	for c := range table {
+		_, table[c] = firstRune(string(rune(c)))
+	}
+	return table
+}()
+
+// skip returns the end of the run from i of runes that are in words, or are not.
+func skip(s string, i int, inWord bool) int {
+	for i < len(s) {
+		if c := s[i]; c < utf8.RuneSelf {
+			if asciiInWord[c] != inWord {
+				break
+			}
+			i++
+		} else if size, is := firstRune(s[i:]); is == inWord {
+			i += size
+		} else {
+			break
+		}
+	}
+	return i
 }
 
 // Tokens yields the offset and text of each run of letters, digits and
 // underscores in s.
 func Tokens(s string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		start := -1
-		for i, r := range s {
-			inWord := isWordRune(r)
-			if inWord && start < 0 {
-				start = i
-			} else if !inWord && start >= 0 {
-				if !yield(start, s[start:i]) {
-					return
-				}
-				start = -1
+		for start := skip(s, 0, false); start < len(s); {
+			end := skip(s, start, true)
+			if !yield(start, s[start:end]) {
+				return
 			}
-		}
-		if start >= 0 {
-			yield(start, s[start:])
+			start = skip(s, end, false)
 		}
 	}
 }

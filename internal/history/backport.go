@@ -28,16 +28,16 @@ func (x *Index) markCopies() {
 		if e.Kind == churn.Issue || text.IsMergeSubject(e.Subject) {
 			continue
 		}
-		title, mark := unported(e)
+		title := e.port.title
 		var original *Entry
 		// Copies of one change are one, whether or not the source read that change.
-		if named, ok := x.namedOriginal(e); ok {
-			if original = cmp.Or(x.changeNamed(named), firstCopy[named]); original == nil {
-				firstCopy[named] = e
+		if named := e.port.original; named != nil {
+			if original = cmp.Or(x.changeNamed(*named), firstCopy[*named]); original == nil {
+				firstCopy[*named] = e
 			}
 		}
 		for _, earlier := range byTitle[title] {
-			if original == nil && mark.makesCopy(e, earlier) {
+			if original == nil && e.port.mark.makesCopy(e, earlier) {
 				original = earlier
 			}
 		}
@@ -74,7 +74,7 @@ func (x *Index) changeNamed(ref churn.Ref) *Entry {
 
 // namedOriginal returns the change that e says it is a copy of. A batch of
 // backports is a copy of no one change.
-func (x *Index) namedOriginal(e *Entry) (original churn.Ref, ok bool) {
+func namedOriginal(e *Entry) *churn.Ref {
 	const longestNotice = 64
 	var commits, pulls []churn.Ref
 	for _, c := range e.Cites {
@@ -100,10 +100,10 @@ func (x *Index) namedOriginal(e *Entry) (original churn.Ref, ok bool) {
 	}
 	for _, named := range [][]churn.Ref{slices.Compact(commits), slices.Compact(pulls)} {
 		if len(named) == 1 {
-			return named[0], true
+			return &named[0]
 		}
 	}
-	return original, false
+	return nil
 }
 
 // A portMark is how clearly a title says that its change is a copy.
@@ -115,9 +115,15 @@ const (
 	declared
 )
 
-// unported returns e's title without what a backport adds to it.
-func unported(e *Entry) (title string, mark portMark) {
-	subject := text.ParseSubject(e.Subject)
+// A port is what a change's message says of its being a copy.
+type port struct {
+	title    string // without what a backport adds to it
+	mark     portMark
+	original *churn.Ref
+}
+
+func readPort(e *Entry) port {
+	subject, mark := text.ParseSubject(e.Subject), unmarked
 	areas := slices.DeleteFunc(slices.Clone(subject.Areas), releaseTag.MatchString)
 	if len(areas) < len(subject.Areas) || slices.ContainsFunc(subject.Tags, releaseTag.MatchString) {
 		mark = tagged
@@ -128,7 +134,7 @@ func unported(e *Entry) (title string, mark portMark) {
 	if strings.Contains(e.Body, "cherry picked from commit") || strings.Contains(e.Body, "ackport of") {
 		mark = declared
 	}
-	return strings.Join(append(areas, subject.Rest), ": "), mark
+	return port{strings.Join(append(areas, subject.Rest), ": "), mark, namedOriginal(e)}
 }
 
 // makesCopy reports whether e is a copy of an earlier change with the same title.

@@ -33,25 +33,19 @@ type Index struct {
 	touching  map[string][]*Entry
 	paths     []string // the keys of touching, sorted
 	templates map[template]bool
-	search    func() *searchIndex
+	search    func() searchIndex
 }
 
 // An Entry is one item.
 type Entry struct {
 	*churn.Item
+	*reading
 	ID    churn.Ref
 	Order int       // its place among the entries
 	At    time.Time // of its first event
 	// Active says that it has a counted event in the window.
 	Active bool
-	// Subject is its title, or for a forge's merge the title of the pull request.
-	Subject string
-	// Text is its title, its body, and the comments in the window that no bot wrote.
-	Text  string
-	Cites []Citation
-	// Bookkeeping marks an umbrella or the ledger's issue, which are never members.
-	Bookkeeping bool
-	Unit        *Unit
+	Unit   *Unit
 	// Changed are the files that it changed, or that its commits or the changes
 	// that close it did, under their names at the window's end.
 	Changed []string
@@ -61,12 +55,25 @@ type Entry struct {
 	Original *Entry
 	// ClosedBy are the commits and merged pull requests that say they close it.
 	ClosedBy []*Entry
+}
+
+// A reading is what an item's text says. Without comments it is the same in any window.
+type reading struct {
+	// Subject is its title, or for a forge's merge the title of the pull request.
+	Subject string
+	// Text is its title, its body, and the comments in the window that no bot wrote.
+	Text  string
+	Cites []Citation
+	// Bookkeeping marks an umbrella or the ledger's issue, which are never members.
+	Bookkeeping bool
+
+	byForge bool // a forge wrote its title
+	namedPR int  // the pull request that its title says it is
+	port    port
 
 	judged    sync.Once
 	change    text.Change
 	suspicion int
-	namedPR   int  // the pull request that its title says it is
-	byForge   bool // a forge wrote its title
 }
 
 // A Citation is a reference in an entry's Text.
@@ -100,14 +107,43 @@ func New(a *churn.Activity, w churn.Window) (*Index, error) {
 		x.activity = a.With(&churn.Activity{})
 		x.collect()
 	}
+	x.build()
+	return x, nil
+}
+
+// From returns the index of the window from start to x's end. It reads again only the items with comments.
+func (x *Index) From(start time.Time) *Index {
+	if start.Equal(x.window.Start) {
+		return x
+	}
+	y := &Index{activity: x.activity, window: churn.Window{Start: start, End: x.window.End}, search: x.search}
+	y.collect()
+	for i, e := range y.entries {
+		if _, commented := e.First(churn.Commented); commented {
+			y.search = nil
+		} else {
+			e.reading = x.entries[i].reading
+		}
+	}
+	y.build()
+	return y
+}
+
+// build works out what x lacks.
+func (x *Index) build() {
 	x.templates = x.findTemplates()
-	Parallel(len(x.entries), func(i int) { x.read(x.entries[i]) })
+	Parallel(len(x.entries), func(i int) {
+		if x.entries[i].reading == nil {
+			x.read(x.entries[i])
+		}
+	})
 	x.indexReferences()
 	x.formUnits()
 	x.assignFiles()
 	x.markCopies()
-	x.search = sync.OnceValue(func() *searchIndex { return newSearchIndex(x.entries) })
-	return x, nil
+	if x.search == nil {
+		x.search = sync.OnceValue(func() searchIndex { return newSearchIndex(x.entries) })
+	}
 }
 
 // collect makes an entry of each item that existed at the window's end. It
@@ -155,7 +191,7 @@ func (x *Index) read(e *Entry) {
 	for _, c := range comments {
 		parts = append(parts, c.Body)
 	}
-	e.Text = strings.Join(parts, "\n")
+	e.reading = &reading{Text: strings.Join(parts, "\n")}
 	for _, r := range text.References(e.Text) {
 		// In another repository's item, "#7" is that repository's.
 		ref := churn.Ref{Repo: cmp.Or(r.Repo, e.ID.Repo), Number: r.Number, SHA: r.SHA}.In(x.activity.Repo)
@@ -168,7 +204,7 @@ func (x *Index) read(e *Entry) {
 	}
 	subject, _ := text.Message(e.Title, e.Body)
 	e.Subject = redact.Secrets(escape.StripANSI(subject))
-	if e.Kind == churn.Commit {
+	if e.port = readPort(e); e.Kind == churn.Commit {
 		x.readLanding(e)
 	}
 }
@@ -227,6 +263,21 @@ func (x *Index) Window() churn.Window { return x.window }
 
 // Entries returns every entry, oldest first.
 func (x *Index) Entries() []*Entry { return x.entries }
+
+// A Holder lets a public type that embeds it work on an index that this module
+// has already made, and shows nothing of it.
+type Holder struct{ index *Index }
+
+func (h *Holder) hold(x *Index) { h.index = x }
+
+// Give makes h hold x, and returns h.
+func Give[H interface{ hold(*Index) }](h H, x *Index) H {
+	h.hold(x)
+	return h
+}
+
+// Held returns the index that h was given, or nil.
+func Held(h Holder) *Index { return h.index }
 
 // ByOrder compares entries by age, for sorting.
 func ByOrder(a, b *Entry) int { return cmp.Compare(a.Order, b.Order) }

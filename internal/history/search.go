@@ -15,18 +15,17 @@ const (
 // A searchIndex narrows a search for a substring to the few entries that may
 // hold it. For each block of 64 entries and each hash of four bytes, one word
 // says which of those entries has four such bytes in a row.
-type searchIndex struct {
-	blocks [][1 << bucketBits]uint64
-}
+type searchIndex [][1 << bucketBits]uint64
 
-func newSearchIndex(entries []*Entry) *searchIndex {
-	s := &searchIndex{blocks: make([][1 << bucketBits]uint64, (len(entries)+blockSize-1)/blockSize)}
-	for i, e := range entries {
-		block, bit := &s.blocks[i/blockSize], uint64(1)<<(i%blockSize)
-		for bucket := range buckets(e.Text) {
-			block[bucket] |= bit
+func newSearchIndex(entries []*Entry) searchIndex {
+	s := make(searchIndex, (len(entries)+blockSize-1)/blockSize)
+	Parallel(len(s), func(b int) {
+		for i, e := range entries[b*blockSize : min((b+1)*blockSize, len(entries))] {
+			for bucket := range buckets(e.Text) {
+				s[b][bucket] |= 1 << i
+			}
 		}
-	}
+	})
 	return s
 }
 
@@ -45,7 +44,7 @@ func buckets(s string) iter.Seq[uint32] {
 // Containing yields the entries whose text holds substring, oldest first.
 func (x *Index) Containing(substring string) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		blocks := x.search().blocks
+		blocks := x.search()
 		for b := range blocks {
 			maybe := ^uint64(0)
 			for bucket := range buckets(substring) {

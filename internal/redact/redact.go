@@ -13,43 +13,56 @@ const Mark = "REDACTED"
 
 // Secrets returns s with a [Mark] for each password, token and key.
 func Secrets(s string) string {
-	if !secretHints.in(strings.ToLower(s)) {
-		return s
-	}
-	return strings.Join(split(s, secretRules), Mark)
+	return strings.Join(split(s, secretIndex.hinted(s)), Mark)
 }
 
-// A hintIndex holds hints by their first byte, so that one pass rules out all rules.
-type hintIndex [256][]string
+// A hintIndex holds hints by their first byte, so that one pass finds the rules that may match.
+type hintIndex [256][]hint
 
-var secretHints = indexHints(secretRules)
+type hint struct {
+	text  string
+	rules []*rule
+}
+
+var secretIndex, publicIndex = indexHints(secretRules), indexHints(append(slices.Clip(secretRules), addressRule))
 
 func indexHints(rules []rule) *hintIndex {
 	var index hintIndex
-	for _, rule := range rules {
-		for _, hint := range rule.hints {
-			if !slices.Contains(index[hint[0]], hint) {
-				index[hint[0]] = append(index[hint[0]], hint)
+	for r := range rules {
+		for _, text := range rules[r].hints {
+			hints := &index[text[0]]
+			i := slices.IndexFunc(*hints, func(h hint) bool { return h.text == text })
+			if i < 0 {
+				i, *hints = len(*hints), append(*hints, hint{text: text})
 			}
+			(*hints)[i].rules = append((*hints)[i].rules, &rules[r])
 		}
 	}
 	return &index
 }
 
-func (index *hintIndex) in(lower string) bool {
+// hinted returns the rules that have a hint in s.
+func (index *hintIndex) hinted(s string) (rules []*rule) {
+	lower := strings.ToLower(s)
 	for i := range len(lower) {
-		for _, hint := range index[lower[i]] {
-			if strings.HasPrefix(lower[i:], hint) {
-				return true
+		for _, h := range index[lower[i]] {
+			// The last byte rules most out without a call.
+			if end := i + len(h.text); end > len(lower) || lower[end-1] != h.text[len(h.text)-1] || lower[i:end] != h.text {
+				continue
+			}
+			for _, r := range h.rules {
+				if !slices.Contains(rules, r) {
+					rules = append(rules, r)
+				}
 			}
 		}
 	}
-	return false
+	return rules
 }
 
 // A Redactor removes what must not be published. The zero Redactor knows secrets
 // and e-mail addresses.
-type Redactor struct{ listed []rule }
+type Redactor struct{ listed []*rule }
 
 // New returns a Redactor that also removes identifiers, in any letter case and
 // however their words are joined: "Acme Corp" covers acme-corp and AcmeCorp.
@@ -60,7 +73,8 @@ func New(identifiers []string) Redactor {
 			return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 		})
 		if len(words) > 0 {
-			r.listed = append(r.listed, newRule("", `(?i)`+strings.Join(words, `[^\pL\pN\n]{0,3}`), nil))
+			listed := newRule("", `(?i)`+strings.Join(words, `[^\pL\pN\n]{0,3}`), nil)
+			r.listed = append(r.listed, &listed)
 		}
 	}
 	return r
@@ -74,16 +88,12 @@ func (r Redactor) Clean(s string) bool { return len(r.Split(s)) == 1 }
 
 // Split returns the parts of s around the things that must not be published.
 func (r Redactor) Split(s string) []string {
-	return split(s, slices.Concat(secretRules, []rule{addressRule}, r.listed))
+	return split(s, append(publicIndex.hinted(s), r.listed...))
 }
 
-func split(s string, rules []rule) []string {
+func split(s string, rules []*rule) []string {
 	var spans [][2]int
-	lower := strings.ToLower(s)
 	for _, rule := range rules {
-		if len(rule.hints) > 0 && !slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			continue
-		}
 		for _, match := range rule.pattern().FindAllStringSubmatchIndex(s, -1) {
 			span := [2]int(match[len(match)-2:])
 			found := s[span[0]:span[1]]

@@ -47,9 +47,9 @@ func issuedTokenRule() rule {
 }
 
 const (
-	passwordHints = "pass pwd"
+	passwordHints = "passw passphrase pwd _pass"
 	passwordName  = `(?:passw(?:or)?d|passphrase|pwd|(?:db|user|admin|root|smtp|redis)\\?_pass)`
-	keyHints      = "secret token credential key"
+	keyHints      = `secret token credential _key -key \key apikey accesskey privatekey accountkey signingkey encryptionkey masterkey licensekey`
 	keyName       = `(?:secret|token|credentials?|(?:api|access|private|account|secret|signing|encryption|master|license)\\?[_-]?key(?:_base)?)`
 	anyHints      = passwordHints + " " + keyHints
 	anyName       = `(?:` + passwordName + `|` + keyName + `)`
@@ -100,7 +100,7 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
 	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{8,})`, isWord),
 	newRule("cookie", `(?i)\bcookie`+assigns+`.*?(?:sess|sid|auth)[\w.-]*=([\w%.~+/=-]{12,})`, nil),
-	newRule("sig key=", `(?i)[?&;](?:sig|signature|x-(?:amz|goog)-signature|key)=([\w%.~+/=-]{12,})`, isWord),
+	newRule("sig= signature= key=", `(?i)[?&;](?:sig|signature|x-(?:amz|goog)-signature|key)=([\w%.~+/=-]{12,})`, isWord),
 	newRule(passwordHints, `(?i)`+passwordName+assigns+quote+"([^\\s\"'`\\\\][^\n\"'`]{2,79}?)"+quote, isPath),
 	newRule(passwordHints, `(?i)`+passwordName+`=([^\s"'`+"`"+`&,;()=\\]{4,})`, isPath),
 	newRule(passwordHints, `(?i)`+passwordName+`(?:`+assigns+`| (?:is |was )?`+quote+`)(`+bare+`{6,})`, isWord),

@@ -76,7 +76,7 @@ func isFixup(title string) bool {
 func withoutOrnaments(title string) string {
 	for {
 		_, rest := cutEmoji(title)
-		if rest = rest[len(ticketKey.FindString(rest)):]; rest == title {
+		if rest = rest[len(leadingTicket(rest)):]; rest == title {
 			return title
 		}
 		title = rest

@@ -41,7 +41,7 @@ func ParseSubject(title string) Subject {
 			s.Rest, s.Emoji = rest, s.Emoji+emoji
 			continue
 		}
-		if key := ticketKey.FindString(s.Rest); key != "" {
+		if key := leadingTicket(s.Rest); key != "" {
 			s.Rest = s.Rest[len(key):]
 			continue
 		}
@@ -67,10 +67,21 @@ var (
 	shortcode = regexp.MustCompile(`^(?::[a-z0-9_+-]+:|.\x{FE0F}\x{20E3}?)`)
 )
 
+// leadingTicket spares the regexp the many titles whose first word has no digit.
+func leadingTicket(s string) string {
+	if first, _, _ := strings.Cut(s, " "); !strings.ContainsAny(first, "0123456789") {
+		return ""
+	}
+	return ticketKey.FindString(s)
+}
+
 // cutEmoji cuts an emoji, or its code such as ":bug:", from the front of s.
 func cutEmoji(s string) (emoji, rest string) {
 	const zeroWidthJoiner = '\u200d'
-	rest = strings.TrimLeftFunc(s[len(shortcode.FindString(s)):], func(r rune) bool {
+	if rest = s; strings.HasPrefix(s, ":") || strings.Contains(s, "\uFE0F") {
+		rest = s[len(shortcode.FindString(s)):]
+	}
+	rest = strings.TrimLeftFunc(rest, func(r rune) bool {
 		return r > unicode.MaxLatin1 && unicode.In(r, unicode.Symbol, unicode.Variation_Selector) || r == zeroWidthJoiner
 	})
 	return s[:len(s)-len(rest)], strings.TrimSpace(rest)

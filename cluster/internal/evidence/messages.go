@@ -271,6 +271,8 @@ func masked(previous, token string) string {
 // LooksLikeSHA tells a SHA from a long number and from a word such as "defaced",
 // where there is no commit to check it against.
 func LooksLikeSHA(token string) bool {
-	mixed := strings.ContainsAny(token, "0123456789") && !isNumber(token)
-	return text.IsSHA(token) && mixed && !strings.EqualFold(token, "ed25519")
+	if !text.IsSHA(token) {
+		return false
+	}
+	return strings.ContainsAny(token, "0123456789") && !isNumber(token) && !strings.EqualFold(token, "ed25519")
 }

@@ -39,7 +39,7 @@ func isTestName(line string, at int, token string) bool {
 	}
 	after := line[at+len(token):]
 	isFile := len(after) > 1 && (after[0] == '/' || after[0] == '.' && isLower(after[1]) && token[prefix] == '_')
-	named := slices.Collect(parts(token))
+	named := parts(token)
 	if isFile || stockNames[token] || testKit[named[len(named)-1]] || slices.ContainsFunc(shellHelpers, func(p string) bool { return strings.HasPrefix(token, p) }) {
 		return false
 	}

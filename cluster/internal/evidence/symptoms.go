@@ -64,9 +64,14 @@ func vague(s *Symptom) *Symptom {
 func AllSymptoms() []*Symptom { return symptoms }
 
 // Symptoms returns those that s names.
-func Symptoms(s string) []*Symptom {
+func Symptoms(s string) (named []*Symptom) {
 	words := english.Words(s)
-	return slices.DeleteFunc(slices.Clone(symptoms), func(s *Symptom) bool { return !s.phrases.In(words) })
+	for _, symptom := range symptoms {
+		if symptom.phrases.In(words) {
+			named = append(named, symptom)
+		}
+	}
+	return named
 }
 
 // nilCheck matches a test for a missing value, and errorCheck the one that is only Go's way to handle an error.

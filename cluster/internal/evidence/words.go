@@ -5,7 +5,6 @@ package evidence
 import (
 	"iter"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/english"
@@ -31,7 +30,7 @@ func Words(s string) iter.Seq2[string, string] {
 			if LooksLikeSHA(token) {
 				continue
 			}
-			for part := range parts(token) {
+			for part, rest := cutPart(token); part != ""; part, rest = cutPart(rest) {
 				word := strings.ToLower(part)
 				if len(word) > 1 && !isDigit(word[0]) && !stopWords[word] && !yield(english.Stem(word), word) {
 					return
@@ -41,25 +40,30 @@ func Words(s string) iter.Seq2[string, string] {
 	}
 }
 
-// parts yields the words of a name such as max_size, parseURL or HTTPServer.
-func parts(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		start := 0
-		for i := 1; i <= len(name); i++ {
-			if i == len(name) || name[i] == '_' || startsWord(name, i) {
-				if part := strings.TrimLeft(name[start:i], "_"); part != "" && !yield(part) {
-					return
-				}
-				start = i
-			}
+// cutPart cuts the first word from a name such as max_size, parseURL or HTTPServer.
+func cutPart(name string) (part, rest string) {
+	name = strings.TrimLeft(name, "_")
+	for i := 1; i < len(name); i++ {
+		if name[i] == '_' || startsWord(name, i) {
+			return name[:i], name[i:]
 		}
 	}
+	return name, ""
+}
+
+func parts(name string) (all []string) {
+	for part, rest := cutPart(name); part != ""; part, rest = cutPart(rest) {
+		all = append(all, part)
+	}
+	return all
 }
 
 func startsWord(name string, i int) bool {
+	if !isUpper(name[i]) {
+		return false
+	}
 	// In "URLs" the last capital starts no word.
-	endsAcronym := i+2 < len(name) && isLower(name[i+1]) && isLower(name[i+2])
-	return isUpper(name[i]) && (isLower(name[i-1]) || endsAcronym)
+	return isLower(name[i-1]) || i+2 < len(name) && isLower(name[i+1]) && isLower(name[i+2])
 }
 
 // Prose returns a body without its trailers, links and the headings of a template.
@@ -116,4 +120,4 @@ func IsStockStem(stem string) bool { return stockStems[stem] }
 func StockStems() iter.Seq[string] { return maps.Keys(stockStems) }
 
 // IsCodeName reports whether token is the name of something in a program, such as parseURL or max_size.
-func IsCodeName(token string) bool { return len(slices.Collect(parts(token))) > 1 }
+func IsCodeName(token string) bool { return len(parts(token)) > 1 }

@@ -99,42 +99,35 @@ func (k *Corpus) findCases() {
 
 // weigh gives each case its vectors.
 func (k *Corpus) weigh() {
-	counts := make([][][]count, len(k.Cases))
 	bags := sync.Pool{New: func() any { return new(bag) }}
 	history.Parallel(len(k.Cases), func(i int) {
 		c, b := k.Cases[i], bags.Get().(*bag)
+		defer bags.Put(b)
 		c.notePlaceStems()
-		c.testFails = c.isAboutFailingTest()
-		counts[i] = make([][]count, len(signals))
+		c.testFails, c.vectors = c.isAboutFailingTest(), make([]vector, len(signals))
 		for s := range signals {
 			signals[s].terms(c, b)
-			counts[i][s] = b.take()
+			c.vectors[s] = b.take()
 		}
-		bags.Put(b)
+		for _, t := range traits {
+			c.handicap, c.blindHandicap = c.handicap+t.weight*t.of(c), c.blindHandicap+t.blind*t.of(c)
+		}
 	})
 	var counted sync.WaitGroup
 	for s, sig := range signals {
-		name := cmp.Or(sig.against, sig.name)
-		k.against = append(k.against, slices.IndexFunc(signals, func(other signal) bool { return other.name == name }))
-		census := &census{holders: map[uint64]holding{}}
-		k.censuses = append(k.censuses, census)
+		census := &census{holders: map[termID]holding{}}
+		k.censuses, k.against = append(k.censuses, census), append(k.against, signalNamed(cmp.Or(sig.against, sig.name)))
 		counted.Go(func() {
-			for i, c := range k.Cases {
-				census.add(c.Landing, counts[i][s])
+			for _, c := range k.Cases {
+				census.add(c.Landing, c.vectors[s])
 			}
 		})
 	}
 	counted.Wait()
 	history.Parallel(len(k.Cases), func(i int) {
-		c := k.Cases[i]
-		c.vectors = make([]vector, len(signals))
-		for s := range signals {
-			c.vectors[s] = k.censuses[s].vector(counts[i][s], signals[s].slack, k.censuses[k.against[s]])
+		for s, counts := range k.Cases[i].vectors {
+			k.Cases[i].vectors[s] = k.censuses[s].weigh(counts, signals[s].slack, k.censuses[k.against[s]])
 		}
-		for _, t := range traits {
-			c.handicap, c.blindHandicap = c.handicap+t.weight*t.of(c), c.blindHandicap+t.blind*t.of(c)
-		}
-		counts[i] = nil
 	})
 }
 
@@ -159,7 +152,13 @@ func (k *Corpus) compare(s int, a, b *Case) (strength float64, shows bool) {
 	}
 	if shows && signals[s].kind == Wording && isBlind(a, b) {
 		// One word is shared by chance, unless code bears it out.
-		shows = len(slices.DeleteFunc(a.vectors[s].common(b.vectors[s]), func(t term) bool { return k.censuses[s].rarity(t.hash) < 1 })) > 1
+		telling := 0
+		for _, t := range a.vectors[s] {
+			if _, shared := b.vectors[s].find(t.hash); shared && telling < 2 && k.censuses[s].rarity(t.hash) >= 1 {
+				telling++
+			}
+		}
+		shows = telling > 1
 	}
 	return math.Sqrt(cosine), shows
 }
@@ -241,7 +240,7 @@ func (l Link) stated() string {
 // spell returns terms of signal s as c has them, but for those that are far commoner than the first.
 func (k *Corpus) spell(s int, c *Case, terms vector) []spelled {
 	const faint = 5
-	b := bag{spelling: map[uint64]string{}}
+	b := bag{spelling: map[termID]string{}}
 	signals[s].terms(c, &b)
 	var all []spelled
 	for _, t := range terms {

@@ -126,21 +126,15 @@ func byNumber(a, b *Case) int { return a.Number - b.Number }
 // joinAlike is average linkage. A proposal is worked out again only when its
 // turn comes and one of its groups has grown.
 func (k *Corpus) joinAlike(ctx context.Context, p partition) error {
-	known, queue := map[[2]*Case]float64{}, mergers{}
-	for _, l := range k.nearPairs(ctx) {
-		if known[[2]*Case{l.From, l.To}] = l.Likelihood; l.Likelihood >= cut/2 {
-			queue = append(queue, merger{l, l.Likelihood, 2})
-		}
-	}
+	known, queue := map[[2]int32]float64{}, k.nearPairs(ctx)
 	likelihood := func(a, b *Case) float64 {
-		pair := [2]*Case{a, b}
-		if a.Number < b.Number {
-			pair = [2]*Case{b, a}
+		pair := [2]int32{int32(min(a.Number, b.Number)), int32(max(a.Number, b.Number))}
+		likelihood, ok := known[pair]
+		if !ok {
+			likelihood = k.Likelihood(a, b)
+			known[pair] = likelihood
 		}
-		if _, ok := known[pair]; !ok {
-			known[pair] = k.Likelihood(a, b)
-		}
-		return known[pair]
+		return likelihood
 	}
 	type proposal struct {
 		a, b *Group
@@ -164,26 +158,28 @@ func (k *Corpus) joinAlike(ctx context.Context, p partition) error {
 	return ctx.Err()
 }
 
-// nearPairs compares each case with its neighbours. From is the later of a pair.
-func (k *Corpus) nearPairs(ctx context.Context) []Link {
+// nearPairs proposes each case to those of its neighbours that are at all like it. From is the later of a pair.
+func (k *Corpus) nearPairs(ctx context.Context) mergers {
 	near := make([][]*Case, len(k.Cases))
 	history.Parallel(len(k.Cases), func(i int) {
 		if ctx.Err() == nil {
 			near[i] = k.neighbours(k.Cases[i], maxNeighbours)
 		}
 	})
-	links := make([][]Link, len(k.Cases))
+	proposed := make([]mergers, len(k.Cases))
 	history.Parallel(len(k.Cases), func(i int) {
 		c := k.Cases[i]
 		for _, other := range near[i] {
-			if other.Number < i {
-				links[i] = append(links[i], Link{From: c, To: other, Likelihood: k.Likelihood(c, other)})
-			} else if !slices.Contains(near[other.Number], c) {
-				links[i] = append(links[i], Link{From: other, To: c, Likelihood: k.Likelihood(c, other)})
+			if other.Number > i && slices.Contains(near[other.Number], c) {
+				continue // the other proposes it
+			}
+			if likelihood := k.Likelihood(c, other); likelihood >= cut/2 {
+				link := Link{From: k.Cases[max(i, other.Number)], To: k.Cases[min(i, other.Number)], Likelihood: likelihood}
+				proposed[i] = append(proposed[i], merger{link, likelihood, 2})
 			}
 		}
 	})
-	return slices.Concat(links...)
+	return slices.Concat(proposed...)
 }
 
 // joinTied adds to each group the cases that are tied to it. One tie does not

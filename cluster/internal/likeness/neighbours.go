@@ -1,8 +1,7 @@
 package likeness
 
 import (
-	"cmp"
-	"slices"
+	"sync"
 
 	"github.com/whackamole/whackamole/internal/history"
 )
@@ -17,65 +16,69 @@ const (
 // A leadIndex finds the cases that share a case's weightiest terms, so that no
 // step compares all pairs.
 type leadIndex struct {
-	holders map[lead][]holder // oldest first
-	leads   [][]weighedLead   // by case
+	// holders has, for each term that leads, its weight in each case, oldest first.
+	// The hashes of these vectors are the numbers of the cases.
+	holders []vector
+	leads   [][]lead // by case
+	sums    sync.Pool
 }
 
-type lead struct {
-	signal int
-	hash   uint64
-}
-
-type weighedLead struct {
-	lead
-	weight float32
-}
-
-type holder struct {
-	number int32
-	weight float32
-}
+// A lead is a case's place among the holders of a term.
+type lead struct{ term, at int32 }
 
 func (k *Corpus) indexLeads() *leadIndex {
-	x := &leadIndex{holders: map[lead][]holder{}, leads: make([][]weighedLead, len(k.Cases))}
-	history.Parallel(len(k.Cases), func(i int) {
-		for s := range signals {
-			if n := signals[s].leads; n > 0 {
-				for _, t := range k.Cases[i].vectors[s].heaviest(n) {
-					x.leads[i] = append(x.leads[i], weighedLead{lead{s, t.hash}, t.weight})
+	x := &leadIndex{leads: make([][]lead, len(k.Cases))}
+	x.sums.New = func() any { return &sums{of: make([]float32, len(k.Cases))} }
+	heaviest := make([]vector, len(k.Cases))
+	for s, sig := range signals {
+		history.Parallel(len(k.Cases), func(i int) { heaviest[i] = k.Cases[i].vectors[s].heaviest(sig.leads) })
+		numbers := map[termID]int{}
+		for i, terms := range heaviest {
+			for _, t := range terms {
+				n, known := numbers[t.hash]
+				if !known {
+					n, numbers[t.hash], x.holders = len(x.holders), len(x.holders), append(x.holders, nil)
 				}
+				x.leads[i] = append(x.leads[i], lead{int32(n), int32(len(x.holders[n]))})
+				x.holders[n] = append(x.holders[n], term{termID(i), t.weight})
 			}
-		}
-	})
-	for i, leads := range x.leads {
-		for _, l := range leads {
-			x.holders[l.lead] = append(x.holders[l.lead], holder{int32(i), l.weight})
 		}
 	}
 	return x
 }
 
+// sums are how much each case shares with one. They are 0 but for those met.
+type sums struct {
+	of  []float32
+	met []termID
+}
+
 // neighbours returns the cases that c is likeliest to be like, from other landings.
 func (k *Corpus) neighbours(c *Case, most int) []*Case {
 	x := k.leads()
-	sums := make(map[int32]float32, 4*reach)
+	sums := x.sums.Get().(*sums)
+	defer x.sums.Put(sums)
 	for _, l := range x.leads[c.Number] {
-		holders := x.holders[l.lead]
-		at, _ := slices.BinarySearchFunc(holders, int32(c.Number), func(h holder, n int32) int { return cmp.Compare(h.number, n) })
-		for _, h := range holders[max(0, at-reach):min(len(holders), at+reach)] {
-			sums[h.number] += float32(h.weight * l.weight)
+		holders := x.holders[l.term]
+		for _, h := range holders[max(0, l.at-reach):min(len(holders), int(l.at+reach))] {
+			if sums.of[h.hash] == 0 {
+				sums.met = append(sums.met, h.hash)
+			}
+			sums.of[h.hash] += float32(h.weight * holders[l.at].weight)
 		}
 	}
-	near := make([]holder, 0, len(sums))
-	for number, sum := range sums {
-		if k.Cases[number].Landing != c.Landing {
-			near = append(near, holder{number, sum})
+	near := make(vector, 0, most)
+	for _, number := range sums.met {
+		mayFit := len(near) < most || sums.of[number] >= near[most-1].weight
+		if mayFit && k.Cases[number].Landing != c.Landing {
+			near = near.keep(term{number, sums.of[number]})
 		}
+		sums.of[number] = 0
 	}
-	slices.SortFunc(near, func(a, b holder) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.number, b.number)) })
-	neighbours := make([]*Case, min(len(near), most))
-	for i := range neighbours {
-		neighbours[i] = k.Cases[near[i].number]
+	sums.met = sums.met[:0]
+	neighbours := make([]*Case, len(near))
+	for i, t := range near {
+		neighbours[i] = k.Cases[t.hash]
 	}
 	return neighbours
 }

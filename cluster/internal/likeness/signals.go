@@ -39,7 +39,7 @@ type signal struct {
 	// byHand marks weights that the labelled commits cannot tell. TestFit prints the others.
 	byHand bool
 	terms  func(*Case, *bag)
-	// slack is explained at [census.vector].
+	// slack is explained at [census.weigh].
 	slack float64
 	// against names another signal, among whose terms this one's are looked for. Such a match is no evidence.
 	against string

@@ -23,8 +23,8 @@ type Thread struct {
 	Strength float64
 }
 
-var stockHashes = func() map[uint64]bool {
-	hashes := map[uint64]bool{}
+var stockHashes = func() map[termID]bool {
+	hashes := map[termID]bool{}
 	for stem := range evidence.StockStems() {
 		hashes[hashOf(stem)] = true
 	}
@@ -36,8 +36,8 @@ func signalNamed(name string) int {
 }
 
 // shares returns, for each term of a signal that two cases have, the share of the cases that have it.
-func shares(cases []*Case, s int) map[uint64]float64 {
-	counts := map[uint64]float64{}
+func shares(cases []*Case, s int) map[termID]float64 {
+	counts := map[termID]float64{}
 	for _, c := range cases {
 		for _, t := range c.vectors[s] {
 			counts[t.hash]++

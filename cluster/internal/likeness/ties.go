@@ -205,13 +205,13 @@ func (k *Corpus) blame() {
 					continue
 				}
 				for _, line := range h.Removed {
-					if w := wrote[hashOf(h.Path, strings.TrimSpace(line))]; w != nil && w.Unit != c.Unit && !slices.Contains(c.rewritten, w) {
+					if w := wrote[longHash(h.Path, strings.TrimSpace(line))]; w != nil && w.Unit != c.Unit && !slices.Contains(c.rewritten, w) {
 						c.rewritten = append(c.rewritten, w)
 					}
 				}
 				for _, line := range h.Added {
 					if line = strings.TrimSpace(line); len(line) >= shortest {
-						wrote[hashOf(h.Path, line)] = e
+						wrote[longHash(h.Path, line)] = e
 					}
 				}
 			}

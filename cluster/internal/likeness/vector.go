@@ -9,22 +9,15 @@ import (
 	"github.com/whackamole/whackamole/internal/redact"
 )
 
-// A bag collects the terms of one case for one signal.
-type bag struct {
-	counts []count
-	// spelling is kept only to explain a likeness.
-	spelling map[uint64]string
-}
+// A termID is the hash of a term. A long history has millions, so it is short.
+type termID uint32
 
-type count struct {
-	hash  uint64
-	times float32
-}
-
-// removedBit marks the hash of a term that a patch removes on balance.
+// removedBit marks a term that a patch removes on balance.
 const removedBit = 1
 
-func hashOf(parts ...string) uint64 {
+func hashOf(parts ...string) termID { return termID(longHash(parts...)>>32) << 1 }
+
+func longHash(parts ...string) uint64 {
 	const offset, prime = 14695981039346656037, 1099511628211 // FNV-1a
 	hash := uint64(offset)
 	for _, part := range parts {
@@ -33,7 +26,25 @@ func hashOf(parts ...string) uint64 {
 		}
 		hash *= prime
 	}
-	return hash << 1
+	return hash
+}
+
+// A vector holds the terms of a case, by hash. Its weights are TF-IDF, scaled
+// so that the product of two vectors is their cosine.
+type vector []term
+
+type term struct {
+	hash   termID
+	weight float32
+}
+
+// A bag collects the terms of one case for one signal.
+type bag struct {
+	// added holds each term's hash above the bits of its count: numbers sort far quicker than structs.
+	added  []uint64
+	counts vector // only its room is kept
+	// spelling is kept only to explain a likeness.
+	spelling map[termID]string
 }
 
 // add counts the term that parts make.
@@ -42,7 +53,7 @@ func (b *bag) add(times float32, parts ...string) { b.addSpelled(times, "", part
 // addSpelled is add for a term that reads better in another spelling, as a stem does.
 func (b *bag) addSpelled(times float32, spelling string, parts ...string) {
 	hash := hashOf(parts...)
-	b.counts = append(b.counts, count{hash, times})
+	b.added = append(b.added, uint64(hash)<<32|uint64(math.Float32bits(times)))
 	if b.spelling != nil && b.spelling[hash] == "" {
 		b.spelling[hash] = cmp.Or(spelling, strings.Join(parts, " "))
 	}
@@ -57,40 +68,37 @@ func (b *bag) readable(s string, redacted func(string) string) string {
 	return s
 }
 
-// take empties the bag, and returns each term once, by hash. A term that was
-// added with opposite signs counts by its balance.
-func (b *bag) take() []count {
-	slices.SortFunc(b.counts, func(x, y count) int { return cmp.Compare(x.hash, y.hash) })
-	merged := b.counts[:0]
-	for _, c := range b.counts {
-		if n := len(merged); n > 0 && merged[n-1].hash == c.hash {
-			merged[n-1].times += c.times
-		} else {
-			merged = append(merged, c)
+// take empties the bag, and returns each term once, with its count for a weight.
+// A term that was added with opposite signs counts by its balance.
+func (b *bag) take() vector {
+	slices.Sort(b.added)
+	counts, times := b.counts[:0], float32(0)
+	for i, added := range b.added {
+		hash := termID(added >> 32)
+		if times += math.Float32frombits(uint32(added)); i+1 < len(b.added) && termID(b.added[i+1]>>32) == hash {
+			continue
 		}
-	}
-	taken := make([]count, 0, len(merged))
-	for _, c := range merged {
-		if c.times > 0 {
-			taken = append(taken, c)
-		} else if c.times < 0 {
-			taken = append(taken, count{c.hash | removedBit, -c.times})
+		if times > 0 {
+			counts = append(counts, term{hash, times})
+		} else if times < 0 {
+			counts = append(counts, term{hash | removedBit, -times})
 		}
+		times = 0
 	}
-	b.counts = b.counts[:0]
-	return taken
+	b.added, b.counts = b.added[:0], counts
+	return slices.Clone(counts)
 }
 
 // A census says how many landings have each term of a signal.
 type census struct {
-	holders  map[uint64]holding
+	holders  map[termID]holding
 	landings int
 }
 
 type holding struct{ landings, last int32 }
 
 // add must be called landing by landing.
-func (c *census) add(landing int, counts []count) {
+func (c *census) add(landing int, counts vector) {
 	c.landings = max(c.landings, landing)
 	for _, t := range counts {
 		if h := c.holders[t.hash]; int(h.last) != landing {
@@ -104,28 +112,19 @@ func (c *census) add(landing int, counts []count) {
 const unseen = 30
 
 // rarity is a term's inverse document frequency.
-func (c *census) rarity(hash uint64) float64 {
+func (c *census) rarity(hash termID) float64 {
 	return math.Log(float64(c.landings+unseen) / float64(max(1, c.holders[hash].landings)))
 }
 
-// A vector holds the terms of a case, by hash. Its weights are TF-IDF, scaled
-// so that the product of two vectors is their cosine.
-type vector []term
-
-type term struct {
-	hash   uint64
-	weight float32
-}
-
-// vector weighs counts, and keeps only the terms that shared has twice. slack is
-// added to the squared length, so that two cases with little to say are not
-// alike for the one term that they have.
-func (c *census) vector(counts []count, slack float64, shared *census) vector {
-	var v vector
+// weigh turns counts into weights, in place, and keeps only the terms that shared
+// has twice. slack is added to the squared length, so that two cases with little
+// to say are not alike for the one term that they have.
+func (c *census) weigh(counts vector, slack float64, shared *census) vector {
+	v := counts[:0]
 	const usualRarity = 6.5 // of a term that one of 700 cases has
 	squares := slack * math.Pow(min(1, c.rarity(0)/usualRarity), 2)
 	for _, t := range counts {
-		weight := c.rarity(t.hash) * math.Sqrt(float64(t.times))
+		weight := c.rarity(t.hash) * math.Sqrt(float64(t.weight))
 		if squares += weight * weight; shared.holders[t.hash].landings > 1 {
 			v = append(v, term{t.hash, float32(weight)})
 		}
@@ -152,8 +151,8 @@ func (v vector) cosine(w vector) float64 {
 	return float64(sum)
 }
 
-func (v vector) find(hash uint64) (weight float32, ok bool) {
-	i, ok := slices.BinarySearchFunc(v, hash, func(t term, hash uint64) int { return cmp.Compare(t.hash, hash) })
+func (v vector) find(hash termID) (weight float32, ok bool) {
+	i, ok := slices.BinarySearchFunc(v, hash, func(t term, hash termID) int { return cmp.Compare(t.hash, hash) })
 	if !ok {
 		return 0, false
 	}
@@ -172,7 +171,21 @@ func (v vector) common(w vector) vector {
 }
 
 func (v vector) heaviest(n int) vector {
-	sorted := slices.Clone(v)
-	slices.SortFunc(sorted, func(a, b term) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.hash, b.hash)) })
-	return sorted[:min(n, len(sorted))]
+	best := make(vector, 0, min(n, len(v)))
+	for _, t := range v {
+		best = best.keep(t)
+	}
+	return best
+}
+
+// keep adds t to v, which is heaviest first. If v has no room left, its lightest goes.
+func (v vector) keep(t term) vector {
+	i := len(v)
+	for i > 0 && (t.weight > v[i-1].weight || t.weight == v[i-1].weight && t.hash < v[i-1].hash) {
+		i--
+	}
+	if i < cap(v) {
+		v = slices.Insert(v[:min(len(v), cap(v)-1)], i, t)
+	}
+	return v
 }
