@@ -30,19 +30,19 @@ func TestFiles(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrNotExist, "an empty repository has no files")
 
 	const odd = "docs/größe 100%?#.md"
-	repo.SetFile(odd, "odd\n")
-	repo.SetFile(".github/ISSUE_TEMPLATE/bug.yml", "name: Bug\n")
-	repo.SetFile("empty", "")
+	setFile(repo, odd, "odd\n")
+	setFile(repo, ".github/ISSUE_TEMPLATE/bug.yml", "name: Bug\n")
+	setFile(repo, "empty", "")
 	require.NoError(t, fstest.TestFS(source.Files(t.Context()), odd, ".github/ISSUE_TEMPLATE/bug.yml", "empty"))
 
 	large := strings.Repeat("0123456789", 110_000)
-	repo.SetFile("large.txt", large)
+	setFile(repo, "large.txt", large)
 	content, err := fs.ReadFile(source.Files(t.Context()), "large.txt")
 	require.NoError(t, err)
 	assert.Equal(t, large, string(content))
 
 	for i := range 1001 {
-		repo.SetFile(fmt.Sprintf("many/%04d", i), "")
+		setFile(repo, fmt.Sprintf("many/%04d", i), "")
 	}
 	_, err = fs.ReadDir(source.Files(t.Context()), "many")
 	require.ErrorContains(t, err, "only 1000 entries")
@@ -53,7 +53,7 @@ func TestFiles(t *testing.T) {
 func TestFilesWhoseFolderCannotBeListed(t *testing.T) {
 	server, repo, source := emptyShop(t)
 	repo.Add(churn.Item{Kind: churn.Commit, SHA: strings.Repeat("a", 40), Events: []churn.Event{{Type: churn.Committed, At: time.Unix(1e9, 0)}}})
-	repo.SetFile(".github/ISSUE_TEMPLATE/bug.yml", "name: Bug\n")
+	setFile(repo, ".github/ISSUE_TEMPLATE/bug.yml", "name: Bug\n")
 	server.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
 		if strings.HasSuffix(r.Path, "/contents/") {
 			return fakegithub.NotFound
@@ -88,4 +88,11 @@ func TestTagTime(t *testing.T) {
 		_, err = source.TagTime(t.Context(), tag)
 		assert.EqualError(t, err, fmt.Sprintf("acme/shop has no tag %q", tag))
 	}
+}
+
+func setFile(repo *fakegithub.Repo, name, content string) {
+	if repo.Files == nil {
+		repo.Files = fstest.MapFS{}
+	}
+	repo.Files.(fstest.MapFS)[name] = &fstest.MapFile{Data: []byte(content)}
 }

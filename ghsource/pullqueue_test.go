@@ -26,21 +26,17 @@ func TestPullQueue(t *testing.T) {
 	for i := range 120 {
 		large.Files = append(large.Files, fakegithub.File{Name: fmt.Sprintf("f%d.go", i)})
 	}
-	merged := add(fakegithub.Pull{Files: large.Files[:1]}, churn.Event{Type: churn.Merged, At: daysAgo(2)})
-	statuses := map[int]fakegithub.PullStatus{
-		merged:                            {Ready: daysAgo(3)},
-		add(large):                        {Checks: "PENDING"},
-		add(fakegithub.Pull{}):            {Checks: "EXPECTED", Review: "APPROVED"},
-		add(fakegithub.Pull{}):            {Checks: "PENDING", Review: "REVIEW_REQUIRED"},
-		add(fakegithub.Pull{}):            {Checks: "PENDING", Mergeable: "CONFLICTING"},
-		add(fakegithub.Pull{}):            {Checks: "FAILURE"},
-		add(fakegithub.Pull{Draft: true}): {Checks: "PENDING"},
-	}
+	merged := add(fakegithub.Pull{Files: large.Files[:1], Ready: daysAgo(3)}, churn.Event{Type: churn.Merged, At: daysAgo(2)})
+	add(fakegithub.Pull{Files: large.Files, Checks: "PENDING"})
+	add(fakegithub.Pull{Checks: "EXPECTED", Decision: "APPROVED"})
+	add(fakegithub.Pull{Checks: "PENDING", Decision: "REVIEW_REQUIRED"})
+	add(fakegithub.Pull{Checks: "PENDING", Mergeable: "CONFLICTING"})
+	add(fakegithub.Pull{Checks: "FAILURE"})
+	add(fakegithub.Pull{Checks: "PENDING", Draft: true})
 	for range 30 {
 		add(fakegithub.Pull{})
 		add(fakegithub.Pull{}, churn.Event{Type: churn.Closed, At: daysAgo(20)})
 	}
-	hub.repo.ServePullQueue(statuses)
 
 	queue, err := hub.source().PullQueue(t.Context(), window)
 	require.NoError(t, err)
@@ -61,14 +57,12 @@ func TestPullQueue(t *testing.T) {
 
 func TestFieldsThatGitHubWithholdsLoseNoPullRequest(t *testing.T) {
 	hub, window := newActionsHub(t), churn.LastDays(time.Now(), 14)
-	statuses := map[int]fakegithub.PullStatus{}
 	for i := range 30 {
-		number := hub.repo.AddIssue(fakegithub.Issue{
-			Pull: &fakegithub.Pull{Files: []fakegithub.File{{Name: "ci.yml"}}}, Events: []churn.Event{{Type: churn.Opened, At: window.Start}},
+		hub.repo.AddIssue(fakegithub.Issue{
+			Pull:   &fakegithub.Pull{Files: []fakegithub.File{{Name: "ci.yml"}}, Checks: "PENDING", ChecksForbidden: true, FilesNull: i == 0},
+			Events: []churn.Event{{Type: churn.Opened, At: window.Start}},
 		})
-		statuses[number] = fakegithub.PullStatus{Checks: "PENDING", ChecksForbidden: true, FilesNull: i == 0}
 	}
-	hub.repo.ServePullQueue(statuses)
 
 	queue, err := hub.source().PullQueue(t.Context(), window)
 	require.NoError(t, err)

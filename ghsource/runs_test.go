@@ -136,9 +136,7 @@ func TestRunListsGoPastTheCap(t *testing.T) {
 	}
 	for _, exclusive := range []bool{false, true} {
 		hub := newActionsHub(t)
-		if exclusive {
-			hub.ExcludeRangeEnds()
-		}
+		hub.repo.ExclusiveRanges = exclusive
 		for i := range 1200 {
 			hub.repo.AddRun(unitRun(i%25, "success")) // on both ends of the window, and in its middle
 		}
@@ -290,7 +288,7 @@ func TestBotsAreNotCIAndAMergeQueueIs(t *testing.T) {
 func TestRunsThatAStaleIndexLacksAreRead(t *testing.T) {
 	for _, staleDays := range []int{20, 90} {
 		hub := newActionsHub(t)
-		hub.StaleRunIndex(triageEnd.AddDate(0, 0, -staleDays))
+		hub.repo.RunsIndexedUntil = triageEnd.AddDate(0, 0, -staleDays)
 		for i := range 24 {
 			hub.repo.AddRun(unitRun(28*i+1, map[bool]string{true: "failure", false: "success"}[i < 6]))
 			for range 6 {
@@ -307,7 +305,7 @@ func TestRunsThatAStaleIndexLacksAreRead(t *testing.T) {
 
 func TestAPageThatIsTooLargeIsAskedForInParts(t *testing.T) {
 	hub := newActionsHub(t)
-	hub.FailLargeJobPages(30)
+	hub.repo.LargestJobPage = 30
 	run := unitRun(1, "success")
 	for i := range 129 {
 		run.Attempts[0].Jobs = append(run.Attempts[0].Jobs, fakegithub.Job{Name: fmt.Sprint("shard ", i), Conclusion: "success"})
@@ -322,7 +320,7 @@ func TestAPageThatIsTooLargeIsAskedForInParts(t *testing.T) {
 		assert.Len(t, hub.Requests("/jobs"), requests)
 	}
 
-	hub.FailLargeJobPages(0)
+	hub.Do(func() { hub.repo.LargestJobPage = 100 })
 	hub.Inject(fakegithub.BadGateway, "page=2&per_page=100", fakegithub.Always)
 	assert.Len(t, hub.triage().Jobs, 130, "a later page goes on where the last one ended")
 }

@@ -21,7 +21,6 @@ func TestCI(t *testing.T) {
 	server := fakegithub.New(t)
 	repo := server.Repo("acme/shop")
 	repo.LoadGit(git.Dir)
-	repo.ServePullQueue(nil)
 	repo.AddIssue(fakegithub.Issue{Title: "SOP for CI churn"})
 	for i, conclusion := range []string{"failure", "success", "failure", "success", "failure", "success"} {
 		repo.AddRun(fakegithub.Run{Attempts: []fakegithub.Attempt{

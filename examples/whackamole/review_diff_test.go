@@ -13,7 +13,7 @@ func TestReviewDiff(t *testing.T) { runScripts(t, "review_diff", nil) }
 
 func TestReviewPulls(t *testing.T) {
 	server := fakegithub.New(t)
-	repo, reviews := server.Repo("acme/shop"), server.Reviews()
+	repo := server.Repo("acme/shop")
 	for number, patch := range map[int]string{
 		1: "@@ -5 +5 @@\n-\ttime.Sleep(time.Second)\n+\ttime.Sleep(time.Minute)",
 		2: "@@ -5,9 +5,9 @@\n-cut short",
@@ -25,7 +25,7 @@ func TestReviewPulls(t *testing.T) {
 	}
 	t.Cleanup(func() {
 		assert.Len(t, server.Writes(), 2, "one review for each pull request that could be read")
-		assert.Len(t, reviews.Of(repo), 2)
+		assert.Len(t, append(repo.Reviews(1), repo.Reviews(3)...), 2)
 	})
 	runScripts(t, "review_pulls", func(env *testscript.Env) error {
 		env.Vars = append(env.Vars, server.Env()...)

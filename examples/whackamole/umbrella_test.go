@@ -26,7 +26,6 @@ func TestUmbrella(t *testing.T) {
 		env.Setenv("LIMITED_API", limited.URL)
 
 		server := fakegithub.New(t)
-		server.ServeFiling()
 		repo := server.Repo("acme/shop")
 		repo.LoadGit(history.Dir)
 		repo.AddLabels(fakegithub.Label{Name: "P0"}, fakegithub.Label{Name: "P1"})

@@ -44,9 +44,8 @@ type shop struct {
 
 func newShop(t *testing.T) *shop {
 	server := fakegithub.New(t)
-	server.ServeFiling()
-	server.Board().AddField("Priority", "Low", "Urgent", "High")
 	s := &shop{server, server.Repo("acme/shop"), &ghsource.Options{BaseURL: server.URL, Token: fakegithub.Token}}
+	s.repo.Board = &fakegithub.Board{Options: map[string][]string{"Priority": {"Low", "Urgent", "High"}}}
 	s.repo.AddLabels(fakegithub.Label{Name: "P0"}, fakegithub.Label{Name: "P1"})
 	s.repo.Add(
 		churn.Item{Kind: churn.Issue, Number: 1, Title: "Stale price after reload", Body: "See cache/price.go", Events: []churn.Event{
@@ -183,8 +182,10 @@ func TestATokenWithoutPushAccessIsDraftOnly(t *testing.T) {
 func TestWhatWasLostIsNamed(t *testing.T) {
 	s := newShop(t)
 	draft := s.draft(t)
-	s.HandleGraphQL("SetField", func(c *fakegithub.Call) { c.GraphQLError("INSUFFICIENT_SCOPES", "needs the scope project") })
-	s.InjectFunc(func(fakegithub.Request) fakegithub.Fault {
+	s.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
+		if strings.Contains(r.Body, "mutation SetField") {
+			return fakegithub.NoScope
+		}
 		if issue := s.repo.Issues[2]; issue != nil {
 			issue.Labels = nil
 		}
@@ -192,7 +193,7 @@ func TestWhatWasLostIsNamed(t *testing.T) {
 	})
 	filed, err := s.file(t, draft)
 	require.NotNil(t, filed)
-	for _, want := range []string{"issues/2 was created", `label "P0" is missing`, `"Priority" is not set to "Urgent"`, "needs the scope"} {
+	for _, want := range []string{"issues/2 was created", `label "P0" is missing`, `"Priority" is not set to "Urgent"`, "the required scopes"} {
 		assert.ErrorContains(t, err, want)
 	}
 }

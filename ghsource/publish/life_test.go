@@ -69,7 +69,7 @@ func (l *life) assertOnlyApprovedWrites(t *testing.T) {
 	assert.Equal(t, l.approved, sent)
 	assert.Equal(t, []string{"P0"}, sent.Labels)
 	assert.Contains(t, writes[1].Body, "addProjectV2ItemById")
-	assert.Equal(t, map[string]string{"Priority": "Urgent"}, l.Board().Values())
+	l.Do(func() { assert.Equal(t, map[string]string{"Priority": "Urgent"}, l.repo.Board.Values) })
 }
 
 func TestAClassIsSolved(t *testing.T) {

@@ -1,7 +1,6 @@
 package publish_test
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
@@ -16,18 +15,17 @@ import (
 
 // A checkpoint is a pull request with three banned moves, and its result.
 type checkpoint struct {
-	server  *fakegithub.Server
-	repo    *fakegithub.Repo
-	reviews *fakegithub.Reviews
-	client  *publish.Client
-	pull    *ghsource.Pull
-	result  *rubric.Result
+	server *fakegithub.Server
+	repo   *fakegithub.Repo
+	client *publish.Client
+	pull   *ghsource.Pull
+	result *rubric.Result
 }
 
 func newCheckpoint(t *testing.T) *checkpoint {
 	t.Helper()
 	c := &checkpoint{server: fakegithub.New(t)}
-	c.repo, c.reviews = c.server.Repo("acme/shop"), c.server.Reviews()
+	c.repo = c.server.Repo("acme/shop")
 	c.repo.AddIssue(fakegithub.Issue{Number: 7, Pull: &fakegithub.Pull{Files: []fakegithub.File{
 		{Name: "a_test.go", Patch: "@@ -10,2 +10,3 @@\n \tstart()\n+\ttime.Sleep(time.Second) // @everyone\n \tstep()\n" +
 			"@@ -90,3 +91,2 @@\n \tstop()\n-\trequire.True(t, stopped)\n }"},
@@ -52,11 +50,15 @@ func (c *checkpoint) post(t *testing.T) *publish.Review {
 	return review
 }
 
+func (c *checkpoint) add(review fakegithub.Review) {
+	c.repo.Edit(7, func(i *fakegithub.Issue) { i.Pull.Reviews = append(i.Pull.Reviews, review) })
+}
+
 func TestReviewIsOneAnchoredComment(t *testing.T) {
 	c := newCheckpoint(t)
 	assert.Contains(t, c.post(t).URL, "/pull/7#")
 	require.Len(t, c.server.Writes(), 1)
-	review := c.reviews.Of(c.repo)[0]
+	review := c.repo.Reviews(7)[0]
 	assert.Equal(t, "COMMENT", review.Event)
 	assert.Equal(t, c.pull.Head, review.Commit)
 	assert.Contains(t, review.Body, "VERDICT: reject — B2, B3")
@@ -74,7 +76,7 @@ func TestReviewNeverApproves(t *testing.T) {
 	c := newCheckpoint(t)
 	c.result = &rubric.Result{Verdict: rubric.Approve}
 	c.post(t)
-	assert.Equal(t, "COMMENT", c.reviews.Of(c.repo)[0].Event)
+	assert.Equal(t, "COMMENT", c.repo.Reviews(7)[0].Event)
 }
 
 func TestReviewOnceForEachHead(t *testing.T) {
@@ -91,13 +93,13 @@ func TestReviewOnceForEachHead(t *testing.T) {
 func TestReviewTrustsOnlyItsOwnMarker(t *testing.T) {
 	c := newCheckpoint(t)
 	marked := func(author string) {
-		c.reviews.Add(c.repo, fakegithub.Review{Pull: 7, Author: author, Event: "COMMENT", Body: "<!-- flaky-critic: pr-checkpoint head=" + c.pull.Head + " -->"})
+		c.add(fakegithub.Review{Author: author, Event: "COMMENT", Body: "<!-- flaky-critic: pr-checkpoint head=" + c.pull.Head + " -->"})
 	}
 	marked("visitor")
 	marked("other[bot]")
 	assert.False(t, c.post(t).Existed)
 
-	c.server.Handle("GET /user", func(call *fakegithub.Call) { call.Fail(http.StatusForbidden, "Resource not accessible by integration") })
+	c.server.Inject(fakegithub.Forbidden, "GET /user", fakegithub.Always)
 	c.pull.Head = strings.Repeat("b", 40)
 	marked("visitor")
 	assert.False(t, c.post(t).Existed)
@@ -123,7 +125,7 @@ func TestReviewWhenAnAnchorIsRefused(t *testing.T) {
 	c := newCheckpoint(t)
 	c.repo.Edit(7, func(i *fakegithub.Issue) { i.Pull.Files = i.Pull.Files[:1] })
 	c.post(t)
-	reviews := c.reviews.Of(c.repo)
+	reviews := c.repo.Reviews(7)
 	require.Len(t, reviews, 1)
 	assert.Empty(t, reviews[0].Comments)
 	assert.Contains(t, reviews[0].Body, "the test is deleted")
@@ -131,7 +133,7 @@ func TestReviewWhenAnAnchorIsRefused(t *testing.T) {
 
 func TestReviewWithAPendingDraft(t *testing.T) {
 	c := newCheckpoint(t)
-	c.reviews.Add(c.repo, fakegithub.Review{Pull: 7, Author: fakegithub.Maintainer})
+	c.add(fakegithub.Review{Author: fakegithub.Maintainer})
 	_, err := publish.PostReview(c.client, t.Context(), c.pull, c.result)
 	assert.ErrorContains(t, err, "pending review")
 }
@@ -142,7 +144,7 @@ func TestReviewOfManyFindings(t *testing.T) {
 		c.result.Findings = append(c.result.Findings, c.result.Findings[0])
 	}
 	c.post(t)
-	assert.Len(t, c.reviews.Of(c.repo)[0].Comments, 50)
+	assert.Len(t, c.repo.Reviews(7)[0].Comments, 50)
 	assert.True(t, c.post(t).Existed, "the marker survives shortening")
 }
 

@@ -3,17 +3,19 @@ package fakegithub
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/google/go-github/v62/github"
 )
 
-// runListCap is where a filtered list of runs silently ends.
-const runListCap = 1000
+const (
+	runListRoute = get + "/actions/runs"
+	runListCap   = 1000 // where a filtered list silently ends
+)
 
 // A Run is a workflow run. Its conclusion and times follow from its attempts.
 type Run struct {
@@ -30,6 +32,8 @@ type Run struct {
 	Artifacts []Artifact
 
 	id, workflowID int64
+	jobs, latest   []*github.WorkflowJob // of all attempts, and of the last
+	artifacts      []*github.Artifact
 }
 
 // An Attempt is one attempt of a run.
@@ -53,133 +57,68 @@ type Artifact struct {
 	Expired bool
 }
 
-// actions is the state of GitHub Actions.
-type actions struct {
-	// exclusiveRanges leaves out the ends of created=A..B.
-	exclusiveRanges bool
-	// indexedUntil, if set, is the last time that filtered lists of runs know of.
-	indexedUntil time.Time
-	// largestJobPage, if set, is the most jobs on a page that does not end in 502.
-	largestJobPage int
-	runs           map[*Repo][]*Run // by ID, from 1
-	workflows      []string         // their files, by ID, from 1
-}
-
-// The ID of a job or an artifact is its run's times this, plus its place.
-const idsPerRun = 10_000
-
-func (s *Server) actions() *actions {
-	return extension(s, func(a *actions) {
-		a.runs = map[*Repo][]*Run{}
-		s.contract.allowCreatedRanges()
-		s.Handle(runListRoute, a.serveRuns)
-		s.Handle("GET /repos/{owner}/{repo}/actions/workflows", a.serveWorkflows)
-		s.Handle("GET /repos/{owner}/{repo}/actions/runs/{id}/jobs", a.ofRun(1, a.serveJobs))
-		s.Handle("GET /repos/{owner}/{repo}/actions/runs/{id}/artifacts", a.ofRun(1, serveArtifacts))
-		s.Handle("GET /repos/{owner}/{repo}/actions/jobs/{id}/logs", a.ofRun(idsPerRun, serveLog))
-		s.Handle("GET /repos/{owner}/{repo}/actions/artifacts/{id}/{format}", a.ofRun(idsPerRun, serveArtifact))
-	})
-}
-
-const runListRoute = "GET /repos/{owner}/{repo}/actions/runs"
-
-var createdRanges sync.Once
-
-// allowCreatedRanges corrects the schema, which types "created" as one time and
-// describes it as a range in the syntax of searches.
-func (k *contract) allowCreatedRanges() {
-	if k != nil {
-		createdRanges.Do(func() {
-			k.routes[shape(runListRoute)].Operation.Parameters.GetByInAndName("query", "created").Schema.Value.Format = ""
-		})
-	}
-}
-
-// ExcludeRangeEnds makes created=A..B leave out A and B, as GitHub may.
-func (s *Server) ExcludeRangeEnds() {
-	a := s.actions()
-	s.Do(func() { a.exclusiveRanges = true })
-}
-
-// StaleRunIndex makes filtered lists lack the runs created after a time, as they
-// do on GitHub when its search index falls behind. The unfiltered list has all.
-func (s *Server) StaleRunIndex(indexedUntil time.Time) {
-	a := s.actions()
-	s.Do(func() { a.indexedUntil = indexedUntil })
-}
-
-// FailLargeJobPages answers 502 whenever a page would hold more jobs than most.
-func (s *Server) FailLargeJobPages(most int) {
-	a := s.actions()
-	s.Do(func() { a.largestJobPage = most })
-}
-
 // AddRun adds a workflow run, and returns its ID.
 func (r *Repo) AddRun(run Run) (id int64) {
-	a := r.server.actions()
 	r.server.Do(func() {
-		run.id = int64(len(a.runs[r]) + 1)
+		run.id, r.runs = int64(len(r.runs)+1), append(r.runs, &run)
 		run.Workflow, run.Branch = cmp.Or(run.Workflow, "CI"), cmp.Or(run.Branch, r.DefaultBranch)
 		run.File, run.SHA = cmp.Or(run.File, strings.ToLower(run.Workflow)+".yml"), cmp.Or(run.SHA, fmt.Sprintf("%040x", run.id))
+		run.Title, run.workflowID = cmp.Or(run.Title, run.Workflow), int64(crc32.ChecksumIEEE([]byte(run.File)))
 		if run.Event = cmp.Or(run.Event, "push"); run.FromFork {
 			run.Event = "pull_request"
 		}
-		if !slices.Contains(a.workflows, run.File) {
-			a.workflows = append(a.workflows, run.File)
+		for i, attempt := range run.Attempts {
+			r.addAttempt(&run, i+1, attempt)
 		}
-		run.workflowID = int64(slices.Index(a.workflows, run.File) + 1)
-		a.runs[r] = append(a.runs[r], &run)
+		for _, a := range run.Artifacts {
+			run.artifacts = append(run.artifacts, &github.Artifact{
+				ID: r.addDownload(a.Zip, a.Expired), Name: &a.Name, SizeInBytes: ptr(int64(len(a.Zip))), Expired: &a.Expired,
+				WorkflowRun: &github.ArtifactWorkflowRun{ID: &run.id, HeadSHA: &run.SHA},
+			})
+		}
 	})
 	return run.id
 }
 
 // Rerun adds an attempt to a run.
 func (r *Repo) Rerun(id int64, attempt Attempt) {
-	a := r.server.actions()
-	r.server.Do(func() { a.runs[r][id-1].Attempts = append(a.runs[r][id-1].Attempts, attempt) })
+	r.server.Do(func() {
+		run := r.runs[id-1]
+		run.Attempts = append(run.Attempts, attempt)
+		r.addAttempt(run, len(run.Attempts), attempt)
+	})
 }
 
-func (a *actions) ofRun(idsPerRun int, serve func(*Call, *Run)) func(*Call) {
-	return func(c *Call) {
-		if id := c.Int("id") / idsPerRun; id >= 1 && id <= len(a.runs[c.Repo]) {
-			serve(c, a.runs[c.Repo][id-1])
-			return
-		}
-		c.NotFound()
-	}
-}
-
-// A jobRow is a job as one attempt lists it.
-type jobRow struct {
-	Job
-	id               int64
-	attempt          int
-	created, started time.Time
-}
-
-func (j jobRow) completed() time.Time { return j.started.Add(cmp.Or(j.Took, time.Minute)) }
-
-func (run *Run) rows() (all, latest []jobRow) {
-	for i, attempt := range run.Attempts {
-		latest = slices.DeleteFunc(slices.Clone(latest), func(earlier jobRow) bool {
-			return slices.ContainsFunc(attempt.Jobs, func(j Job) bool { return j.Name == earlier.Name })
+// addAttempt lists a job that is carried over anew, with its old times.
+func (r *Repo) addAttempt(run *Run, number int, attempt Attempt) {
+	carried := filtered(run.latest, func(old *github.WorkflowJob) bool {
+		return !slices.ContainsFunc(attempt.Jobs, func(j Job) bool { return j.Name == old.GetName() })
+	})
+	run.latest = mapped(carried, func(old *github.WorkflowJob) *github.WorkflowJob {
+		job := *old
+		job.ID = r.addDownload(nil, true)
+		return &job
+	})
+	for _, j := range attempt.Jobs {
+		run.latest = append(run.latest, &github.WorkflowJob{
+			ID: r.addDownload([]byte(j.Log), j.Log == ""), RunID: &run.id, Name: &j.Name, Conclusion: orNull(j.Conclusion),
+			StartedAt: stamp(attempt.At), CompletedAt: stamp(attempt.At.Add(cmp.Or(j.Took, time.Minute))),
 		})
-		for _, job := range attempt.Jobs {
-			latest = append(latest, jobRow{Job: job, started: attempt.At})
-		}
-		for k := range latest {
-			latest[k].id, latest[k].attempt, latest[k].created = run.id*idsPerRun+int64(len(all)+k), i+1, attempt.At
-		}
-		all = append(all, latest...)
 	}
-	return all, latest
+	for _, job := range run.latest {
+		job.RunAttempt, job.CreatedAt = ptr(int64(number)), stamp(attempt.At)
+	}
+	run.jobs = append(run.jobs, run.latest...)
 }
 
-func progressOf(conclusion string) *string {
-	if conclusion == "" {
-		return ptr("in_progress")
+// addDownload returns the ID of a new job or artifact, whose log or zip is data.
+func (r *Repo) addDownload(data []byte, expired bool) *int64 {
+	if expired {
+		data = nil
 	}
-	return ptr("completed")
+	id := int64(len(r.downloads) + 1)
+	r.downloads[fmt.Sprint(id)] = data
+	return &id
 }
 
 type shownRun struct {
@@ -188,120 +127,80 @@ type shownRun struct {
 }
 
 func (r *Repo) showRun(run *Run) shownRun {
-	_, latest := run.rows()
-	conclusion, updated := "success", run.Attempts[len(run.Attempts)-1].At
-	worst := []string{"", "failure", "timed_out", "cancelled", "success"}
-	for _, job := range latest {
-		if rank := slices.Index(worst, job.Conclusion); rank >= 0 && rank < slices.Index(worst, conclusion) {
-			conclusion = job.Conclusion
-		}
-		if job.completed().After(updated) {
-			updated = job.completed()
+	conclusions, updated := mapped(run.latest, (*github.WorkflowJob).GetConclusion), run.Attempts[len(run.Attempts)-1].At
+	worstFirst := filtered([]string{"", "failure", "timed_out", "cancelled"}, func(c string) bool { return slices.Contains(conclusions, c) })
+	for _, job := range run.latest {
+		if job.CompletedAt.After(updated) {
+			updated = job.CompletedAt.Time
 		}
 	}
-	head := int64(r.ID)
+	head := r.id
 	if run.FromFork {
 		head += 1_000_000
 	}
 	return shownRun{Path: ".github/workflows/" + run.File, WorkflowRun: github.WorkflowRun{
-		ID: &run.id, WorkflowID: &run.workflowID, Name: ptr(cmp.Or(run.Title, run.Workflow)), Event: &run.Event,
-		HeadBranch: &run.Branch, HeadSHA: &run.SHA, RunAttempt: ptr(len(run.Attempts)),
-		Status: progressOf(conclusion), Conclusion: orNull(conclusion), HTMLURL: r.webURL(fmt.Sprintf("/actions/runs/%d", run.id)),
+		ID: &run.id, WorkflowID: &run.workflowID, Name: &run.Title, Event: &run.Event, HeadBranch: &run.Branch, HeadSHA: &run.SHA,
+		RunAttempt: ptr(len(run.Attempts)), Conclusion: orNull(append(worstFirst, "success")[0]), HTMLURL: r.webURL(fmt.Sprint("/actions/runs/", run.id)),
 		CreatedAt: stamp(run.Attempts[0].At), UpdatedAt: stamp(updated),
-		Repository: &github.Repository{ID: ptr(int64(r.ID))}, HeadRepository: &github.Repository{ID: &head},
+		Repository: &github.Repository{ID: &r.id}, HeadRepository: &github.Repository{ID: &head},
 	}}
 }
 
-func (a *actions) serveRuns(c *Call) {
-	first, last, ranged := strings.Cut(c.Query("created"), "..")
+func serveRuns(c *Call) Reply {
+	first, last, ranged := strings.Cut(c.query("created"), "..")
 	from, _ := time.Parse(time.RFC3339, first)
-	to, err := time.Parse(time.RFC3339, last)
-	if ranged && err != nil {
-		c.Fail(http.StatusUnprocessableEntity, "Validation Failed", "created is no range of times")
-		return
-	}
-	branch, event := c.Query("branch"), c.Query("event")
-	filtered := ranged || branch+event != ""
-	runs := slices.DeleteFunc(slices.Clone(a.runs[c.Repo]), func(run *Run) bool {
+	to, _ := time.Parse(time.RFC3339, last)
+	branch, event, indexedUntil := c.query("branch"), c.query("event"), c.repo.RunsIndexedUntil
+	fromIndex := ranged || branch+event != ""
+	runs := filtered(c.repo.runs, func(run *Run) bool {
 		at := run.Attempts[0].At
-		onEdge := at.Equal(from) || at.Equal(to)
-		outside := at.Before(from) || at.After(to) || a.exclusiveRanges && onEdge
-		unindexed := filtered && !a.indexedUntil.IsZero() && at.After(a.indexedUntil)
-		other := cmp.Or(branch, run.Branch) != run.Branch || cmp.Or(event, run.Event) != run.Event
-		return ranged && outside || unindexed || other
+		inRange := at.After(from) && at.Before(to) || !c.repo.ExclusiveRanges && (at.Equal(from) || at.Equal(to))
+		indexed := !fromIndex || indexedUntil.IsZero() || !at.After(indexedUntil)
+		chosen := cmp.Or(branch, run.Branch) == run.Branch && cmp.Or(event, run.Event) == run.Event
+		return (inRange || !ranged) && indexed && chosen
 	})
 	slices.SortFunc(runs, func(x, y *Run) int {
 		return cmp.Or(y.Attempts[0].At.Compare(x.Attempts[0].At), cmp.Compare(y.id, x.id))
 	})
 	total := len(runs)
-	if filtered {
-		runs = runs[:min(total, runListCap)]
+	if fromIndex {
+		runs = atMost(runListCap, runs)
 	}
-	c.JSON(http.StatusOK, struct {
+	return OK(struct {
 		Total int        `json:"total_count"`
 		Runs  []shownRun `json:"workflow_runs"`
-	}{total, mapped(Page(c, runs), c.Repo.showRun)})
+	}{total, mapped(Page(c, runs), c.repo.showRun)})
 }
 
-func (a *actions) serveWorkflows(c *Call) {
+func serveWorkflows(c *Call) Reply {
 	var workflows []*github.Workflow
-	for _, run := range slices.Backward(a.runs[c.Repo]) {
+	for _, run := range slices.Backward(c.repo.runs) {
 		if !slices.ContainsFunc(workflows, func(w *github.Workflow) bool { return w.GetID() == run.workflowID }) {
-			workflows = append(workflows, &github.Workflow{ID: &run.workflowID, Name: &run.Workflow, Path: ptr(".github/workflows/" + run.File)})
+			workflows = append(workflows, &github.Workflow{ID: &run.workflowID, Name: &run.Workflow})
 		}
 	}
-	c.JSON(http.StatusOK, github.Workflows{TotalCount: ptr(len(workflows)), Workflows: Page(c, workflows)})
+	return OK(github.Workflows{TotalCount: ptr(len(workflows)), Workflows: Page(c, workflows)})
 }
 
-func (a *actions) serveJobs(c *Call, run *Run) {
-	all, rows := run.rows()
-	if c.Query("filter") == "all" {
-		rows = all
+func serveJobs(c *Call) Reply {
+	jobs := c.run.latest
+	if c.query("filter") == "all" {
+		jobs = c.run.jobs
 	}
-	page := Page(c, rows)
-	if a.largestJobPage > 0 && len(page) > a.largestJobPage {
-		BadGateway.preempts(c)
-		return
+	page := Page(c, jobs)
+	if len(page) > c.repo.LargestJobPage {
+		return refusals[BadGateway]
 	}
-	c.JSON(http.StatusOK, github.Jobs{TotalCount: ptr(len(rows)), Jobs: mapped(page, func(j jobRow) *github.WorkflowJob {
-		return &github.WorkflowJob{
-			ID: &j.id, RunID: &run.id, RunAttempt: ptr(int64(j.attempt)), Name: &j.Name, WorkflowName: ptr(cmp.Or(run.Title, run.Workflow)),
-			HeadSHA: &run.SHA, HeadBranch: &run.Branch, Status: progressOf(j.Conclusion), Conclusion: orNull(j.Conclusion),
-			CreatedAt: stamp(j.created), StartedAt: stamp(j.started), CompletedAt: stamp(j.completed()),
-		}
-	})})
+	return OK(github.Jobs{TotalCount: ptr(len(jobs)), Jobs: page})
 }
 
-func serveLog(c *Call, run *Run) {
-	rows, _ := run.rows()
-	switch i := c.Int("id") % idsPerRun; {
-	case i >= len(rows):
-		c.NotFound()
-	case rows[i].Log == "":
-		c.Fail(http.StatusGone, "Gone")
-	default:
-		c.redirectToDownload([]byte(rows[i].Log))
-	}
+func serveArtifacts(c *Call) Reply {
+	return OK(github.ArtifactList{TotalCount: ptr(int64(len(c.run.artifacts))), Artifacts: Page(c, c.run.artifacts)})
 }
 
-func serveArtifacts(c *Call, run *Run) {
-	var shown []*github.Artifact
-	for i, a := range run.Artifacts {
-		shown = append(shown, &github.Artifact{
-			ID: ptr(run.id*idsPerRun + int64(i)), Name: &a.Name, SizeInBytes: ptr(int64(len(a.Zip))), Expired: &a.Expired,
-			WorkflowRun: &github.ArtifactWorkflowRun{ID: &run.id, HeadSHA: &run.SHA},
-		})
+func serveDownloadLink(c *Call) Reply {
+	if data := c.repo.downloads[c.request.PathValue("id")]; data != nil {
+		return c.download(data)
 	}
-	c.JSON(http.StatusOK, github.ArtifactList{TotalCount: ptr(int64(len(shown))), Artifacts: Page(c, shown)})
-}
-
-func serveArtifact(c *Call, run *Run) {
-	switch i := c.Int("id") % idsPerRun; {
-	case i >= len(run.Artifacts):
-		c.NotFound()
-	case run.Artifacts[i].Expired:
-		c.Fail(http.StatusGone, "Artifact has expired")
-	default:
-		c.redirectToDownload(run.Artifacts[i].Zip)
-	}
+	return Failure(http.StatusGone, "It has expired")
 }

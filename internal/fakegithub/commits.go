@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,8 +17,6 @@ type Commit struct {
 	Authored, Committed  time.Time
 	Files                []File // against its first parent
 }
-
-const filesPerPage = 300
 
 // showCommit also shows a commit of which only the SHA is known.
 func (r *Repo) showCommit(sha string) *github.RepositoryCommit {
@@ -36,24 +33,16 @@ func (r *Repo) showCommit(sha string) *github.RepositoryCommit {
 }
 
 // resolve returns the SHA that a branch, a tag or the start of a SHA names, or "".
-func (r *Repo) resolve(ref string) (sha string) {
-	switch tag := r.Tags[strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "tags/")]; {
-	case ref == "" || ref == "HEAD" || strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/") == r.DefaultBranch:
+func (r *Repo) resolve(ref string) string {
+	if ref == "" || ref == "HEAD" || ref == r.DefaultBranch {
 		return r.Head
-	case tag != "":
-		return tag
-	case r.Commits[ref] != nil:
-		return ref
 	}
-	for known := range r.Commits {
-		if len(ref) >= 7 && strings.HasPrefix(known, ref) {
-			if sha != "" {
-				return ""
-			}
-			sha = known
+	for sha := range r.Commits {
+		if len(ref) >= 7 && strings.HasPrefix(sha, ref) {
+			return sha
 		}
 	}
-	return sha
+	return r.Tags[ref]
 }
 
 // log returns the ancestors of tip in the order of git log: of the commits
@@ -88,59 +77,34 @@ func (r *Repo) between(base, head string) []string {
 	return ahead
 }
 
-func (s *Server) routeCommits() {
-	s.Handle("GET /repos/{owner}/{repo}/commits", serveCommits)
-	s.Handle("GET /repos/{owner}/{repo}/commits/{ref...}", serveCommit)
-	s.Handle("GET /repos/{owner}/{repo}/commits/{sha}/pulls", func(c *Call) {
-		sha := c.Repo.resolve(c.Request.PathValue("sha"))
-		servePage(c, slices.DeleteFunc(c.Repo.listed(), func(i *Issue) bool {
-			return i.Pull == nil || sha == "" || i.Pull.MergeSHA != sha && !slices.Contains(i.Pull.Commits, sha)
-		}), c.Repo.showPull)
-	})
-	s.Handle("GET /repos/{owner}/{repo}/compare/{basehead}", func(c *Call) {
-		base, head, _ := strings.Cut(c.Request.PathValue("basehead"), "...")
-		if base, head = c.Repo.resolve(base), c.Repo.resolve(head); base == "" || head == "" {
-			c.NotFound()
-			return
-		}
-		ahead := c.Repo.between(base, head)
-		c.JSON(http.StatusOK, github.CommitsComparison{
-			TotalCommits: ptr(len(ahead)), AheadBy: ptr(len(ahead)), Commits: mapped(Page(c, ahead), c.Repo.showCommit),
-		})
-	})
+func serveComparison(c *Call) Reply {
+	base, head, _ := strings.Cut(c.request.PathValue("basehead"), "...")
+	if base, head = c.repo.resolve(base), c.repo.resolve(head); base == "" || head == "" {
+		return refusals[NotFound]
+	}
+	ahead := c.repo.between(base, head)
+	return OK(github.CommitsComparison{TotalCommits: ptr(len(ahead)), Commits: mapped(Page(c, ahead), c.repo.showCommit)})
 }
 
-func serveCommits(c *Call) {
-	tip := c.Repo.resolve(c.Query("sha"))
+func serveCommits(c *Call) Reply {
+	tip, until := c.repo.resolve(c.query("sha")), c.time("until")
 	switch {
-	case c.Repo.Head == "":
-		c.Fail(http.StatusConflict, "Git Repository is empty.")
+	case c.repo.Head == "":
+		return Failure(http.StatusConflict, "Git Repository is empty.")
 	case tip == "":
-		c.NotFound()
-	default:
-		until, err := time.Parse(time.RFC3339, c.Query("until"))
-		servePage(c, slices.DeleteFunc(c.Repo.log(tip, since(c)), func(sha string) bool {
-			return err == nil && c.Repo.Commits[sha].Committed.After(until)
-		}), c.Repo.showCommit)
+		return refusals[NotFound]
 	}
+	return servePage(c, filtered(c.repo.log(tip, c.time("since")), func(sha string) bool {
+		return until.IsZero() || !c.repo.Commits[sha].Committed.After(until)
+	}), c.repo.showCommit)
 }
 
-func serveCommit(c *Call) {
-	ref := c.Request.PathValue("ref")
-	commit := c.Repo.Commits[c.Repo.resolve(ref)]
+func serveCommit(c *Call) Reply {
+	commit := c.repo.Commits[c.repo.resolve(c.request.PathValue("ref"))]
 	if commit == nil {
-		c.Fail(http.StatusUnprocessableEntity, "No commit found for SHA: "+ref)
-		return
+		return Failure(http.StatusUnprocessableEntity, "No commit found for SHA")
 	}
-	page, size := c.pageWanted()
-	if c.Query("per_page") == "" {
-		size = filesPerPage
-	}
-	files := commit.Files[:min(len(commit.Files), maxFiles)]
-	if page*size < len(files) {
-		c.header.Set("Link", c.link("next", "page", strconv.Itoa(page+1)))
-	}
-	shown := c.Repo.showCommit(commit.SHA)
-	shown.Files = mapped(files[min((page-1)*size, len(files)):min(page*size, len(files))], showFile)
-	c.JSON(http.StatusOK, shown)
+	shown := c.repo.showCommit(commit.SHA)
+	shown.Files = mapped(Page(c, atMost(maxFiles, commit.Files)), showFile)
+	return OK(shown)
 }

@@ -1,6 +1,8 @@
 package fakegithub
 
 import (
+	"encoding/json"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -9,7 +11,7 @@ import (
 // A Fault is a way for a request to go wrong. The zero Fault is none.
 type Fault string
 
-// The faults. Only CutOff and the two lost replies let a write take effect.
+// The faults. Of those that fail, only CutOff and the two lost replies let a write take effect.
 const (
 	BadGateway   Fault = "502"
 	Drop         Fault = "dropped connection"
@@ -24,7 +26,10 @@ const (
 	NotFound     Fault = "404"
 	EmptyList    Fault = "200 with []"
 	EmptyPage    Fault = "200 with [] and the link to the next page"
+	ShortList    Fault = "200 without the list's last item"
 	EmptyObject  Fault = "200 with {}"
+	RateLimited  Fault = "200 with the GraphQL error RATE_LIMITED"
+	NoScope      Fault = "200 with the GraphQL error INSUFFICIENT_SCOPES"
 	Hang         Fault = "no reply until the client gives up"
 )
 
@@ -59,63 +64,54 @@ func (s *Server) faultFor(r Request) Fault {
 	return ""
 }
 
-// preempts answers c in place of its handler, if f is such a fault.
-func (f Fault) preempts(c *Call) bool {
-	switch f {
-	case BadGateway:
-		c.header = http.Header{"Content-Type": {"text/html"}, "Retry-After": {"0"}} // so that tests need not wait
-		c.status, c.reply = http.StatusBadGateway, []byte("<html>Bad Gateway</html>")
-	case Throttle403, Throttle429:
-		status := http.StatusForbidden
-		if f == Throttle429 {
-			status = http.StatusTooManyRequests
-		}
-		setQuotaHeaders(c.header, c.server.remaining)
-		c.header.Set("Retry-After", "1")
-		c.Fail(status, "You have exceeded a secondary rate limit.")
-	case QuotaSpent:
-		setQuotaHeaders(c.header, 0)
-		c.Fail(http.StatusForbidden, "API rate limit exceeded.")
-	case Unauthorized:
-		c.Fail(http.StatusUnauthorized, "Bad credentials")
-	case Forbidden:
-		setQuotaHeaders(c.header, c.server.remaining)
-		c.Fail(http.StatusForbidden, "Resource not accessible by personal access token")
-	case NotFound:
-		c.NotFound()
-	case EmptyList:
-		c.JSON(http.StatusOK, []struct{}{})
-	case EmptyObject:
-		c.JSON(http.StatusOK, struct{}{})
-	case Drop, Hang:
-	default:
-		return false
-	}
-	return true
+// refusals are the replies that stand in for the handler's.
+var refusals = map[Fault]Reply{
+	BadGateway:   {http.StatusBadGateway, http.Header{"Retry-After": {"0"}}, []byte("<html>Bad Gateway</html>")}, // so that tests need not wait
+	Throttle403:  Failure(http.StatusForbidden, "You have exceeded a secondary rate limit.").with("Retry-After", "1"),
+	Throttle429:  Failure(http.StatusTooManyRequests, "You have exceeded a secondary rate limit.").with("Retry-After", "1"),
+	QuotaSpent:   Failure(http.StatusForbidden, "API rate limit exceeded.").with("X-RateLimit-Remaining", "0"),
+	Unauthorized: Failure(http.StatusUnauthorized, "Bad credentials"),
+	Forbidden:    Failure(http.StatusForbidden, "Resource not accessible by personal access token"),
+	NotFound:     Failure(http.StatusNotFound, "Not Found"),
+	EmptyList:    OK([]struct{}{}),
+	EmptyObject:  OK(struct{}{}),
+	RateLimited:  graphQLReply(nil, refusal{Code: "RATE_LIMITED", Message: "API rate limit exceeded"}),
+	NoScope:      graphQLReply(nil, noScope),
+	Drop:         {},
+	Hang:         {},
 }
 
-// deliver sends c's reply, or what f leaves of it.
-func (f Fault) deliver(w http.ResponseWriter, c *Call) {
+// spoil returns what f leaves of the answer, which it may not even ask for.
+func (f Fault) spoil(answer func() Reply) Reply {
+	if refusal, refused := refusals[f]; refused {
+		return refusal
+	}
+	reply := answer()
+	var items []json.RawMessage
+	switch {
+	case f == LostIn502:
+		return refusals[BadGateway]
+	case f == EmptyPage:
+		return refusals[EmptyList]
+	case f == ShortList && json.Unmarshal(reply.body, &items) == nil:
+		return OK(items[:max(len(items)-1, 0)])
+	}
+	return reply
+}
+
+// deliver sends a reply, or the part of it that f lets through.
+func (f Fault) deliver(w http.ResponseWriter, r *http.Request, reply Reply) {
 	if f == Hang {
-		<-c.Request.Context().Done()
+		<-r.Context().Done()
 	}
 	if f == Drop || f == LostReply || f == Hang {
 		panic(http.ErrAbortHandler)
 	}
-	if f == EmptyPage {
-		c.reply = []byte("[]")
-	}
-	for name, values := range c.header {
-		w.Header()[name] = values
-	}
-	if len(c.reply) > 0 {
-		w.Header().Set("Content-Length", strconv.Itoa(len(c.reply)))
-	}
-	w.WriteHeader(c.status)
+	maps.Copy(w.Header(), reply.header)
+	w.Header().Set("Content-Length", strconv.Itoa(len(reply.body)))
+	w.WriteHeader(reply.status)
 	if f == CutOff {
-		_, _ = w.Write(c.reply[:len(c.reply)/2])
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler)
+		reply.body = reply.body[:len(reply.body)/2]
 	}
-	_, _ = w.Write(c.reply)
+	_, _ = w.Write(reply.body)
 }

@@ -2,14 +2,16 @@ package fakegithub
 
 import (
 	"cmp"
-	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/go-github/v62/github"
 
@@ -32,39 +34,26 @@ type Issue struct {
 	MovedTo  string // "owner/name#12" for an issue that was transferred
 }
 
-func (i *Issue) gone() bool { return i.Deleted || i.MovedTo != "" }
-
 // AddIssue adds an issue or pull request, and returns its number, which is the
 // next free one if it has none. With no events it is opened now.
-func (r *Repo) AddIssue(issue Issue) (number int) {
-	r.server.Do(func() { number = r.addIssue(&issue).Number })
-	return number
+func (r *Repo) AddIssue(issue Issue) int {
+	r.server.Do(func() { r.addIssue(&issue) })
+	return issue.Number
 }
 
-func (r *Repo) addIssue(issue *Issue) *Issue {
+func (r *Repo) addIssue(issue *Issue) {
 	if issue.Number == 0 {
-		for n := range r.Issues {
-			issue.Number = max(issue.Number, n)
-		}
-		issue.Number++
+		issue.Number = slices.Max(slices.AppendSeq([]int{0}, maps.Keys(r.Issues))) + 1
 	}
 	if len(issue.Events) == 0 {
 		issue.Events = []churn.Event{{Type: churn.Opened, At: time.Now().UTC().Truncate(time.Second)}}
 	}
 	r.Issues[issue.Number] = issue
-	return issue
 }
 
 // Edit hands an issue or pull request to change, to be read or altered.
 func (r *Repo) Edit(number int, change func(*Issue)) {
-	r.server.t.Helper()
-	r.server.Do(func() {
-		if r.Issues[number] == nil {
-			r.server.t.Errorf("%s has no #%d", r.Name, number)
-			return
-		}
-		change(r.Issues[number])
-	})
+	r.server.Do(func() { change(r.Issues[number]) })
 }
 
 // AddEvents adds to an item's history.
@@ -72,174 +61,145 @@ func (r *Repo) AddEvents(number int, events ...churn.Event) {
 	r.Edit(number, func(issue *Issue) { issue.Events = append(issue.Events, events...) })
 }
 
-func (i *Issue) item() churn.Item { return churn.Item{Events: i.Events} }
-
-func (i *Issue) created() time.Time {
-	if at, ok := i.item().First(churn.Opened); ok {
-		return at
+// last returns the time of the last event of these types, or of any, or nil.
+func last(events []churn.Event, types ...churn.EventType) *github.Timestamp {
+	var at time.Time
+	for i := range events {
+		if e := &events[i]; e.At.After(at) && (types == nil || slices.Contains(types, e.Type)) {
+			at = e.At
+		}
 	}
-	return slices.MinFunc(i.Events, byTime).At
+	if at.IsZero() {
+		return nil
+	}
+	return stamp(at)
 }
 
+func (i *Issue) created() time.Time { return last(i.Events, churn.Opened).Time }
+
+func (i *Issue) mergedAt() *github.Timestamp { return last(i.Events, churn.Merged) }
+
 func (i *Issue) updated() time.Time {
-	at := slices.MaxFunc(i.Events, byTime).At
-	if i.Pull != nil {
-		for _, e := range i.Pull.ReviewComments {
-			if e.At.After(at) {
-				at = e.At
-			}
-		}
+	at := last(i.Events).Time
+	if reviewed := last(cmp.Or(i.Pull, &Pull{}).ReviewComments); reviewed != nil && reviewed.After(at) {
+		return reviewed.Time
 	}
 	return at
 }
 
-func (i *Issue) state() (state string, closed *github.Timestamp) {
-	if i.item().OpenAt(i.updated()) {
-		return "open", nil
+// closedAt is nil while the item is open.
+func (i *Issue) closedAt() *github.Timestamp {
+	closed := last(i.Events, churn.Closed, churn.Merged)
+	if reopened := last(i.Events, churn.Reopened); closed != nil && reopened != nil && reopened.After(closed.Time) {
+		return nil
 	}
-	for _, e := range i.Events {
-		if (e.Type == churn.Closed || e.Type == churn.Merged) && (closed == nil || e.At.After(closed.Time)) {
-			closed = stamp(e.At)
-		}
-	}
-	return "closed", closed
+	return closed
 }
 
-func (i *Issue) hasLabel(name string) bool {
-	return slices.ContainsFunc(i.Labels, func(l string) bool { return strings.EqualFold(l, name) })
+func (i *Issue) state() string {
+	if i.closedAt() == nil {
+		return "open"
+	}
+	return "closed"
 }
-
-func byTime(a, b churn.Event) int { return a.At.Compare(b.At) }
 
 func stamp(t time.Time) *github.Timestamp {
 	return &github.Timestamp{Time: t.UTC().Truncate(time.Second)}
 }
 
-func (r *Repo) apiURL(format string, args ...any) *string {
-	return ptr(r.server.URL + "/repos/" + r.Name + fmt.Sprintf(format, args...))
-}
-
-func showLabels(names []string) []*github.Label {
-	return mapped(names, func(name string) *github.Label { return showLabel(Label{Name: name}) })
-}
-
 func (r *Repo) showIssue(i *Issue) *github.Issue {
-	state, closed := i.state()
 	shown := &github.Issue{
-		ID: ptr(int64(r.ID)<<32 + int64(i.Number)), NodeID: ptr(fmt.Sprintf("I_%d_%d", r.ID, i.Number)), Number: &i.Number,
-		Title: &i.Title, Body: orNull(i.Body), User: showUser(i.Author), State: &state,
-		Labels: showLabels(i.Labels), Comments: ptr(len(conversation(i))),
-		CreatedAt: stamp(i.created()), UpdatedAt: stamp(i.updated()), ClosedAt: closed,
-		URL: r.apiURL("/issues/%d", i.Number), RepositoryURL: r.apiURL(""), HTMLURL: r.webURL("/issues/" + strconv.Itoa(i.Number)),
+		NodeID: ptr(fmt.Sprint("I_", i.Number)), Number: &i.Number, Title: &i.Title, Body: orNull(i.Body), User: showUser(i.Author),
+		Labels: mapped(i.Labels, func(name string) *github.Label { return showLabel(Label{Name: name}) }), Comments: ptr(len(conversation(i))),
+		State: ptr(i.state()), CreatedAt: stamp(i.created()), UpdatedAt: stamp(i.updated()), ClosedAt: i.closedAt(),
+		RepositoryURL: r.apiURL(""), HTMLURL: r.webURL(fmt.Sprint("/issues/", i.Number)),
 	}
 	if i.Pull != nil {
-		shown.HTMLURL = r.webURL("/pull/" + strconv.Itoa(i.Number))
-		shown.PullRequestLinks = &github.PullRequestLinks{URL: r.apiURL("/pulls/%d", i.Number), MergedAt: i.mergedAt()}
+		shown.HTMLURL, shown.PullRequestLinks = r.webURL(fmt.Sprint("/pull/", i.Number)), &github.PullRequestLinks{MergedAt: i.mergedAt()}
 	}
 	return shown
 }
 
-// listed returns what lists may show, by number.
-func (r *Repo) listed() []*Issue {
+// all returns the items that are in r, by number.
+func (r *Repo) all() []*Issue {
 	all := slices.SortedFunc(maps.Values(r.Issues), func(a, b *Issue) int { return a.Number - b.Number })
-	return slices.DeleteFunc(all, func(i *Issue) bool {
-		hidden := (r.IssuesOff || r.IssuesHidden) && i.Pull == nil
-		return i.gone() || i.Unlisted || hidden
-	})
+	return slices.DeleteFunc(all, func(i *Issue) bool { return i.Deleted || i.MovedTo != "" })
 }
 
-// countOpen counts issues and pull requests, as GitHub does.
-func (r *Repo) countOpen() (open int) {
-	for _, i := range r.Issues {
-		if state, _ := i.state(); state == "open" && !i.gone() && (i.Pull != nil || !r.IssuesOff) {
-			open++
-		}
-	}
-	return open
-}
-
-// issueOf returns the item that the wildcard {number} names, or answers c.
-func issueOf(c *Call) (*Issue, bool) {
-	i := c.Repo.Issues[c.Int("number")]
-	switch {
-	case i == nil:
-		c.NotFound()
-	case i.Deleted:
-		c.Fail(http.StatusGone, "This issue was deleted")
-	case c.Repo.IssuesOff && i.Pull == nil:
-		c.Fail(http.StatusGone, "Issues are disabled for this repo")
-	case i.MovedTo != "":
-		c.header.Set("Location", c.root+"/repos/"+strings.Replace(i.MovedTo, "#", "/issues/", 1))
-		c.Fail(http.StatusMovedPermanently, "Moved Permanently")
-	default:
-		return i, true
-	}
-	return nil, false
-}
-
-func (s *Server) routeIssues() {
-	s.Handle("GET /repos/{owner}/{repo}/issues", serveIssues)
-	s.Handle("GET /search/issues", s.serveSearch)
-	s.Handle("GET /repos/{owner}/{repo}/issues/{number}", func(c *Call) {
-		if i, ok := issueOf(c); ok {
-			c.JSON(http.StatusOK, c.Repo.showIssue(i))
-		}
-	})
-	s.routeTimelines()
+// listed returns those that lists may show.
+func (r *Repo) listed() []*Issue {
+	hidesIssues := r.IssuesOff || r.IssuesHidden
+	return slices.DeleteFunc(r.all(), func(i *Issue) bool { return i.Unlisted || hidesIssues && i.Pull == nil })
 }
 
 // selectIssues filters by state and sorts, as both lists of items do.
-func selectIssues(c *Call, ascendingByDefault bool) []*Issue {
-	wanted := cmp.Or(c.Query("state"), "open")
-	all := slices.DeleteFunc(c.Repo.listed(), func(i *Issue) bool {
-		if wanted == "all" {
-			return false
-		}
-		state, _ := i.state()
-		return state != wanted
-	})
-	keys := make(map[*Issue]time.Time, len(all))
-	for _, i := range all {
-		if keys[i] = i.created(); c.Query("sort") == "updated" {
-			keys[i] = i.updated()
-		}
+func selectIssues(c *Call, defaultDirection string, keep func(*Issue) bool) []*Issue {
+	state, key := cmp.Or(c.query("state"), "open"), (*Issue).created
+	if c.query("sort") == "updated" {
+		key = (*Issue).updated
 	}
-	slices.SortStableFunc(all, func(a, b *Issue) int { return keys[a].Compare(keys[b]) })
-	if direction := c.Query("direction"); direction == "desc" || direction == "" && !ascendingByDefault {
+	all := filtered(c.repo.listed(), func(i *Issue) bool { return (state == "all" || state == i.state()) && keep(i) })
+	slices.SortStableFunc(all, func(a, b *Issue) int { return key(a).Compare(key(b)) })
+	if cmp.Or(c.query("direction"), defaultDirection) != "asc" {
 		slices.Reverse(all)
 	}
 	return all
 }
 
-func since(c *Call) time.Time {
-	t, _ := time.Parse(time.RFC3339, c.Query("since"))
-	return t
+// serveIssues pages by cursor alone, so that a client must follow Link.
+func serveIssues(c *Call) Reply {
+	since, labels := c.time("since"), strings.FieldsFunc(c.query("labels"), func(r rune) bool { return r == ',' })
+	all := selectIssues(c, "desc", func(i *Issue) bool {
+		lacks := func(label string) bool {
+			return !slices.ContainsFunc(i.Labels, func(has string) bool { return strings.EqualFold(has, label) })
+		}
+		return !i.updated().Before(since) && !slices.ContainsFunc(labels, lacks)
+	})
+	after, _ := strconv.Atoi(c.query("after"))
+	all = all[slices.IndexFunc(all, func(i *Issue) bool { return i.Number == after })+1:]
+	if _, size := c.pageWanted(); len(all) > size {
+		all = all[:size]
+		c.linkNext("after", strconv.Itoa(all[size-1].Number))
+	}
+	return OK(mapped(all, c.repo.showIssue))
 }
 
-// serveIssues pages by cursor alone, so that a client must follow Link.
-func serveIssues(c *Call) {
-	from, creator := since(c), c.Query("creator")
-	labels := strings.FieldsFunc(c.Query("labels"), func(r rune) bool { return r == ',' })
-	all := slices.DeleteFunc(selectIssues(c, false), func(i *Issue) bool {
-		return i.updated().Before(from) || creator != "" && i.Author != creator ||
-			slices.ContainsFunc(labels, func(l string) bool { return !i.hasLabel(l) })
+var titleSearch = regexp.MustCompile(`^repo:(\S+) is:issue in:title "([^"]*)"$`)
+
+// serveSearch knows only searches for a phrase in the titles of issues.
+func serveSearch(c *Call) Reply {
+	const maxResults = 1000
+	search := titleSearch.FindStringSubmatch(c.query("q"))
+	if search == nil || c.visible(search[1]) == nil {
+		return Failure(http.StatusUnprocessableEntity, "Validation Failed")
+	}
+	repo, phrase := c.visible(search[1]), regexp.MustCompile(`(?i)\b`+regexp.QuoteMeta(search[2])+`\b`)
+	found := filtered(repo.listed(), func(i *Issue) bool { return i.Pull == nil && phrase.MatchString(i.Title) })
+	return OK(github.IssuesSearchResult{
+		Total: ptr(len(found)), IncompleteResults: &repo.SearchIncomplete, Issues: mapped(Page(c, atMost(maxResults, found)), repo.showIssue),
 	})
-	const deepestPage = 10
-	page, size := c.pageWanted()
-	if page > deepestPage {
-		c.Fail(http.StatusUnprocessableEntity, "Pagination with the page parameter is not supported for large datasets")
-		return
+}
+
+const maxBodyCharacters = 65_536
+
+// createIssue drops labels without push access and creates unknown ones, as GitHub does.
+func createIssue(c *Call) Reply {
+	issue := &Issue{Author: c.login}
+	switch {
+	case c.repo.IssuesOff:
+		return Failure(http.StatusGone, "Issues are disabled for this repo")
+	case json.Unmarshal(c.body, issue) != nil || issue.Title == "" || utf8.RuneCountInString(issue.Body) > maxBodyCharacters:
+		return Failure(http.StatusUnprocessableEntity, "Validation Failed")
+	case c.login != Maintainer:
+		issue.Labels = nil
 	}
-	cursor := func(i *Issue) string {
-		return base64.StdEncoding.EncodeToString([]byte("cursor:" + strconv.Itoa(i.Number)))
+	for _, name := range issue.Labels {
+		if !slices.ContainsFunc(c.repo.Labels, func(l Label) bool { return strings.EqualFold(l.Name, name) }) {
+			c.repo.Labels = append(c.repo.Labels, Label{Name: name})
+		}
 	}
-	start := min((page-1)*size, len(all))
-	if after := c.Query("after"); after != "" {
-		start = slices.IndexFunc(all, func(i *Issue) bool { return cursor(i) == after }) + 1
-	}
-	end := min(start+size, len(all))
-	if end < len(all) {
-		c.header.Set("Link", c.link("next", "after", cursor(all[end-1])))
-	}
-	c.JSON(http.StatusOK, mapped(all[start:end], c.Repo.showIssue))
+	c.repo.addIssue(issue)
+	reply := OK(c.repo.showIssue(issue))
+	reply.status = http.StatusCreated
+	return reply
 }

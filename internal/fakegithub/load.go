@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"archive/zip"
 	"cmp"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ import (
 func (r *Repo) Add(items ...churn.Item) {
 	r.server.Do(func() {
 		commits := slices.DeleteFunc(slices.Clone(items), func(it churn.Item) bool { return it.Kind != churn.Commit })
-		slices.SortStableFunc(commits, func(a, b churn.Item) int { return byTime(a.Events[0], b.Events[0]) })
+		slices.SortStableFunc(commits, func(a, b churn.Item) int { return a.Events[0].At.Compare(b.Events[0].At) })
 		for _, it := range commits {
 			if r.Commits[it.SHA] == nil {
 				r.addCommit(it)
@@ -60,28 +61,7 @@ func (r *Repo) addCommit(it churn.Item) {
 }
 
 func filesOf(it churn.Item) []File {
-	return mapped(it.Files, func(name string) File {
-		file := File{Name: name}
-		for _, rename := range it.Renames {
-			if rename.To == name {
-				file.Previous = rename.From
-			}
-		}
-		for _, h := range it.Hunks {
-			if h.Path != name {
-				continue
-			}
-			file.Patch += fmt.Sprintf("@@ -%d,%d +%d,%d @@ %s\n", h.Line, len(h.Removed), h.Line, len(h.Added), h.Function)
-			for _, line := range h.Removed {
-				file.Patch += "-" + line + "\n"
-			}
-			for _, line := range h.Added {
-				file.Patch += "+" + line + "\n"
-			}
-		}
-		file.Patch = strings.TrimSuffix(file.Patch, "\n")
-		return file
-	})
+	return mapped(it.Files, func(name string) File { return File{Name: name} })
 }
 
 // makePull makes issue a pull request. Age counts the default branch's commits from 1, its head.
@@ -120,49 +100,35 @@ func (r *Repo) makePull(issue *Issue, it churn.Item, age map[string]int) {
 	}
 }
 
-// LoadGit takes every commit and tag from the git repository in dir, and its HEAD
-// and that commit's files as the default branch. Call it again after a change.
-func (r *Repo) LoadGit(dir string) {
-	r.server.t.Helper()
-	r.loadGit(dir, true, "--all")
-}
-
-// LoadGitSince is LoadGit for a large repository: it takes only HEAD's commits
-// since a time, and no files.
-func (r *Repo) LoadGitSince(dir string, since time.Time) {
-	r.server.t.Helper()
-	r.loadGit(dir, false, "--since="+since.Format(time.RFC3339))
-}
-
-func (r *Repo) loadGit(dir string, withFiles bool, selection string) {
+// LoadGit takes the commits and tags of the git repository in dir, and its HEAD
+// and that commit's files as the default branch. An argument of git log, such as
+// "--since=2026-01-01", may select the commits.
+func (r *Repo) LoadGit(dir string, selection ...string) {
 	t := r.server.t
 	t.Helper()
-	git := func(input string, args ...string) string {
-		out, err := gitcmd.Git{Dir: dir}.Pipe(t.Context(), input, args...)
+	git := func(args ...string) string {
+		out, err := gitcmd.Git{Dir: dir}.Output(t.Context(), args...)
 		require.NoError(t, err)
 		return out
 	}
 	const fields = 7
-	log := strings.Split(git("", "log", selection, "-p", "-M", "--diff-merges=first-parent", "--no-color", "--no-ext-diff",
+	log := strings.Split(git("log", cmp.Or(append(selection, "--all")...), "-p", "-M", "--diff-merges=first-parent", "--no-color", "--no-ext-diff",
 		"--format=%x00%H%x00%P%x00%an%x00%at%x00%ct%x00%B%x00"), "\x00")
-	head := strings.TrimSpace(git("", "rev-parse", "HEAD"))
-	tags := git("", "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags")
-	files := map[string]string{}
-	if withFiles {
-		files = readTree(git)
-	}
+	tree := git("archive", "--format=zip", "HEAD")
+	files, err := zip.NewReader(strings.NewReader(tree), int64(len(tree)))
+	require.NoError(t, err)
 
 	r.server.Do(func() {
-		r.Head, r.Files = head, files
+		r.Head, r.Files = strings.TrimSpace(git("rev-parse", "HEAD")), files
 		for field := range slices.Chunk(log[1:], fields) {
-			changed, err := parseFiles(field[6])
+			changed, _, err := gitdiff.Parse(strings.NewReader(field[6]))
 			require.NoError(t, err)
 			r.Commits[field[0]] = &Commit{
 				SHA: field[0], Parents: strings.Fields(field[1]), Author: field[2], Authored: unix(field[3]), Committed: unix(field[4]),
-				Message: strings.TrimRight(field[5], "\n"), Files: changed,
+				Message: strings.TrimRight(field[5], "\n"), Files: mapped(changed, fileOf),
 			}
 		}
-		for line := range strings.Lines(tags) {
+		for line := range strings.Lines(git("for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags")) {
 			field := strings.Fields(line)
 			r.Tags[field[0]] = field[len(field)-1]
 		}
@@ -174,36 +140,16 @@ func unix(seconds string) time.Time {
 	return time.Unix(n, 0).UTC()
 }
 
-func readTree(git func(input string, args ...string) string) map[string]string {
-	var names, objects []string
-	for entry := range strings.SplitSeq(git("", "ls-tree", "-r", "-z", "HEAD"), "\x00") {
-		if about, name, ok := strings.Cut(entry, "\t"); ok && strings.Fields(about)[1] == "blob" {
-			names, objects = append(names, name), append(objects, strings.Fields(about)[2]+"\n")
-		}
+func fileOf(f *gitdiff.File) File {
+	patch := strings.Join(mapped(f.TextFragments, (*gitdiff.TextFragment).String), "")
+	file := File{Name: cmp.Or(f.NewName, f.OldName), Patch: strings.TrimSuffix(patch, "\n")}
+	switch {
+	case f.IsNew:
+		file.Status = "added"
+	case f.IsDelete:
+		file.Status = "removed"
+	case f.IsRename:
+		file.Previous = f.OldName
 	}
-	files := map[string]string{}
-	rest := git(strings.Join(objects, ""), "cat-file", "--batch=%(objectsize)")
-	for _, name := range names {
-		header, after, _ := strings.Cut(rest, "\n")
-		size, _ := strconv.Atoi(header)
-		files[name], rest = after[:size], after[size+1:]
-	}
-	return files
-}
-
-func parseFiles(diff string) ([]File, error) {
-	parsed, _, err := gitdiff.Parse(strings.NewReader(diff))
-	return mapped(parsed, func(f *gitdiff.File) File {
-		file := File{Name: cmp.Or(f.NewName, f.OldName)}
-		switch {
-		case f.IsNew:
-			file.Status = "added"
-		case f.IsDelete:
-			file.Status = "removed"
-		case f.IsRename:
-			file.Previous = f.OldName
-		}
-		file.Patch = strings.TrimSuffix(strings.Join(mapped(f.TextFragments, (*gitdiff.TextFragment).String), ""), "\n")
-		return file
-	}), err
+	return file
 }

@@ -2,7 +2,6 @@ package fakegithub
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"testing"
 	"time"
@@ -45,9 +44,9 @@ func TestEveryRouteAnswers(t *testing.T) {
 		"/issues": "Stale price", "/issues/2": "merged_at", "/issues/comments": "again", "/issues/1/comments": "again",
 		"/issues/events": `"closed"`, "/issues/2/events": `"merged"`, "/pulls/comments": "again", "/pulls/2/comments": "again",
 		"/pulls?state=all": fix, "/pulls/2": `"changed_files":1`, "/pulls/2/files": "+package b", "/pulls/2/commits": fix,
-		"/commits": first, "/commits/" + fix[:8]: "-package a", "/commits/tags/release/v1": first,
-		"/commits/" + fix + "/pulls": `"number":2`, "/compare/" + first + "..." + fix: `"total_commits":1`,
-		"/../../../user": Maintainer, "/../../../search/issues?q=repo:acme/shop+is:issue+in:title+stale": `"total_count":1`,
+		"/commits": first, "/commits/" + fix[:8]: "-package a", "/commits/release/v1": first,
+		"/compare/" + first + "..." + fix: `"total_commits":1`,
+		"/../../../user":                  Maintainer, "/../../../search/issues?q=repo:acme/shop+is:issue+in:title+%22stale%22": `"total_count":1`,
 	} {
 		body, err := apiClient(t, s).Raw(t.Context(), "repos/acme/shop"+path, "application/json")
 		require.NoError(t, err, path)
@@ -74,9 +73,9 @@ func TestBreachesOfTheSchemasAreCaught(t *testing.T) {
 	}
 	seen := &complaints{TB: t}
 	s := New(seen)
-	s.Repo("acme/shop")
-	s.Handle("GET /repos/{owner}/{repo}/labels", func(c *Call) { c.JSON(http.StatusOK, []invented{{"red"}}) })
-	s.Handle("GET /repos/{owner}/{repo}/pulls/{number}", func(c *Call) { c.JSON(http.StatusOK, github.PullRequest{State: ptr("ajar")}) })
+	s.Repo("acme/shop").AddIssue(Issue{Pull: &Pull{}})
+	s.Handle("GET /repos/{owner}/{repo}/labels", func(c *Call) Reply { return OK([]invented{{"red"}}) })
+	s.Handle("GET /repos/{owner}/{repo}/pulls/{pull}", func(c *Call) Reply { return OK(github.PullRequest{State: ptr("ajar")}) })
 	client := apiClient(t, s)
 	for _, path := range []string{"issues?state=some", "pulls?since=2026-01-01", "labels", "pulls/1"} {
 		_, err := client.Raw(t.Context(), "repos/acme/shop/"+path, "application/json")
@@ -87,7 +86,7 @@ func TestBreachesOfTheSchemasAreCaught(t *testing.T) {
 	}
 	s.Do(func() {
 		require.Len(t, seen.made, 5)
-		for i, want := range []string{`"state"`, `no parameter "since"`, "no property /colour", "/state", "nickname"} {
+		for i, want := range []string{`"state"`, `no parameter "since"`, `"colour" is unsupported`, "/state", "nickname"} {
 			assert.Contains(t, seen.made[i], want)
 		}
 	})

@@ -1,29 +1,22 @@
 // Package fakelinear is Linear's GraphQL API in memory, for tests.
 //
-// It answers only the fields that a query selects, keeps a log of operations, and
-// behaves as Linear does where that is awkward: newest first, short pages, errors
-// under status 400. If WHACKAMOLE_CONTRACTS names a folder with linear.graphql,
-// every operation and its variables are also validated against that schema.
+// It keeps a log of operations, and behaves as Linear does where that is awkward:
+// newest first, short pages, errors under status 400.
 package fakelinear
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/whackamole/whackamole/internal/fakegraphql"
 )
 
 // The API key that a server accepts, and the ID of its owner.
@@ -43,20 +36,15 @@ type Server struct {
 	// Intercept, if set, may disturb an operation.
 	Intercept func(Request) Fault
 
-	t       testing.TB
-	mu      sync.Mutex
-	now     time.Time
-	issues  []*Issue
-	log     []Request
-	queries map[string]*ast.QueryDocument
+	t      testing.TB
+	mu     sync.Mutex
+	now    time.Time
+	issues []*Issue
+	log    []Request
 }
 
 // A Request is an operation that was received.
-type Request struct {
-	Name     string
-	Mutation bool
-	Fields   []string // at the top level, such as "issueUpdate"
-}
+type Request = *fakegraphql.Operation
 
 // A Fault is a way for an operation to go wrong.
 type Fault int
@@ -71,7 +59,7 @@ const (
 
 // New returns a server whose clock is set to now. Each write takes a millisecond.
 func New(t testing.TB, now time.Time) *Server {
-	return &Server{t: t, now: now, ErrorStatus: http.StatusBadRequest, queries: map[string]*ast.QueryDocument{}}
+	return &Server{t: t, now: now, ErrorStatus: http.StatusBadRequest}
 }
 
 // Listen serves on loopback until the test ends, and returns the URL.
@@ -95,112 +83,58 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.log)
 }
 
-var loadSchema = sync.OnceValues(func() (*ast.Schema, error) {
-	dir := os.Getenv("WHACKAMOLE_CONTRACTS")
-	if dir == "" {
-		return nil, nil
-	}
-	text, err := os.ReadFile(filepath.Join(dir, "linear.graphql"))
-	if err != nil {
-		return nil, err
-	}
-	return gqlparser.LoadSchema(&ast.Source{Name: "linear.graphql", Input: string(text)})
-})
-
-// operation parses and validates a request. Variables are untyped in gqlparser.
-func (s *Server) operation(query string, vars map[string]any) (*ast.OperationDefinition, error) {
-	schema, err := loadSchema()
-	if err != nil {
-		return nil, err
-	}
-	doc := s.queries[query]
-	if doc == nil {
-		if doc, err = parser.ParseQuery(&ast.Source{Input: query}); err != nil {
-			return nil, err
-		}
-		if len(doc.Operations) != 1 {
-			return nil, errors.New("not one operation")
-		}
-		if schema != nil {
-			if faults := validator.ValidateWithRules(schema, doc, nil); len(faults) > 0 {
-				return nil, faults
-			}
-		}
-		s.queries[query] = doc
-	}
-	if schema != nil {
-		_, err = validator.VariableValues(schema, doc.Operations[0], vars)
-	}
-	return doc.Operations[0], err
-}
-
-// A refusal is an error that Linear itself would give. Any other fails the test.
-type refusal struct{ code, message string }
-
-func (r refusal) Error() string { return r.message }
+var schema = fakegraphql.NewSchema("linear.graphql")
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w.Header().Set("Date", s.now.UTC().Format(http.TimeFormat))
 	w.Header().Set("Content-Type", "application/json")
-	data, fault, err := s.answer(req)
-	var refused refusal
+	if err := s.answer(w, req); err != nil {
+		s.t.Errorf("fake Linear: %v", err)
+		refuse(w, http.StatusBadRequest, refusal{Code: "GRAPHQL_VALIDATION_FAILED", Message: err.Error()})
+	}
+}
+
+// answer returns an error for a request that Linear itself would never take.
+func (s *Server) answer(w http.ResponseWriter, req *http.Request) error {
+	body, _ := io.ReadAll(req.Body) // one that is cut off does not parse
+	op, err := schema.Parse(body)
+	if err != nil {
+		return err
+	}
+	s.log = append(s.log, op)
+	fault := NoFault
+	if s.Intercept != nil {
+		fault = s.Intercept(op)
+	}
 	switch {
+	case req.Header.Get("Authorization") != Key:
+		refuse(w, s.ErrorStatus, refusal{Code: "AUTHENTICATION_ERROR", Message: "Authentication required, not authenticated"})
+		return nil
 	case fault == RateLimited:
 		w.Header().Set("X-RateLimit-Requests-Remaining", "0")
 		w.Header().Set("X-RateLimit-Requests-Reset", strconv.FormatInt(s.now.Add(90*time.Second).UnixMilli(), 10))
-		writeError(w, http.StatusBadRequest, refusal{"RATELIMITED", "Rate limit exceeded"})
+		refuse(w, http.StatusBadRequest, refusal{Code: "RATELIMITED", Message: "Rate limit exceeded"})
+		return nil
 	case fault == Unavailable:
 		w.WriteHeader(http.StatusServiceUnavailable)
-	case errors.As(err, &refused) && fault == NoFault:
-		writeError(w, s.ErrorStatus, refused)
-	case err != nil && refused.code == "":
-		s.t.Errorf("fake Linear: %v", err)
-		writeError(w, http.StatusBadRequest, refusal{"GRAPHQL_VALIDATION_FAILED", err.Error()})
+		return nil
+	}
+	switch data, refusals, err := op.Run(s.root()); {
+	case err != nil:
+		return err
 	case fault == LostReply:
 		w.WriteHeader(http.StatusBadGateway)
+	case len(refusals) > 0:
+		refuse(w, s.ErrorStatus, refusals[0])
 	default:
-		_, _ = fmt.Fprintf(w, `{"data":%s}`, data) // the client may have gone
+		_ = json.NewEncoder(w).Encode(object{"data": data}) // the client may have gone
 	}
+	return nil
 }
 
-func writeError(w http.ResponseWriter, status int, r refusal) {
+func refuse(w http.ResponseWriter, status int, r refusal) {
 	w.WriteHeader(status)
-	_, _ = fmt.Fprintf(w, `{"data":null,"errors":[{"message":%s,"extensions":{"code":%q}}]}`, encode(r.message), r.code) // the client may have gone
-}
-
-func (s *Server) answer(req *http.Request) (data []byte, fault Fault, err error) {
-	var body struct {
-		Query     string
-		Variables map[string]any
-	}
-	if err := json.NewDecoder(req.Body).Decode(&body); err != nil {
-		return nil, NoFault, err
-	}
-	op, err := s.operation(body.Query, body.Variables)
-	if err != nil {
-		return nil, NoFault, err
-	}
-	entry := Request{Name: op.Name, Mutation: op.Operation == ast.Mutation}
-	for _, selection := range op.SelectionSet {
-		if field, ok := selection.(*ast.Field); ok {
-			entry.Fields = append(entry.Fields, field.Name)
-		}
-	}
-	s.log = append(s.log, entry)
-	if req.Header.Get("Authorization") != Key {
-		return nil, NoFault, refusal{"AUTHENTICATION_ERROR", "Authentication required, not authenticated"}
-	}
-	if s.Intercept != nil {
-		if fault = s.Intercept(entry); fault == RateLimited || fault == Unavailable {
-			return nil, fault, nil
-		}
-	}
-	root := s.query()
-	if entry.Mutation {
-		root = s.mutation()
-	}
-	data, err = root.resolve(selection{op.SelectionSet, nil, body.Variables})
-	return data, fault, err
+	_, _ = fmt.Fprintf(w, `{"data":null,"errors":[{"message":%q,"extensions":{"code":%q}}]}`, r.Message, r.Code) // the client may have gone
 }

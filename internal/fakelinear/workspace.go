@@ -67,12 +67,11 @@ func (s *Server) Add(issue Issue) {
 }
 
 // Issues returns copies of all issues, oldest first.
-func (s *Server) Issues() []Issue {
+func (s *Server) Issues() (issues []Issue) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	issues := make([]Issue, len(s.issues))
-	for i, issue := range s.issues {
-		issues[i] = *issue
+	for _, issue := range s.issues {
+		issues = append(issues, *issue)
 	}
 	return issues
 }
@@ -133,7 +132,7 @@ func (s *Server) record(issue *Issue, c Change) {
 func (s *Server) find(id string) (*Issue, error) {
 	i := slices.IndexFunc(s.issues, func(issue *Issue) bool { return issue.ID == id || issue.Identifier == id })
 	if i < 0 {
-		return nil, refusal{"INPUT_ERROR", "Entity not found: Issue"}
+		return nil, notFound("Issue")
 	}
 	return s.issues[i], nil
 }

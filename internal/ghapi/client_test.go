@@ -76,7 +76,7 @@ func TestAWaitBeyondTheLimitIsRefused(t *testing.T) {
 		assert.False(t, Fatal(err))
 	}
 	assert.Len(t, server.Requests(), 1, "nothing is sent while the quota is known to be spent")
-	_, err := Get[github.IssuesSearchResult](t.Context(), c, "search/issues?q=repo:acme/shop")
+	_, err := Get[github.IssuesSearchResult](t.Context(), c, "search/issues?q=repo:acme/shop+is:issue+in:title+%22a%22")
 	assert.NoError(t, err, "the search has a quota of its own")
 
 	server.Inject(fakegithub.QuotaSpent, "labels", 1)
@@ -176,7 +176,6 @@ func TestAWriteIsSentOnce(t *testing.T) {
 		fakegithub.Throttle429: false, fakegithub.Forbidden: false,
 	} {
 		server, repo := labelled(t, 0)
-		server.Handle("POST /repos/{owner}/{repo}/issues", func(c *fakegithub.Call) { c.JSON(http.StatusCreated, github.Issue{Number: github.Int(1)}) })
 		c, draft := clientOf(t, server.URL, Options{}), github.IssueRequest{Title: github.String("New")}
 		server.Inject(fault, "POST", 1)
 		_, err := Post[github.Issue](t.Context(), c, "repos/acme/shop/issues", draft)
@@ -187,7 +186,7 @@ func TestAWriteIsSentOnce(t *testing.T) {
 		repo.Rename("acme/store")
 		created, err := Post[github.Issue](httpretry.SkipWaits(t.Context(), nil), c, "repos/acme/shop/issues", draft)
 		require.NoError(t, err, "a 307 is followed")
-		assert.Equal(t, 1, created.GetNumber())
+		assert.Equal(t, "New", created.GetTitle())
 	}
 }
 
@@ -198,23 +197,14 @@ func TestGraphQL(t *testing.T) {
 		} `json:"viewer"`
 	}
 	server, _ := labelled(t, 0)
-	limited := true
-	server.HandleGraphQL("Me", func(c *fakegithub.Call) {
-		if limited {
-			limited = false
-			c.GraphQLError("RATE_LIMITED", "API rate limit exceeded")
-			return
-		}
-		var answer me
-		answer.Viewer.Login = c.Login
-		c.Data(answer)
-	})
+	server.Inject(fakegithub.RateLimited, "graphql", 1)
 	ctx, c := httpretry.SkipWaits(t.Context(), nil), clientOf(t, server.URL+"/api/v3", Options{})
 	got, err := Query[me](ctx, c, "query Me { viewer { login } }", struct{}{})
 	require.NoError(t, err)
 	assert.Equal(t, fakegithub.Maintainer, got.Viewer.Login)
 	assert.Len(t, server.Requests("POST /api/graphql"), 2)
 
+	server.Inject(fakegithub.NoScope, "graphql", 1)
 	_, err = Query[me](ctx, c, "query Other { viewer { login } }", struct{}{})
 	var refused *Error
 	require.ErrorAs(t, err, &refused)

@@ -34,7 +34,7 @@ func TestRealHistoriesScoreAsFromGit(t *testing.T) {
 			require.NoError(t, err)
 			w := churn.LastDays(newest.Add(-7*24*time.Hour), 45)
 			h := newHub(t)
-			h.repo.LoadGitSince(dir, w.Start.AddDate(0, -6, 0))
+			h.repo.LoadGit(dir, "--since="+w.Start.AddDate(0, -6, 0).Format(time.RFC3339))
 
 			want, err := cluster.Scan(t.Context(), local, w, &cluster.Options{All: true, HistoryDays: w.Days()})
 			require.NoError(t, err)

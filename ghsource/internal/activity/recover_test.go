@@ -2,7 +2,6 @@ package activity_test
 
 import (
 	"encoding/json"
-	"net/http"
 	"slices"
 	"testing"
 
@@ -21,8 +20,8 @@ func commitAt(n int, at float64) churn.Item {
 
 func TestALabelMayBeABareName(t *testing.T) {
 	h := newHub(t)
-	h.Handle("GET /repos/{owner}/{repo}/issues", func(c *fakegithub.Call) {
-		c.JSON(http.StatusOK, json.RawMessage(`[{"number": 1, "created_at": "2026-09-02T00:00:00Z", "labels": ["bug", {"name": "p1"}]}]`))
+	h.Handle("GET /repos/{owner}/{repo}/issues", func(c *fakegithub.Call) fakegithub.Reply {
+		return fakegithub.OK(json.RawMessage(`[{"number": 1, "created_at": "2026-09-02T00:00:00Z", "labels": ["bug", {"name": "p1"}]}]`))
 	})
 	a := h.read(t, churn.Query{Window: window})
 	assert.Empty(t, a.Gaps)
@@ -74,7 +73,7 @@ func TestEventsOutOfOrderOrWithOneID(t *testing.T) {
 	}
 	events := []*github.IssueEvent{event(3, "labeled"), event(4, "labeled"), event(-9, "labeled"), event(1, "closed"), event(2, "reopened")}
 	h.Do(func() { h.repo.LargestPage = 3 })
-	h.Handle("GET /repos/{owner}/{repo}/issues/events", func(c *fakegithub.Call) { c.JSON(http.StatusOK, fakegithub.Page(c, events)) })
+	h.Handle("GET /repos/{owner}/{repo}/issues/events", func(c *fakegithub.Call) fakegithub.Reply { return fakegithub.OK(fakegithub.Page(c, events)) })
 	assert.Equal(t, "opened@-200 closed@1 reopened@2", story(find(t, h.read(t, churn.Query{Window: window}), "#1")))
 }
 

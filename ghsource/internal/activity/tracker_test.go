@@ -2,7 +2,6 @@ package activity_test
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -118,8 +117,8 @@ func TestTitledAndLabelled(t *testing.T) {
 	})
 	t.Run("an index that lags hides no new issue, and one that is cut short is a gap", func(t *testing.T) {
 		h.repo.Add(issue(300, "Umbrella: new", "", on(1, churn.Opened)))
-		h.Handle("GET /search/issues", func(c *fakegithub.Call) {
-			c.JSON(http.StatusOK, github.IssuesSearchResult{Total: github.Int(1001)})
+		h.Handle("GET /search/issues", func(c *fakegithub.Call) fakegithub.Reply {
+			return fakegithub.OK(github.IssuesSearchResult{Total: github.Int(1001)})
 		})
 		a := h.read(t, q)
 		assert.Contains(t, ids(a), "#300")
@@ -222,7 +221,7 @@ func TestEventsInEitherOrder(t *testing.T) {
 			slices.Reverse(events)
 			wantPages = 1
 		}
-		h.Handle("GET /repos/{owner}/{repo}/issues/events", func(c *fakegithub.Call) { c.JSON(http.StatusOK, fakegithub.Page(c, events)) })
+		h.Handle("GET /repos/{owner}/{repo}/issues/events", func(c *fakegithub.Call) fakegithub.Reply { return fakegithub.OK(fakegithub.Page(c, events)) })
 		assert.Equal(t, "opened@-200 closed@1 reopened@2", story(find(t, h.read(t, churn.Query{Window: window}), "#1")))
 		assert.Len(t, h.Requests("/issues/events"), wantPages)
 	}
