@@ -30,7 +30,7 @@ func WithHistory(q churn.Query) churn.Query {
 	}
 	lines := q.Lines
 	q.Lines = func(it churn.Item) bool {
-		return listed[history.Prefix(it.SHA)] || lines != nil && lines(it) || likeness.WantsLines(it, "")
+		return listed[history.Prefix(it.SHA)] || lines != nil && lines(it) || likeness.WantsLines(it, "", nil)
 	}
 	return q
 }

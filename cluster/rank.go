@@ -29,6 +29,7 @@ type scan struct {
 
 	wanted   time.Time // when the history should begin
 	seeds    radarSeeds
+	verdicts history.Verdicts
 	activity *churn.Activity
 	notes    []string
 
@@ -45,7 +46,7 @@ type period struct {
 }
 
 func (s *scan) likenessOptions(index *history.Index) likeness.Options {
-	return likeness.Options{Named: s.seeds.members(index, s.window), Within: s.within, IssuesOnly: s.opts.IssuesOnly}
+	return likeness.Options{Named: s.seeds.members(index, s.window), Within: s.within, IssuesOnly: s.opts.IssuesOnly, Verdicts: &s.verdicts}
 }
 
 // rank groups what was read, and writes the report.

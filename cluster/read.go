@@ -51,7 +51,7 @@ func (s *scan) read(ctx context.Context) (err error) {
 	s.wanted = churn.LastDays(s.window.End, cmp.Or(s.opts.HistoryDays, historyDays)).Start
 	q := churn.Query{
 		Window: s.window, Since: s.wanted, Refs: s.seeds.refs(), Labelled: []string{radarLabel},
-		Candidate: isCandidate, Lines: func(it churn.Item) bool { return likeness.WantsLines(it, s.within) },
+		Candidate: isCandidate, Lines: func(it churn.Item) bool { return likeness.WantsLines(it, s.within, &s.verdicts) },
 	}
 	if s.activity, err = read(ctx, s.source, q); err != nil {
 		return err

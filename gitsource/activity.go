@@ -157,42 +157,13 @@ func (r *Repo) lookUp(ctx context.Context, refs []churn.Ref, have []churn.Item) 
 	if names.Len() == 0 {
 		return nil, nil
 	}
-	commits, err := r.commits(ctx, names.String(), "--no-walk")
-	if err != nil {
-		if commits, err = r.lookUpEach(ctx, names.String()); err != nil {
-			return nil, err
-		}
-	}
+	// With --missing, a partial clone does not try to fetch what it lacks.
+	commits, err := r.commits(ctx, names.String(), "--no-walk", "--ignore-missing", "--missing=allow-any")
 	known := make(map[string]bool, len(have))
 	for _, it := range have {
 		known[it.SHA] = true
 	}
 	commits = slices.DeleteFunc(commits, func(c commit) bool { return known[c.SHA] })
 	slices.SortFunc(commits, func(a, b commit) int { return cmp.Compare(a.SHA, b.SHA) })
-	return commits, nil
-}
-
-// lookUpEach is the way for a list in which some name is unknown.
-func (r *Repo) lookUpEach(ctx context.Context, names string) ([]commit, error) {
-	var found strings.Builder
-	batches := []string{names}
-	if r.partial {
-		// An older git dies at the first object that it may not fetch.
-		batches = slices.Collect(strings.Lines(names))
-	}
-	for _, batch := range batches {
-		out, err := r.git.Pipe(ctx, batch, "cat-file", "--batch-check=%(objectname)")
-		if err != nil && (!r.partial || ctx.Err() != nil) {
-			return nil, err
-		}
-		for line := range strings.Lines(out) {
-			if text.IsSHA(strings.TrimSpace(line)) {
-				found.WriteString(line)
-			}
-		}
-	}
-	if found.Len() == 0 {
-		return nil, nil
-	}
-	return r.commits(ctx, found.String(), "--no-walk")
+	return commits, err
 }

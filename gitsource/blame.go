@@ -1,7 +1,6 @@
 package gitsource
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,12 +15,9 @@ import (
 // spacing and moves within the file are looked through. A line from the first
 // commit, or from beyond the end of a shallow clone, is left out.
 func (r *Repo) Blame(ctx context.Context, revision, path string, lines []int) ([]churn.Item, error) {
-	sha, err := r.resolve(ctx, revision)
-	if err != nil || sha == "" {
-		return nil, cmp.Or(err, fmt.Errorf("the repository has no commit %q", revision))
-	}
-	if len(lines) == 0 {
-		return nil, nil
+	sha, err := r.mustResolve(ctx, revision)
+	if err != nil || len(lines) == 0 {
+		return nil, err
 	}
 	// The flags that start with "no" overrule the user's configuration.
 	args := []string{"blame", "--line-porcelain", "-w", "-M", "--encoding=UTF-8", "--no-root", "--no-textconv", "--no-ignore-revs-file"}
@@ -29,10 +25,7 @@ func (r *Repo) Blame(ctx context.Context, revision, path string, lines []int) ([
 		args = append(args, fmt.Sprintf("-L%d,%[1]d", line))
 	}
 	out, err := r.git.Output(ctx, append(args, sha, "--", path)...)
-	if err != nil {
-		return nil, err
-	}
-	return parseBlame(out), nil
+	return parseBlame(out), err
 }
 
 // parseBlame reads, for each line, a SHA, some headers, and the line after a tab.

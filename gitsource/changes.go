@@ -17,7 +17,9 @@ import (
 
 const (
 	// minBatch is the fewest commits that are worth another git process.
-	minBatch   = 32
+	minBatch = 32
+	// maxBatch bounds the output that is held at once.
+	maxBatch   = 2000
 	maxWorkers = 8
 	// exactRenames finds those that need no file to be read.
 	exactRenames = "-M100%"
@@ -35,7 +37,8 @@ func (r *Repo) readChanges(ctx context.Context, a *churn.Activity, boundary map[
 	err := inBatches(ctx, pick(a.Items, func(it *churn.Item) bool { return !boundary[it.SHA] }), func(ctx context.Context, batch []*churn.Item) error {
 		// A merge's files are those of its commits, unless it says that it is a fix itself.
 		batch = slices.DeleteFunc(batch, func(it *churn.Item) bool { return len(it.Parents) > 1 && !wanted(it) })
-		if err := r.readFiles(ctx, pickUnread(batch)); err != nil || r.blobless {
+		unread := slices.DeleteFunc(slices.Clone(batch), func(it *churn.Item) bool { return len(it.Files) > 0 })
+		if err := r.readFiles(ctx, unread); err != nil || r.blobless {
 			return err
 		}
 		return r.readHunks(ctx, around, slices.DeleteFunc(batch, func(it *churn.Item) bool { return len(it.Files) == 0 || !wanted(it) }))
@@ -72,10 +75,6 @@ func (r *Repo) likelyFiles(ctx context.Context, tip string, w churn.Window) map[
 	return bySHA
 }
 
-func pickUnread(items []*churn.Item) []*churn.Item {
-	return slices.DeleteFunc(slices.Clone(items), func(it *churn.Item) bool { return len(it.Files) > 0 })
-}
-
 func pick(items []churn.Item, keep func(*churn.Item) bool) []*churn.Item {
 	var picked []*churn.Item
 	for i := range items {
@@ -91,7 +90,9 @@ func pick(items []churn.Item, keep func(*churn.Item) bool) []*churn.Item {
 func inBatches(ctx context.Context, items []*churn.Item, read func(context.Context, []*churn.Item) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	for batch := range slices.Chunk(items, max(minBatch, (len(items)+workers-1)/workers)) {
+	group.SetLimit(workers)
+	batches := workers * (1 + len(items)/workers/maxBatch)
+	for batch := range slices.Chunk(items, max(minBatch, 1+len(items)/batches)) {
 		group.Go(func() error { return read(ctx, batch) })
 	}
 	return group.Wait()

@@ -62,14 +62,6 @@ func (r *Repo) Since(ctx context.Context, base string) (*Proposal, error) {
 	return p, err
 }
 
-func (r *Repo) mustResolve(ctx context.Context, revision string) (string, error) {
-	sha, err := r.resolve(ctx, revision)
-	if err == nil && sha == "" {
-		err = fmt.Errorf("the repository has no commit %q", revision)
-	}
-	return sha, err
-}
-
 func (r *Repo) propose(ctx context.Context, base, head string) (*Proposal, error) {
 	if r.blobless {
 		return nil, errBlobless

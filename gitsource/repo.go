@@ -177,6 +177,14 @@ func (r *Repo) resolve(ctx context.Context, revision string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
+func (r *Repo) mustResolve(ctx context.Context, revision string) (string, error) {
+	sha, err := r.resolve(ctx, revision)
+	if err == nil && sha == "" {
+		err = fmt.Errorf("the repository has no commit %q", revision)
+	}
+	return sha, err
+}
+
 // boundary returns the commits at which a shallow clone is cut off.
 func (r *Repo) boundary() (map[string]bool, error) {
 	listed, err := os.ReadFile(r.shallowFile)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -114,8 +115,8 @@ func (r *Repo) landed(ctx context.Context, s span, w churn.Window) ([]churn.Item
 
 // commits reads the commits that revisions, one to a line, select.
 func (r *Repo) commits(ctx context.Context, revisions string, flags ...string) ([]commit, error) {
-	args := append([]string{"rev-list", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%at%x00%an%x00%B%x00", "--stdin"}, flags...)
-	out, err := r.git.Pipe(ctx, revisions, args...)
+	args := append([]string{"rev-list", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%at%x00%an%x00%B%x00"}, flags...)
+	out, err := r.git.Pipe(ctx, revisions, append(args, "--stdin")...)
 	if err != nil {
 		return nil, err
 	}
@@ -153,4 +154,23 @@ func (c commit) item(l landing.Landing) churn.Item {
 		it.Parents = c.Parents
 	}
 	return it
+}
+
+// Log returns up to limit commits that the revisions reach, each before its
+// parents, with only their SHAs and titles.
+func (r *Repo) Log(ctx context.Context, limit int, revisions ...string) (log []churn.Item, err error) {
+	args := []string{"rev-list", "--topo-order", "--encoding=UTF-8", "--pretty=oneline", "--max-count=" + strconv.Itoa(limit)}
+	for _, revision := range revisions {
+		sha, err := r.mustResolve(ctx, revision)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, sha)
+	}
+	out, err := r.git.Output(ctx, append(args, "--")...)
+	for line := range strings.Lines(out) {
+		sha, title, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		log = append(log, churn.Item{Kind: churn.Commit, SHA: sha, Title: title})
+	}
+	return log, err
 }

@@ -47,10 +47,7 @@ func (g Git) Output(ctx context.Context, args ...string) (string, error) {
 
 // Pipe is Output with something on standard input.
 func (g Git) Pipe(ctx context.Context, input string, args ...string) (string, error) {
-	var (
-		stdout strings.Builder
-		stderr bytes.Buffer
-	)
+	var stdout, stderr bytes.Buffer
 	cmd := g.Command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if input != "" {

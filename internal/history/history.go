@@ -71,9 +71,8 @@ type reading struct {
 	namedPR int  // the pull request that its title says it is
 	port    port
 
-	judged    sync.Once
-	change    text.Change
-	suspicion int
+	judged sync.Once
+	verdict
 }
 
 // A Citation is a reference in an entry's Text.
@@ -209,20 +208,50 @@ func (x *Index) read(e *Entry) {
 	}
 }
 
+// Verdicts remember what messages were judged to be, so that a scan judges none
+// twice. The zero value is ready, and nil remembers nothing.
+type Verdicts struct{ byMessage sync.Map }
+
+type verdict struct {
+	change    text.Change
+	suspicion int
+}
+
+// Of is [text.Suspicion].
+func (v *Verdicts) Of(title, body string) (change text.Change, suspicion int) {
+	if v == nil {
+		return text.Suspicion(title, body)
+	}
+	message := [2]string{title, body}
+	if known, ok := v.byMessage.Load(message); ok {
+		return known.(verdict).change, known.(verdict).suspicion
+	}
+	change, suspicion = text.Suspicion(title, body)
+	v.byMessage.Store(message, verdict{change, suspicion})
+	return change, suspicion
+}
+
+// Judge works out each entry's Change now, on all processors.
+func (x *Index) Judge(v *Verdicts) { Parallel(len(x.entries), func(i int) { x.entries[i].judge(v) }) }
+
+func (e *Entry) judge(v *Verdicts) {
+	e.judged.Do(func() {
+		if e.Kind != churn.Issue {
+			e.change, e.suspicion = v.Of(e.Title, e.Body)
+		}
+	})
+}
+
 // Change says whether e is a fix, a revert or neither. A score asks it of few
 // entries, so it is worked out on first use.
 func (e *Entry) Change() text.Change {
-	e.judged.Do(func() {
-		if e.Kind != churn.Issue {
-			e.change, e.suspicion = text.Suspicion(e.Title, e.Body)
-		}
-	})
+	e.judge(nil)
 	return e.change
 }
 
 // Suspicion is how much e sounds like a fix, as [text.Suspicion] gives it.
 func (e *Entry) Suspicion() int {
-	e.Change()
+	e.judge(nil)
 	return e.suspicion
 }
 

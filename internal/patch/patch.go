@@ -33,7 +33,7 @@ func Hunks(diff string) ([]churn.Hunk, error) {
 	for _, f := range files {
 		hunks = append(hunks, fileHunks(cmp.Or(f.NewName, f.OldName), f.TextFragments)...)
 	}
-	return hunks, nil
+	return slices.Clone(hunks), nil // with no room to spare, as a history holds many
 }
 
 // FileHunks reads one file's patch with no header, as GitHub gives it.

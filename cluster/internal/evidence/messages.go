@@ -68,26 +68,13 @@ type reader struct {
 // Messages returns the error messages that s quotes.
 func Messages(s string) []Message {
 	var r reader
-	for line := range strings.Lines(withoutComments(s)) {
+	for line := range strings.Lines(s) {
 		if len(r.found) >= maxMessages {
 			break
 		}
 		r.read(line)
 	}
 	return r.found
-}
-
-// withoutComments drops HTML comments, in which an issue template gives its instructions.
-func withoutComments(s string) string {
-	var kept strings.Builder
-	for {
-		before, rest, found := strings.Cut(s, "<!--")
-		if !found {
-			return kept.String() + s
-		}
-		kept.WriteString(before)
-		_, s, _ = strings.Cut(rest, "-->")
-	}
 }
 
 func (r *reader) add(m Message, fewestWords int) {

@@ -18,7 +18,7 @@ const (
 )
 
 // WantsLines picks the commits whose patches can make them cases, with a place under within.
-func WantsLines(it churn.Item, within string) bool {
+func WantsLines(it churn.Item, within string, verdicts *history.Verdicts) bool {
 	if it.Kind != churn.Commit || len(it.Parents) > 1 {
 		return false
 	}
@@ -26,7 +26,7 @@ func WantsLines(it churn.Item, within string) bool {
 	if len(it.Files) > 0 && (places == 0 || places > maxFiles) {
 		return false
 	}
-	change, points := text.Suspicion(it.Title, it.Body)
+	change, points := verdicts.Of(it.Title, it.Body)
 	return mayBeFix(it.Title, change, points, places)
 }
 

@@ -24,6 +24,8 @@ type Options struct {
 	// Within is a directory, with its slash, outside which no file counts.
 	Within     string
 	IssuesOnly bool
+	// Verdicts are those that [WantsLines] was given, if any.
+	Verdicts *history.Verdicts
 }
 
 // A Corpus is the cases of a history. It is safe for concurrent use.
@@ -44,7 +46,7 @@ type Corpus struct {
 // New describes the cases in the window of index.
 func New(ctx context.Context, index *history.Index, opts Options) (*Corpus, error) {
 	k := &Corpus{Index: index, opts: opts, window: index.Window(), byUnit: map[*history.Unit]*Case{}}
-	history.Parallel(len(index.Entries()), func(i int) { index.Entries()[i].Change() }) // on all processors
+	index.Judge(opts.Verdicts)
 	k.ties = k.findTies()
 	k.tieUntitledReverts()
 	k.findCases()

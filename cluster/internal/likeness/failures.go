@@ -17,10 +17,8 @@ import (
 func (k *Corpus) findErrors(texts []string) {
 	quoted := make([][]evidence.Message, len(k.Cases))
 	history.Parallel(len(k.Cases), func(i int) { quoted[i] = evidence.Messages(texts[i]) })
-	catalog := evidence.NewCatalog()
-	for _, m := range slices.Concat(quoted...) {
-		catalog.Add(m)
-	}
+	messages := slices.Concat(quoted...)
+	catalog := evidence.NewCatalog(messages)
 	found := make([][]int, len(k.Cases))
 	history.Parallel(len(k.Cases), func(i int) { found[i] = catalog.Find(texts[i]) })
 	holders := map[int][]*Case{}
@@ -30,7 +28,7 @@ func (k *Corpus) findErrors(texts []string) {
 		}
 	}
 	for _, number := range slices.Sorted(maps.Keys(holders)) {
-		cases, literal := holders[number], catalog.Message(number).Literal
+		cases, literal := holders[number], messages[number].Literal
 		if len(cases) < 2 || k.isStock(literal, cases) {
 			continue
 		}
