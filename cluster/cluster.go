@@ -66,6 +66,8 @@ type Scanned struct {
 	Issues  churn.Count `json:"issues"`
 	Pulls   churn.Count `json:"pulls"`
 	Commits int         `json:"commits"`
+	// Earlier counts the commits of the history that landed before the window.
+	Earlier int `json:"earlier_commits"`
 }
 
 // A Cluster is one class of bugs, with its evidence.

@@ -247,6 +247,7 @@ func (r *Report) sumRepos() {
 			r.Gaps = append(r.Gaps, gap)
 		}
 		r.Scanned.Commits += repo.Scanned.Commits
+		r.Scanned.Earlier += repo.Scanned.Earlier
 		r.Scanned.Issues, r.Scanned.Pulls = sum(r.Scanned.Issues, repo.Scanned.Issues), sum(r.Scanned.Pulls, repo.Scanned.Pulls)
 		r.NotMeasured, r.Thin = append(r.NotMeasured, repo.NotMeasured...), r.Thin && repo.Thin
 		if repo.History.Days() > r.History.Days() {

@@ -42,6 +42,7 @@ func TestASlowClassIsPriorInTheWindowAndScoredOverTheYear(t *testing.T) {
 	assert.Len(t, back.Prior, 3)
 	assert.Equal(t, []churn.Ref{class[3].Ref()}, back.Signature.Commits, "prior members are not listed")
 	assert.Equal(t, 1, back.Signals.Score)
+	assert.Contains(t, report.Text(), " in the window, and 3 earlier commits in 365 days of history")
 
 	require.Equal(t, [][]churn.Ref{refs(class)}, memberSets(report.Classes))
 	long := report.Classes[0]

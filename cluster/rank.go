@@ -125,8 +125,12 @@ func (s *scan) newReport() *Report {
 	}
 	var active []*history.Entry
 	for _, e := range s.corpus.Index.Entries() {
-		if e.ActiveIn(s.window) && (s.within == "" || e.Touches(s.within) || s.corpus.CaseOf(e.ID) != nil) {
+		switch inScope := s.within == "" || e.Touches(s.within) || s.corpus.CaseOf(e.ID) != nil; {
+		case !inScope:
+		case e.ActiveIn(s.window):
 			active = append(active, e)
+		case e.Active && e.Kind == churn.Commit:
+			r.Scanned.Earlier++
 		}
 	}
 	active = history.WithoutCopies(active)

@@ -144,6 +144,9 @@ func (r *Report) preamble() []string {
 	if _, measured := r.Scanned.Issues.Value(); measured {
 		scanned = fmt.Sprintf("%s issues, %s PRs, %s", r.Scanned.Issues, r.Scanned.Pulls, scanned)
 	}
+	if r.Scanned.Earlier > 0 {
+		scanned += fmt.Sprintf(" in the window, and %s in %s of history", english.Plural(r.Scanned.Earlier, "earlier commit"), english.Plural(r.History.Days(), "day"))
+	}
 	for _, m := range r.NotMeasured {
 		unread = append(unread, strings.NewReplacer("issues", "issues and PRs", "lines", "changed lines", "_", " ").Replace(string(m)))
 	}

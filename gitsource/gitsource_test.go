@@ -200,6 +200,11 @@ func TestRefs(t *testing.T) {
 	got := read(t, r.Dir, churn.Ref{SHA: root[:7]}, churn.Ref{SHA: unmerged}, churn.Ref{SHA: churntest.SHA("unknown")}, churn.Ref{Number: 9})
 	assert.ElementsMatch(t, append(titles(read(t, r.Dir)), "root"), titles(got))
 
+	notCommits := []churn.Ref{{SHA: churntest.SHA("unknown")}, {SHA: "abcdef1"}, {SHA: r.Git("rev-parse", "HEAD^{tree}")}}
+	partial := r.Clone("--bare", "--filter=blob:none").Dir
+	assert.Equal(t, titles(read(t, partial)), titles(read(t, partial, notCommits...)))
+	assert.Contains(t, titles(read(t, partial, append(notCommits, churn.Ref{SHA: root})...)), "root")
+
 	alone, err := open(t, r.Dir).Activity(t.Context(), churn.Query{Refs: []churn.Ref{{SHA: r.Git("rev-parse", "topic")}}})
 	require.NoError(t, err)
 	require.Len(t, alone.Items, 1)
