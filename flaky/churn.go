@@ -119,11 +119,7 @@ func CheckChurn(ctx context.Context, sources ChurnSources, w churn.Window, opts 
 	}
 	report.Playbook = c.findPlaybook(ctx)
 	report.Repo, report.Gaps = c.repo, c.gaps
-
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return report, nil
+	return report, ctx.Err()
 }
 
 // A churnCheck holds what was read once, for triggers to judge as of any day.
@@ -217,6 +213,3 @@ func (c *churnCheck) failed(what string, err error) bool {
 	}
 	return err != nil
 }
-
-// share divides, and never multiplies a threshold, so that a boundary is exact.
-func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -87,16 +86,11 @@ func (c *churnCheck) sharedFile(_ context.Context, end time.Time) reading {
 			touching[file]++
 		}
 	}
-	busiest := ""
-	for _, file := range slices.Sorted(maps.Keys(touching)) {
-		if touching[file] > touching[busiest] {
-			busiest = file
-		}
-	}
+	busiest, most := commonest(touching)
 	value := fmt.Sprintf("%d open, and no two touch one file", open)
-	if touching[busiest] > 1 {
-		value = fmt.Sprintf("%d of %d open touch %s", touching[busiest], open, busiest)
+	if most > 1 {
+		value = fmt.Sprintf("%d of %d open touch %s", most, open, busiest)
 	}
-	fired := open >= c.OpenPulls && touching[busiest] > 1 && share(touching[busiest], open) >= c.SharedFileShare
+	fired := open >= c.OpenPulls && most > 1 && share(most, open) >= c.SharedFileShare
 	return judged(fired, len(c.pulls.Gaps) == 0, value)
 }

@@ -2,7 +2,6 @@ package flaky
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/escape"
@@ -103,86 +102,18 @@ func (r *ChurnReport) Summary() string {
 }
 
 // Text returns the report for a terminal.
-func (r *ChurnReport) Text() string {
-	var out strings.Builder
-	title := "CI churn"
-	if r.Repo != "" {
-		title += " in " + escape.Line(r.Repo)
-	}
-	fmt.Fprintf(&out, "%s, %s\n", title, r.Window)
-	if r.Lane != "" {
-		fmt.Fprintf(&out, "Lane: %s\n", escape.Line(r.Lane))
-	}
-	fmt.Fprintf(&out, "SOP: %s\n\n", r.Playbook.describe(escape.Line))
-	for _, t := range r.Triggers {
-		fmt.Fprintf(&out, "%s  %-11s  %s: %s\n", t.ID, t.Fired, t.Name, escape.Line(t.Value))
-		fmt.Fprintf(&out, "%17sfires at %s (source: %s)\n", "", t.Threshold, t.Source)
-	}
-	out.WriteString("\n")
-	for _, gap := range r.Gaps {
-		fmt.Fprintf(&out, "Not read: %s\n", escape.Line(gap.String()))
-	}
-	fmt.Fprintf(&out, "%s\n%s\n", r.proposal(escape.Line), r.Summary())
-	return out.String()
-}
+func (r *ChurnReport) Text() string { return render(plainForm, "churn-text", r.view()) }
 
 // Markdown returns the report with no heading, so that it fits under any.
-func (r *ChurnReport) Markdown() string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "- SOP: %s\n", r.Playbook.describe(escape.Code))
-	if r.Lane != "" {
-		fmt.Fprintf(&out, "- Lane: %s\n", escape.Code(r.Lane))
-	}
-	for _, gap := range r.Gaps {
-		fmt.Fprintf(&out, "- Not read: %s\n", escape.Markdown(gap.String()))
-	}
-	out.WriteString("\n| Trigger | Fired | Value | Threshold | Source |\n|---|---|---|---|---|\n")
-	for _, t := range r.Triggers {
-		fired := string(t.Fired)
-		if t.Fired == Yes {
-			fired = "**yes**"
-		}
-		fmt.Fprintf(&out, "| %s %s | %s | %s | %s | %s |\n", t.ID, t.Name, fired, escape.Markdown(t.Value), t.Threshold, t.Source)
-	}
-	fmt.Fprintf(&out, "\n%s\n", r.proposal(escape.Code))
-	return out.String()
+func (r *ChurnReport) Markdown() string { return render(markdownForm, "churn-markdown", r.view()) }
+
+type churnView struct {
+	*ChurnReport
+	Fired, Unread []string // the triggers' IDs
+	HeldDays      int
+	UsualPath     string // of a playbook
 }
 
-func (p Playbook) describe(quote func(string) string) string {
-	switch p.State {
-	case PlaybookLanded:
-		return quote(p.Where) + " (landed)"
-	case PlaybookDraft:
-		return escape.Line(p.Where) + " (draft, not landed)"
-	case PlaybookNone:
-		return "none"
-	}
-	return "unknown (none found, but the files or the issues were not read)"
-}
-
-func (r *ChurnReport) proposal(quote func(string) string) string {
-	fired := r.answered(Yes)
-	if !r.Declared {
-		verdict := "Below the threshold for CI churn: no trigger fired."
-		if len(fired) > 0 {
-			verdict = fmt.Sprintf("Below the threshold for CI churn: only %s fired. It takes E1, E2, E5, E6 or E4 under a freeze, "+
-				"either with a second trigger or for %d days in a row.", strings.Join(fired, ", "), heldDays)
-		}
-		if unread := r.answered(Unavailable); len(unread) > 0 {
-			verdict += " " + strings.Join(unread, ", ") + " could not be read, so this is no all-clear."
-		}
-		return verdict
-	}
-	reason := strings.Join(fired, ", ") + " fired"
-	if len(fired) == 1 {
-		reason = fmt.Sprintf("%s has held for %d days in a row", fired[0], heldDays)
-	}
-	step := "agree on a short period in which CI is fixed before other work, and write the procedure down in " + quote(playbookPath)
-	switch r.Playbook.State {
-	case PlaybookLanded:
-		step = "start the recovery in " + quote(r.Playbook.Where)
-	case PlaybookDraft:
-		step = "land the draft playbook in " + escape.Line(r.Playbook.Where) + ", and start its recovery"
-	}
-	return fmt.Sprintf("This looks like CI churn: %s. Proposal, for a maintainer to decide: %s.", reason, step)
+func (r *ChurnReport) view() churnView {
+	return churnView{r, r.answered(Yes), r.answered(Unavailable), heldDays, playbookPath}
 }

@@ -1,6 +1,7 @@
 package flaky
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,6 +30,8 @@ const (
 func isRed(conclusion string) bool {
 	return conclusion == concludedFailure || conclusion == concludedTimedOut || conclusion == concludedStartupFailure
 }
+
+func (r Run) isRed() bool { return isRed(r.Conclusion) }
 
 // lacksVerdict reports whether the run neither passed nor failed.
 func lacksVerdict(r Run) bool { return r.Conclusion != concludedSuccess && !isRed(r.Conclusion) }
@@ -88,37 +91,21 @@ func runsByWorkflow(runs []Run) map[string]int {
 	return counts
 }
 
-// laneOf returns the lane's name, and its runs with the latest first.
+// laneOf returns the lane's name and its runs.
 func (c *churnCheck) laneOf(runs []Run) (lane string, itsRuns []Run) {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool {
-		return r.Created.After(c.window.End) || r.Conclusion == concludedSkipped
-	})
-	counts := runsByWorkflow(slices.DeleteFunc(slices.Clone(runs), func(r Run) bool {
+	runs = filter(runs, func(r Run) bool { return !r.Created.After(c.window.End) && r.Conclusion != concludedSkipped })
+	lane, most := commonest(runsByWorkflow(filter(runs, func(r Run) bool {
 		if c.Lane == "" {
-			return !r.gates()
+			return r.gates()
 		}
-		return !strings.EqualFold(r.Workflow, c.Lane) && r.Path != c.Lane && path.Base(r.Path) != c.Lane
-	}))
-	most := 0
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if counts[name] > most {
-			lane, most = name, counts[name]
-		}
-	}
-	runs = slices.DeleteFunc(runs, func(r Run) bool { return most == 0 || r.Workflow != lane })
-	slices.SortFunc(runs, latestFirst)
-	return lane, runs
+		return strings.EqualFold(r.Workflow, c.Lane) || r.Path == c.Lane || path.Base(r.Path) == c.Lane
+	})))
+	return lane, filter(runs, func(r Run) bool { return most > 0 && r.Workflow == lane })
 }
 
-// lastOfLane returns up to n of the lane's runs as of end, latest first.
-func (c *churnCheck) lastOfLane(n int, end time.Time) (last []Run) {
-	span := churn.LastDays(end, laneDays)
-	for _, r := range c.runs.Runs {
-		if span.Contains(r.Created) && len(last) < n {
-			last = append(last, r)
-		}
-	}
-	return last
+// laneSince returns the lane's runs of so many days up to end, latest first.
+func (c *churnCheck) laneSince(days int, end time.Time) []Run {
+	return filter(c.runs.Runs, func(r Run) bool { return churn.LastDays(end, days).Contains(r.Created) })
 }
 
 // failingLane is E1.
@@ -126,14 +113,10 @@ func (c *churnCheck) failingLane(_ context.Context, end time.Time) reading {
 	if c.runs == nil {
 		return unreadable(noRuns)
 	}
-	last := c.lastOfLane(laneRuns, end)
-	failed, row, longest := 0, 0, 0
-	for _, r := range last {
-		if row++; isRed(r.Conclusion) {
-			failed, longest = failed+1, max(longest, row)
-		} else {
-			row = 0
-		}
+	last := first(laneRuns, c.laneSince(laneDays, end))
+	failed, longest := count(last, Run.isRed), 0
+	for series := range chunks(last, Run.isRed) {
+		longest = max(longest, count(series, Run.isRed))
 	}
 	if len(last) < recentRuns && longest < c.FailureStreak {
 		return unreadable(fmt.Sprintf("%s of the lane in %d days, too few for a rate", english.Plural(len(last), "run"), laneDays))
@@ -148,16 +131,9 @@ func (c *churnCheck) redBranch(_ context.Context, end time.Time) reading {
 	if c.runs == nil {
 		return unreadable(noRuns)
 	}
-	week, ran, red := churn.LastDays(end, redDays), 0, 0
-	for _, r := range c.runs.Runs {
-		if week.Contains(r.Created) && !strings.HasPrefix(r.Branch, mergeQueuePrefix) {
-			if ran++; isRed(r.Conclusion) {
-				red++
-			}
-		}
-	}
-	last, rescued := c.lastOfLane(recentRuns, end), 0
-	if ran == 0 && len(last) == 0 {
+	week := filter(c.laneSince(redDays, end), func(r Run) bool { return !strings.HasPrefix(r.Branch, mergeQueuePrefix) })
+	last, red, rescued := first(recentRuns, c.laneSince(laneDays, end)), count(week, Run.isRed), 0
+	if len(last) == 0 {
 		return unreadable(fmt.Sprintf("no run of a lane passed or failed in %d days", laneDays))
 	}
 	for i, r := range last {
@@ -170,7 +146,7 @@ func (c *churnCheck) redBranch(_ context.Context, end time.Time) reading {
 		}
 	}
 	return judged(red >= c.RedRuns || rescued >= c.RescuedRuns, len(c.runs.Gaps) == 0,
-		fmt.Sprintf("%d of the lane's %s red in %d days; re-runs rescued %d of its last %d", red, english.Plural(ran, "run"), redDays, rescued, len(last)))
+		fmt.Sprintf("%d of the lane's %s red in %d days; re-runs rescued %d of its last %d", red, english.Plural(len(week), "run"), redDays, rescued, len(last)))
 }
 
 // tightTimeout is E7.
@@ -181,48 +157,33 @@ func (c *churnCheck) tightTimeout(_ context.Context, end time.Time) reading {
 	case c.runs.Files == nil:
 		return unreadable("the workflow's file was not read")
 	}
-	last := c.lastOfLane(laneRuns, end)
-	longest := longestJobs(last)
-	if len(longest) == 0 {
-		return unreadable("the lane has no timed job")
-	}
-	timeouts, err := workflow.Timeouts(c.runs.Files, last[0].Path)
-	if c.failed("the lane's workflow file", err) {
-		return unreadable("the workflow's file could not be read")
-	}
-	var (
-		tightest string
-		margin   float64
-		limit    time.Duration
-		unknown  int
-	)
-	for _, name := range slices.Sorted(maps.Keys(longest)) {
-		timeout, known := workflow.TimeoutOf(timeouts, name)
-		if !known {
-			unknown++
-		} else if m := timeout.Seconds() / longest[name].Seconds(); tightest == "" || m < margin {
-			tightest, margin, limit = name, m, timeout
-		}
-	}
-	if tightest == "" {
-		return unreadable("no job's timeout is a plain number in the workflow's file")
-	}
-	value := fmt.Sprintf("the tightest is %q: a timeout of %g min, %.2f times its longest run of %.1f min",
-		tightest, limit.Minutes(), margin, longest[tightest].Minutes())
-	if unknown > 0 {
-		value += "; " + english.Plural(unknown, "timeout") + " unknown"
-	}
-	return judged(margin < c.TimeoutMargin, unknown == 0 && len(c.runs.Gaps) == 0, value)
-}
-
-func longestJobs(runs []Run) map[string]time.Duration {
+	last := first(laneRuns, c.laneSince(laneDays, end))
 	longest := map[string]time.Duration{}
-	for _, r := range runs {
-		for _, j := range r.executed() {
-			if took, _ := j.duration(); took > longest[j.Name] && j.Conclusion != concludedSkipped {
-				longest[j.Name] = took
+	for _, r := range last {
+		for _, j := range r.Jobs {
+			if j.duration() > longest[j.Name] && j.Conclusion != concludedSkipped {
+				longest[j.Name] = j.duration()
 			}
 		}
 	}
-	return longest
+	if len(longest) == 0 {
+		return unreadable("the lane has no timed job")
+	}
+	timeouts, err := workflow.Read(c.runs.Files, last[0].Path)
+	if c.failed("the lane's workflow file", err) {
+		return unreadable("the workflow's file could not be read")
+	}
+	known := filter(slices.Sorted(maps.Keys(longest)), func(job string) bool { return timeouts.Of(job) > 0 })
+	if len(known) == 0 {
+		return unreadable("no job's timeout is a plain number in the workflow's file")
+	}
+	margin := func(job string) float64 { return timeouts.Of(job).Seconds() / longest[job].Seconds() }
+	tightest := slices.MinFunc(known, func(a, b string) int { return cmp.Compare(margin(a), margin(b)) })
+	value := fmt.Sprintf("the tightest is %q: a timeout of %g min, %.2f times its longest run of %.1f min",
+		tightest, timeouts.Of(tightest).Minutes(), margin(tightest), longest[tightest].Minutes())
+	unknown := len(longest) - len(known)
+	if unknown > 0 {
+		value += "; " + english.Plural(unknown, "timeout") + " unknown"
+	}
+	return judged(margin(tightest) < c.TimeoutMargin, unknown == 0 && len(c.runs.Gaps) == 0, value)
 }

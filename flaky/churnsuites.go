@@ -29,7 +29,7 @@ func (c *churnCheck) suiteGrowth(ctx context.Context, end time.Time) reading {
 		if c.failed("the files as of "+at.UTC().Format(time.DateOnly), err) {
 			return unreadable("the repository's files could not be listed")
 		}
-		suites[i] = len(slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !isSuiteFile(p) }))
+		suites[i] = count(paths, isSuiteFile)
 	}
 	if slices.Max(suites) == 0 {
 		return unreadable("no file is named like a test suite")

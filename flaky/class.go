@@ -140,3 +140,8 @@ func failureRate(successes, failures int) (*float64, *Interval) {
 	low, high := stats.Wilson(failures, trials)
 	return &rate, &Interval{low, high}
 }
+
+// percent writes a fraction with at most one decimal: "16%", "17.5%".
+func percent(fraction float64) string {
+	return strings.TrimSuffix(strconv.FormatFloat(100*fraction, 'f', 1, 64), ".0") + "%"
+}

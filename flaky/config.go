@@ -1,18 +1,16 @@
 package flaky
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/markdown"
@@ -46,34 +44,28 @@ func ParseConfig(src string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := configReader{setOn: map[string]configValue{}}
+	r := configReader{setOn: map[string]configValue{}}
 	for _, block := range yamlBlocks(escape.StripANSI(src)) {
-		if !namesSection(block.Text) {
+		if folded := foldKey(block.Text); !strings.Contains(folded, jobSection) && !strings.Contains(folded, churnSection) {
 			continue // another tool's, and its mistakes are not ours to report
 		}
 		roots, err := yamlRoots(plainSpaces(block.Text))
 		if err != nil {
-			if readAsAlias(err) {
-				err = fmt.Errorf("%w (a glob that starts with * needs quotes)", err)
-			}
-			reader.problems = append(reader.problems, fmt.Errorf("in the YAML that starts on line %d: %w", block.Line, err))
-			continue
+			r.problems = append(r.problems, fmt.Errorf("in the YAML that starts on line %d: %w", block.Line, err))
 		}
-		reader.firstLine = block.Line
 		for _, root := range roots {
-			reader.readSections(root, true)
+			r.read("", root, block.Line)
 		}
 	}
-	if reader.tooLarge {
+	switch {
+	case r.keys > maxConfigKeys:
 		return nil, fmt.Errorf("more keys or list items than the limit of %d", maxConfigKeys)
+	case len(r.problems) > 0:
+		return nil, errors.Join(r.problems...)
+	case !r.found:
+		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no %s.%s or %s section, so the defaults apply", configRoot, jobSection, churnSection))
 	}
-	if len(reader.problems) > 0 {
-		return nil, errors.Join(reader.problems...)
-	}
-	if !reader.found {
-		reader.Warnings = append(reader.Warnings, fmt.Sprintf("it has no %s.%s or %s section, so the defaults apply", configRoot, jobSection, churnSection))
-	}
-	return &reader.Config, nil
+	return &r.Config, nil
 }
 
 // plainSpaces replaces the spaces that a paste from a web page leaves, and the tabs
@@ -84,45 +76,30 @@ func plainSpaces(src string) string {
 
 var tabIndent = regexp.MustCompile(`(?m)^\t+`)
 
-// readAsAlias reports whether err is about a value that starts with *.
-func readAsAlias(err error) bool {
-	return strings.Contains(err.Error(), "alphabetic or numeric") || strings.Contains(err.Error(), "unknown anchor")
-}
-
-func namesSection(src string) bool {
-	src = foldKey(src)
-	return strings.Contains(src, jobSection) || strings.Contains(src, churnSection)
-}
-
 // yamlBlocks returns the fenced YAML of src, or else src from its first key on.
 func yamlBlocks(src string) []markdown.CodeBlock {
-	fenced := markdown.CodeBlocks(src)
-	if len(fenced) > 0 {
-		return slices.DeleteFunc(fenced, func(b markdown.CodeBlock) bool { return !slices.Contains([]string{"", "yaml", "yml"}, b.Language) })
+	if fenced := markdown.CodeBlocks(src); len(fenced) > 0 {
+		return filter(fenced, func(b markdown.CodeBlock) bool { return slices.Contains([]string{"", "yaml", "yml"}, b.Language) })
 	}
-	offset, number := 0, 1
-	for line := range strings.Lines(src) {
-		key, _, isKey := strings.Cut(foldKey(line), ":")
-		if key = strings.Trim(key, `"' `); isKey && (key == configRoot || key == jobSection || key == churnSection) {
-			if _, err := yamlRoots(src); err == nil {
-				break // what is above is YAML too, and may hold anchors
-			}
-			return []markdown.CodeBlock{{Text: src[offset:], Line: number}}
+	start := 0
+	if _, err := yamlRoots(src); err != nil { // if what is above is YAML too, it may hold anchors
+		if at := firstKey.FindStringIndex(src); at != nil {
+			start = at[0]
 		}
-		offset, number = offset+len(line), number+1
 	}
-	return []markdown.CodeBlock{{Text: src, Line: 1}}
+	return []markdown.CodeBlock{{Text: src[start:], Line: 1 + strings.Count(src[:start], "\n")}}
 }
+
+var firstKey = regexp.MustCompile(`(?im)^["' ]*(repo[_-]health|flaky[_-]test[_-]triage|ci[_-]churn)["' ]*:`)
 
 func foldKey(s string) string { return strings.ReplaceAll(strings.ToLower(s), "-", "_") }
 
 type configReader struct {
 	Config
-	firstLine       int // of the block being read
-	keys            int // read so far
-	found, tooLarge bool
-	setOn           map[string]configValue
-	problems        []error
+	keys     int // read so far, as an alias can repeat them without end
+	found    bool
+	setOn    map[string]configValue
+	problems []error
 }
 
 type configValue struct {
@@ -130,120 +107,69 @@ type configValue struct {
 	text string
 }
 
-func (r *configReader) settings(section string) map[string]setting {
-	if section == jobSection {
-		return map[string]setting{
-			"window_days":            wholeSetting(&r.Jobs.WindowDays, maxWindowDays),
-			"failure_rate_threshold": fractionSetting(&r.Jobs.Threshold),
-			"branch":                 textSetting(&r.Jobs.Branch),
-			"include_patterns":       listSetting(&r.Jobs.Include),
-			"exclude_patterns":       listSetting(&r.Jobs.Exclude),
+// read takes the keys of a section, of configRoot, or with no parent of a whole
+// document. Walking nodes keeps their lines, and expands no alias more than once.
+func (r *configReader) read(parent string, mapping *yaml.Node, firstLine int) {
+	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content) && r.keys <= maxConfigKeys; i += 2 {
+		key, value := mapping.Content[i], unalias(mapping.Content[i+1])
+		name, line := strings.TrimPrefix(foldKey(key.Value), configRoot+"."), firstLine+key.Line-1
+		if parent != "" {
+			r.keys++
 		}
-	}
-	c := &r.Churn
-	return map[string]setting{
-		"lane": textSetting(&c.Lane),
-		"frozen_since": func(n *yaml.Node) (err error) {
-			c.FrozenSince, err = churn.ParseStart(n.Value)
-			return err
-		},
-		"failure_rate":      fractionSetting(&c.FailureRate),
-		"failure_streak":    wholeSetting(&c.FailureStreak, laneRuns),
-		"merge_days":        numberSetting(&c.MergeDays),
-		"waiting_pulls":     wholeSetting(&c.WaitingPulls, math.MaxInt32),
-		"shared_file_share": fractionSetting(&c.SharedFileShare),
-		"open_pulls":        wholeSetting(&c.OpenPulls, math.MaxInt32),
-		"suites_per_day":    numberSetting(&c.SuitesPerDay),
-		"repeat_fixes":      wholeSetting(&c.RepeatFixes, math.MaxInt32),
-		"cluster_score":     wholeSetting(&c.ClusterScore, math.MaxInt32),
-		"red_runs":          wholeSetting(&c.RedRuns, math.MaxInt32),
-		"rescued_runs":      wholeSetting(&c.RescuedRuns, recentRuns),
-		"timeout_margin":    numberSetting(&c.TimeoutMargin),
-		"upkeep_share":      fractionSetting(&c.UpkeepShare),
-	}
-}
-
-func (r *configReader) readSections(node *yaml.Node, top bool) {
-	for key, value := range yamlPairs(node) {
-		switch name := strings.TrimPrefix(foldKey(key.Value), configRoot+"."); {
-		case r.tooLarge:
-			return
-		case name == configRoot && top:
-			r.keys += len(value.Content) / 2 // an alias can repeat them without end
-			r.tooLarge = r.keys > maxConfigKeys
-			r.readSections(value, false)
+		switch inSection := parent == jobSection || parent == churnSection; {
+		case inSection && r.settings(parent)[name] == nil:
+			r.Warnings = append(r.Warnings, fmt.Sprintf("line %d: %s has no key %q", line, parent, escape.Shorten(key.Value, 60)))
+		case inSection:
+			r.set(name, line, value, r.settings(parent)[name])
+		case name == configRoot && parent == "":
+			r.read(name, value, firstLine)
 		case name == jobSection, name == churnSection:
-			r.found = true
-			if value.Kind != yaml.MappingNode && !isNull(value) {
-				r.problems = append(r.problems, fmt.Errorf("line %d: %s must hold keys and values", r.line(key), name))
+			if r.found = true; value.Kind != yaml.MappingNode && !isNull(value) {
+				r.problems = append(r.problems, fmt.Errorf("line %d: %s must hold keys and values", line, name))
 			}
-			r.readSection(name, value)
+			r.read(name, value, firstLine)
 		case r.settings(jobSection)[name] != nil:
-			r.Warnings = append(r.Warnings, fmt.Sprintf("line %d: %s is ignored: indent it under %s", r.line(key), name, jobSection))
+			r.Warnings = append(r.Warnings, fmt.Sprintf("line %d: %s is ignored: indent it under %s", line, name, jobSection))
 		}
 	}
 }
 
-func (r *configReader) readSection(section string, node *yaml.Node) {
-	settings := r.settings(section)
-	for key, value := range yamlPairs(node) {
-		name, line := foldKey(key.Value), r.line(key)
-		if r.keys++; r.keys > maxConfigKeys || len(value.Content) > maxConfigKeys {
-			r.tooLarge = true
-			return
-		}
-		if settings[name] == nil {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("line %d: %s has no key %q", line, section, escape.Shorten(key.Value, 60)))
-			continue
-		}
-		if isNull(value) {
-			continue
-		}
-		now := configValue{line, value.Value}
-		for _, item := range value.Content {
-			now.text += "\n" + item.Value
-		}
-		if before, set := r.setOn[name]; set && before.text != now.text {
-			r.problems = append(r.problems, fmt.Errorf("line %d: %s is ambiguous: line %d gives it another value", line, name, before.line))
-		} else if err := settings[name](value); err != nil {
-			r.problems = append(r.problems, fmt.Errorf("line %d: %s: %w", line, name, err))
-		}
-		r.setOn[name] = now
+func (r *configReader) set(name string, line int, value *yaml.Node, set setting) {
+	if len(value.Content) > maxConfigKeys {
+		r.keys += len(value.Content)
+		return
+	} else if isNull(value) {
+		return
 	}
+	now := configValue{line, value.Value}
+	for _, item := range value.Content {
+		now.text += "\n" + item.Value
+	}
+	if before, isSet := r.setOn[name]; isSet && before.text != now.text {
+		r.problems = append(r.problems, fmt.Errorf("line %d: %s is ambiguous: line %d gives it another value", line, name, before.line))
+	} else if err := set(value); err != nil {
+		r.problems = append(r.problems, fmt.Errorf("line %d: %s: %w", line, name, err))
+	}
+	r.setOn[name] = now
 }
-
-func (r *configReader) line(n *yaml.Node) int { return r.firstLine + n.Line - 1 }
 
 // yamlRoots returns the root of each document in src. Front matter is one.
 func yamlRoots(src string) (roots []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(strings.NewReader(src)); ; {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		switch err := decoder.Decode(&document); {
+		case err == nil:
+			roots = append(roots, document.Content...)
+		case errors.Is(err, io.EOF):
 			return roots, nil
-		} else if err != nil {
+		case strings.Contains(err.Error(), "alphabetic or numeric"), strings.Contains(err.Error(), "unknown anchor"):
+			return nil, fmt.Errorf("%w (a glob that starts with * needs quotes)", err)
+		default:
 			return nil, err
 		}
-		roots = append(roots, document.Content...)
 	}
 }
 
-// yamlPairs yields the keys and values of a mapping, and nothing for any other
-// node. Walking nodes keeps their lines, and expands no alias more than once.
-func yamlPairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		for i := 0; mapping.Kind == yaml.MappingNode && i+1 < len(mapping.Content); i += 2 {
-			if !yield(mapping.Content[i], unalias(mapping.Content[i+1])) {
-				return
-			}
-		}
-	}
-}
-
-func unalias(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode && n.Alias != nil {
-		return n.Alias
-	}
-	return n
-}
+func unalias(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
 
 func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }

@@ -9,73 +9,91 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/escape"
 )
+
+func (config *Config) settings(section string) map[string]setting {
+	if section == jobSection {
+		return map[string]setting{
+			"window_days":            wholeSetting(&config.Jobs.WindowDays, maxWindowDays),
+			"failure_rate_threshold": fractionSetting(&config.Jobs.Threshold),
+			"branch":                 textSetting(&config.Jobs.Branch),
+			"include_patterns":       listSetting(&config.Jobs.Include),
+			"exclude_patterns":       listSetting(&config.Jobs.Exclude),
+		}
+	}
+	c := &config.Churn
+	return map[string]setting{
+		"lane": textSetting(&c.Lane),
+		"frozen_since": func(n *yaml.Node) (err error) {
+			c.FrozenSince, err = churn.ParseStart(n.Value)
+			return err
+		},
+		"failure_rate":      fractionSetting(&c.FailureRate),
+		"failure_streak":    wholeSetting(&c.FailureStreak, laneRuns),
+		"merge_days":        numberSetting(&c.MergeDays),
+		"waiting_pulls":     wholeSetting(&c.WaitingPulls, math.MaxInt32),
+		"shared_file_share": fractionSetting(&c.SharedFileShare),
+		"open_pulls":        wholeSetting(&c.OpenPulls, math.MaxInt32),
+		"suites_per_day":    numberSetting(&c.SuitesPerDay),
+		"repeat_fixes":      wholeSetting(&c.RepeatFixes, math.MaxInt32),
+		"cluster_score":     wholeSetting(&c.ClusterScore, math.MaxInt32),
+		"red_runs":          wholeSetting(&c.RedRuns, math.MaxInt32),
+		"rescued_runs":      wholeSetting(&c.RescuedRuns, recentRuns),
+		"timeout_margin":    numberSetting(&c.TimeoutMargin),
+		"upkeep_share":      fractionSetting(&c.UpkeepShare),
+	}
+}
 
 // A setting reads one key's value into its place.
 type setting func(*yaml.Node) error
 
-func wholeSetting(place *int, most int) setting {
+// positive reads a number above 0 and up to most. want describes it.
+func positive[T int | float64](place *T, most T, want string) setting {
 	return func(n *yaml.Node) error {
-		value, err := strconv.ParseFloat(n.Value, 64)
-		if err != nil || value != math.Trunc(value) || value < 1 || value > float64(most) {
-			return fmt.Errorf("%q is not a whole number from 1 to %d", escape.Shorten(n.Value, 40), most)
+		digits := n.Value
+		if most == 1 { // a fraction, in which a comma cannot part thousands; e-2 rounds once, and dividing twice
+			digits = strings.NewReplacer(" ", "", ",", ".", "%", "e-2").Replace(digits)
 		}
-		*place = int(value)
+		value, err := strconv.ParseFloat(digits, 64)
+		if *place = T(value); err != nil || *place <= 0 || *place > most || float64(*place) != value {
+			return fmt.Errorf("%q is not %s", escape.Shorten(n.Value, 40), want)
+		}
 		return nil
 	}
+}
+
+func wholeSetting(place *int, most int) setting {
+	return positive(place, most, fmt.Sprint("a whole number from 1 to ", most))
 }
 
 func numberSetting(place *float64) setting {
-	return func(n *yaml.Node) error {
-		value, err := strconv.ParseFloat(n.Value, 64)
-		if err != nil || !(value > 0) || math.IsInf(value, 0) {
-			return fmt.Errorf("%q is not a number above 0, such as 1.5", escape.Shorten(n.Value, 40))
-		}
-		*place = value
-		return nil
-	}
+	return positive(place, math.MaxFloat64, "a number above 0, such as 1.5")
 }
 
 func fractionSetting(place *float64) setting {
-	return func(n *yaml.Node) error {
-		digits := strings.Replace(strings.ReplaceAll(n.Value, " ", ""), ",", ".", 1)
-		if percent, ok := strings.CutSuffix(digits, "%"); ok {
-			digits = percent + "e-2" // rounds once, where dividing would round twice
-		}
-		value, err := strconv.ParseFloat(digits, 64)
-		if err != nil || !(value > 0 && value <= 1) {
-			return fmt.Errorf("%q is not a fraction above 0 and up to 1: write 0.10 or 10%%", escape.Shorten(n.Value, 40))
-		}
-		*place = value
-		return nil
-	}
+	return positive(place, 1, "a fraction above 0 and up to 1: write 0.10 or 10%")
 }
 
 func textSetting(place *string) setting {
 	return func(n *yaml.Node) error {
-		if n.Kind != yaml.ScalarNode {
+		if *place = n.Value; n.Kind != yaml.ScalarNode {
 			return errors.New("want one name")
 		}
-		*place = n.Value
 		return nil
 	}
 }
 
 func listSetting(place *[]string) setting {
 	return func(n *yaml.Node) error {
-		items := []*yaml.Node{n}
-		if n.Kind == yaml.SequenceNode {
-			items = n.Content
+		if n.Kind == yaml.ScalarNode {
+			n = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{n}}
 		}
-		*place = nil
-		for _, item := range items {
-			if item = unalias(item); item.Kind != yaml.ScalarNode {
-				return errors.New(`want a list of globs, each in quotes, such as ["test*"]`)
-			} else if item.Value != "" {
-				*place = append(*place, item.Value)
-			}
+		if n.Kind != yaml.SequenceNode || n.Decode(place) != nil {
+			return errors.New(`want a list of globs, each in quotes, such as ["test*"]`)
 		}
+		*place = filter(*place, func(glob string) bool { return glob != "" })
 		return nil
 	}
 }

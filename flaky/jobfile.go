@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,30 +43,22 @@ func ReadJobs(r io.Reader) (*RunHistory, error) {
 	// Files that were joined keep their byte order marks.
 	src = strings.ReplaceAll(escape.StripANSI(src), "\ufeff", "")
 	src = strings.TrimSuffix(strings.TrimRight(src, " \t\n"), "\n```")
-	start := startOfJSON(src)
-	if start == len(src) {
+	start := startOfJSON.FindStringIndex(src)
+	if start == nil {
 		return nil, errors.New(`it holds no JSON: save jobs with gh api --paginate "repos/OWNER/NAME/actions/runs/ID/jobs?filter=all"`)
 	}
-	file := jobFile{
-		decoder: json.NewDecoder(strings.NewReader(src[start:])),
-		runs:    map[runKey]*Run{}, promised: map[int64]int{}, repos: map[string]bool{},
-	}
-	if err := file.read(src[start:]); err != nil {
-		return nil, fmt.Errorf("line %d: %w", 1+strings.Count(src[:start+file.offset], "\n"), err)
+	file := jobFile{promised: map[int64]int{}, repos: map[string]bool{}}
+	if offset, err := file.read(src[start[0]:]); err != nil {
+		return nil, fmt.Errorf("line %d: %w", 1+strings.Count(src[:start[0]+offset], "\n"), err)
 	}
 	return file.history(), nil
 }
 
-// startOfJSON skips a title, a fence, or the headers that "gh api -i" prints.
-func startOfJSON(src string) (offset int) {
-	for line := range strings.Lines(src) {
-		if rest := strings.TrimSpace(line); strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "[") {
-			break
-		}
-		offset += len(line)
-	}
-	return offset
-}
+var (
+	// startOfJSON skips a title, a fence, or the headers that "gh api -i" prints.
+	startOfJSON = regexp.MustCompile(`(?m)^[\t\pZ]*[{[]`)
+	jobURL      = regexp.MustCompile(`^https://[^/]+/([\w.-]+/[\w.-]+)/actions/runs/(\d+)`)
+)
 
 // A savedJob is a job, a page of jobs, or something saved by mistake.
 type savedJob struct {
@@ -102,76 +95,42 @@ type savedJob struct {
 	Message string     `json:"message"`
 }
 
-// completed fills GitHub's own keys from their other names, and from the page
-// that holds the job.
-func (j savedJob) completed(page savedJob) savedJob {
-	j.ID, j.Name, j.URL = cmp.Or(j.ID, j.ViewID), cmp.Or(j.JobName, j.Name), cmp.Or(j.URL, j.ViewURL)
-	j.Attempt, j.Event = cmp.Or(j.Attempt, j.ShortAttempt, page.ShortAttempt), cmp.Or(j.Event, page.Event)
-	j.Workflow, j.SHA = cmp.Or(j.Workflow, j.ShortWorkflow, page.ViewWorkflow), cmp.Or(j.SHA, j.ShortSHA, page.ViewSHA)
-	j.StartedAt, j.CompletedAt = cmp.Or(j.StartedAt, j.ViewStarted), cmp.Or(j.CompletedAt, j.ViewCompleted)
-	if m := jobURL.FindStringSubmatch(j.URL); m != nil {
-		j.RunID = cmp.Or(j.RunID, json.Number(m[2]))
-	}
-	if j.Name == "Dependabot" { // a job does not say what started its run
-		j.Event = cmp.Or(j.Event, "dynamic")
-	}
-	return j
-}
-
-type runKey struct {
-	id       int64
-	workflow string
-}
-
 type jobFile struct {
-	decoder  *json.Decoder
-	offset   int // of the value being read
-	runs     map[runKey]*Run
+	listings []Run         // one for each job
 	promised map[int64]int // how many jobs a run has, by its pages
 	repos    map[string]bool
 }
 
-func (f *jobFile) read(src string) error {
-	for depth := 0; ; {
-		f.offset = len(src) - len(strings.TrimLeft(src[f.decoder.InputOffset():], " \t\n,"))
-		if f.offset == len(src) {
-			if depth > 0 {
-				return explainJSON(io.ErrUnexpectedEOF)
-			}
-			return nil
-		}
-		switch src[f.offset] {
-		case '[', ']':
-			bracket, err := f.decoder.Token()
-			if err != nil {
-				return explainJSON(err)
-			}
-			if bracket == json.Delim(']') {
-				depth--
-			} else if depth++; depth > maxJobFileDepth {
-				return fmt.Errorf("arrays nest deeper than the limit of %d", maxJobFileDepth)
-			}
+// read returns an error with the offset of the value at fault.
+func (f *jobFile) read(src string) (offset int, err error) {
+	decoder := json.NewDecoder(strings.NewReader(src))
+	for depth := 0; err == nil; {
+		rest := strings.TrimLeft(src[decoder.InputOffset():], " \t\n,")
+		offset = len(src) - len(rest)
+		var saved savedJob
+		switch {
+		case rest == "" && depth == 0:
+			return 0, nil
+		case depth > maxJobFileDepth:
+			return offset, fmt.Errorf("arrays nest deeper than the limit of %d", maxJobFileDepth)
+		case strings.HasPrefix(rest, "["):
+			_, err = decoder.Token()
+			depth++
+		case strings.HasPrefix(rest, "]"):
+			_, err = decoder.Token()
+			depth--
 		default:
-			var saved savedJob
-			if err := f.decoder.Decode(&saved); err != nil {
-				return explainJSON(err)
-			}
-			if err := f.add(saved); err != nil {
-				return err
+			if err = decoder.Decode(&saved); err == nil {
+				err = f.add(saved)
 			}
 		}
 	}
-}
-
-func explainJSON(err error) error {
-	var mismatch *json.UnmarshalTypeError
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return errors.New("the JSON is cut off")
-	case errors.As(err, &mismatch):
-		return decode.ExplainJSON(err)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return offset, errors.New("the JSON is cut off")
+	} else if errors.As(err, new(*json.SyntaxError)) {
+		return offset, fmt.Errorf("not valid JSON: %w", err)
 	}
-	return fmt.Errorf("not valid JSON: %w", err)
+	return offset, decode.ExplainJSON(err)
 }
 
 func (f *jobFile) add(saved savedJob) error {
@@ -181,109 +140,81 @@ func (f *jobFile) add(saved savedJob) error {
 	case saved.Jobs == nil && saved.Name == "" && saved.Message != "":
 		return fmt.Errorf("this is an error from GitHub, not a job: %q", escape.Shorten(saved.Message, 200))
 	case saved.Jobs == nil:
-		_, err := f.addJob(saved.completed(savedJob{}))
-		return err
+		return f.addJob(saved, savedJob{})
 	}
-	runs := map[int64]bool{}
 	for i, job := range saved.Jobs {
-		id, err := f.addJob(job.completed(saved))
-		if err != nil {
+		if err := f.addJob(job, saved); err != nil {
 			return fmt.Errorf("job %d of the page: %w", i+1, err)
 		}
-		runs[id] = true
 	}
-	for id := range runs {
-		if len(runs) == 1 { // as GitHub's own pages are
-			f.promised[id] = max(f.promised[id], saved.Total)
-		}
+	page := f.listings[len(f.listings)-len(saved.Jobs):]
+	if len(page) > 0 && !slices.ContainsFunc(page, func(r Run) bool { return r.ID != page[0].ID }) { // as GitHub's own pages are
+		f.promised[page[0].ID] = max(f.promised[page[0].ID], saved.Total)
 	}
 	return nil
 }
 
-var jobURL = regexp.MustCompile(`^https://[^/]+/([\w.-]+/[\w.-]+)/actions/runs/(\d+)`)
-
-func (f *jobFile) addJob(saved savedJob) (runID int64, err error) {
-	if saved.Name == "" || saved.RunID == "" {
-		return 0, errors.New(`a job needs a "name" and a "run_id", as in GitHub's own job objects`)
-	}
+// addJob takes what j lacks from the page that holds it.
+func (f *jobFile) addJob(j, page savedJob) error {
 	var problems []error
-	number := func(key string, value json.Number) int64 {
-		n, err := strconv.ParseInt(strings.TrimSuffix(cmp.Or(string(value), "0"), ".0"), 10, 64)
+	number := func(key string, spellings ...json.Number) int64 {
+		value := string(cmp.Or(spellings...))
+		n, err := strconv.ParseInt(strings.TrimSuffix(cmp.Or(value, "0"), ".0"), 10, 64)
 		if err != nil || n < 0 {
-			problems = append(problems, fmt.Errorf("%q is %s, not a whole number", key, escape.Shorten(string(value), 40)))
+			problems = append(problems, fmt.Errorf("%q is %s, not a whole number", key, escape.Shorten(value, 40)))
 		}
 		return n
 	}
-	moment := func(key, value string) time.Time {
-		if value == "" {
-			return time.Time{}
-		}
-		t, _, err := timeparse.Parse(escape.Shorten(value, 100))
-		if err != nil {
+	moment := func(key string, spellings ...string) time.Time {
+		t, _, err := timeparse.Parse(escape.Shorten(cmp.Or(spellings...), 100))
+		if err != nil && cmp.Or(spellings...) != "" {
 			problems = append(problems, fmt.Errorf("%q: %w", key, err))
 		}
 		return t
 	}
+	text := func(spellings ...string) string { return strings.TrimSpace(escape.StripANSI(cmp.Or(spellings...))) }
+
 	job := JobRun{
-		ID: number("id", saved.ID), Attempt: max(1, int(number("run_attempt", saved.Attempt))),
-		Name: plainName(saved.Name), Conclusion: strings.ToLower(plainName(saved.Conclusion)),
-		Created: moment("created_at", saved.CreatedAt), Started: moment("started_at", saved.StartedAt), Completed: moment("completed_at", saved.CompletedAt),
+		ID:         number("id", j.ID, j.ViewID),
+		Attempt:    max(1, int(number("run_attempt", j.Attempt, j.ShortAttempt, page.ShortAttempt))),
+		Name:       text(j.JobName, j.Name),
+		Conclusion: strings.ToLower(text(j.Conclusion)),
+		Created:    moment("created_at", j.CreatedAt),
+		Started:    moment("started_at", j.StartedAt, j.ViewStarted),
+		Completed:  moment("completed_at", j.CompletedAt, j.ViewCompleted),
 	}
-	key := runKey{number("run_id", saved.RunID), plainName(saved.Workflow)}
-	if len(problems) > 0 {
-		return 0, errors.Join(problems...)
+	run := Run{
+		Workflow: text(j.Workflow, j.ShortWorkflow, page.ViewWorkflow), Event: cmp.Or(j.Event, page.Event),
+		SHA: cmp.Or(j.SHA, j.ShortSHA, page.ViewSHA), Branch: j.Branch, Attempt: job.Attempt, Jobs: []JobRun{job},
 	}
-
-	run := f.runs[key]
-	if run == nil {
-		run = &Run{ID: key.id, Workflow: key.workflow, Event: saved.Event}
-		f.runs[key] = run
+	if job.Name == "Dependabot" { // a job does not say what started its run
+		run.Event = cmp.Or(run.Event, "dynamic")
 	}
-	run.SHA, run.Branch = cmp.Or(run.SHA, saved.SHA), cmp.Or(run.Branch, saved.Branch)
-	run.Attempt, run.Jobs = max(run.Attempt, job.Attempt), append(run.Jobs, job)
-	if m := jobURL.FindStringSubmatch(saved.URL); m != nil {
-		run.URL, f.repos[m[1]] = m[0], true
+	if m := jobURL.FindStringSubmatch(cmp.Or(j.URL, j.ViewURL)); m != nil {
+		run.URL, f.repos[m[1]], j.RunID = m[0], true, cmp.Or(j.RunID, json.Number(m[2]))
 	}
-	return run.ID, nil
+	if job.Name == "" || j.RunID == "" {
+		return errors.New(`a job needs a "name" and a "run_id", as in GitHub's own job objects`)
+	}
+	run.ID = number("run_id", j.RunID)
+	f.listings = append(f.listings, run)
+	return errors.Join(problems...)
 }
-
-func plainName(s string) string { return strings.TrimSpace(escape.StripANSI(s)) }
 
 func (f *jobFile) history() *RunHistory {
-	var (
-		h                  RunHistory
-		branches           = map[string]bool{}
-		lastOnly, cutShort int
-	)
-	for _, run := range f.runs {
-		h.Runs, branches[run.Branch] = append(h.Runs, *run), true
-		if !slices.ContainsFunc(run.Jobs, func(j JobRun) bool { return j.Attempt == 1 }) {
-			lastOnly++
-		}
-		if len(run.Jobs) < f.promised[run.ID] {
-			cutShort++
+	h := &RunHistory{Runs: distinctRuns(f.listings)}
+	if len(f.repos) == 1 {
+		h.Repo = slices.Collect(maps.Keys(f.repos))[0]
+	}
+	if len(h.Runs) > 0 && !slices.ContainsFunc(h.Runs, func(r Run) bool { return r.Branch != h.Runs[0].Branch }) {
+		h.Branch = h.Runs[0].Branch
+	}
+	lacks := func(what, why, flag string, incomplete func(Run) bool) {
+		if n := count(h.Runs, incomplete); n > 0 {
+			h.Gaps = append(h.Gaps, churn.Gap{What: what + " of " + english.Plural(n, "run"), Why: why, Remedy: "save the jobs with " + flag})
 		}
 	}
-	h.Runs, h.Repo, h.Branch = distinctRuns(h.Runs), soleKey(f.repos), soleKey(branches)
-	if lastOnly > 0 {
-		h.Gaps = append(h.Gaps, churn.Gap{
-			What: "earlier attempts of " + english.Plural(lastOnly, "run"), Why: "the file lacks them", Remedy: "save the jobs with ?filter=all",
-		})
-	}
-	if cutShort > 0 {
-		h.Gaps = append(h.Gaps, churn.Gap{
-			What: "some jobs of " + english.Plural(cutShort, "run"), Why: "the file holds fewer than total_count", Remedy: "save the jobs with --paginate",
-		})
-	}
-	return &h
-}
-
-// soleKey returns the one key of set, or "" if it has none or several.
-func soleKey(set map[string]bool) string {
-	for key := range set {
-		if len(set) == 1 {
-			return key
-		}
-	}
-	return ""
+	lacks("earlier attempts", "the file lacks them", "?filter=all", func(r Run) bool { return r.Jobs[len(r.Jobs)-1].Attempt > 1 }) // the latest come first
+	lacks("some jobs", "the file holds fewer than total_count", "--paginate", func(r Run) bool { return len(r.Jobs) < f.promised[r.ID] })
+	return h
 }

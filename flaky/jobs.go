@@ -111,6 +111,8 @@ type Outage struct {
 	Workflow string `json:"workflow"`
 	Failed   int    `json:"failed"`
 	Jobs     int    `json:"jobs"`
+
+	at time.Time
 }
 
 const (
@@ -119,13 +121,6 @@ const (
 	// rerunDays is how long after its creation GitHub lets a run be re-run.
 	rerunDays = 30
 )
-
-func (o JobOptions) check() error {
-	if o.WindowDays < 0 || o.WindowDays > maxWindowDays {
-		return fmt.Errorf("a window of %d days is not from 1 to %d", o.WindowDays, maxWindowDays)
-	}
-	return checkThreshold(o.Threshold)
-}
 
 // TriageJobs classes the CI jobs of the window that ends at until.
 //
@@ -138,14 +133,13 @@ func (o JobOptions) check() error {
 //  4. The [Class] follows from the runs in order. Where several jobs share a
 //     name, the others' passes do not make one that always fails flaky.
 func TriageJobs(ctx context.Context, source RunSource, until time.Time, opts *JobOptions) (*JobReport, error) {
-	var o JobOptions
-	if opts != nil {
-		o = *opts
-	}
-	if err := o.check(); err != nil {
+	o := cmp.Or(opts, &JobOptions{})
+	switch err := checkThreshold(o.Threshold); {
+	case err != nil:
 		return nil, err
-	}
-	if until.IsZero() {
+	case o.WindowDays < 0, o.WindowDays > maxWindowDays:
+		return nil, fmt.Errorf("a window of %d days is not from 1 to %d", o.WindowDays, maxWindowDays)
+	case until.IsZero():
 		return nil, errors.New("the window has no end: pass the present time as until")
 	}
 	window := churn.LastDays(until, cmp.Or(o.WindowDays, defaultWindowDays))
@@ -160,39 +154,12 @@ func TriageJobs(ctx context.Context, source RunSource, until time.Time, opts *Jo
 		return nil, err
 	}
 
-	tally := newJobTally(window, o)
+	tally := jobTally{opts: o, records: map[jobKey]*jobRecord{}, JobReport: &JobReport{
+		Repo: history.Repo, Branch: history.Branch, Window: window, Threshold: cmp.Or(o.Threshold, defaultThreshold),
+		Jobs: []Job{}, Outages: []Outage{}, MinutesLost: new(float64), Gaps: append([]churn.Gap{}, history.Gaps...), Warnings: []string{},
+	}}
 	for _, run := range history.Runs {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 		tally.add(run)
 	}
-	report := &JobReport{
-		Repo: history.Repo, Branch: history.Branch, Window: window, Threshold: cmp.Or(o.Threshold, defaultThreshold),
-		Runs: tally.runs, DaysCovered: tally.daysCovered(), Jobs: []Job{}, Outages: tally.latestOutages(), MinutesLost: new(float64),
-		Gaps: append([]churn.Gap{}, history.Gaps...),
-	}
-	for _, record := range tally.records {
-		if len(record.attempts) > 0 {
-			report.Jobs = append(report.Jobs, record.summarise(report.Threshold))
-		}
-	}
-	slices.SortFunc(report.Jobs, byUrgency)
-	for _, job := range report.Jobs {
-		if job.MinutesLost == nil {
-			report.MinutesLost = nil
-			break
-		}
-		*report.MinutesLost += *job.MinutesLost
-	}
-	report.Warnings = tally.warnings(report.Jobs)
-	return report, nil
-}
-
-func byUrgency(a, b Job) int {
-	order := []Class{Flaky, Broken, Recovered, Clean, ""}
-	// Cross-multiplied, so that equal rates are exactly equal.
-	byRate := cmp.Compare(b.Failures*(a.Failures+a.Successes), a.Failures*(b.Failures+b.Successes))
-	return cmp.Or(cmp.Compare(slices.Index(order, a.Class), slices.Index(order, b.Class)), byRate,
-		cmp.Compare(b.RerunSignals, a.RerunSignals), cmp.Compare(a.Workflow, b.Workflow), cmp.Compare(a.Name, b.Name))
+	return tally.finish(), ctx.Err()
 }

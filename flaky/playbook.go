@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -89,11 +90,11 @@ func landedPlaybook(ctx context.Context, files fs.FS) (string, error) {
 		if ctx.Err() != nil || unread == maxUnreadFiles {
 			return "", cmp.Or(ctx.Err(), err)
 		}
-		switch src, readErr := readDocument(files, file); {
+		switch src, readErr := decode.ReadFile(files, file, maxPlaybookSize); {
 		case errors.Is(readErr, fs.ErrNotExist): // a link that leads nowhere
 		case readErr != nil:
 			err, unread = cmp.Or(err, fmt.Errorf("%s: %w", file, readErr)), unread+1
-		case declaresSOP(src) && hasPhrase(src, "ci churn"):
+		case docTypeSOP.MatchString(frontMatter.FindString(src)) && hasPhrase(src, "ci churn"):
 			return file, nil
 		}
 	}
@@ -126,30 +127,8 @@ func markdownFiles(files fs.FS) ([]string, error) {
 	return append(likely, others...), err
 }
 
-func readDocument(files fs.FS, name string) (string, error) {
-	file, err := files.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	return decode.ReadText(file, maxPlaybookSize)
-}
-
-// declaresSOP looks for "doc_type: sop" in front matter. It reads lines, since
-// front matter is often not valid YAML.
-func declaresSOP(src string) bool {
-	opening, rest, _ := strings.Cut(strings.TrimSpace(src), "\n")
-	if strings.TrimSpace(opening) != "---" {
-		return false
-	}
-	declared := false
-	for line := range strings.Lines(rest) {
-		if fence := strings.TrimSpace(line); fence == "---" || fence == "..." {
-			return declared
-		}
-		line, _, _ = strings.Cut(strings.ToLower(line), " #")
-		key, value, _ := strings.Cut(line, ":")
-		declared = declared || strings.TrimRight(key, " ") == "doc_type" && strings.Trim(value, "\"' \t\n") == "sop"
-	}
-	return false
-}
+// Front matter is matched as text, since it is often not valid YAML.
+var (
+	frontMatter = regexp.MustCompile(`(?m)\A\s*---[ \t]*\n(?s:.*?)^[ \t]*(---|\.\.\.)[ \t]*$`)
+	docTypeSOP  = regexp.MustCompile(`(?im)^doc_type *:["' \t]*sop["' \t]*( #.*)?$`)
+)

@@ -111,103 +111,81 @@ const (
 )
 
 // at is the time by which a job falls in a window, or zero if it has none.
-func (j JobRun) at() time.Time {
-	for _, t := range []time.Time{j.Completed, j.Started, j.Created} {
-		if !t.IsZero() {
-			return t
-		}
+func (j JobRun) at() time.Time { return cmp.Or(j.Completed.UTC(), j.Started.UTC(), j.Created.UTC()) }
+
+// duration is 0 if unknown. Some exports give both ends one time.
+func (j JobRun) duration() time.Duration {
+	if j.Started.IsZero() {
+		return 0
 	}
-	return time.Time{}
+	return max(0, j.Completed.Sub(j.Started))
 }
 
-func (j JobRun) duration() (time.Duration, bool) {
-	if j.Started.IsZero() || !j.Completed.After(j.Started) { // some exports give both ends one time
-		return 0, false
-	}
-	return j.Completed.Sub(j.Started), true
+func concluded(conclusion string) func(JobRun) bool {
+	return func(j JobRun) bool { return j.Conclusion == conclusion }
 }
 
 // executed returns the jobs that have ended, each once and by attempt: without
 // repeats, and without what a partial re-run only carried over.
-func (r Run) executed() []JobRun {
-	type listing struct {
-		id               int64
-		attempt          int
-		name, conclusion string
-		started          time.Time
+func executed(listed []JobRun) []JobRun {
+	jobs := filter(listed, func(j JobRun) bool { return j.Conclusion != "" })
+	for i := range jobs {
+		jobs[i].Attempt = max(jobs[i].Attempt, 1)
 	}
+	slices.SortFunc(jobs, func(a, b JobRun) int {
+		return cmp.Or(cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID),
+			a.Started.Compare(b.Started), cmp.Compare(a.Conclusion, b.Conclusion))
+	})
+	jobs = slices.CompactFunc(jobs, func(a, b JobRun) bool {
+		alike := a.ID != 0 || a.Started.Equal(b.Started) && a.Conclusion == b.Conclusion
+		return a.ID == b.ID && a.Attempt == b.Attempt && a.Name == b.Name && alike
+	})
+
 	type outcome struct {
 		name, conclusion string
 		started          time.Time
 	}
-	var (
-		jobs         []JobRun
-		listed       = map[listing]bool{}
-		firstAttempt = map[outcome]int{}
-	)
-	seenBefore := func(o outcome, attempt int) bool {
-		if firstAttempt[o] == 0 {
-			firstAttempt[o] = attempt
+	firstAttempt := map[outcome]int{}
+	return slices.DeleteFunc(jobs, func(j JobRun) bool {
+		seenBefore := func(started time.Time) bool {
+			o := outcome{j.Name, j.Conclusion, started}
+			firstAttempt[o] = cmp.Or(firstAttempt[o], j.Attempt)
+			return firstAttempt[o] < j.Attempt
 		}
-		return firstAttempt[o] < attempt
-	}
-	for _, j := range slices.SortedFunc(slices.Values(r.Jobs), byAttempt) {
-		j.Attempt = max(j.Attempt, 1)
-		key := listing{id: j.ID, attempt: j.Attempt, name: j.Name}
-		if j.ID == 0 {
-			key.conclusion, key.started = j.Conclusion, j.Started.UTC()
-		}
-		if j.Conclusion == "" || listed[key] {
-			continue
-		}
-		listed[key] = true
 		// A carried-over job keeps its old start, which then precedes its new
 		// creation. Where the earlier attempt is missing, it is the only record.
-		ranBefore := seenBefore(outcome{name: j.Name, conclusion: j.Conclusion}, j.Attempt)
-		if !j.Started.IsZero() {
-			sameStart := seenBefore(outcome{j.Name, j.Conclusion, j.Started.UTC()}, j.Attempt)
-			if sameStart || ranBefore && j.Started.Before(j.Created) {
-				continue
-			}
-		}
-		jobs = append(jobs, j)
-	}
-	return jobs
+		ranBefore, sameStart := seenBefore(time.Time{}), seenBefore(j.Started.UTC())
+		return !j.Started.IsZero() && (sameStart || ranBefore && j.Started.Before(j.Created))
+	})
 }
 
-func byAttempt(a, b JobRun) int {
-	return cmp.Or(cmp.Compare(max(a.Attempt, 1), max(b.Attempt, 1)), cmp.Compare(a.ID, b.ID),
-		cmp.Compare(a.Name, b.Name), a.Started.Compare(b.Started), cmp.Compare(a.Conclusion, b.Conclusion))
-}
-
-// distinctRuns returns each run once, by ID, with the jobs of all its listings.
-func distinctRuns(runs []Run) []Run {
-	var distinct []Run
-	for _, r := range slices.SortedFunc(slices.Values(runs), func(a, b Run) int {
+// distinctRuns returns each run once, by ID, with all that its listings say.
+func distinctRuns(listings []Run) (runs []Run) {
+	for _, r := range slices.SortedStableFunc(slices.Values(listings), func(a, b Run) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Workflow, b.Workflow), cmp.Compare(b.Attempt, a.Attempt))
 	}) {
-		if n := len(distinct); n > 0 && distinct[n-1].ID == r.ID && distinct[n-1].Workflow == r.Workflow {
-			distinct[n-1].Jobs = append(distinct[n-1].Jobs, r.Jobs...)
+		if n := len(runs); n > 0 && runs[n-1].ID == r.ID && runs[n-1].Workflow == r.Workflow {
+			run := &runs[n-1]
+			run.SHA, run.Branch, run.URL = cmp.Or(run.SHA, r.SHA), cmp.Or(run.Branch, r.Branch), cmp.Or(run.URL, r.URL)
+			run.Event, run.Jobs = cmp.Or(run.Event, r.Event), append(run.Jobs, r.Jobs...)
 			continue
 		}
-		r.Jobs = slices.Clip(r.Jobs) // so that appending never writes to the caller's
-		distinct = append(distinct, r)
+		r.Jobs = slices.Clone(r.Jobs) // the caller's stay as they are
+		runs = append(runs, r)
 	}
-	return distinct
+	return runs
 }
 
-// readRuns returns each run of CI once, with its timeouts marked. Nil files mean
-// those that the source gives.
+// readRuns returns each run of CI once, latest first, with the jobs that it
+// executed and its timeouts marked. Nil files mean those that the source gives.
 func readRuns(ctx context.Context, source RunSource, q RunQuery, files fs.FS) (*RunHistory, error) {
 	onlyCI := func(runs []Run) []Run {
-		return slices.DeleteFunc(distinctRuns(runs), func(r Run) bool { return !r.IsCI() })
+		return slices.SortedStableFunc(slices.Values(filter(distinctRuns(runs), Run.IsCI)), func(a, b Run) int {
+			return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.ID, a.ID))
+		})
 	}
 	pick := q.WithJobs
-	q.WithJobs = func(runs []Run) []Run {
-		runs = onlyCI(runs)
-		slices.SortFunc(runs, latestFirst)
-		return pick(runs)
-	}
+	q.WithJobs = func(runs []Run) []Run { return pick(onlyCI(runs)) }
 	answer, err := source.RunHistory(ctx, q)
 	if err != nil {
 		return nil, err
@@ -219,7 +197,8 @@ func readRuns(ctx context.Context, source RunSource, q RunQuery, files fs.FS) (*
 		history.Files = files
 	}
 	markTimeouts(history.Runs, history.Files)
-	return &history, nil
+	for i, r := range history.Runs {
+		history.Runs[i].Jobs = executed(r.Jobs)
+	}
+	return &history, ctx.Err()
 }
-
-func latestFirst(a, b Run) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.ID, a.ID)) }

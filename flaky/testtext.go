@@ -12,73 +12,11 @@ import (
 	"github.com/whackamole/whackamole/internal/english"
 )
 
-// maxShownTests bounds each part of a test report for people.
-const maxShownTests = 25
-
 // Text returns the report for a terminal. It shows the first findings of each kind.
-func (r *TestReport) Text() string { return r.write(&page{}) }
+func (r *TestReport) Text() string { return render(plainForm, "tests", r) }
 
 // Markdown returns what Text does, as a Markdown document.
-func (r *TestReport) Markdown() string { return r.write(&page{markdown: true}) }
-
-func (r *TestReport) write(p *page) string {
-	p.heading(1, "Flaky test triage")
-	analysed := english.Plural(len(r.Tests), "test")
-	if r.Reports > 0 {
-		analysed = english.Plural(r.Reports, "report") + ", " + analysed
-	}
-	p.field("Analysed", analysed)
-	if n := len(r.Commits); n > 0 {
-		p.field("History", fmt.Sprintf("%s of %s, from %s to %s", english.Plural(r.Runs, "run"), english.Plural(n, "commit"), shortSHA(r.Commits[0]), shortSHA(r.Commits[n-1])))
-	}
-	if r.Latest.Executions != r.Totals.Executions && r.Reports > 0 {
-		p.field("These reports", r.Latest.describe())
-	}
-	p.field("Executions", r.Totals.describe())
-	p.field("Threshold", percent(r.Threshold))
-	for _, gap := range shown(r.Gaps) {
-		p.field("Incomplete", gap.String())
-	}
-	for _, warning := range shown(r.Warnings) {
-		p.field("Warning", warning)
-	}
-	writeRest(p, max(0, len(r.Gaps)-maxShownTests)+max(0, len(r.Warnings)-maxShownTests))
-
-	for _, section := range r.Sections() {
-		writeTests(p, section)
-	}
-	r.writeGroups(p)
-
-	if len(r.NewFailures) > 0 {
-		p.conclusion("Failed, and no known flake: " + p.escape(firstFew(r.NewFailures)) + ".")
-	}
-	switch {
-	case len(r.Gaps) > 0:
-		p.conclusion("These results are incomplete, so they do not show a clean run.")
-	case len(r.NewFailures) > 0, r.Reports == 0:
-	case r.Latest.Failed > 0:
-		p.conclusion("Only known flakes failed.")
-	case r.Latest.Passed == 0:
-		p.conclusion("Every test was skipped.")
-	case r.Totals.Failed > 0:
-		p.conclusion("No test failed in these reports.")
-	default:
-		p.conclusion("No test failed.")
-	}
-	return p.String()
-}
-
-func (c TestCounts) describe() string {
-	return fmt.Sprintf("%d (passed: %d, failed: %d, skipped: %d)", c.Executions, c.Passed, c.Failed, c.Skipped)
-}
-
-func shown[T any](all []T) []T { return all[:min(len(all), maxShownTests)] }
-
-func writeRest(p *page, more int) {
-	if more > 0 {
-		p.conclusion(fmt.Sprintf("The JSON lists %d more.", more))
-	}
-}
+func (r *TestReport) Markdown() string { return render(markdownForm, "tests", r) }
 
 // A TestSection is a part of a report for people. Its wording may change.
 type TestSection struct {
@@ -108,7 +46,7 @@ func (r *TestReport) Sections() []TestSection {
 	}
 	type name struct{ suite, test string }
 	parents := map[name]*TestFinding{}
-	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return !t.isFinding(isNew[t.ID]) })
+	tests := filter(r.Tests, func(t Test) bool { return t.isFinding(isNew[t.ID]) })
 	for _, t := range tests {
 		if testreport.Root(t.Name) == t.Name {
 			parents[name{t.Suite, t.Name}] = &TestFinding{Test: t}
@@ -141,7 +79,7 @@ func (t *TestFinding) Facts() []Fact {
 	if o := t.Onset; o != nil {
 		const shownSuspects = 8
 		facts = append(facts, Fact{"Onset", fmt.Sprintf("last good %s, first bad %s: %s", shortSHA(o.Good), shortSHA(o.Bad), o.Evidence)})
-		for _, c := range o.Commits[:min(len(o.Commits), shownSuspects)] {
+		for _, c := range first(shownSuspects, o.Commits) {
 			facts = append(facts, Fact{"Suspect", strings.TrimSpace(shortSHA(c.SHA) + " " + c.Title)})
 		}
 		if more := o.Suspects - shownSuspects; more > 0 {
@@ -164,36 +102,6 @@ func (t *TestFinding) Facts() []Fact {
 		facts = append(facts, Fact{"Time lost", (time.Duration(math.Round(1000**t.SecondsLost)) * time.Millisecond).String()})
 	}
 	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
-}
-
-func writeTests(p *page, section TestSection) {
-	const shownCommits = 60
-	p.heading(2, fmt.Sprintf("%s (%d)", section.Title, len(section.Findings)))
-	p.paragraph(section.Note)
-	for _, t := range shown(section.Findings) {
-		p.heading(3, "Test: "+t.ID)
-		for _, fact := range t.Facts() {
-			p.field(fact.Label, fact.Text)
-		}
-		p.code("Last commits", t.Timeline[max(0, len(t.Timeline)-shownCommits):])
-		p.code("Rerun", t.Rerun)
-		p.code("Diagnose", t.Diagnose)
-	}
-	writeRest(p, len(section.Findings)-maxShownTests)
-}
-
-func (r *TestReport) writeGroups(p *page) {
-	if len(r.Groups) == 0 {
-		return
-	}
-	p.heading(2, fmt.Sprintf("Failures by message (%d)", len(r.Groups)))
-	p.paragraph("Numbers, addresses, IDs, times and temporary paths are masked.")
-	for _, g := range shown(r.Groups) {
-		p.heading(3, english.Plural(g.Failures, "failure")+" in "+english.Plural(len(g.Tests), "test"))
-		p.field("Message", g.Message)
-		p.field("Tests", firstFew(g.Tests))
-	}
-	writeRest(p, len(r.Groups)-maxShownTests)
 }
 
 func firstFew(names []string) string {

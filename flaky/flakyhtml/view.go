@@ -16,110 +16,69 @@ const (
 	// maxColumns keeps a column wide enough to see on a phone.
 	maxColumns = 46
 	maxOutages = 20
-	dayLayout  = "2 Jan"
 )
 
 // A page is a report with the arithmetic done, so that the template has none.
 type page struct {
 	*flaky.JobReport
-	Flaky, Broken, Recovered, Rescued, Clean, Unrated, Stopped []row
-	Minutes                                                    string
-	ThresholdPercent                                           float64
-	LatestOutages                                              []flaky.Outage
-	Axis                                                       axis
-}
-
-// An axis parts the window into columns of whole days.
-type axis struct {
+	flaky.JobSections
+	Minutes       string
+	LatestOutages []flaky.Outage
+	// The window is parted into columns of whole days.
 	start            time.Time
-	Columns, DaysPer int
-}
-
-type row struct {
-	flaky.Job
-	// These are percentages.
-	Rate, Low, Spread, Threshold float64
-	Counts                       string
-	Cells                        []cell
-	From, To                     string
-}
-
-type cell struct {
-	Title                   string
-	Passed, Failed, Rescued int // Failed is those that were not rescued
+	columns, DaysPer int
 }
 
 func newPage(report *flaky.JobReport) page {
 	p := page{
-		JobReport: report, Minutes: "not measured", ThresholdPercent: percent(report.Threshold),
-		LatestOutages: report.Outages[:min(len(report.Outages), maxOutages)],
-		Axis:          newAxis(report.Window.Start, report.Window.End),
+		JobReport: report, JobSections: report.Sections(), Minutes: "not measured",
+		LatestOutages: report.Outages[:min(len(report.Outages), maxOutages)], start: report.Window.Start.UTC().Truncate(day),
 	}
 	if report.MinutesLost != nil {
 		p.Minutes = fmt.Sprintf("%.0f", *report.MinutesLost)
 	}
-	for _, job := range report.Jobs {
-		group := &p.Clean
-		switch {
-		case job.FailureRate == nil || job.Interval == nil:
-			group = &p.Unrated
-		case job.Class == flaky.Flaky:
-			group = &p.Flaky
-		case job.Class == flaky.Broken:
-			group = &p.Broken
-		case job.Class == flaky.Recovered:
-			group = &p.Recovered
-		case job.RerunSignals > 0:
-			group = &p.Rescued
-		}
-		*group = append(*group, p.newRow(job))
-		if job.OftenStopped() {
-			p.Stopped = append(p.Stopped, p.newRow(job))
-		}
-	}
+	days := max(int(report.Window.End.Sub(p.start)/day), 0) + 1
+	p.DaysPer = (days + maxColumns - 1) / maxColumns
+	p.columns = (days + p.DaysPer - 1) / p.DaysPer
 	return p
 }
 
-func newAxis(start, end time.Time) axis {
-	start = start.UTC().Truncate(day)
-	days := max(int(end.Sub(start)/day), 0) + 1
-	per := (days + maxColumns - 1) / maxColumns
-	return axis{start: start, Columns: (days + per - 1) / per, DaysPer: per}
+func (p page) ThresholdPercent() float64 { return percent(p.Threshold) }
+
+type row struct {
+	flaky.Job
+	Page              page
+	Rate, Low, Spread float64 // percentages
+	Cells             []cell
 }
 
-func (p page) newRow(job flaky.Job) row {
-	r := row{
-		Job: job, Threshold: p.ThresholdPercent, Cells: p.Axis.cells(job.Days),
-		From: p.Window.Start.UTC().Format(dayLayout), To: p.Window.End.UTC().Format(dayLayout),
+type cell struct {
+	flaky.JobDay
+	Unrescued int
+}
+
+// Row takes a job that has a rate.
+func (p page) Row(job flaky.Job) row {
+	r := row{job, p, percent(*job.FailureRate), percent(job.Interval.Low), percent(job.Interval.High - job.Interval.Low), make([]cell, p.columns)}
+	for i := range r.Cells {
+		r.Cells[i].Date = p.start.AddDate(0, 0, i*p.DaysPer)
 	}
-	if job.FailureRate != nil && job.Interval != nil {
-		r.Rate, r.Low, r.Spread = percent(*job.FailureRate), percent(job.Interval.Low), percent(job.Interval.High-job.Interval.Low)
+	for _, d := range job.Days {
+		if i := int(d.Date.Sub(p.start)/day) / p.DaysPer; i >= 0 && i < p.columns {
+			c := &r.Cells[i]
+			c.Successes, c.Failures, c.Rescued = c.Successes+d.Successes, c.Failures+d.Failures, c.Rescued+d.Rescued
+			c.Unrescued = c.Failures - c.Rescued
+		}
 	}
-	counts := []string{fmt.Sprintf("%d passed, %d failed", job.Successes, job.Failures)}
-	for _, conclusion := range slices.Sorted(maps.Keys(job.Others)) {
-		counts = append(counts, fmt.Sprintf("%d %s", job.Others[conclusion], strings.ReplaceAll(conclusion, "_", " ")))
-	}
-	r.Counts = strings.Join(counts, ", ")
 	return r
 }
 
-func (a axis) cells(days []flaky.JobDay) []cell {
-	cells := make([]cell, a.Columns)
-	for _, d := range days {
-		if i := int(d.Date.Sub(a.start)/day) / a.DaysPer; i >= 0 && i < len(cells) {
-			cells[i].Passed += d.Successes
-			cells[i].Failed += d.Failures - d.Rescued
-			cells[i].Rescued += d.Rescued
-		}
+func (page) Counts(job flaky.Job) string {
+	counts := fmt.Sprintf("%d passed, %d failed", job.Successes, job.Failures)
+	for _, conclusion := range slices.Sorted(maps.Keys(job.Others)) {
+		counts += fmt.Sprintf(", %d %s", job.Others[conclusion], strings.ReplaceAll(conclusion, "_", " "))
 	}
-	for i := range cells {
-		c := &cells[i]
-		c.Title = fmt.Sprintf("%s: %d passed, %d failed", a.start.AddDate(0, 0, i*a.DaysPer).Format(dayLayout), c.Passed, c.Failed+c.Rescued)
-		if c.Rescued > 0 {
-			c.Title += fmt.Sprintf(" (%d rescued)", c.Rescued)
-		}
-	}
-	return cells
+	return counts
 }
 
 func percent(fraction float64) float64 { return math.Round(1000*fraction) / 10 }

@@ -26,17 +26,11 @@ func Load(files fs.FS) (Rules, error) {
 		return Rules{}, nil
 	}
 	for _, name := range []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} {
-		file, err := files.Open(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return Rules{}, err
-		}
-		src, err := decode.ReadText(file, maxSize)
-		if err = errors.Join(err, file.Close()); err != nil {
+		if src, err := decode.ReadFile(files, name, maxSize); err == nil {
+			return parse(src), nil
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return Rules{}, fmt.Errorf("%s: %w", name, err)
 		}
-		return parse(src), nil
 	}
 	return Rules{}, nil
 }

@@ -1,4 +1,5 @@
-// Package workflow reads the jobs' timeouts from GitHub Actions workflow files.
+// Package workflow matches the names of GitHub Actions jobs, and reads their
+// timeouts from workflow files.
 package workflow
 
 import (
@@ -7,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,7 +17,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/whackamole/whackamole/flaky/internal/glob"
 	"github.com/whackamole/whackamole/internal/decode"
 )
 
@@ -30,87 +31,79 @@ const (
 	maxFiles = 200
 )
 
-// A Timeout is the limit of the jobs whose names match any of Globs.
-type Timeout struct {
-	Globs []string
-	Limit time.Duration // 0 if an expression or another repository sets it
+// path.Match stops at a slash and gives brackets a meaning, and both are common in job names.
+var literal = strings.NewReplacer("/", "\x00", "[", `\[`, `\`, `\\`)
+
+// Match reports whether glob matches all of a job's name. Only * and ? are special.
+func Match(glob, name string) bool {
+	matched, _ := path.Match(literal.Replace(glob), strings.ReplaceAll(name, "/", "\x00")) // no such glob is malformed
+	return matched
 }
 
-type job struct {
-	Name    string `yaml:"name"`
-	Uses    string `yaml:"uses"`
-	Timeout string `yaml:"timeout-minutes"`
+// Timeouts are the limits of a workflow's jobs.
+type Timeouts []timeout
+
+type timeout struct {
+	glob  string
+	limit time.Duration // 0 if an expression or another repository sets it
 }
 
-// Timeouts reads the workflow at path, and the local workflows that it calls.
-func Timeouts(files fs.FS, path string) ([]Timeout, error) {
+// Read reads the workflow at path, and the local workflows that it calls.
+func Read(files fs.FS, path string) (Timeouts, error) {
 	path, _, _ = strings.Cut(path, "@") // a run's path may name its branch
-	if path == "" {
+	if path == "" || files == nil {
 		return nil, errors.New("the runs do not name it")
 	}
 	r := reader{files: files}
-	return r.read(path, "")
+	if err := r.read(path, ""); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.opened[len(r.opened)-1], err)
+	}
+	return r.timeouts, nil
 }
 
 type reader struct {
-	files  fs.FS
-	opened int
+	files    fs.FS
+	opened   []string
+	timeouts Timeouts
 }
 
 var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
 
-func (r *reader) read(path, caller string) ([]Timeout, error) {
-	jobs, err := r.jobs(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+func (r *reader) read(path, caller string) error {
+	if r.opened = append(r.opened, path); len(r.opened) > maxFiles {
+		return fmt.Errorf("more than %d calls of workflows", maxFiles)
 	}
-	var timeouts []Timeout
-	for _, id := range slices.Sorted(maps.Keys(jobs)) {
-		j := jobs[id]
-		name := caller + expression.ReplaceAllString(cmp.Or(strings.TrimSpace(j.Name), id), "*")
-		local, isLocal := strings.CutPrefix(j.Uses, "./")
-		switch {
-		case isLocal:
-			called, err := r.read(local, name+"* / ")
-			if err != nil {
-				return nil, err
-			}
-			timeouts = append(timeouts, called...)
-		case j.Uses != "":
-			timeouts = append(timeouts, Timeout{Globs: []string{name + "* / *"}})
-		default:
-			// A matrix adds its values in brackets, and a long name is cut short.
-			timeouts = append(timeouts, Timeout{Globs: []string{name, name + " (*"}, Limit: limit(j.Timeout)})
+	src, err := decode.ReadFile(r.files, path, maxFileSize)
+	var root yaml.Node
+	if err := cmp.Or(err, yaml.Unmarshal([]byte(src), &root)); err != nil {
+		return err
+	} else if tooWide(&root) {
+		return fmt.Errorf("a mapping has more keys than the limit of %d", maxKeys)
+	}
+	var file struct {
+		Jobs map[string]struct {
+			Name, Uses string
+			Timeout    string `yaml:"timeout-minutes"`
 		}
 	}
-	return timeouts, nil
-}
-
-func (r *reader) jobs(path string) (map[string]job, error) {
-	if r.opened++; r.opened > maxFiles {
-		return nil, fmt.Errorf("more than %d calls of workflows", maxFiles)
+	if err := root.Decode(&file); err != nil {
+		return err
 	}
-	file, err := r.files.Open(path)
-	if err != nil {
-		return nil, err
+	for _, id := range slices.Sorted(maps.Keys(file.Jobs)) {
+		j := file.Jobs[id]
+		name := caller + expression.ReplaceAllString(cmp.Or(strings.TrimSpace(j.Name), id), "*")
+		switch local, isLocal := strings.CutPrefix(j.Uses, "./"); {
+		case isLocal:
+			if err := r.read(local, name+"* / "); err != nil {
+				return err
+			}
+		case j.Uses != "":
+			r.timeouts = append(r.timeouts, timeout{glob: name + "* / *"})
+		default: // a matrix adds its values in brackets, and a long name is cut short
+			r.timeouts = append(r.timeouts, timeout{name, limit(j.Timeout)}, timeout{name + " (*", limit(j.Timeout)})
+		}
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	src, err := decode.ReadText(file, maxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	var document struct {
-		Jobs map[string]job `yaml:"jobs"`
-	}
-	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(src), &root); err != nil {
-		return nil, err
-	}
-	if tooWide(&root) {
-		return nil, fmt.Errorf("a mapping has more keys than the limit of %d", maxKeys)
-	}
-	err = root.Decode(&document)
-	return document.Jobs, err
+	return nil
 }
 
 // tooWide guards decoding, which compares every pair of a mapping's keys.
@@ -128,20 +121,18 @@ func limit(minutes string) time.Duration {
 	return 0
 }
 
-// TimeoutOf returns the limit of the job with this name. The most literal match
-// wins, and matches that are as good but disagree leave it unknown.
-func TimeoutOf(timeouts []Timeout, name string) (limit time.Duration, known bool) {
+// Of returns the limit of the job with this name, or 0 if it is unknown. The most
+// literal match wins, and matches that are as good but disagree leave it unknown.
+func (timeouts Timeouts) Of(name string) (limit time.Duration) {
 	best := -1
 	for _, t := range timeouts {
-		for _, pattern := range t.Globs {
-			switch literal := len(pattern) - strings.Count(pattern, "*"); {
-			case literal < best || !glob.Match(pattern, name):
-			case literal > best:
-				best, limit = literal, t.Limit
-			case t.Limit != limit:
-				limit = 0
-			}
+		switch literal := len(t.glob) - strings.Count(t.glob, "*"); {
+		case literal < best || !Match(t.glob, name):
+		case literal > best:
+			best, limit = literal, t.limit
+		case t.limit != limit:
+			limit = 0
 		}
 	}
-	return limit, limit > 0
+	return limit
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 )
 
 const caller = `
@@ -26,30 +28,36 @@ jobs:
 
 func TestTimeoutOf(t *testing.T) {
 	files := fstest.MapFS{"ci.yml": {Data: []byte(caller)}, "called.yml": {Data: []byte("jobs: {e2e: {timeout-minutes: 40}}")}}
-	timeouts, err := Timeouts(files, "ci.yml@main")
+	timeouts, err := Read(files, "ci.yml@main")
 	require.NoError(t, err)
 	for name, minutes := range map[string]int{
 		"test": 10, "test (linux, 1.25)": 10, "test (race)": 20, "build macos": 30, "plain": 360, "local (a) / e2e (b)": 40,
 		"computed": 0, "remote / a": 0, "twin": 0, "removed": 0,
 	} {
-		limit, known := TimeoutOf(timeouts, name)
-		assert.Equal(t, time.Duration(minutes)*time.Minute, limit, name)
-		assert.Equal(t, minutes > 0, known, name)
+		assert.Equal(t, time.Duration(minutes)*time.Minute, timeouts.Of(name), name)
 	}
 }
 
 func TestLimits(t *testing.T) {
-	_, err := Timeouts(fstest.MapFS{"ci.yml": {Data: []byte("jobs: {a: {uses: ./ci.yml}}")}}, "ci.yml")
+	_, err := Read(fstest.MapFS{"ci.yml": {Data: []byte("jobs: {a: {uses: ./ci.yml}}")}}, "ci.yml")
 	assert.ErrorContains(t, err, "more than 200 calls")
-	_, err = Timeouts(fstest.MapFS{"ci.yml": {Data: []byte("jobs: {" + strings.Repeat("a: {},", 2001) + "}")}}, "ci.yml")
+	_, err = Read(fstest.MapFS{"ci.yml": {Data: []byte("jobs: {" + strings.Repeat("a: {},", 2001) + "}")}}, "ci.yml")
 	assert.ErrorContains(t, err, "limit of 2000")
 }
 
 func FuzzTimeouts(f *testing.F) {
 	f.Add(caller, "test (linux)")
 	f.Fuzz(func(t *testing.T, src, name string) {
-		timeouts, _ := Timeouts(fstest.MapFS{"ci.yml": {Data: []byte(src)}, "called.yml": {}}, "ci.yml")
-		limit, _ := TimeoutOf(timeouts, name)
+		timeouts, _ := Read(fstest.MapFS{"ci.yml": {Data: []byte(src)}, "called.yml": {}}, "ci.yml")
+		limit := timeouts.Of(name)
 		assert.GreaterOrEqual(t, limit, time.Duration(0))
+	})
+}
+
+func TestMatchAgreesWithARegularExpression(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pattern, name := rapid.StringMatching(`[aé/*?\[\]\\]{0,5}`).Draw(t, "glob"), rapid.StringMatching(`[aé/*\[\]\\]{0,5}`).Draw(t, "name")
+		expression := strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern))
+		assert.Equal(t, regexp.MustCompile("^"+expression+"$").MatchString(name), Match(pattern, name))
 	})
 }
