@@ -75,17 +75,18 @@ func Split(tokens []Token, separators ...string) (parts [][]Token) {
 	return parts
 }
 
-// A Comparison is "Left Operator Right". A chain gives one for each operator.
-type Comparison struct {
-	Left, Right []Token
-	Operator    string
-}
+// A Comparison is two operands of "<" or ">", with or without "=". A chain gives one for each operator.
+type Comparison struct{ Lesser, Greater []Token }
 
 // Comparisons returns the comparisons by order in tokens.
 func Comparisons(tokens []Token) (found []Comparison) {
 	for i, t := range tokens {
 		if t.Is("<", "<=", ">", ">=") {
-			found = append(found, Comparison{tokens[operandEnd(tokens, i, -1)+1 : i], tokens[i+1 : operandEnd(tokens, i, +1)], t.Text})
+			c := Comparison{tokens[operandEnd(tokens, i, -1)+1 : i], tokens[i+1 : operandEnd(tokens, i, +1)]}
+			if t.Text[0] == '>' {
+				c.Lesser, c.Greater = c.Greater, c.Lesser
+			}
+			found = append(found, c)
 		}
 	}
 	return found

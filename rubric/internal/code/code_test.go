@@ -17,7 +17,7 @@ func read(path, source string) []*code.Statement {
 	for line := range strings.SplitSeq(source, "\n") {
 		hunk.Lines = append(hunk.Lines, &diff.Line{Op: diff.Added, Text: line})
 	}
-	statements, _ := code.Statements(hunk, diff.Added, &language.Of(path).Syntax)
+	statements, _ := code.Statements(hunk.Lines, diff.Added, &language.Of(path).Syntax)
 	return statements
 }
 

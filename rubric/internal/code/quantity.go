@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // A Quantity is an amount that a statement assigns or passes.
@@ -23,20 +22,11 @@ const maxQuantities = 64
 
 // Quantities returns the first amounts in a statement, in order.
 func (c Constants) Quantities(tokens []Token) []Quantity {
-	for len(tokens) > 0 && tokens[0].closes() { // the end of a call that began above the hunk
-		tokens = tokens[1:]
-	}
-	for len(tokens) > 0 && tokens[len(tokens)-1].Is(";", ",") {
-		tokens = tokens[:len(tokens)-1]
-	}
-	if n := len(tokens); n > 0 && tokens[n-1].Is(")") && !slices.ContainsFunc(tokens, func(t Token) bool { return t.Is("(") }) {
-		tokens = tokens[:n-1]
-	}
 	return c.gather(nil, tokens, Quantity{}, 0)
 }
 
 func (c Constants) gather(found []Quantity, tokens []Token, around Quantity, depth int) []Quantity {
-	parts := Split(tokens, ",", ";")
+	parts := Split(tokens, ",", ";", ")", "]", "}") // a bracket that was opened above the hunk
 	for i, part := range parts {
 		if depth > maxDepth || len(found) >= maxQuantities {
 			break
@@ -47,7 +37,7 @@ func (c Constants) gather(found []Quantity, tokens []Token, around Quantity, dep
 		if len(amount) > 1 && amount[0].Is("return") {
 			amount = amount[1:]
 		}
-		q.Label, q.Tokens = cmp.Or(label, keyBefore(parts, i), around.Label), amount
+		q.Label, q.Tokens = cmp.Or(label, keyBefore(parts, i, q.Call), around.Label), amount
 		var ok bool
 		if q.Value, ok = c.Evaluate(amount); ok {
 			if unit, isUnit := unitAfter(parts, i, q.Call); isUnit {
@@ -112,22 +102,19 @@ func assignedName(target []Token) string {
 	return target[len(target)-1].Text
 }
 
+// takesPair is a call that is given a key and its value, or a bracket that is no call.
+var takesPair = AnyOf(`(?i)^$|put|set|add|with|prop|env|conf|entry|override|option|^of$|pair|param`)
+
 // keyBefore returns the key in a pair such as put("timeout.ms", 100).
-func keyBefore(parts [][]Token, i int) string {
-	if i != 1 || len(parts) != 2 {
-		return ""
+func keyBefore(parts [][]Token, i int, call Call) (key string) {
+	if i == 1 && len(parts) == 2 && takesPair.In(call.Name) {
+		for _, t := range parts[0] {
+			if t.Kind == String || t.Kind == Word && t.Text[0] <= 'Z' {
+				key = t.Text
+			}
+		}
 	}
-	key := parts[0][len(parts[0])-1]
-	if n := len(parts[0]); n > 3 && key.Is(")") && strings.HasSuffix(parts[0][n-2].Text, "_CONFIG") {
-		return parts[0][n-2].Text // as in put(prefix(TIMEOUT_CONFIG), 100)
-	} else if slices.ContainsFunc(parts[0], Token.opens) {
-		return ""
-	}
-	isConstant := key.Kind == Word && (len(parts[0]) > 1 && key.Text[0] <= 'Z' || strings.HasSuffix(key.Text, "_CONFIG"))
-	if isConstant || key.Kind == String && !strings.Contains(key.Text, " ") {
-		return key.Text
-	}
-	return ""
+	return key
 }
 
 // unitAfter finds the unit in get(5, TimeUnit.SECONDS) and SECONDS.sleep(5).

@@ -11,7 +11,7 @@ import (
 
 // A Rewrite respells an idiom in the form that the rules know, as "refute x" in
 // "assertFalse(x)". It sees code as [Join] writes it, but for strings that are
-// more than a name, which are written as "#1" and so on.
+// more than a name or an operator, which are written as "#1" and so on.
 type Rewrite struct {
 	from, unless Pattern
 	to           string
@@ -60,7 +60,7 @@ func spell(tokens []Token) string {
 		switch {
 		case t.Kind != String:
 			b.WriteString(t.Text)
-		case strings.ContainsFunc(t.Text, func(r rune) bool { return r != '.' && r != '_' && !unicode.IsLetter(r) }):
+		case strings.ContainsFunc(t.Text, func(r rune) bool { return !strings.ContainsRune("._<=>", r) && !unicode.IsLetter(r) }):
 			b.WriteString(`"#` + strconv.Itoa(i) + `"`)
 		default:
 			b.WriteString(`"` + t.Text + `"`)

@@ -31,10 +31,10 @@ type Statement struct {
 
 // Statements reads one side of a hunk: the lines that were kept, and those to
 // which side happened. It also returns a changed line that is too long to read, or nil.
-func Statements(hunk *diff.Hunk, side diff.Op, syntax *Syntax) (statements []*Statement, tooLong *diff.Line) {
+func Statements(lines []*diff.Line, side diff.Op, syntax *Syntax) (statements []*Statement, tooLong *diff.Line) {
 	x := lexer{Syntax: syntax}
 	var rows []row
-	for _, line := range hunk.Lines {
+	for _, line := range lines {
 		if line.Op != diff.Kept && line.Op != side {
 			continue
 		}

@@ -4,6 +4,8 @@
 package code
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -50,12 +52,7 @@ type Token struct {
 
 // Is reports whether t is one of these words or symbols.
 func (t Token) Is(texts ...string) bool {
-	for _, text := range texts {
-		if t.Text == text {
-			return t.Kind != String
-		}
-	}
-	return false
+	return t.Kind != String && slices.Contains(texts, t.Text)
 }
 
 func (t Token) opens() bool  { return t.Is("(", "[", "{") }
@@ -97,7 +94,7 @@ func (x *lexer) row(line *diff.Line) row {
 			}
 			return r
 		}
-		if quote := x.unclosedFence(rest); quote != "" {
+		if quote := fenceAt(rest); quote != "" && !strings.Contains(rest[len(quote):], quote) {
 			rest = rest[len(quote):]
 			r.fence, r.fenceCloses = true, strings.IndexAny(rest, ",);.") == 0 || rest == "" && !x.awaitsString(r.tokens)
 			r.tokens = append(r.tokens, Token{String, "", line})
@@ -142,8 +139,8 @@ func (x *lexer) skipBlank(s string) string {
 	}
 }
 
-// fence returns the quote at the start of s, if such a string may span lines.
-func (x *lexer) fence(s string) string {
+// fenceAt returns the quote at the start of s, if such a string may span lines.
+func fenceAt(s string) string {
 	for _, quote := range []string{`"""`, `'''`, "`"} {
 		if strings.HasPrefix(s, quote) {
 			return quote
@@ -152,37 +149,31 @@ func (x *lexer) fence(s string) string {
 	return ""
 }
 
-func (x *lexer) unclosedFence(s string) string {
-	if quote := x.fence(s); quote != "" && !strings.Contains(s[len(quote):], quote) {
-		return quote
-	}
-	return ""
-}
+var (
+	quoted = regexp.MustCompile(`^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|/(?:\\.|[^/\\])*/)`)
+	number = regexp.MustCompile(`^(?:[eE]-\d|\w|[.']\d)+`)
+)
 
 func (x *lexer) next(s string, before []Token) (token Token, rest string) {
-	if quote := x.fence(s); quote != "" {
+	if quote := fenceAt(s); quote != "" {
 		text, rest, _ := strings.Cut(s[len(quote):], quote)
 		return Token{Kind: String, Text: text}, rest
 	}
-	c := s[0]
 	if x.startsString(s, before) {
-		if end := closingQuote(s); end > 0 {
-			return Token{Kind: String, Text: s[1:end]}, s[end+1:]
+		if text := quoted.FindString(s); text != "" {
+			return Token{Kind: String, Text: text[1 : len(text)-1]}, s[len(text):]
 		}
 	}
-	switch {
-	case isDigit(c):
-		end := numberEnd(s)
-		return Token{Kind: Number, Text: s[:end]}, s[end:]
-	case isLetter(c):
-		end := 1
-		for end < len(s) && (isLetter(s[end]) || isDigit(s[end])) {
-			end++
-		}
-		if rest = s[end:]; x.NameMarks && strings.IndexAny(rest, "!?") == 0 && !strings.HasPrefix(rest, "!=") {
+	if isDigit(s[0]) {
+		text := number.FindString(s)
+		return Token{Kind: Number, Text: text}, s[len(text):]
+	}
+	if rest = strings.TrimLeftFunc(s, inName); rest != s {
+		text := s[:len(s)-len(rest)]
+		if x.NameMarks && strings.IndexAny(rest, "!?") == 0 && !strings.HasPrefix(rest, "!=") {
 			rest = rest[1:]
 		}
-		return Token{Kind: Word, Text: s[:end]}, rest
+		return Token{Kind: Word, Text: text}, rest
 	}
 	for _, operator := range operators {
 		if strings.HasPrefix(s, operator) {
@@ -190,6 +181,10 @@ func (x *lexer) next(s string, before []Token) (token Token, rest string) {
 		}
 	}
 	return Token{Text: s[:1]}, s[1:]
+}
+
+func inName(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Digit) || r == '_' || r == '$' || r > unicode.MaxASCII
 }
 
 func (x *lexer) startsString(s string, before []Token) bool {
@@ -202,34 +197,7 @@ func (x *lexer) startsString(s string, before []Token) bool {
 	return s[0] == '"'
 }
 
-func closingQuote(s string) int {
-	for i := 1; i < len(s); i++ {
-		switch s[i] {
-		case '\\':
-			i++
-		case s[0]:
-			return i
-		}
-	}
-	return -1
-}
-
-func numberEnd(s string) int {
-	for i := 1; i < len(s); i++ {
-		digitFollows := i+1 < len(s) && isDigit(s[i+1])
-		inside := s[i] == '.' || s[i] == '\'' || strings.EqualFold(s[i-1:i+1], "e-")
-		if !isDigit(s[i]) && !isLetter(s[i]) && (!inside || !digitFollows) {
-			return i
-		}
-	}
-	return len(s)
-}
-
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isLetter(c byte) bool {
-	return unicode.IsLetter(rune(c)) || c == '_' || c == '$' || c >= 0x80
-}
 
 // Join writes tokens in one canonical form: whatever the layout, the kind of
 // quotes, and any closing comma or semicolon.

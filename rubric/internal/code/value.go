@@ -15,8 +15,6 @@ import (
 type Value struct {
 	Constant, Factor float64
 	Unknown          string
-	// further is the sum of the factors of the unknowns after the first.
-	further float64
 	// Timed is set if the source gave a unit. Constant is then in milliseconds.
 	Timed bool
 }
@@ -32,7 +30,7 @@ func (v Value) Compare(w Value) (order int, ok bool) {
 	case v.Unknown != w.Unknown:
 		return 0, false
 	}
-	return cmp.Or(compareRoughly(v.Factor, w.Factor), compareRoughly(v.further, w.further), compareRoughly(v.Constant, w.Constant)), true
+	return cmp.Or(compareRoughly(v.Factor, w.Factor), compareRoughly(v.Constant, w.Constant)), true
 }
 
 func compareRoughly(a, b float64) int {
@@ -50,50 +48,42 @@ func (v Value) In(unit float64) Value {
 	return v
 }
 
-func (v Value) plus(w Value, sign float64) Value {
-	sum := Value{Constant: v.Constant + sign*w.Constant, Factor: v.Factor + sign*w.Factor, Unknown: cmp.Or(v.Unknown, w.Unknown), Timed: v.Timed || w.Timed}
-	if v.Unknown != "" && w.Unknown != "" && v.Unknown != w.Unknown {
-		operator := " + "
-		if sign*w.Factor < 0 {
-			operator = " - "
+// apply works out "v operator w". Several unknowns count as one, named after them all.
+func (v Value) apply(operator string, w Value) Value {
+	result := Value{Unknown: v.Unknown + w.Unknown, Timed: v.Timed || w.Timed}
+	switch operator {
+	case "**":
+		result.Constant = math.Pow(v.Constant, w.Constant)
+	case "/":
+		if w.Unknown != "" || w.Constant == 0 {
+			return v.apply("*", Value{Factor: 1 / cmp.Or(w.Factor, 1), Unknown: "/" + w.Unknown})
 		}
-		sum.Factor, sum.Unknown = v.Factor, v.Unknown+operator+w.Unknown
-		sum.further = sign * w.Factor
+		return v.apply("*", Value{Constant: 1 / w.Constant})
+	case "*":
+		result.Constant, result.Factor = v.Constant*w.Constant, v.Factor*w.Constant+w.Factor*v.Constant+v.Factor*w.Factor
+	default:
+		if operator == "-" {
+			w.Constant, w.Factor = -w.Constant, -w.Factor
+		}
+		result.Constant, result.Factor, result.Unknown = v.Constant+w.Constant, v.Factor+w.Factor, cmp.Or(v.Unknown, w.Unknown)
+		if v.Unknown != "" && w.Unknown != "" && v.Unknown != w.Unknown {
+			result.Unknown = v.Unknown + " " + operator + " " + w.Unknown
+		}
 	}
-	sum.further += v.further + sign*w.further
-	return sum
+	return result
 }
 
-func (v Value) times(w Value) Value {
-	product := Value{Constant: v.Constant * w.Constant, Factor: v.Factor*w.Constant + w.Factor*v.Constant, Unknown: v.Unknown + w.Unknown, Timed: v.Timed || w.Timed}
-	product.Factor += v.Factor * w.Factor
-	return product
-}
-
-func (v Value) inverse() Value {
-	if v.Unknown != "" || v.Constant == 0 {
-		return Value{Factor: 1 / cmp.Or(v.Factor, 1), Unknown: "/" + v.Unknown}
-	}
-	return Value{Constant: 1 / v.Constant}
+// units holds the milliseconds in each unit of time.
+var units = map[string]float64{
+	"ns": 1e-6, "nanos": 1e-6, "nanosecond": 1e-6, "us": 1e-3, "micros": 1e-3, "microsecond": 1e-3,
+	"ms": 1, "msec": 1, "millis": 1, "millisecond": 1, "sec": 1e3, "second": 1e3, "mins": 60e3, "minute": 60e3, "hour": 3600e3,
 }
 
 // Unit returns the milliseconds in the unit of time that a word names.
 func Unit(word string) (float64, bool) {
-	switch strings.ToLower(word) {
-	case "ns", "nanos", "nanosecond", "nanoseconds":
-		return 1e-6, true
-	case "us", "micros", "microsecond", "microseconds":
-		return 1e-3, true
-	case "ms", "msec", "millis", "millisecond", "milliseconds":
-		return 1, true
-	case "sec", "secs", "second", "seconds":
-		return 1e3, true
-	case "mins", "minute", "minutes":
-		return 60e3, true
-	case "hour", "hours":
-		return 3600e3, true
-	}
-	return 0, false
+	word = strings.ToLower(word)
+	unit := cmp.Or(units[word], units[strings.TrimSuffix(word, "s")])
+	return unit, unit > 0
 }
 
 var (
@@ -138,9 +128,19 @@ func (c Constants) Evaluate(tokens []Token) (Value, bool) {
 	if parts := Split(tokens, "if", "else"); len(parts) == 3 {
 		return c.greatest([][]Token{parts[0], parts[2]})
 	}
-	e := evaluator{c, tokens}
-	v, ok := e.sum()
-	return v, ok && len(e.rest) == 0
+	for _, operators := range [][]string{{"+", "-"}, {"*", "/"}, {"**"}} {
+		parts := Split(tokens, operators...)
+		if len(parts) == 0 {
+			return Value{}, false
+		}
+		if i := len(tokens) - len(parts[len(parts)-1]) - 1; i >= 0 {
+			left, okLeft := c.Evaluate(tokens[:i])
+			right, okRight := c.Evaluate(tokens[i+1:])
+			isNegative := i == 0 && tokens[0].Is("-")
+			return left.apply(tokens[i].Text, right), tokens[i].Is(operators...) && (okLeft || isNegative) && okRight
+		}
+	}
+	return c.operand(tokens)
 }
 
 func (c Constants) greatest(branches [][]Token) (best Value, found bool) {
@@ -152,88 +152,51 @@ func (c Constants) greatest(branches [][]Token) (best Value, found bool) {
 	return best, found
 }
 
-type evaluator struct {
-	constants Constants
-	rest      []Token
-}
-
-func (e *evaluator) take(symbol string) bool {
-	if len(e.rest) == 0 || !e.rest[0].Is(symbol) {
-		return false
-	}
-	e.rest = e.rest[1:]
-	return true
-}
-
-func (e *evaluator) sum() (Value, bool) {
-	v, ok := e.product()
-	for ok {
-		sign := 1.0
-		if e.take("-") {
-			sign = -1
-		} else if !e.take("+") {
-			break
-		}
-		var w Value
-		w, ok = e.product()
-		v = v.plus(w, sign)
-	}
-	return v, ok
-}
-
-func (e *evaluator) product() (Value, bool) {
-	v, ok := e.power()
-	for ok {
-		divide := e.take("/")
-		if !divide && !e.take("*") {
-			break
-		}
-		var w Value
-		if w, ok = e.power(); divide {
-			w = w.inverse()
-		}
-		v = v.times(w)
-	}
-	return v, ok
-}
-
-func (e *evaluator) power() (Value, bool) {
-	v, ok := e.factor()
-	if !ok || !e.take("**") {
-		return v, ok
-	}
-	w, ok := e.factor()
-	return Value{Constant: math.Pow(v.Constant, w.Constant)}, ok && v.Unknown == "" && w.Unknown == ""
-}
-
-func (e *evaluator) factor() (v Value, ok bool) {
-	if e.take("-") {
-		v, ok = e.factor()
-		return Value{}.plus(v, -1), ok
-	}
-	if len(e.rest) == 0 {
-		return v, false
-	}
-	switch first := e.rest[0]; {
+// operand reads a literal, a name with its selectors and calls, or an expression in brackets.
+func (c Constants) operand(tokens []Token) (Value, bool) {
+	n := len(tokens)
+	first, last := tokens[0], tokens[n-1]
+	unit, isUnit := Unit(last.Text)
+	switch {
+	case n == 3 && first.Is("time") && isUnit:
+		return Value{Constant: unit, Timed: true}, true
 	case first.Kind == Word:
-		return e.chain(), true
-	case first.Is("("):
-		end := GroupEnd(e.rest, 0)
-		v, ok = e.constants.Evaluate(e.rest[1:end])
-		e.rest = e.rest[min(end+1, len(e.rest)):]
-	default:
-		v, ok = Literal(first.Text)
-		e.rest = e.rest[1:]
+		return c.named(tokens)
+	case n == 1:
+		return Literal(first.Text)
+	case first.Is("(") && GroupEnd(tokens, 0) == n-1:
+		return c.Evaluate(tokens[1 : n-1])
 	}
 	// Scala and Kotlin write 5.seconds, and Scala also "5 seconds".
-	if e.take("."); len(e.rest) > 0 && e.rest[0].Kind == Word {
-		if unit, isUnit := Unit(e.rest[0].Text); isUnit {
-			v, e.rest = v.In(unit), e.rest[1:]
-		} else if e.rest[0].Is("toString", "ceil", "floor", "to_f", "to_i") {
-			e.rest = e.rest[1:]
+	if tokens[n-2].Is(".") {
+		n--
+	}
+	v, ok := c.Evaluate(tokens[:n-1])
+	if isUnit {
+		return v.In(unit), ok
+	}
+	return v, ok && last.Is("toString", "ceil", "floor", "to_f", "to_i")
+}
+
+func (c Constants) named(tokens []Token) (Value, bool) {
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i].Is("(", "[") {
+			i = GroupEnd(tokens, i)
+		} else if !tokens[i].Is(".") && !tokens[i-1].Is(".") {
+			return Value{}, false
 		}
 	}
-	return v, ok
+	name := tokens[len(tokens)-1].Text
+	if bracket := slices.IndexFunc(tokens, Token.opens); bracket > 0 {
+		if v, ok := c.conversion(tokens, bracket); ok {
+			return v, true
+		}
+	} else if v, ok := c(name); ok {
+		return v, true
+	} else if v, ok := spelledOut(name); ok {
+		return v, true
+	}
+	return Value{Factor: 1, Unknown: Join(tokens)}, true
 }
 
 // casts are the calls that leave an amount as it is.
@@ -242,52 +205,19 @@ var casts = []string{
 	"Duration", "duration", "valueOf", "toString", "timedelta", "of", "Span", "Number",
 }
 
-// chain reads a name with its selectors, calls and subscripts.
-func (e *evaluator) chain() Value {
-	end, bracket := 1, 0
-	for end < len(e.rest) {
-		if e.rest[end].Is(".") && end+1 < len(e.rest) {
-			end += 2
-			continue
-		}
-		if !e.rest[end].Is("(", "[") {
-			break
-		}
-		bracket = cmp.Or(bracket, end)
-		end = min(GroupEnd(e.rest, end)+1, len(e.rest))
-	}
-	tokens := e.rest[:end]
-	e.rest = e.rest[end:]
-	if bracket > 0 {
-		if v, ok := e.conversion(tokens, bracket); ok {
-			return v
-		}
-	} else if unit, ok := Unit(tokens[end-1].Text); ok && end == 3 && tokens[0].Is("time") {
-		return Value{Constant: unit, Timed: true}
-	} else if v, ok := e.constants(tokens[end-1].Text); ok {
-		return v
-	} else if v, ok := spelledOut(tokens[end-1].Text); ok {
-		return v
-	}
-	return Value{Factor: 1, Unknown: Join(tokens)}
-}
-
 // unitMaker finds the unit in a name such as ofMillis, FromSeconds or from_secs_f64.
 var unitMaker = regexp.MustCompile(`^(?i:of|from_?)([A-Za-z]+)(?:_f\d+)?$`)
 
 // conversion reads a call that only gives its argument a type or a unit, such
 // as Duration.ofSeconds(5), timedelta(seconds=5) or SECONDS.toMillis(5).
-func (e *evaluator) conversion(tokens []Token, bracket int) (Value, bool) {
+func (c Constants) conversion(tokens []Token, bracket int) (Value, bool) {
 	call, end := callAt(tokens, bracket), GroupEnd(tokens, bracket)
-	if end+1 < len(tokens) && !strings.HasPrefix(Join(tokens[end+1:]), ".to") {
-		return Value{}, false
-	}
 	args := Split(tokens[bracket+1:end], ",")
-	if len(args) == 0 {
+	if len(args) == 0 || end+1 < len(tokens) && !strings.HasPrefix(Join(tokens[end+1:]), ".to") {
 		return Value{}, false
 	}
 	label, amount := cutLabel(args[0])
-	v, ok := e.constants.Evaluate(amount)
+	v, ok := c.Evaluate(amount)
 	last := args[len(args)-1]
 	isCast := slices.Contains(casts, call.Name)
 	words := []string{call.Receiver, unitMaker.ReplaceAllString(call.Name, "$1")}
@@ -306,10 +236,7 @@ var numerals = map[string]float64{"ONE": 1, "TWO": 2, "THREE": 3, "FIVE": 5, "TE
 
 // spelledOut reads a constant whose name is its value, such as FIVE_SECONDS.
 func spelledOut(name string) (Value, bool) {
-	i := strings.LastIndexByte(name, '_')
-	if i < 0 || numerals[name[:i]] == 0 {
-		return Value{}, false
-	}
-	unit, ok := Unit(name[i+1:])
-	return Value{Constant: numerals[name[:i]]}.In(unit), ok
+	i := max(0, strings.LastIndexByte(name, '_'))
+	unit, ok := Unit(strings.TrimPrefix(name[i:], "_"))
+	return Value{Constant: numerals[name[:i]]}.In(unit), ok && numerals[name[:i]] > 0 || strings.EqualFold(name, "zero")
 }

@@ -46,9 +46,9 @@ type Line struct {
 	// where it does not exist, they number the line that follows.
 	Old, New int
 
-	hunk  *Hunk
-	index int
-	shift int // see Position
+	hunk            *Hunk
+	index           int
+	shift, inserted int // see Position and InsertedWith
 }
 
 // Changes returns the lines that were added or removed.
@@ -91,13 +91,16 @@ func (h *Hunk) Append(l *Line) {
 // removal are spread over those that replace them, so that each is near its own.
 func (l *Line) Position() int { return l.New + l.shift }
 
-func (h *Hunk) spreadRemovals() {
+func (h *Hunk) measureRuns() {
 	const long = 25
 	for rest := h.Lines; len(rest) > 0; {
 		removed := leading(rest, Removed)
 		added := leading(rest[removed:], Added)
 		for i := 0; i < removed && min(removed, added) > long; i++ {
 			rest[i].shift = i * added / removed
+		}
+		for i := 0; i < added && removed == 0; i++ {
+			rest[i].inserted = added
 		}
 		rest = rest[max(1, removed+added):]
 	}
@@ -113,8 +116,13 @@ func leading(lines []*Line, op Op) (n int) {
 // Scope returns the declaration named in the header of the line's hunk.
 func (l *Line) Scope() string { return l.hunk.Scope }
 
-// Above returns up to n lines of the hunk that come before l, on either side.
-func (l *Line) Above(n int) []*Line { return l.hunk.Lines[max(0, l.index-n):l.index] }
+// Around returns l with up to so many lines of its hunk above and below it, on either side.
+func (l *Line) Around(above, below int) []*Line {
+	return l.hunk.Lines[max(0, l.index-above):min(len(l.hunk.Lines), l.index+below+1)]
+}
+
+// InsertedWith returns how many lines are added in a row with l, or 0 if they replace others.
+func (l *Line) InsertedWith() int { return l.inserted }
 
 // Quote returns the line without its indentation, as [Line.Excerpt] has it.
 func (l *Line) Quote() string { return strings.TrimSpace(l.shortened()) }
@@ -127,8 +135,7 @@ func (l *Line) shortened() string {
 // Excerpt returns the part of l's hunk within a few lines of l, as a hunk with
 // a header of its own.
 func (l *Line) Excerpt() string {
-	const reach = 5
-	lines := l.hunk.Lines[max(0, l.index-reach):min(len(l.hunk.Lines), l.index+reach+1)]
+	lines := l.Around(5, 5)
 	var body strings.Builder
 	var before, after int
 	for _, line := range lines {

@@ -237,6 +237,6 @@ func newHunk(fragment *gitdiff.TextFragment) *Hunk {
 		}
 		hunk.Append(line)
 	}
-	hunk.spreadRemovals()
+	hunk.measureRuns()
 	return hunk
 }

@@ -10,7 +10,13 @@ var golang = Language{
 	PlatformFiles: code.AnyOf(
 		`[^/]_(aix|android|darwin|dragonfly|(free|net|open)bsd|hurd|illumos|ios|js|linux|nacl|plan9|solaris|wasip1|windows|zos)_test\.go$`,
 		`[^/]_(386|amd64|arm(64)?|loong64|mips(64)?(le)?|ppc64(le)?|riscv64|s390x|sparc64|wasm)_test\.go$`),
-	Syntax:       code.Syntax{Comment: "//"},
+	Syntax: code.Syntax{
+		Comment: "//",
+		Statements: []code.Rewrite{ // Gomega
+			code.Replace(`\bBeNumerically\("#\d+",([^,()]+),([^,()]+)\)`, `closeTo($1,$2)`),
+			code.Replace(`\bBeNumerically\("([<>]=?)",`, `Satisfy(it$1`),
+		},
+	},
 	ChecksWithIf: true,
 
 	Function:  code.AnyOf(`^func(?:\([^()]*\))? ?(\w+)[(\[]`, `^(?:var )?(\w+):?=func\(.*\{\}?$`),

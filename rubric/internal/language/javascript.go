@@ -28,7 +28,7 @@ var javaScript = Language{
 	Suite:     code.AnyOf(`^(\w+\.)?[xf]?(describe|context|suite)\b.*(=>|function)`, `^(\w+ )*class \w`),
 	OnlyTests: code.AnyOf(`^(await )?expect\(.*\)\.to`),
 	Assertion: assertion.Or(
-		`^\w+\.(ok|notOk|ifError|doesNot\w+|(deep|strict|not)\w*Equal)\([^)]`, `^(ok|(deep|strict|deepStrict)Equal)\(`, `\.match\w*Snapshots?\(`, `^verify\w*\(`,
+		`^\w+\.(ok|notOk|ifError|doesNot\w+|(deep|strict|not)\w*Equal)\([^)]`, `^(ok|(deep|strict|deepStrict)Equal)\(`, `^verify\w*\(`,
 		`^(t|p|plan)\.(ok|notOk|is|true|false|same|match|throws|rejects|ifError|\w*[eE]qual)\(`,
 		`^t\.(has|hasStrict|type|like|not|notMatch|strictSame|notSame|error|truthy|falsy|regex|resolves|doesNotThrow)\(`,
 		`\bshould(Be|Equal|Contain|Have|Throw|Not)\w*\b`, `^[})\]].*\.(not\.)?to(Be|Have|Equal|Contain|Match)\w*\(`),

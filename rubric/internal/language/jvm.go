@@ -43,8 +43,9 @@ var jvm = Language{
 		`^(@\w+(\([^()]*\))?)*@(\w+\.)*(Ignore|Disabled\w*|Enabled(On|If|For)\w*|Quarantine\w*|PendingFeature|IgnoreIf|Requires|[sS]kip\w*)\b`, `^@Test\(.*enabled=false`,
 		`^(\w+\.)?assume([A-Z]\w*)?\(`, `^(ignore|pending|(Assumptions\.)?abort|cancel|x(it|test|describe|context))\(""\)`, `\bthrow new (Skip|TestAborted|AssumptionViolated)Exception\b`,
 		`^""(.* )?ignore\{`, `^test\(""\)\.config\(.*\benabled(If)?=`),
-	Rerun: rerun.Or(`^@(\w+\.)*RepeatedIf`, `\bnew Retry(Rule|Test\w*)\(`, `\bretryAnalyzer=`, `^@RepeatedTest\(.*\bfailureThreshold=`),
-	Sleep: code.AnyOf(`\.thenAwait\([^)]`),
+	Rerun:    rerun.Or(`^@(\w+\.)*RepeatedIf`, `\bnew Retry(Rule|Test\w*)\(`, `\bretryAnalyzer=`, `^@RepeatedTest\(.*\bfailureThreshold=`),
+	Excludes: code.AnyOf(`^\s*(test|it|should)\("!`), // Kotest
+	Sleep:    code.AnyOf(`\.thenAwait\([^)]`),
 	// The real sleep is Thread's, and a pause of seconds in a StepVerifier is never real.
 	FakeClock: code.AnyOf(`\brunTest(\([^()]*\))?\{`, `\bwithVirtualTime\b`, `\.thenAwait\((Duration\.)?of(Seconds|Minutes|Hours|Days)`, `[tT]ime(\(\))?\.sleep\(`),
 }

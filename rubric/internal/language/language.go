@@ -58,11 +58,13 @@ type Language struct {
 var (
 	assertion = code.AnyOf(
 		`^assert\b`, `\b(assert|require)\w*(\.\w+)*\(.*\)`, `\b[eE]xpect(\.(soft|poll)|Async|Thrown)?\(`, `\.(should|Should|Assert|assert_\w+)\b`,
-		`^(await )?(\w+\.)?expect[A-Z]\w*\(`, `^(\w+\.)*Assert[A-Z]\w*\(`, `\.(must\.|(must|should)[A-Z]\w*\()`, `(^|\))\.(expect|verify)([A-Z]\w*)?\(`,
+		`^(await )?(\w+\.)?expect[A-Z]\w*\(`, `^(\w+\.)*Assert[A-Z]\w*\(`, `\.(match|percy|compare)\w*(Snapshot|Screenshot)\w*\(`, `\.(must\.|(must|should)[A-Z]\w*\()`, `(^|\))\.(expect|verify)([A-Z]\w*)?\(`,
 		`^\.((has|is|contains|doesNot)[A-Z]|(not\.)?to(Be|Have|Equal|Contain|Match|Strict))\w*\(`)
 	failure = code.AnyOf(`^(\w+\.)?[fF]ail(f|Now)?\(`, `^(raise|throw new) AssertionError`)
-	// skip is a helper of the project's own.
-	skip  = code.AnyOf(`^(await )?([\w.()]+\.)?([mM]aybe_?)?[sS]kip_?(?i:because|if|on|unless|when|in|test|slow|flaky|under|for|without)\w*\(`)
+	// skip is an annotation or a helper of the project's own.
+	skip = code.AnyOf(
+		`^@[\w.]*(?i:skip([^p]|$)|xfail|quarantin|known_?(fail|issue|bug)|expected_?fail|only_?(on|if|run)|run_?only|disabled)`, `^@.*[(,]Exclude\w*=`,
+		`^(await )?([\w.()]+\.)?([mM]aybe_?)?[sS]kip_?(?i:because|if|on|unless|when|in|test|slow|flaky|under|for|without)\w*\(`)
 	rerun = code.AnyOf(`^(@\w+)*@(\w+\.)*([fF]laky\w*|Retry\w*|Rerun\w*)\b`, `\b[mM]ark(As)?Flaky\(`, `^(@|await )?(\w+\.)*[rR]etry_?(?i:test|flaky)\w*\(`)
 )
 

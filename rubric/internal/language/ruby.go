@@ -48,6 +48,9 @@ var ruby = Language{
 			code.Replace(`^[a-z]\w*_\w+$`, `$0()`),
 			// RSpec's and Minitest's matchers become chains.
 			code.Replace(`\.should_receive\(`, `.should.receive(`),
+			code.Replace(`^(.*)\.should_not\b`, `expect($1).not_to`),
+			code.Replace(`^(.*)\.should ?(==|[<>]=?)`, `expect($1).to be $2`),
+			code.Replace(`^(.*)\.should([ (])`, `expect($1).to$2`),
 			code.Replace(`^is_expected\b`, `expect(subject)`),
 			code.Replace(`^expect ?\{(.*)\}\.`, `expect({$1}).`),
 			code.Replace(`\.(?:not_to|to_not)\b`, `.not.to`),

@@ -1,7 +1,6 @@
 package moves
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,72 +19,50 @@ var (
 	atMost  = code.AnyOf(`(?i)less|atmost|below`, `^(most|lte?)$`)
 	atLeast = code.AnyOf(`(?i)greater|atleast|above`, `^(least|gte?)$`)
 	between = code.AnyOf(`^((is|hasSize)Between|within)$`)
-	negated = code.AnyOf(`^(if|else|elif|while)\b`, `\b(assertFalse|False)\(`, `^assert not\b`)
+	negated = code.AnyOf(`^(if|else|elif|while)\b([^!]|![^(])`, `\b(assertFalse|False)\(`, `^assert not\b`, `^[^()]*\([^()]*\)\.not\.`)
 )
 
 func bounds(s *statement) (found []bound) {
-	whole := s.has(negated) && !strings.HasPrefix(s.shape, "if!(")
-	flip := whole || strings.Contains(s.shape, ".not.")
+	flip := s.has(negated)
 	add := func(small, large []code.Token) {
 		found = append(found, bound{small, flip, code.Join(large)}, bound{large, !flip, code.Join(small)})
 	}
 	for _, c := range code.Comparisons(s.Tokens) {
-		if c.Operator[0] == '<' {
-			add(c.Left, c.Right)
-		} else {
-			add(c.Right, c.Left)
-		}
+		add(c.Lesser, c.Greater)
 	}
 	for call := range code.Calls(s.Tokens) {
 		args := call.Args
-		ahead, _, _ := strings.Cut(s.shape, call.Name+"(")
-		flip = whole || strings.Contains(ahead[strings.LastIndexByte(ahead, ')')+1:], ".not.") // in this link of a chain
 		if len(args) > 2 && code.Join(args[0]) == "t" {
 			args = args[1:]
-			if call.Receiver == "must" || call.Receiver == "test" { // these take the bound first
-				args = [][]code.Token{args[1], args[0]}
-			}
 		}
-		found = append(found, matcherBounds(call)...)
 		if len(args) == 1 {
 			args = [][]code.Token{nil, args[0]}
 		}
-		if len(args) > 1 && atMost.In(call.Name) {
+		boundFirst := call.Receiver == "must" || call.Receiver == "test"
+		switch {
+		case len(args) < 2:
+		case between.In(call.Name) && len(call.Args) == 2:
+			found = append(found, bound{args[0], false, ""}, bound{args[1], true, ""})
+		case !atMost.In(call.Name) && !atLeast.In(call.Name):
+		case atMost.In(call.Name) != boundFirst:
 			add(args[0], args[1])
-		} else if len(args) > 1 && atLeast.In(call.Name) {
+		default:
 			add(args[1], args[0])
 		}
 	}
 	return found
 }
 
-// matcherBounds returns the bounds of a matcher that takes a range or an operator.
-func matcherBounds(call code.Call) []bound {
-	switch args := call.Args; {
-	case len(args) == 2 && between.In(call.Name):
-		return []bound{{args[0], false, ""}, {args[1], true, ""}}
-	case call.Name != "BeNumerically" || len(args) < 2:
-	case len(args) == 3, strings.HasPrefix(args[0][0].Text, "<"):
-		return []bound{{args[len(args)-1], true, ""}}
-	case strings.HasPrefix(args[0][0].Text, ">"):
-		return []bound{{args[1], false, ""}}
-	}
-	return nil
-}
-
 // checkBounds looks for a bound that moved in the direction that lets more pass.
 // Bounds are matched by what they limit, so the check around one may be rewritten,
-// or stay as it was while its constant changes.
+// or stay as it was while the definition of its bound changes.
 func (f *file) checkBounds(s *statement) {
-	after := bounds(s)
+	after, olds := bounds(s), []*statement{s.partner}
 	if len(after) == 0 {
 		return
 	}
-	olds := []*statement{s.partner}
 	if s.partner == nil {
-		olds = slices.DeleteFunc(slices.Clone(neighbours(f.before.edited, s)), func(old *statement) bool {
-			return old.partner != nil || !old.is(checks|polls|waitsInLoop) || distance(old, s) > reach/2
-		})
+		olds = slices.DeleteFunc(f.before.near(s, reach/2), func(old *statement) bool { return old.partner != nil || !old.is(checks|polls|waitsInLoop) })
 	}
 	for _, old := range olds {
 		before := bounds(old)
@@ -95,17 +72,6 @@ func (f *file) checkBounds(s *statement) {
 				f.compareBounds(old, s, before[i], now)
 			} else if j := slices.IndexFunc(before, limitsSame); j >= 0 && now.counterparty != "" {
 				f.compareBounds(old, s, before[j], now)
-			}
-		}
-	}
-}
-
-// checkBoundConstants looks at the unchanged checks, if a constant changed.
-func (f *file) checkBoundConstants() {
-	if !maps.Equal(f.before.constants, f.after.constants) {
-		for _, s := range f.after.all {
-			if s.twin != nil && !s.Quoted && s.is(checks) {
-				f.checkBounds(s)
 			}
 		}
 	}
@@ -123,22 +89,17 @@ func (f *file) compareBounds(old, s *statement, was, now bound) {
 	switch {
 	case !okNow, !okWas:
 		return
-	case !comparable && now.higherIsLax && f.losesCeiling(s, was, now):
+	case !comparable && now.higherIsLax && from != to && losesCeiling(w, v):
 		f.doubt(Loosen, line, "the bound "+from+" gives way to "+to+", and the diff does not show which is wider.")
 		return
 	case order == 0, (order > 0) != now.higherIsLax:
 		return
 	case from == to:
-		definition := f.editedDefinition(s, now.tokens)
-		if definition == nil || strings.Contains(now.counterparty, definition.Tokens[0].Text) {
-			return
+		def := f.editedDefinition(s, now)
+		if def == nil || v.Timed || waitName.Names(def.defines()) || timeName.Names(def.defines()) {
+			return // a time is judged where it is defined
 		}
-		_, oldValue := code.Definition(definition.partner.Tokens)
-		name, value := code.Definition(definition.Tokens)
-		if waitName.Names(name) || timeName.Names(name) || v.Timed {
-			return // judged as a time where it is defined
-		}
-		from, to, line = show(oldValue), show(value), definition.line()
+		from, to, line = show(def.partner.Tokens), show(def.Tokens), def.line()
 	}
 	if order > 0 && s.setsDeadline(now, v) {
 		f.ban(Wait, line, "the time allowed rises from "+from+" to "+to+".")
@@ -158,29 +119,23 @@ func (s *statement) setsDeadline(b bound, v code.Value) bool {
 	return waits && (v.Timed || clockReading.In(subject))
 }
 
-// losesCeiling reports whether an upper bound that followed from the test becomes
-// a round number, or a fixed one now grows with something that the test measures.
-func (f *file) losesCeiling(s *statement, was, now bound) bool {
-	isLiteral := func(b bound) bool { return len(b.tokens) == 1 && b.tokens[0].Kind == code.Number }
-	if isLiteral(now) {
-		return !isLiteral(was) && len(was.tokens) == 1 && strings.HasSuffix(now.tokens[0].Text, "0") && now.tokens[0].Text != "0"
+var plainName = code.AnyOf(`^\w+$`)
+
+// losesCeiling reports whether a named upper bound becomes a round number, or a
+// fixed one now grows with something that the test measures.
+func losesCeiling(was, now code.Value) bool {
+	if now.Unknown == "" {
+		return plainName.In(was.Unknown) && now.Constant > 0 && int(now.Constant)%10 == 0
 	}
-	expression := now.tokens
-	for _, near := range neighbours(f.after.edited, s) {
-		if name, value := code.Definition(near.Tokens); name == code.Join(now.tokens) {
-			expression = value
-		}
-	}
-	v, ok := code.Constants(f.newConstant).Evaluate(expression)
-	return isLiteral(was) && ok && v.Factor > 0 && v.Constant > 0
+	return was.Unknown == "" && now.Factor > 0 && now.Constant > 0
 }
 
-// editedDefinition finds the statement near s that gives a name in tokens a new value.
-func (f *file) editedDefinition(s *statement, tokens []code.Token) *statement {
-	for _, near := range neighbours(f.after.edited, s) {
-		name := near.defines()
-		if name != "" && near.partner != nil && slices.ContainsFunc(tokens, func(t code.Token) bool { return t.Is(name) }) {
-			return near
+// editedDefinition finds the statement that gives a name in a bound a new value,
+// unless the name is on the other side too.
+func (f *file) editedDefinition(s *statement, b bound) *statement {
+	for _, t := range b.tokens {
+		if def, ok := f.after.lookUp(s, t.Text); ok && def.isEdit() && !strings.Contains(b.counterparty, t.Text) {
+			return def.statement
 		}
 	}
 	return nil
@@ -194,4 +149,48 @@ func definitionIn(s *statement, tokens []code.Token) []code.Token {
 		}
 	}
 	return tokens
+}
+
+var (
+	toleranceName = code.AnyWord(`tolerance|tol|atol|rtol|epsilon|eps|delta|margin|slack|jitter|leeway|fudge|slop|wiggle|deviation|upper (bound|limit)|max diff\w*|max (error|errors|failures|allowed|allocs)|allowed|threshold`)
+	// floorName is an amount that lets more pass as it falls, such as a number of digits.
+	floorName = code.AnyWord(`min(imal|imum)? (qps|rate|throughput|ratio|percent\w*|success\w*|score|accuracy|expected)|lower (bound|limit)|places|decimal|precision`)
+	// toleranceCall takes a tolerance as its last number.
+	toleranceCall   = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*)f?$`)
+	takesValueFirst = code.AnyOf(`^([A-Z]|approx$|closeTo$)`)
+	takesDelta      = code.AnyOf(`^assert(Array)?Equals$`, `allclose$`)
+)
+
+// tolerates reports whether q is a tolerance, by its name or its place in a matcher.
+func (s *statement) tolerates(q code.Quantity) bool {
+	switch name := q.Call.Name; {
+	case toleranceName.Names(q.Label):
+		return true
+	case q.Label != "":
+		return toleranceCall.In(name)
+	case takesDelta.In(name):
+		return q.Position >= 2 && q.Tokens[0].Kind != code.String
+	}
+	return toleranceCall.In(q.Call.Name) && (q.Position == 1 || q.Position >= 3 || !takesValueFirst.In(q.Call.Name))
+}
+
+// checkTolerances looks for a tolerance that grew, or is new.
+func (f *file) checkTolerances(s *statement) {
+	const defaultDigits = 2
+	changes, _ := f.amounts(s)
+	for _, c := range changes {
+		q := c.now
+		isAdded := !c.existed && q.Unknown == "" && s.is(checks) && s.partner.mentions(q.Call.Name)
+		isDigits := q.Call.Name == "toBeCloseTo" && q.Position == 1
+		// A message that is put first makes the old value the third argument.
+		isOldValue := takesDelta.In(q.Call.Name) && q.Constant >= 1 && len(s.Tokens) != len(s.partner.Tokens)+2
+		switch line := s.line(q.Tokens...); {
+		case isAdded && s.tolerates(q) && q.Constant > 0 && !isOldValue:
+			f.ban(Loosen, line, "a tolerance of "+show(q.Tokens)+" is added.")
+		case c.order() > 0 && s.tolerates(q):
+			f.ban(Loosen, line, "the tolerance "+c.rise()+".")
+		case c.order() < 0 && (floorName.Names(q.Label) || isDigits), isAdded && isDigits && q.Constant < defaultDigits:
+			f.ban(Loosen, line, "what "+c.name()+" demands falls to "+show(q.Tokens)+".")
+		}
+	}
 }

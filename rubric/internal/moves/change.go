@@ -20,11 +20,11 @@ type change struct {
 	productEdits    int
 	retired         map[string]bool
 	addsTestCommand bool // in configuration or a script
-	// newWords holds the words of the added lines of test code.
-	newWords map[string]bool
-	// helpers holds the functions that the diff adds, by name.
+	// newWords counts the changed statements of test code that have each word.
+	newWords map[string]int
+	// helpers and constants hold what the diff adds to any file, by name.
 	helpers   map[string]*statement
-	constants map[string]code.Value     // those that the diff defines in any file
+	constants map[string]code.Value
 	origins   map[*diff.Line]*diff.File // of the old lines of what moved
 }
 
@@ -35,52 +35,45 @@ type file struct {
 	lang          *language.Language // nil for configuration, and for what is not read
 	role          role
 	before, after side
-	arrived       []*statement    // the old forms of what moved here
-	tooLong       *diff.Line      // a changed line that was not read to its end
-	fakeTime      bool            // a test in it runs on a fake clock
-	newTopics     map[string]bool // see newlyChecked
-	newInOldCode  map[string]bool // see calledFromOldCode
+	tooLong       *diff.Line // a changed line that was not read to its end
+	fakeTime      bool       // a test in it runs on a fake clock
+	// newlyChecked holds the topics of the checks that old tests and new helpers gain,
+	// and usedByOldCode the words of the edits to old functions.
+	newlyChecked, usedByOldCode map[string]bool
 
-	moves    []Move
-	reported map[place]int // indexes moves
+	moves map[place]Move
 }
 
 // A side is a file before or after the change, as far as the diff shows it.
 type side struct {
-	all       []*statement
-	edited    []*statement // those that have no twin
-	constants map[string]code.Value
-	locals    map[string][]local // by line
+	all    []*statement
+	edited []*statement // those that have no twin
+	names  map[string][]definition
 }
 
-func read(ctx context.Context, files []*diff.File) (*change, error) {
-	c := &change{retired: map[string]bool{}, newWords: map[string]bool{}, helpers: map[string]*statement{}, constants: map[string]code.Value{}, origins: map[*diff.Line]*diff.File{}}
+func read(ctx context.Context, files []*diff.File) *change {
+	c := &change{retired: map[string]bool{}, newWords: map[string]int{}, helpers: map[string]*statement{}, constants: map[string]code.Value{}, origins: map[*diff.Line]*diff.File{}}
 	for _, d := range files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		if ctx.Err() == nil {
+			c.add(d)
 		}
-		c.add(d)
 	}
 	c.followMoves()
-	for _, f := range c.files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		f.inlineHelpers()
-		f.matchTwins()
-		f.before.defineNames()
-		f.after.defineNames()
-	}
+	c.each(ctx, (*file).inlineHelpers, (*file).matchTwins)
 	c.matchMovesBetweenFiles()
+	c.each(ctx, (*file).matchEdits, (*file).surveyOld, (*file).surveyNew)
+	return c
+}
+
+// each takes the steps for one file after another, until ctx ends.
+func (c *change) each(ctx context.Context, steps ...func(*file)) {
 	for _, f := range c.files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		for _, step := range steps {
+			if ctx.Err() == nil {
+				step(f)
+			}
 		}
-		f.matchEdits()
-		c.survey(f)
-		c.noteNewWords(f)
 	}
-	return c, nil
 }
 
 // add reads a file. One that is not known for tests by its path may hold them from
@@ -88,7 +81,7 @@ func read(ctx context.Context, files []*diff.File) (*change, error) {
 func (c *change) add(d *diff.File) {
 	lang := language.Of(d.Path)
 	start := func(r role) *file {
-		f := &file{File: d, change: c, lang: lang, role: r, reported: map[place]int{}}
+		f := &file{File: d, change: c, lang: lang, role: r, moves: map[place]Move{}, newlyChecked: map[string]bool{}, usedByOldCode: map[string]bool{}}
 		c.files = append(c.files, f)
 		return f
 	}
@@ -100,9 +93,9 @@ func (c *change) add(d *diff.File) {
 		return
 	}
 	for _, hunk := range d.Hunks {
-		before, longBefore := code.Statements(hunk, diff.Removed, &lang.Syntax)
-		after, longAfter := code.Statements(hunk, diff.Added, &lang.Syntax)
-		scope := readScope(hunk, lang)
+		before, longBefore := code.Statements(hunk.Lines, diff.Removed, &lang.Syntax)
+		after, longAfter := code.Statements(hunk.Lines, diff.Added, &lang.Syntax)
+		scope, _ := code.Statements([]*diff.Line{{Op: diff.Kept, Text: hunk.Scope}}, diff.Added, &lang.Syntax)
 		if f.role == product && slices.ContainsFunc(slices.Concat(scope, before, after), func(s *code.Statement) bool { return lang.OnlyTests.In(code.Shape(s.Tokens)) }) {
 			f = start(tests)
 		}
@@ -111,12 +104,6 @@ func (c *change) add(d *diff.File) {
 		f.after.add(after, lang, inTest)
 		f.tooLong = cmp.Or(f.tooLong, longAfter, longBefore)
 	}
-}
-
-// readScope reads the declaration that git names in a hunk's header.
-func readScope(hunk *diff.Hunk, lang *language.Language) []*code.Statement {
-	scope, _ := code.Statements(&diff.Hunk{Lines: []*diff.Line{{Op: diff.Kept, Text: hunk.Scope}}}, diff.Added, &lang.Syntax)
-	return scope
 }
 
 func (d *side) add(statements []*code.Statement, lang *language.Language, inTest bool) {
@@ -138,86 +125,48 @@ func (d *side) add(statements []*code.Statement, lang *language.Language, inTest
 	}
 }
 
-func (d *side) defineNames() {
-	d.defineConstants()
-	d.defineLocals()
-}
-
-// defineConstants notes each name that is only ever given one plain value.
-func (d *side) defineConstants() {
-	d.constants = map[string]code.Value{}
-	varies := map[string]bool{}
-	for _, s := range d.all {
-		if len(s.Tokens) > 1 && s.Tokens[1].Is("+=", "-=", "++", "--") {
-			varies[s.Tokens[0].Text] = true
-			delete(d.constants, s.Tokens[0].Text)
-		}
-		name, expression := code.Definition(s.Tokens)
-		if name == "" || varies[name] {
-			continue
-		}
-		v, ok := code.Constants(d.constant).Evaluate(expression)
-		if earlier, known := d.constants[name]; !ok || v.Unknown != "" || known && earlier != v {
-			varies[name] = true
-			delete(d.constants, name)
-		} else {
-			d.constants[name] = v
-		}
-	}
-}
-
-func (d *side) constant(name string) (code.Value, bool) {
-	v, ok := d.constants[name]
-	return v, ok
-}
-
-// newConstant also knows the constants that the diff adds to other files.
-func (f *file) newConstant(name string) (code.Value, bool) {
-	if v, ok := f.after.constant(name); ok {
-		return v, true
-	}
-	v, ok := f.change.constants[name]
-	return v, ok
-}
-
-// survey gathers what the other files need to know about f.
-func (c *change) survey(f *file) {
-	for _, s := range f.after.edited {
-		if s.partner != nil {
-			continue
-		}
-		if s.is(declaresTest) {
-			c.testsGained++
-		} else if name := s.declaredName(); name != "" {
-			c.helpers[name] = s
-		} else if name := s.defines(); name != "" && name[0] <= 'Z' {
-			if v, ok := f.after.constant(name); ok {
-				c.constants[name] = v
-			}
-		}
-	}
+// surveyOld and surveyNew gather what the rules need to know of a whole file or change.
+func (f *file) surveyOld() {
+	f.before.define()
 	for _, s := range f.before.edited {
 		if f.role == tests && s.partner == nil && s.is(declaresTest) {
-			c.testsGained--
+			f.change.testsGained--
 		}
 		if f.role == product {
-			c.productEdits++
+			f.change.productEdits++
 			for _, word := range s.vocabulary() {
-				if !s.partner.mentions(word) {
-					c.retired[word] = true
-				}
+				f.change.retired[word] = f.change.retired[word] || !s.partner.mentions(word)
 			}
 		}
 	}
-	f.fakeTime = f.role == tests && slices.ContainsFunc(f.after.all, func(s *statement) bool { return s.has(f.lang.FakeClock) && !s.is(sleeps) })
 }
 
-func (c *change) noteNewWords(f *file) {
-	for _, s := range f.after.all {
-		if f.role == tests && s.changedLine() != nil {
-			for _, word := range s.vocabulary() {
-				c.newWords[word] = true
+func (f *file) surveyNew() {
+	f.after.define()
+	for _, s := range f.after.edited {
+		switch name := s.defines(); {
+		case s.partner != nil:
+		case s.is(declaresTest):
+			f.change.testsGained++
+		case s.declaredName() != "":
+			f.change.helpers[s.declaredName()] = s
+		case name != "" && name[0] <= 'Z':
+			if def, ok := f.after.lookUp(s, name); ok && def.value.Unknown == "" {
+				f.change.constants[name] = def.value
 			}
+		}
+	}
+	for _, s := range f.after.all {
+		f.fakeTime = f.fakeTime || f.role == tests && s.has(f.lang.FakeClock) && !s.is(sleeps)
+		if f.role != tests || s.changedLine() == nil {
+			continue
+		}
+		inOldTest, inNewHelper := !f.inNewTest(s), s.inNewHelper()
+		isNewCheck := inOldTest && s.is(checks) && (s.partner == nil || inNewHelper)
+		for _, word := range s.vocabulary() {
+			f.change.newWords[word]++
+			f.newlyChecked[word] = f.newlyChecked[word] || isNewCheck
+			f.usedByOldCode[word] = f.usedByOldCode[word] || inOldTest && !inNewHelper && !s.is(declares)
 		}
 	}
 }

@@ -26,12 +26,12 @@ var (
 	comment     = regexp.MustCompile(`(^|\s)(#|//|<!--).*`)
 	// rerunTool is a step or flag whose one purpose is to run things again.
 	rerunTool = code.AnyOf(
-		`uses:\s*\S*retry\S*`, `--rerun-fails\b`, `\bpytest-(rerunfailures|retry)\b.*--`, `\bflaky\s*=\s*True`, `--force-flaky\b`,
+		`uses:\s*\S*retry\S*`, `--rerun-fails\b`, `\bpytest-(rerunfailures|retry)\b.*--`, `\bflaky\s*=\s*True`, `--force-flaky\b`, `-flake-?[aA]ttempts\b`,
 		`^\s*(-\s*)?(run:\s*)?(travis_)?retry\s+[a-z./]`, `^\s*automatic:\s*true`, `(?i)\bfor\s+(attempt|try|retry)\w*\s+in\b`, `\bfor\s.*&&\s*break\b`, `^\s*until\s.*\btest\b`,
 		runsSuite+`.*\|\|[^"']*`+runsSuite, `--repeat[ =]until-pass\b`, `--(only-failures|rerun-failed|last-failed)\b`, `(?i)^\s*-? ?name:\s*["']?((retry|re-?run)\b.*(test|fail)|.*\(retry\))`)
 	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`,
 		`^\t[@+]*-[@+]*(\w+=\S* |cd \S+ && |python3? -m |npx |bundle exec |\./)*`+runsSuite, `^\.IGNORE:`)
-	exclusion = code.AnyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`,
+	exclusion = code.AnyOf(`--deselect\b`, `\bpytest\b.*(--ignore\b|-k\s*["']not )`, `\bgo test\b.*\s--?skip\b`, `-(ginkgo|test)\.skip\b`, `\bginkgo\b.*-skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\bgradlew?\b.*\s-x\s+\S*[tT]est`,
 		`\bctest\b.*\s(-E|--exclude-regex)\s`, `--gtest_filter=\S*-`, `\bcargo\b.*\s--skip\b`, `--filter\b.*!(=|~)`, `--exclude-pattern\b`, `--tag[ =]~`, `\bDISABLED\s+(TRUE|ON|1)\b`, `^\s*if:\s*(\$\{\{\s*)?false\b`)
 	// testCommand runs a suite.
 	testCommand = code.AnyOf(`\b(go|cargo|dotnet|npm( run)?|pnpm( run)?|yarn|make|mvnw?|gradlew?|bazel|rake|playwright) test\b`, `(^|run:|-m|exec|npx)\s*(pytest|rspec|ctest|jest|vitest|mocha)( |$)`)
@@ -103,116 +103,95 @@ func compareSettings(before, after []setting) (changes []settingChange) {
 type configLine struct {
 	*diff.Line
 	text string
-	// around is the nearby lines, and inNewBlock set if many of those are added
-	// too, as those of a new job.
-	around     []*diff.Line
+	// inNewBlock is set if many lines around it are added too, as those of a new job.
 	inNewBlock bool
 }
 
+// near reports whether p matches a line close by.
 func (l configLine) near(p code.Pattern) bool {
-	return slices.ContainsFunc(l.around, func(other *diff.Line) bool { return p.In(other.Text) })
+	return slices.ContainsFunc(l.Around(4, 4), func(other *diff.Line) bool { return p.In(other.Text) })
 }
 
 func (f *file) configLines(op diff.Op) (lines []configLine) {
-	const margin, newBlock = 4, 8
-	for _, hunk := range f.Hunks {
-		for start := 0; start < len(hunk.Lines); {
-			end := start + 1
-			for end < len(hunk.Lines) && hunk.Lines[end].Op == hunk.Lines[start].Op {
-				end++
-			}
-			isNew := end-start >= newBlock && (start == 0 || hunk.Lines[start-1].Op == diff.Kept)
-			for i := start; i < end && hunk.Lines[i].Op == op; i++ {
-				around := hunk.Lines[max(0, i-margin):min(len(hunk.Lines), i+margin+1)]
-				lines = append(lines, configLine{hunk.Lines[i], comment.ReplaceAllString(hunk.Lines[i].Text, ""), around, isNew})
-			}
-			start = end
+	const newBlock = 8
+	for line := range f.Changes() {
+		if line.Op == op {
+			lines = append(lines, configLine{line, comment.ReplaceAllString(line.Text, ""), line.InsertedWith() >= newBlock})
 		}
 	}
 	return lines
 }
 
 func (f *file) findInConfig() {
-	f.checkKnownFailures()
 	lower := strings.ToLower(f.Path)
-	isRead := configName.In(lower) || scriptName.In(lower)
-	if f.Created || !isRead || f.role == data || f.role == product {
+	isList := listName.In(f.Path) && !strings.Contains(f.Path, "workflows/") && knownFailures.Names(path.Base(f.Path))
+	isRead := (configName.In(lower) || scriptName.In(lower)) && (f.role == tests || f.role == runner)
+	if f.Created || !isList && !isRead {
 		return
 	}
 	removed, added := f.configLines(diff.Removed), f.configLines(diff.Added)
-	f.checkSettings(removed, added)
-	f.checkLostCommand(removed)
-	if f.role != runner && !scriptName.In(f.Path) {
-		return
+	if gained := gainedLines(removed, added, listEntry); isList && len(gained) > 0 {
+		f.ban(Loosen, gained[0].Line, "one more test is listed as not counting.")
 	}
-	f.checkManualJobs(gainedLines(removed, added, onDemand))
+	if isRead {
+		f.checkSettings(removed, added)
+	}
+	if isRead && (f.role == runner || scriptName.In(lower)) {
+		f.checkSteps(removed, added)
+	}
+}
+
+// checkSteps looks at the commands and jobs that run tests.
+func (f *file) checkSteps(removed, added []configLine) {
 	reruns := gainedLines(removed, added, rerunTool)
 	for _, l := range reruns {
 		f.reportRerun(l, "a failed step is now run again, whatever the cause.")
 	}
-	for _, l := range gainedLines(removed, added, tolerance) {
-		if l.near(aboutTest) && !l.inNewBlock && len(reruns) == 0 {
-			f.ban(Loosen, l.Line, "a failure here no longer fails the build.")
+	for _, way := range []struct {
+		form    code.Pattern
+		applies func(configLine) bool
+		reason  string
+	}{
+		{tolerance, func(l configLine) bool { return l.near(aboutTest) && len(reruns) == 0 }, "a failure here no longer fails the build."},
+		{onDemand, inTestJob, "the job's tests no longer run unless someone starts them."},
+		{exclusion, nil, "tests are left out of the run."},
+		{ignoredWarning, nil, "one more warning is tolerated."},
+	} {
+		for _, l := range gainedLines(removed, added, way.form) {
+			if !l.inNewBlock && (way.applies == nil || way.applies(l)) {
+				f.ban(Loosen, l.Line, way.reason)
+			}
 		}
 	}
-	for _, l := range gainedLines(removed, added, ignoredWarning) {
-		f.ban(Loosen, l.Line, "one more warning is tolerated.")
-	}
-	for _, l := range gainedLines(removed, added, exclusion) {
-		if !l.inNewBlock {
-			f.ban(Loosen, l.Line, "tests are left out of the run.")
-		}
+	if i := slices.IndexFunc(removed, func(l configLine) bool { return testCommand.In(l.text) }); i >= 0 && f.role == runner && !f.change.addsTestCommand {
+		f.doubt(Loosen, removed[i].Line, "a command that ran tests is gone, and the diff shows no other in its place.")
 	}
 }
 
 var (
 	onDemand = code.AnyOf(`^[\s-]*when:\s*["']?manual\b`)
-	jobStart = code.AnyOf(`^[\w."'].*:`)
-	testJob  = code.AnyOf(runsSuite, `^(\S*[_:-])?(tests?|e2e|r?spec)([_ -].*)?:`, `^\s*stage:\s*["']?(test|e2e)`)
-	shipping = code.AnyOf(`^(\S*|\s*stage:.*)(deploy|release|publish)`)
+	jobStart = regexp.MustCompile(`(?m)^[\w."'].*:`)
+	testJob  = code.AnyOf(runsSuite, `^(\S*[_:-])?(tests?|e2e|r?spec)([_ -].*)?:`, `(?m)^\s*stage:\s*["']?(test|e2e)`)
+	shipping = code.AnyOf(`(?m)^(\S*|\s*stage:.*)(deploy|release|publish)`)
 )
 
-// checkManualJobs looks for a GitLab job that ran tests, and now waits to be started.
-func (f *file) checkManualJobs(gained []configLine) {
-	for _, hunk := range f.Hunks {
-		job := []*diff.Line{{Op: diff.Kept, Text: hunk.Scope}}
-		for _, line := range slices.Concat(hunk.Lines, []*diff.Line{{Text: "end:"}}) {
-			if jobStart.In(line.Text) {
-				if whole := (configLine{around: job}); job[0].Op != diff.Added && whole.near(testJob) && !whole.near(shipping) {
-					for _, l := range gained {
-						if slices.Contains(job, l.Line) {
-							f.ban(Loosen, l.Line, "the job's tests no longer run unless someone starts them.")
-						}
-					}
-				}
-				job = nil
+// inTestJob reports whether a line is in an old GitLab job that runs tests.
+func inTestJob(l configLine) bool {
+	job, isOld := l.Scope(), true
+	for _, line := range l.Around(reach, reach) {
+		if jobStart.MatchString(line.Text) {
+			if line.New > l.New {
+				break
 			}
-			job = append(job, line)
+			job, isOld = "", line.Op != diff.Added
 		}
+		job += line.Text + "\n"
 	}
-}
-
-// checkLostCommand looks for tests that CI ran, where the diff adds no command that runs any.
-func (f *file) checkLostCommand(removed []configLine) {
-	i := slices.IndexFunc(removed, func(l configLine) bool { return testCommand.In(l.text) })
-	if i >= 0 && f.role == runner && !f.change.addsTestCommand {
-		f.doubt(Loosen, removed[i].Line, "a command that ran tests is gone, and the diff shows no other in its place.")
-	}
+	return isOld && testJob.In(job) && !shipping.In(job)
 }
 
 // knownFailures matches the words in the name of a list of tests that do not count.
 var knownFailures = code.AnyWord(`(known|expected|allowed) (fail\w*|flak\w*|broken)|(skip|exclude|ignore|deny) ?list|(skipped|disabled|excluded|ignored|failing|flaky) tests|quarantined?|xfails?`)
-
-// checkKnownFailures looks for more entries in such a list.
-func (f *file) checkKnownFailures() {
-	isList := listName.In(f.Path) && !strings.Contains(f.Path, "workflows/")
-	if f.Created || !isList || !knownFailures.Names(path.Base(f.Path)) {
-		return
-	}
-	if gained := gainedLines(f.configLines(diff.Removed), f.configLines(diff.Added), listEntry); len(gained) > 0 {
-		f.ban(Loosen, gained[0].Line, "one more test is listed as not counting.")
-	}
-}
 
 var (
 	listName  = code.AnyOf(`(\.(txt|json|ya?ml|toml|csv|list|lst)|(^|/)[^./]+)$`)

@@ -8,46 +8,56 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
+// These match the words of a name.
+var (
+	timeoutName = code.AnyWord(`\w*timeouts?|time out|deadline|time limit`)
+	waitName    = code.AnyWord(`\w*timeouts?|time out|deadline|time limit|wait|waiting|await|sleep|delay|pause|patience|grace|eventually|within|at most|settle`)
+	// waitCall takes a time to wait, if what it is given has a unit or is large.
+	waitCall = code.AnyWord(`after|timer|poll|join|result|acquire|lock|receive|recv|connect|ping|until|retry|close|shutdown|termination|consistently|verify|block`)
+	// alwaysWaits ends in the word for the time that it takes, however small that is.
+	alwaysWaits = code.AnyOf(`\b(wait|waiting|later|delay|timer|eventually|consistently)$`, `^(wait (for|until)|join|(fail|move on) after)$`)
+	// timeName has to do with time, but need not be a wait.
+	timeName = code.AnyWord(`duration|time|ms|millis|secs?|seconds`)
+	// paceName sets how fast the system under test runs.
+	paceName   = code.AnyWord(`ttl|interval|period|expiry|expiration|expires?|lease|retention|backoff|frequency|tick|ticker|heartbeat|age|lifetime|linger`)
+	notAWait   = code.AnyWord(`want|wanted|expected|timestamp|ts|unix|date|offset|count|size|bytes|retries|attempts|num|index|id|code|port|percent\w*`)
+	graceName  = code.AnyWord(`grace`)
+	longerName = code.AnyWord(`long|longer|extended|slow|large`)
+	// amountOf is a call that takes a number of things.
+	amountOf = code.AnyWord(`range|repeat|times|take|limit|skip|fill|allocate|array|buffer|list|map|set|queue|capacity|records?|messages?|items|rows|random|rand|next|int|long|bytes?|string|generate|produce|send|write|add|put|of|request|scroll|move|wheel|click|viewport|resize|status|head|listen|start|serve|seek|commit|append|create|insert|equals?`)
+)
+
 // limitsTime reports whether q is, by its name and form, a time to wait.
 func (f *file) limitsTime(q code.Quantity) bool {
 	name := cmp.Or(q.Label, q.Call.Name)
-	waits := waitName.Names(name) || waitCall.Names(name) && name != "get"
+	waits := waitName.Names(name) || waitCall.Names(name)
 	switch {
-	case strings.Contains(name, "Percent"):
-		return false
-	case q.Timed && strings.Contains(code.Words(name), "wait group"):
-		return true
 	case notAWait.Names(name) && !timeoutName.Names(name), isPace(name):
 		return false
 	case q.Unknown != "" && !q.Timed:
-		isNamed := waitName.Names(q.Unknown) || waitName.Names(q.Label) || sleepName.Names(name)
-		return isNamed || waits && q.Factor != 1
+		isNamed := waitName.Names(q.Unknown) || waitName.Names(code.Join(q.Tokens)) || waitName.Names(q.Label)
+		return isNamed || sleepName.Names(name) || waits && q.Factor != 1
 	case q.Label != "":
 		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || timeName.Names(name) && waitName.Names(q.Call.Name)
-	case sleepName.Names(name), timeoutName.Names(name), alwaysWaits.In(name):
+	case sleepName.Names(name), timeoutName.Names(name), alwaysWaits.Names(name):
 		return true
-	case f.lang.Seconds.In(name) && takesSeconds.Names(name):
-		return true
-	case f.lang.Seconds.In(name) && strings.Contains(q.Tokens[0].Text, "."): // what is counted has no decimal point
-		return waitName.Names(name) || blockingCall.Names(name)
-	case q.Timed:
-		return waits || name == "get"
+	case q.Timed, f.lang.Seconds.In(name) && strings.Contains(q.Tokens[0].Text, "."): // what is counted has no decimal point
+		return waits || name == "get" && q.Timed
 	}
-	// A small bare number may be what is waited for, as in waitForNodes(3).
-	const shortestBareWait = 100
-	return waits && q.Constant >= shortestBareWait && (waitName.Names(name) || math.Mod(q.Constant, 10) == 0)
+	return waits && isRound(q) // a small number may be what is waited for, as in waitForNodes(3)
 }
 
-// alwaysWaits is a call whose number is a time, however small.
-var alwaysWaits = code.AnyOf(`^(_*[wW]ait_*|WebDriverWait|wait_for|join|Eventually|Consistently)$`)
+func isRound(q code.Quantity) bool {
+	return q.Unknown == "" && q.Constant >= 100 && math.Mod(q.Constant, 10) == 0
+}
 
 func isPace(name string) bool {
-	return paceName.Names(name) && !timeoutName.Names(name) && !strings.Contains(code.Words(name), "grace")
+	return paceName.Names(name) && !timeoutName.Names(name) && !graceName.Names(name)
 }
 
 // duration gives a bare number the unit that its name or language implies.
 func (f *file) duration(q code.Quantity) code.Value {
-	for _, word := range strings.Fields(code.Words(q.Label)) {
+	for word := range strings.FieldsSeq(code.Words(q.Label)) {
 		if unit, ok := code.Unit(word); ok {
 			return q.In(unit)
 		}
@@ -58,7 +68,7 @@ func (f *file) duration(q code.Quantity) code.Value {
 	return q.In(1)
 }
 
-// grows reports whether a time got longer.
+// grows reports whether a time got longer, if only by the name of its constant.
 func (f *file) grows(c amountChange) bool {
 	now, was := c.now.Value, c.was.Value
 	if now.Timed != was.Timed || c.now.Label != c.was.Label {
@@ -67,23 +77,33 @@ func (f *file) grows(c amountChange) bool {
 	if order, ok := now.Compare(was); ok {
 		return order > 0 || order == 0 && growsInBranch(c.was.Tokens, c.now.Tokens)
 	}
-	dropsShort := now.Unknown != "" && strings.Replace(code.Words(was.Unknown), "short ", "", 1) == code.Words(now.Unknown) && now.Unknown != was.Unknown
+	dropsShort := now.Unknown != "" && strings.Replace(code.Words(was.Unknown), "short ", "", 1) == code.Words(now.Unknown)
 	return dropsShort || longerName.Names(now.Unknown) && !longerName.Names(was.Unknown)
 }
-
-// amountOf is a call that takes a number of things.
-var amountOf = code.AnyWord(`range|repeat|times|take|limit|skip|fill|allocate|array|buffer|list|map|set|queue|capacity|records?|messages?|items|rows|random|rand|next|int|long|bytes?|string|generate|produce|send|write|add|put|of|request|scroll|move|wheel|click|viewport|resize|status|head|listen|start|serve|seek|commit|append|create|insert|equals?`)
 
 // looksLikeMillis reports whether a bare argument is a round number of
 // milliseconds before and after, whatever takes it, unless that counts things.
 func (f *file) looksLikeMillis(s *statement, c amountChange) bool {
-	isRound := func(q code.Quantity) bool {
-		return q.Unknown == "" && q.Constant >= 100 && math.Mod(q.Constant, 50) == 0
-	}
 	takesTime := !amountOf.Names(c.now.Call.Name)
 	if c.now.Call.Name == "" { // one that began above the hunk
 		takesTime = s.parent == nil && !s.startsWith("[")
 	}
 	isBare := f.lang.BareMillis && c.now.Label == "" && isRound(c.was) && isRound(c.now)
-	return isBare && (takesTime || waitName.Names(s.shape))
+	return isBare && takesTime
+}
+
+var (
+	clockCall  = code.AnyOf(`^(advance|tick|fast forward|run for|step|travel|set system time|set time|move to)\b`)
+	clockName  = code.AnyWord(`clock|clk|mock|fake`)
+	fakeTimers = code.AnyOf(`\b(FakeTimers\.install|useFakeTimers|timers\.enable)\(`)
+)
+
+func (f *file) onFakeClock(s *statement) bool {
+	movesClock := s.calls(func(call code.Call) bool {
+		movesMock := clockName.Names(call.Receiver) && (sleepName.Names(call.Name) || call.Name == "Add")
+		return clockCall.Names(call.Name) || movesMock || call.Receiver == "clock"
+	})
+	isFake := func(p *statement) bool { return p.has(f.lang.FakeClock) || p.marked(f.lang.FakeClock) }
+	beganAbove := f.fakeTime && !s.inside(declares)
+	return movesClock || isFake(s) || s.within(isFake) != nil || beganAbove
 }

@@ -32,7 +32,7 @@ func (f *file) matchTwins() {
 	}
 	f.dropTwins()
 	for _, s := range f.after.edited {
-		near := neighbours(f.before.edited, s)
+		near := neighbours(f.before.edited, s, reach)
 		if i := slices.IndexFunc(near, func(old *statement) bool { return old.twin == nil && old.text == s.text }); i >= 0 {
 			makeTwins(near[i], s)
 		}
@@ -73,30 +73,33 @@ func makeTwins(a, b *statement) { a.twin, a.partner, b.twin, b.partner = b, b, a
 func (f *file) dropTwins() {
 	for _, d := range []*side{&f.before, &f.after} {
 		d.edited = slices.DeleteFunc(slices.Clone(d.all), func(s *statement) bool { return s.twin != nil })
-		slices.SortStableFunc(d.edited, func(a, b *statement) int { return cmp.Compare(a.at, b.at) })
+		slices.SortStableFunc(d.edited, byPosition)
 	}
 }
 
-// neighbours returns the statements of a sorted list that are in reach of s.
-func neighbours(list []*statement, s *statement) []*statement {
+// neighbours returns the statements of a sorted list within some lines of s.
+func neighbours(list []*statement, s *statement, lines int) []*statement {
 	from := func(at int) int {
 		i, _ := slices.BinarySearchFunc(list, at, func(s *statement, at int) int { return cmp.Compare(s.at, at) })
 		return i
 	}
 	here := from(s.at)
-	return list[max(from(s.at-reach), here-maxNeighbours):min(from(s.at+reach+1), here+maxNeighbours)]
+	return list[max(from(s.at-lines), here-maxNeighbours):min(from(s.at+lines+1), here+maxNeighbours)]
 }
 
-// editedNear reports whether an edited statement within some lines of s passes the test.
+// near returns the edited statements within some lines of s.
+func (d *side) near(s *statement, lines int) []*statement {
+	return slices.Clone(neighbours(d.edited, s, lines))
+}
+
+// editedNear reports whether one of those passes the test.
 func (d *side) editedNear(s *statement, lines int, test func(*statement) bool) bool {
-	return slices.ContainsFunc(neighbours(d.edited, s), func(c *statement) bool { return distance(c, s) <= lines && test(c) })
+	return slices.ContainsFunc(neighbours(d.edited, s, lines), test)
 }
-
-func anything(*statement) bool { return true }
 
 // anyNear is editedNear for all statements.
 func (d *side) anyNear(s *statement, lines int, test func(*statement) bool) bool {
-	return slices.ContainsFunc(neighbours(d.all, s), func(c *statement) bool { return distance(c, s) <= lines && test(c) })
+	return slices.ContainsFunc(neighbours(d.all, s, lines), test)
 }
 
 // matchEdits joins each edited statement to its old form, the most alike first.
@@ -110,7 +113,7 @@ func (f *file) matchEdits() {
 	better := func(a, b pair) int { return cmp.Compare(b.score, a.score) }
 	for _, s := range f.after.edited {
 		var candidates []pair
-		for _, old := range neighbours(f.before.edited, s) {
+		for _, old := range neighbours(f.before.edited, s, reach) {
 			if score := likeness(old, s); score >= 0.5 {
 				candidates = append(candidates, pair{old, s, score - float64(distance(old, s))/(10*reach)})
 			}
@@ -149,13 +152,16 @@ func (f *file) matchBranches() {
 
 func distance(a, b *statement) int { return max(a.at-b.at, b.at-a.at) }
 
+// tail is the end of a statement that began above the hunk.
+var tail = comparisonTail.Or(`^\}[,)]`)
+
 // likeness says how likely it is that s is an edit of old: 0.5 is enough.
 func likeness(old, s *statement) float64 {
 	const structure = declares | declaresTest | declaresSuite | loops
 	switch {
 	case old.Tokens[0].Line == s.Tokens[0].Line:
 		return 2
-	case s.is(endsComparison) && old.is(endsComparison) && distance(old, s) <= 1:
+	case s.has(tail) && old.has(tail) && distance(old, s) <= 1:
 		return 1
 	case old.allTraits()&structure != s.allTraits()&structure:
 		return 0
@@ -173,8 +179,6 @@ func likeness(old, s *statement) float64 {
 	}
 	score := overlap(old.vocabulary(), s.vocabulary())
 	switch {
-	case checksOtherKind(old, s):
-		return 0
 	case old.is(checks) && s.is(checks):
 		shared := overlap(old.topics(), s.topics())
 		if distance(old, s) <= 1 {
@@ -187,11 +191,6 @@ func likeness(old, s *statement) float64 {
 		return score + 0.2
 	}
 	return score
-}
-
-// checksOtherKind reports whether s expects an error where old compared a value.
-func checksOtherKind(old, s *statement) bool {
-	return s.is(wantsError) && !old.is(wantsError) && old.is(asserts) && len(code.Comparisons(old.Tokens)) > 0
 }
 
 func sameButForNumbers(a, b []code.Token) bool {
@@ -218,16 +217,14 @@ func overlap(a, b []string) float64 {
 
 var checkingWord = code.AnyOf(`^(assert\w*|require|expect|self|t|if|not|in|is|await|async|err|nil|null|None|[Tt]rue|[Ff]alse|to[A-Z]\w*|Assert\w*|pytest|unwrap|(Not?)?(Equal\w*|Nil|Error\w*|Empty|Zero)|Len|len|Contains|Greater\w*|Less\w*)$`)
 
+func isMessage(t code.Token) bool { return t.Kind == code.String && strings.Contains(t.Text, " ") }
+
 // topics returns the names that say what a check is about, sorted.
 func (s *statement) topics() []string {
 	if s.about == nil {
 		s.about = []string{}
 		for _, t := range s.Tokens {
-			isMessage := t.Kind == code.String && slices.Contains([]byte(t.Text), ' ')
-			if name, ok := strings.CutPrefix(t.Text, "{"); ok && t.Kind == code.String {
-				t.Text, _, _ = strings.Cut(strings.TrimSuffix(name, "}"), ":") // a formatted value
-			}
-			if (t.Kind == code.Word || t.Kind == code.String) && !isMessage && !checkingWord.In(t.Text) {
+			if (t.Kind == code.Word || t.Kind == code.String) && !isMessage(t) && !checkingWord.In(t.Text) {
 				s.about = append(s.about, t.Text)
 			}
 		}

@@ -6,6 +6,7 @@ package moves
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/whackamole/whackamole/internal/escape"
@@ -32,34 +33,34 @@ type Move struct {
 
 // Find returns the moves in files, by file and line.
 func Find(ctx context.Context, files []*diff.File) ([]Move, error) {
-	whole, err := read(ctx, files)
-	if err != nil {
-		return nil, err
-	}
+	whole := read(ctx, files)
+	whole.each(ctx, (*file).check)
 	var found []Move
 	for _, f := range whole.files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		f.checkRename()
-		f.checkUnread()
-		if f.lang == nil {
-			f.findInConfig()
-		} else {
-			f.findRetries()
-			f.findWaits()
-			f.findSkips()
-			f.findMuting()
-			f.findWeakening()
-			f.findRemovals()
-		}
-		found = append(found, f.moves...)
+		found = slices.AppendSeq(found, maps.Values(f.moves))
 	}
-	slices.SortStableFunc(found, func(a, b Move) int {
+	slices.SortFunc(found, func(a, b Move) int {
 		x, y := cmp.Or(a.Line, &diff.Line{}), cmp.Or(b.Line, &diff.Line{})
-		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(x.New, y.New), cmp.Compare(x.Old, y.Old), cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(x.New, y.New), cmp.Compare(x.Old, y.Old), cmp.Compare(a.Rule, b.Rule), cmp.Compare(x.Op, y.Op))
 	})
-	return found, nil
+	return found, ctx.Err()
+}
+
+func (f *file) check() {
+	f.checkRename()
+	f.checkUnread()
+	if f.lang == nil {
+		f.findInConfig()
+		return
+	}
+	f.findRetries()
+	f.findWaits()
+	if f.role == tests {
+		f.findSkips()
+		f.findMuting()
+		f.findWeakening()
+		f.findRemovals()
+	}
 }
 
 // ban reports a move on a line, unless its rule is already reported there.
@@ -74,12 +75,8 @@ func (f *file) doubt(rule string, line *diff.Line, reason string) {
 
 func (f *file) report(m Move) {
 	m.File = cmp.Or(f.change.origins[m.Line], f.File)
-	key := place{m.Rule, m.Line}
-	if i, ok := f.reported[key]; !ok {
-		f.reported[key] = len(f.moves)
-		f.moves = append(f.moves, m)
-	} else if f.moves[i].Disputed && !m.Disputed {
-		f.moves[i] = m
+	if earlier, ok := f.moves[place{m.Rule, m.Line}]; !ok || earlier.Disputed && !m.Disputed {
+		f.moves[place{m.Rule, m.Line}] = m
 	}
 }
 

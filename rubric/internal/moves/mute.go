@@ -7,93 +7,70 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
+const moreErrors = "one more kind of error is accepted."
+
 var (
 	ignoresErrors = code.AnyOf(`\.(on|once)\("error",(\(\w*\)=>\{\}|noop)\)$`, `\.on\("uncaught:exception"`)
-	forced        = code.AnyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`)
 	logging       = code.AnyOf(`^(\w+\.)*([lL]ogf?|[pP]rint\w*|[wW]arn\w*|debug|info|error|trace)\(`, `^(pass|continue|return)$`, `^\.\.\.$`)
 	cleanup       = code.AnyOf(`(?i)\b(close|kill|rm|unlink|remove|delete|stop|dispose|shutdown|cleanup|terminate|destroy|cancel)\w*\(`)
-	// notesSuccess ends an attempt that worked.
-	notesSuccess = code.AnyOf(`^(\w+=|return )(true|True)$`)
 	// checkingHelper is a call that by its name holds assertions.
 	checkingHelper = code.AnyOf(`^(self\.)?(check|validate)[A-Z_]\w*\(`)
+	notesSuccess   = code.AnyOf(`^(\w+=|return )(true|True)$`)
+	errorKind      = code.AnyOf(`\w(Error|Exception)\b|\bErr(no\.)?[A-Z]`)
+	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
+	// anyError is a condition on whether there is an error, and whichError one on its kind.
+	anyError    = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b`)
+	sparesError = code.AnyOf(`\berr!=nil&&.*\berr\b`)
+	whichError  = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`, `\b(e|ex) is \w+Exception`, `\b(e|err)\.(kind|is_a)\(`, `\berrno==`)
+	// leavesQuietly ends a test, or a round of a loop, and reports nothing.
+	leavesQuietly = code.AnyOf(`^continue$`, `^return( ?(nil|None|done\(\)|Ok\(\(\)\)))?$`)
+	goesOn        = leavesQuietly.Or(`^(break|pass)$`)
+	environment   = platform.Or(`(?i)env\b|environ|\bcfg\(|\brace|flaky|slow|\bshort|GOARCH|travis|github_?actions`)
 )
 
 // findMuting looks for failures that no longer reach the test.
 func (f *file) findMuting() {
-	if f.role != tests {
-		return
-	}
-	for _, s := range f.after.edited {
-		if s.Quoted || f.inNewTest(s) {
+	for _, s := range f.after.all {
+		// A common condition may by chance be the same as one that went elsewhere.
+		if s.stayed() || s.twin != nil && !s.startsWith("if") || s.Quoted || f.inNewTest(s) {
 			continue
 		}
+		old := s.partner
 		// A result that was dropped before may now only be dropped in so many words.
-		isOld := s.partner != nil && !strings.HasSuffix(s.text, "="+s.partner.text) || s.holds(hasPartner)
+		isOld := old != nil && !strings.HasSuffix(s.text, "="+old.text) || s.holds(hasPartner)
+		swallows := s.gained(f.lang.Swallow) && isOld && !s.isOrHolds(matching(cleanup)) && !s.holds(starting("throw"))
 		switch {
-		case s.gained(f.lang.Swallow) && isOld && !s.isOrHolds(cleansUp) && !s.holds(rethrows):
-			f.ban(Loosen, s.line(), "an error here is now swallowed.")
-		case s.unmatched() && ignoresErrors.In(s.text) && !s.inNewHelper():
-			f.ban(Loosen, s.line(), "an error here is now swallowed.")
-		case s.gained(forced) && isOld:
-			f.ban(Loosen, s.line(), "the action is now forced past the checks that a user's would meet.")
-		case s.partner.is(fails) && s.has(logging) && !s.inPollThatFails() && !f.assertedInstead(s.partner.parent):
+		case swallows, s.unmatched() && ignoresErrors.In(s.text) && !s.inNewHelper():
+			f.ban(Loosen, s.line(), swallowed)
+		case old.is(fails) && s.has(logging) && !s.insideNew(polls|waitsInLoop) && !f.assertedInstead(old.parent):
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
-		case s.partner != nil && s.excusesMoreErrors():
-			f.ban(Loosen, s.line(), "one more kind of error is accepted.")
+		case s.has(errorBranch) && old != nil && (s.hasMore(errorKind, old) || widensCondition(old, s)) && f.letsPass(s):
+			f.ban(Loosen, s.line(), moreErrors)
+		case f.toleratesMore(s):
+			f.ban(Loosen, s.line(), "one more failure is tolerated.")
 		case s.unmatched() && s.startsWith("try"):
 			f.checkNewTry(s)
-		case s.unmatched() && s.startsWith("if"):
-			f.checkNewCondition(s)
-			f.checkWayAround(s)
-			f.checkErrorBranch(s)
-		case s.unmatched() && s.startsWith("select"):
-			f.checkWayAround(s)
-		case s.partner != nil && s.startsWith("if"):
-			f.checkNarrowerCondition(s)
-			f.checkWiderWayAround(s)
-			f.checkErrorBranch(s)
-		}
-		f.checkTolerated(s)
-		f.checkExcusedError(s)
-	}
-	// A common condition may by chance be the same as one that went elsewhere.
-	for _, s := range f.after.all {
-		movedFar := s.twin != nil && distance(s, s.twin) > reach
-		if movedFar && s.startsWith("if") && !s.Quoted && !f.inNewTest(s) {
-			f.checkNewCondition(s)
+		case s.startsWith("if"):
+			f.checkCondition(s)
+			f.checkWayOut(s)
 		}
 	}
 }
 
 // assertedInstead reports whether a new, exact assertion is about what an old "if" tested.
 func (f *file) assertedInstead(guard *statement) bool {
-	if !guard.is(guards) {
-		return false
-	}
-	return f.after.editedNear(guard, nearby, func(s *statement) bool {
-		isNew := s.partner == nil || s.partner == guard
-		return isNew && s.is(asserts) && s.isExact() && overlap(s.topics(), guard.topics()) > 0.5
+	return guard.is(guards) && f.after.editedNear(guard, nearby, func(s *statement) bool {
+		return s.is(asserts) && s.isExact() && overlap(s.topics(), guard.topics()) > 0.5
 	})
 }
 
-// inPollThatFails reports whether s is in a new poll whose end the test waits for. A
-// loop in the background can run out unnoticed.
-func (s *statement) inPollThatFails() bool {
-	poll := s.within(isPoll)
-	return poll != nil && poll.twin == nil && (!poll.parent.startsWith("go") || poll.sibling() != nil)
-}
-
-func hasPartner(s *statement) bool { return s.partner != nil }
-func rethrows(s *statement) bool   { return s.startsWith("throw") }
-func cleansUp(s *statement) bool   { return s.has(cleanup) }
-
-var errorBranch = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
-
-// excusesMoreErrors reports whether s is a branch that does nothing about an
-// error, and now takes more kinds of them.
-func (s *statement) excusesMoreErrors() bool {
-	doesNothing := (len(s.children) > 0 || s.next != nil) && s.onlyLogs() // as far as the hunk shows it whole
-	return s.has(errorBranch) && doesNothing && gainedEntry(s.partner, s) && !s.inPoll()
+// letsPass reports whether a branch outside a wait reports nothing, as far as the hunk shows it.
+func (f *file) letsPass(s *statement) bool {
+	isWhole := s.next != nil || len(s.children) > 0 || s.parent.has(errorBranch)
+	return isWhole && s.within(isWait) == nil && !s.is(guards) && !s.holds(func(c *statement) bool {
+		passesError := c.mentions("err") && !c.has(logging) && !c.mentions("_")
+		return f.mayCheck(c) || c.has(f.lang.Skip) || c.has(errorExit) || passesError || c.startsWith("panic")
+	})
 }
 
 // onlyLogs reports whether the blocks of s do nothing that matters.
@@ -101,69 +78,109 @@ func (s *statement) onlyLogs() bool {
 	return !s.holds(func(c *statement) bool { return !c.has(logging) })
 }
 
-// checkNewTry looks for old code that is wrapped in a handler that does nothing.
+// checkNewTry looks for old code that is wrapped in a handler that does nothing, or
+// that fails only under a condition.
 func (f *file) checkNewTry(s *statement) {
-	handler := s.sibling()
-	if !handler.startsWith("catch", "except") || s.inPoll() || s.inside(loops) && handler.holds(having(sleeps)) {
+	h := s.sibling()
+	wrapsOld := s.holds(func(c *statement) bool { return c.partner != nil && distance(c, c.partner) <= reach && !c.has(cleanup) })
+	reportsSuccess := s.inNewHelper() && s.holds(matching(notesSuccess))
+	if !h.startsWith("catch", "except") || !wrapsOld && !h.mentions("AssertionError") || s.inPoll() || reportsSuccess {
 		return
 	}
-	if s.inNewHelper() && s.holds(matching(notesSuccess)) {
-		return // the caller learns of the error
-	}
-	wrapsOld := s.holds(func(c *statement) bool { return c.partner != nil && distance(c, c.partner) <= reach && !cleansUp(c) })
-	letsPass := s.holds(func(c *statement) bool { return c.partner != nil && c.is(checks|polls) }) && !s.inside(loops) &&
-		handler.holds(matching(leavesQuietly))
-	if letsPass || wrapsOld && handler.onlyLogs() {
-		f.ban(Loosen, handler.line(), "an error here is now swallowed.")
-	} else if (wrapsOld || handler.mentions("AssertionError")) && !s.inside(loops) && handler.rethrowsOnlySome() {
-		f.ban(Loosen, handler.line(), "one more kind of error is accepted.")
+	failsSometimes := slices.ContainsFunc(h.children, func(c *statement) bool {
+		return c.startsWith("if") && (c.is(guards) && c.sibling() == nil || c.holds(matching(leavesQuietly)) || c.sibling().is(guards) && c.onlyLogs())
+	})
+	if h.onlyLogs() {
+		f.ban(Loosen, h.line(), swallowed)
+	} else if failsSometimes && !s.inside(loops) {
+		f.ban(Loosen, h.line(), moreErrors)
 	}
 }
 
-// rethrowsOnlySome reports whether a handler fails under a condition, or leaves
-// under one before it fails.
-func (s *statement) rethrowsOnlySome() bool {
-	fail := func(c *statement) bool { return c.has(errorExit) || c.is(fails) }
-	return slices.ContainsFunc(s.children, func(c *statement) bool {
-		if !c.startsWith("if") {
-			return false
+// checkCondition looks for an old check or test that an "if" now runs less often.
+func (f *file) checkCondition(s *statement) {
+	other, old := s.sibling(), s.partner
+	if !other.startsWith("else", "elif") {
+		other = nil
+	}
+	// isOld is a check that ran whatever the condition.
+	isOld := func(c *statement) bool {
+		was := c.partner
+		hadOwnBranch := was != nil && was.inBranch() && was.parent.twin == nil
+		return was != nil && distance(c, was) <= reach && !hadOwnBranch
+	}
+	isOldCheck := func(c *statement) bool { return isOld(c) && (c.is(checks) || c.has(checkingHelper)) }
+	isOldFailure := func(c *statement) bool {
+		return isOld(c) && c.is(fails) && c.partner.parent != nil && c.partner.parent.twin == s.parent
+	}
+	switch {
+	case s.inPoll(), s.parent.unmatched():
+	case s.isEdit():
+		isNarrower := s.hasMore(both, old) && either.Count(s.shape) == either.Count(old.shape)
+		if isNarrower && other == nil && !s.is(guards) && !old.is(guards) && slices.ContainsFunc(s.children, func(c *statement) bool { return c.is(checks) && c.twin != nil }) {
+			f.ban(Loosen, s.line(), "an assertion now runs under fewer conditions.")
 		}
-		if next := c.sibling(); next.startsWith("else") {
-			return c.holds(fail) && next.onlyLogs() || next.holds(fail) && c.onlyLogs()
-		} else if next != nil {
-			return fail(next) && c.isOrHolds(matching(leavesQuietly))
-		}
-		return c.holds(fail) || c.mentions("throw")
+	case s.is(guards) && s.has(sparesError) && f.lostErrorCheck(s):
+		f.ban(Loosen, s.line(), moreErrors)
+	case s.parent != nil && s.holds(isOldFailure):
+		f.ban(Loosen, s.line(), "a failure is now reported only under this condition.")
+	case other != nil && s.has(platform) && s.holds(f.mayCheck) && other.holds(f.mayCheck): // each platform may have its own exact outcome
+	case other.unmatched() && other.holds(func(c *statement) bool { return c.twin != nil && (isOldCheck(c) || isOldFailure(c)) }):
+		ownCase := s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() })
+		f.report(Move{Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.", Disputed: ownCase})
+	case slices.ContainsFunc(s.children, isOldCheck):
+		f.ban(Loosen, s.line(), "an assertion now runs only under this condition.")
+	case slices.ContainsFunc(s.children, func(c *statement) bool { return isOld(c) && c.is(declaresTest) }) && !f.replacesSkip(s):
+		f.ban(Loosen, s.line(), "a test now runs only under this condition.")
+	}
+}
+
+// checkWayOut looks for a branch that reports nothing, and is new or now taken more often.
+func (f *file) checkWayOut(s *statement) {
+	old, next := s.partner, s.sibling()
+	isWider := old != nil && !old.is(guards) && widensCondition(old, s)
+	isNew := s.unmatched() && !s.parent.unmatched()
+	if !f.letsPass(s) || next.startsWith("else") {
+		return
+	}
+	leaves := slices.ContainsFunc(s.children, matching(leavesQuietly))
+	inTest := s.parent.is(declaresTest) || s.parent == nil && s.hunkInTest
+	opensTest := s.parent != nil && s.parent.children[0] == s && next.stayed() && !s.has(anyError)
+	replacesBranch := f.before.editedNear(s, nearby, func(old *statement) bool {
+		return old.partner == nil && old.startsWith("if", "select") || old.has(leavesQuietly)
+	})
+	switch {
+	case s.has(anyError) && len(s.children) > 0 && f.lostErrorCheck(s):
+		f.ban(Loosen, s.line(), "an error here no longer fails the test.")
+	case s.has(whichError) && !strings.HasPrefix(s.shape, "if!") && (isWider || (old == nil || old.is(guards)) && s.holds(matching(goesOn)) && next.is(asserts)):
+		f.ban(Loosen, s.line(), moreErrors)
+	case !leaves:
+	case isNew && inTest && (opensTest || environment.In(s.text)):
+		f.ban(Loosen, s.line(), returnsEarly)
+	case (isWider || isNew && !replacesBranch) && s.precedesOldCheck():
+		f.ban(Loosen, s.line(), "under this condition the check that follows is passed over.")
+	}
+}
+
+// lostErrorCheck reports whether s is where an assertion demanded that there be no error.
+func (f *file) lostErrorCheck(s *statement) bool {
+	return f.before.editedNear(s, 1, func(old *statement) bool {
+		demandedNone := old.is(checks) && old.has(plumbing) && !old.has(sparesError)
+		return demandedNone && (old.partner == nil || old.partner == s)
 	})
 }
 
-var (
-	// whichError is a condition on the kind of an error.
-	whichError = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`, `\b(e|ex) is \w+Exception`, `\b(e|err)\.(kind|is_a)\(`, `\berrno==`)
-	goesOn     = code.AnyOf(`^(return( nil| err[A-Z]\w*)?|continue|break|pass)$`)
-)
-
-// checkExcusedError looks for a kind of error on which a test now carries on.
-func (f *file) checkExcusedError(s *statement) {
-	picksError := s.startsWith("if") && s.has(whichError) && !strings.HasPrefix(s.shape, "if!")
-	if !picksError || !s.carriesOn() || s.is(guards) || s.insideNew(declares|polls|waitsInLoop) {
-		return
-	}
-	next := s.sibling()
-	switch old := s.partner; {
-	case old != nil && !old.is(guards) && widensCondition(old, s),
-		(old == nil || old.is(guards)) && next.is(asserts):
-		f.ban(Loosen, s.line(), "one more kind of error is accepted.")
-	}
+// isWait is a poll, or a loop that waits and does not just work through data.
+func isWait(s *statement) bool {
+	return s.is(polls) || s.is(waitsInLoop) && s.has(bounded) && (s.unmatched() || s.holds(having(sleeps)))
 }
 
-// carriesOn reports whether a branch ends without failing. An old one may also
-// return a value in place of the error.
-func (s *statement) carriesOn() bool {
-	if len(s.children) == 0 {
-		return s.parent.startsWith("catch", "except")
+func (s *statement) precedesOldCheck() bool {
+	const lookAhead = 3
+	for next, n := s.sibling(), 0; next != nil && n < lookAhead; next, n = next.sibling(), n+1 {
+		if next.twin != nil && next.is(checks|fails) && (!next.has(plumbing) || s.mentions("err")) {
+			return true
+		}
 	}
-	last := s.children[len(s.children)-1]
-	returnsValue := last.startsWith("return") && !last.mentions("err") && !last.mentions("false")
-	return last.has(goesOn) || s.partner != nil && returnsValue
+	return false
 }

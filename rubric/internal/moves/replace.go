@@ -7,47 +7,126 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
-// replaced reports whether something new replaces a removed assertion: a
-// check or a wait in its place, one further off that is about the same thing,
-// or as many new checks around it as were lost.
-func (f *file) replaced(old *statement) bool {
-	if f.newlyChecked(old) || f.flagBecameWait(old) || f.expectsElsewhere(old) {
-		return true
+var (
+	// plumbing only checks that a step worked, and goes when the step goes.
+	plumbing = code.AnyOf(`(\b|_)Nilf?\((.*(?i:err)|\w+,[\w.]+\()`, `(\b|_)(NoError|Ok|NoErr|assertDoesNotThrow|ifError)f?\([^)]`, `\berr!=nil\{`, `^if!ok\{`, `^t\.error\(\w+\)$`, `^assert isinstance\(`)
+	// checkName is a helper that may hold assertions.
+	checkName = code.AnyOf(`^(assert|check|verify|expect|ensure|validate|must|require|compare|wait|await|test)\b`)
+	// ownHelper is a call of a function of the test's own, whose result is not used.
+	ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
+	// onlyJoins waits for work to end, and checks nothing.
+	onlyJoins      = code.AnyOf(`(?i)(wg|group)\.wait\(\)$`)
+	wholeSubject   = code.AnyOf(`^(?:expect|assertThat)\((\w+)\)`, `^assert (\w+)==`)
+	lowersFlag     = code.AnyOf(`=[fF]alse$`)
+	blocks         = code.AnyOf(`\.([wW]ait\w*|await)\(`, `\bnew Promise\b`, `^<-\w`)
+	plainAssertion = code.AnyOf(`^assert\b`, `^expect\(`, `^assert(Equals|True|False|That|Null|NotNull|Throws)\(`, `^(require|must|self|s|t)\.\w+\(`, `^cy\.`)
+)
+
+// checkLostAssertion judges an assertion that has no new form by what is new around it.
+func (f *file) checkLostAssertion(old *statement) {
+	poll := old.within(isPoll)
+	callsHelper := func(s *statement) bool {
+		call := ownHelper.Group(s.shape)
+		return call != "" && !s.is(sleeps) && !checkName.Names(call) && !s.partner.mentions(call)
 	}
-	var known []string
-	balance := -f.checksLostAround(old)
-	for _, s := range neighbours(f.after.edited, old) {
-		if !f.mayReplace(s, old) {
-			continue
+	awaits := func(s *statement) bool {
+		return isPoll(s) && s.at <= old.at && len(old.topics()) > 0 && s.mentionsAll(old.topics())
+	}
+	switch heir := f.looserHeir(old); {
+	case f.followsProduct(old):
+	case heir != nil && old.isExact():
+		f.ban(Loosen, heir.line(), "an exact comparison gives way to looser ones.")
+	case heir != nil && old.strictness(nil) == byCloseness && heir.strictness(nil) == byRange:
+		f.doubt(Loosen, heir.line(), closeToRange)
+	case f.stillChecked(old), f.replaced(old), f.isCovered(old), f.flagBecameWait(old), old.holds(hasPartner):
+	case poll != nil && poll.partner == nil: // the bound of a wait that is gone
+	case old.has(plumbing) && !f.stepRemains(old):
+	case f.after.anyNear(old, 3, func(s *statement) bool { return s.text == old.text }) && len(f.before.near(old, 1)) == 1:
+		f.doubt(Loosen, old.line(), "an assertion is removed, though the same one stands nearby.")
+	case f.after.editedNear(old, 1, callsHelper):
+		f.doubt(Loosen, old.line(), "an assertion gives way to a helper that the diff does not show.")
+	case f.after.anyNear(old, 3, awaits):
+		f.doubt(Loosen, old.line(), "an assertion is removed, though a wait just before it is about the same thing.")
+	case f.after.editedNear(old, 3, func(s *statement) bool { return f.mayCheck(s) && f.mayReplace(s, old) }):
+		f.doubt(Loosen, old.line(), "an assertion is removed where others change, which may or may not cover it.")
+	default:
+		f.reportRemoval(old, "the assertion is removed, and nothing takes its place.")
+	}
+}
+
+// looserHeir returns a new, loose check on what old was about, unless there is an exact one or a poll too.
+func (f *file) looserHeir(old *statement) (heir *statement) {
+	for _, s := range f.after.near(old, reach/2) {
+		switch {
+		case !s.is(checks|polls) || f.inNewTest(s) || overlap(s.topics(), old.topics()) == 0:
+		case s.isExact() && s.strictness(nil) >= old.strictness(nil), s.is(polls), old.has(plumbing):
+			return nil
+		case heir == nil && s.partner == nil && s.isLoose():
+			heir = s
 		}
+	}
+	return heir
+}
+
+// stillChecked reports whether what old was about is new to the checks and waits near
+// it, or to those of the whole file.
+func (f *file) stillChecked(old *statement) bool {
+	heirs := slices.DeleteFunc(f.after.near(old, reach), func(s *statement) bool { return !f.mayReplace(s, old) })
+	isNewNearby := func(word string) bool {
+		return slices.ContainsFunc(heirs, func(s *statement) bool { return s.mentions(word) && !s.partner.mentions(word) })
+	}
+	expectsSameText := slices.ContainsFunc(old.texts(), func(text string) bool { return strings.Contains(text, " ") && isNewNearby(text) })
+	inFile := share(old.topics(), func(word string) bool { return f.newlyChecked[word] })
+	return expectsSameText || len(old.topics()) > 0 && (share(old.topics(), isNewNearby) >= 0.5 || inFile > 0.66)
+}
+
+// isCovered reports whether an exact check in the place of old takes it in: as the other
+// branch of an "if" that is gone, or as the whole of what old saw a part of.
+func (f *file) isCovered(old *statement) bool {
+	return f.after.anyNear(old, 4, func(s *statement) bool {
+		if s.changedLine() == nil || !s.is(checks) || !s.isExact() {
+			return false
+		}
+		wasSpecial := old.parent.unmatched() && old.parent.isBranch() || old.startsWith("else") || !old.isExact() && s.twin == nil
+		holdsText := slices.ContainsFunc(old.texts(), func(text string) bool { return strings.Contains(s.text, text) && !s.partner.mentions(text) })
+		return wasSpecial && overlap(s.topics(), old.topics()) > 0.5 || old.mentions(wholeSubject.Group(s.shape)) && s.twin == nil || holdsText && s.twin == nil
+	})
+}
+
+// flagBecameWait reports whether old checked a flag that is gone, as the test now
+// waits for the event that used to set it.
+func (f *file) flagBecameWait(old *statement) bool {
+	setsFlag := func(s *statement) bool { return s.partner == nil && old.mentions(s.defines()) && s.has(lowersFlag) }
+	return f.before.editedNear(old, reach, setsFlag) && f.after.editedNear(old, reach, func(s *statement) bool { return s.gained(blocks) })
+}
+
+// replaced reports whether there are as many new checks around old as were lost, or
+// in its place a wait or a helper that may do the work of many.
+func (f *file) replaced(old *statement) bool {
+	balance := 0
+	for _, s := range f.before.near(old, reach) {
+		if s.partner == nil && (s == old || s.is(checks)) {
+			balance--
+		}
+	}
+	for _, s := range f.after.near(old, reach) {
 		isNew, isNear := s.partner == nil, distance(s, old) <= nearby
-		standsIn := isNew && distance(s, old) <= 4 && (f.standsForMany(s, old) || s.expectsTextOf(old))
-		if standsIn || isNear && f.delegatesAnew(s) {
+		switch {
+		case !f.mayReplace(s, old):
+		case isNew && distance(s, old) <= 4 && f.standsForMany(s, old), isNear && f.delegatesAnew(s):
 			return true
-		}
-		counts := s.is(checks) || s.is(polls) && isNear && !s.has(runsOnce)
-		if isNew && counts && !s.has(plumbing) && !f.inNewTest(s) {
+		case isNew && !s.has(plumbing) && !f.inNewTest(s) && s.is(checks):
 			balance++
 		}
-		if checksOtherKind(old, s) {
-			continue
-		}
-		for _, word := range old.vocabulary() {
-			if s.mentions(word) && !s.partner.mentions(word) {
-				known = append(known, word)
-			}
-		}
 	}
-	expectsSameText := slices.ContainsFunc(known, func(word string) bool { return strings.Contains(word, " ") })
-	shared := slices.DeleteFunc(slices.Clone(old.topics()), func(word string) bool { return !slices.Contains(known, word) })
-	return balance >= 0 || expectsSameText || len(shared) > 0 && 2*len(shared) >= len(old.topics())
+	return balance >= 0
 }
 
 // mayReplace reports whether s checks or waits, or is in a block that does, and is
 // neither just what old checked, nor the new form of a check on a later step.
 func (f *file) mayReplace(s, old *statement) bool {
 	step := old.next
-	comesAfterStep := step != nil && step.twin != nil && step.at < s.at && !step.is(checks)
+	comesAfterStep := step.stayed() && step.at < s.at && !step.is(checks)
 	isUnchecked := !s.is(checks) && strings.Contains(old.text, s.text)
 	if isUnchecked || comesAfterStep && s.partner.is(checks) && len(s.children) == 0 {
 		return false
@@ -55,127 +134,42 @@ func (f *file) mayReplace(s, old *statement) bool {
 	return f.mayCheck(s) || s.inPoll() || s.within(func(p *statement) bool { return p.twin == nil && f.mayCheck(p) }) != nil
 }
 
-// expectsElsewhere reports whether the texts that old expected are all in new code, as
-// in a constant or a matcher, and a check was changed where it was.
-func (f *file) expectsElsewhere(old *statement) bool {
-	const shortest = 4 // a shorter text may be there by chance
-	var texts []string
-	for _, t := range old.Tokens {
-		if t.Kind == code.String && len(t.Text) >= shortest {
-			texts = append(texts, t.Text)
-		}
-	}
-	keepsTexts := func(s *statement) bool {
-		return s.partner == nil && s.mentionsAll(texts) && !s.is(checks) && !s.has(logging)
-	}
-	return len(texts) > 0 && slices.ContainsFunc(f.after.edited[:min(len(f.after.edited), 10*maxNeighbours)], keepsTexts) &&
-		f.after.editedNear(old, 4, func(s *statement) bool { return f.mayCheck(s) })
-}
-
-// checksLostAround counts old and the checks near it that are gone. A "try" that
-// ends in a failure is the check for an error.
-func (f *file) checksLostAround(old *statement) (n int) {
-	for _, s := range neighbours(f.before.edited, old) {
-		endsTry := s.is(fails) && s.parent.startsWith("try")
-		if s.partner == nil && (s == old || s.is(checks) || endsTry) {
-			n++
-		}
-	}
-	return n
-}
-
 // standsForMany reports whether a new statement may do the work of old and of others:
 // it calls a helper, or is a wait or a loop that is about the same thing.
 func (f *file) standsForMany(s, old *statement) bool {
-	if s.isPlainAssertion() {
+	isOnce := !s.is(polls) && len(s.children) == 0 && !s.parent.unmatched()
+	if isOnce && s.is(asserts) && s.has(plainAssertion) {
 		return old.is(guards) // in another style, and so in other words
 	}
 	aboutOld := func(c *statement) bool { return slices.ContainsFunc(old.topics(), c.mentions) }
-	callsHelper := f.mayCheck(s) && !s.is(checks|fails) && len(s.children) == 0 && !s.has(onlyJoins)
+	callsHelper := f.mayCheck(s) && !s.is(checks|fails) && len(s.children) == 0
 	return len(old.topics()) == 0 || s.isOrHolds(aboutOld) || callsHelper
-}
-
-// isPlainAssertion reports whether s checks one thing, once.
-func (s *statement) isPlainAssertion() bool {
-	isOnce := !s.is(polls) && len(s.children) == 0 && s.within((*statement).unmatched) == nil
-	return s.is(asserts) && s.has(plainAssertion) && isOnce
-}
-
-// expectsTextOf reports whether a string in s holds one of old's.
-func (s *statement) expectsTextOf(old *statement) bool {
-	return slices.ContainsFunc(old.Tokens, func(t code.Token) bool { return t.Kind == code.String && strings.Contains(s.text, t.Text) })
-}
-
-var plainAssertion = code.AnyOf(`^assert\b`, `^expect\(`, `^assert(Equals|True|False|That|Null|NotNull|Throws)\(`, `^(require|must|self|s|t)\.\w+\(`, `^cy\.`)
-
-// onlyJoins waits for work to end, and checks nothing.
-var onlyJoins = code.AnyOf(`(?i)(wg|group)\.wait\(\)$`)
-
-var blocks = code.AnyOf(`\.(wait|Wait|await)\(`, `\bnew Promise\b`, `^<-\w`)
-
-// flagBecameWait reports whether old checked a flag that is gone, as the test now
-// waits for the event that used to set it.
-func (f *file) flagBecameWait(old *statement) bool {
-	setsFlag := func(s *statement) bool {
-		name, value := code.Definition(s.Tokens)
-		return s.partner == nil && name == old.topics()[0] && len(value) == 1 && value[0].Is("false", "False")
-	}
-	waits := func(s *statement) bool { return s.gained(blocks) && !s.is(sleeps) }
-	return len(old.topics()) == 1 && f.before.editedNear(old, reach, setsFlag) &&
-		f.after.editedNear(old, reach, waits)
-}
-
-// newlyChecked reports whether the new checks and helpers anywhere in the file
-// are about all that old was about.
-func (f *file) newlyChecked(old *statement) bool {
-	if f.newTopics == nil {
-		f.newTopics = map[string]bool{}
-		for _, s := range f.after.all {
-			if s.is(checks) && (s.unmatched() || s.inNewHelper()) && !f.inNewTest(s) {
-				for _, word := range s.topics() {
-					f.newTopics[word] = true
-				}
-			}
-		}
-	}
-	missing := slices.DeleteFunc(slices.Clone(old.topics()), func(word string) bool { return f.newTopics[word] })
-	return 3*len(missing) <= len(old.topics()) && len(old.topics()) > 0
 }
 
 // delegatesAnew reports whether s now polls, or calls a helper that the diff
 // adds and that asserts.
 func (f *file) delegatesAnew(s *statement) bool {
-	for call := range code.Calls(s.Tokens) {
+	return s.is(polls) && !s.partner.is(polls) || s.calls(func(call code.Call) bool {
 		helper := f.change.helpers[call.Name]
-		if helper != nil && helper != s && !s.partner.mentions(call.Name) && helper.holds(having(checks|polls)) {
-			return true
-		}
-	}
-	return s.is(polls) && !s.partner.is(polls)
+		return helper != nil && helper != s && !s.partner.mentions(call.Name) && helper.holds(having(checks|polls))
+	})
 }
 
 // mayCheck reports whether s asserts or waits, or calls something that may.
 func (f *file) mayCheck(s *statement) bool {
-	if s.is(checks|polls|fails|waitsInLoop) || s.startsWith("select") {
-		return true
-	}
-	for call := range code.Calls(s.Tokens) {
+	return s.is(checks|polls|fails|waitsInLoop) || s.startsWith("select") || s.calls(func(call code.Call) bool {
 		isKeyword := call.Name == "await" && call.Receiver == ""
-		saysSo := checkName.Names(call.Name) && !isKeyword && !s.is(sleeps|declaresTest)
-		if helper := f.change.helpers[call.Name]; saysSo || helper != nil && helper != s {
-			return true
-		}
-	}
-	return false
+		saysSo := checkName.Names(call.Name) && !isKeyword && !s.is(sleeps|declaresTest) && !s.has(onlyJoins)
+		helper := f.change.helpers[call.Name]
+		return saysSo || helper != nil && helper != s
+	})
 }
 
-// ownHelper is a call of a function of the test's own, whose result is not used.
-var ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
-
-// movedOutOfSight reports whether a helper is now called just where old was.
-func (f *file) movedOutOfSight(old *statement) bool {
-	return f.after.editedNear(old, 1, func(s *statement) bool {
-		call := ownHelper.Group(s.shape)
-		return call != "" && !s.is(sleeps) && !checkName.Names(call) && !s.partner.mentions(call)
-	})
+// stepRemains reports whether the step whose error old checked is still taken, now unchecked.
+func (f *file) stepRemains(old *statement) bool {
+	standsAlone := func(s *statement) bool { return s.unmatched() && strings.Contains(old.text, "="+s.text+";") }
+	isGoneStep := func(s *statement) bool { return s != old && s.partner == nil && !s.is(checks|fails) }
+	dropsError := func(s *statement) bool { return s.mentions("_") && !s.mentions("err") }
+	isBare := len(old.topics()) == 0 && len(f.after.near(old, 2)) == 0
+	return f.after.editedNear(old, 1, standsAlone) || !f.before.editedNear(old, 1, isGoneStep) && (isBare || f.after.editedNear(old, 2, dropsError))
 }

@@ -1,31 +1,36 @@
 package moves
 
-import (
-	"fmt"
+import "github.com/whackamole/whackamole/rubric/internal/code"
 
-	"github.com/whackamole/whackamole/rubric/internal/code"
+var (
+	flakyTag = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
+	// runnerOptions is a statement in which "retries" counts runs of a test.
+	runnerOptions = code.AnyOf(`\.configure\(`, `\bdefineConfig\(`, `^(it|test|describe)\b`, `^\}?,?\{retr`)
+	// retryCount names a number of tries, and notACount something else about them.
+	retryCount = code.AnyWord(`retry|retries|reruns?|attempts|tries|max runs|run mode`)
+	notACount  = code.AnyWord(`delay|backoff|interval|timeout|wait|sleep|ms|millis|seconds|after|period|expected|want|got|actual`)
+	// retryOption is an option or a link of a chain that has a call tried again.
+	retryOption = code.AnyOf(`^([wW]ith)?(Max|max)?([rR]etries|[aA]ttempts|[rR]etry)$`)
 )
 
-// defaultRuns is how often a rerun marker runs a test unless it is told.
-const defaultRuns = 2
-
-func (s *statement) marksRerun() bool { return s.has(s.lang.Rerun) || flakyTag.In(s.text) }
+func (s *statement) marksRerun() bool {
+	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text))
+}
 
 func (f *file) checkRerunMarker(s *statement) {
+	const defaultRuns = 2
 	old := s.partner
 	switch {
-	case old == nil || !old.marksRerun():
+	case !old.marksRerun(), s.twin != nil && movedToAnotherTest(s):
 		f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
 	case old.mentions("condition") && !s.mentions("condition"), widensCondition(old, s):
 		f.ban(Retry, s.line(), "the test is now run again under more conditions.")
 	default:
-		for _, c := range f.changedQuantities(s) {
-			switch order, _ := c.now.Compare(c.was.Value); {
-			case notACount.Names(c.now.Label):
-			case c.existed && order > 0:
-				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns "+c.rise()+".")
-			case len(old.numbers()) == 0 && retryCount.Names(c.now.Label) && c.now.Constant > defaultRuns:
-				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns rises from the default to "+show(c.now.Tokens)+".")
+		changes, _ := f.amounts(s)
+		for _, c := range changes {
+			leavesDefault := !c.existed && retryCount.Names(c.now.Label) && c.now.Constant > defaultRuns
+			if !notACount.Names(c.now.Label) && (c.order() > 0 || leavesDefault) {
+				f.ban(Retry, s.line(c.now.Tokens...), "the number of reruns rises to "+show(c.now.Tokens)+".")
 			}
 		}
 	}
@@ -35,41 +40,29 @@ func (f *file) checkRerunMarker(s *statement) {
 func (f *file) checkRetryCounts(s *statement) {
 	isOption := s.startsWith("retry", "retries") && s.parent.has(runnerOptions) || s.parent == nil && s.isField("retry")
 	forRunner := f.role == runner || s.has(runnerOptions) || isOption
-	for _, c := range f.changedQuantities(s) {
+	changes, _ := f.amounts(s)
+	for _, c := range changes {
 		name := c.name()
-		if f.role == runner && s.parent.startsWith("retries") {
-			name = "retries"
-		}
-		isNumber := !c.now.Timed && c.now.Unknown == "" && c.now.Constant > 0
-		if !isNumber || !retryCount.Names(name) || notACount.Names(name) {
-			continue
-		}
-		line := s.line(c.now.Tokens...)
-		order, comparable := c.now.Compare(c.was.Value)
-		switch {
-		case c.existed && (order <= 0 || !comparable):
+		isCount := !c.now.Timed && c.now.Unknown == "" && c.now.Constant > 0
+		isNamed := retryCount.Names(name) && !notACount.Names(name)
+		isNewOption := s.partner != nil && s.defines() != name && (c.now.Label != "" || retryOption.In(name) && !s.partner.mentions(name))
+		switch line := s.line(c.now.Tokens...); {
+		case !isCount, !isNamed, c.existed && c.order() <= 0:
 		case forRunner && c.existed:
 			f.ban(Retry, line, "the number of reruns "+c.rise()+".")
 		case forRunner:
 			f.ban(Retry, line, "failed tests are now run again, whatever the cause.")
-		case f.inNewTest(s) || s.is(checks):
-		case !c.existed && s.inPoll():
-			f.doubt(Retry, line, "the wait gets its own number of attempts. That is sound only if they just observe.")
-		case c.existed:
-			f.doubt(Retry, line, "the number of attempts "+c.rise()+". That is sound only if they just observe.")
-		case s.partner != nil && c.now.Label == "" && retryOption.In(name) && !s.partner.mentions(name):
-			f.ban(Retry, line, fmt.Sprintf("the call is now tried again when it fails (%s).", name))
-		case s.partner != nil && c.now.Label != "", c.now.Label != "" && s.addsSetting(c.now):
-			f.ban(Retry, line, fmt.Sprintf("the call is now tried again when it fails (%s).", c.now.Label))
+		case f.inNewTest(s), s.is(checks):
+		case c.existed, s.inPoll():
+			f.doubt(Retry, line, "the number of attempts rises to "+show(c.now.Tokens)+". That is sound only if they just observe.")
+		case isNewOption, s.addsSetting(c.now):
+			f.ban(Retry, line, "the call is now tried again when it fails ("+name+").")
 		}
 	}
 }
 
-// retryOption is an option or a link of a chain that has a call tried again.
-var retryOption = code.AnyOf(`^([wW]ith)?(Max|max)?([rR]etries|[aA]ttempts|[rR]etry)$`)
-
 // addsSetting reports whether s is a new field of an old literal, or a new call
 // of a setter among old lines.
 func (s *statement) addsSetting(q code.Quantity) bool {
-	return (s.isField(q.Label) || setter.Names(q.Call.Name)) && s.within((*statement).unmatched) == nil
+	return q.Label != "" && (s.isField(q.Label) || setter.Names(q.Call.Name)) && !s.parent.unmatched()
 }

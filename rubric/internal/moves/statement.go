@@ -15,6 +15,7 @@ type statement struct {
 	lang        *language.Language
 	text, shape string // code.Join and code.Shape of the tokens
 	at          int    // the line of the new file where it is or was
+	index       int    // in its side
 	parent      *statement
 	children    []*statement
 	next        *statement // in the same hunk
@@ -73,9 +74,9 @@ func starting(words ...string) func(*statement) bool {
 	return func(s *statement) bool { return s.startsWith(words...) }
 }
 
-// hasMore reports whether p matches s more often than other.
+// hasMore reports whether p matches s more often than other, which may be nil.
 func (s *statement) hasMore(p code.Pattern, other *statement) bool {
-	return p.Count(s.shape) > p.Count(other.shape)
+	return s.has(p) && (other == nil || p.Count(s.shape) > p.Count(other.shape))
 }
 
 // defines returns the name to which s gives a value, or nothing.
@@ -89,17 +90,27 @@ func (s *statement) isField(name string) bool {
 	return s.startsWith(name) && (strings.HasPrefix(s.shape, name+":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
 }
 
-// calls reports whether s calls name. The empty name represents the call that
-// began above the hunk.
-func (s *statement) calls(name string) bool { return name == "" || s.mentions(name) }
-
-func (s *statement) callsSameAs(other *statement) bool {
+// calls reports whether a call in s passes the test.
+func (s *statement) calls(test func(code.Call) bool) bool {
 	for call := range code.Calls(s.Tokens) {
-		if !other.calls(call.Name) {
-			return false
+		if test(call) {
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+func (s *statement) callsSameAs(other *statement) bool {
+	return !s.calls(func(call code.Call) bool { return !other.mentions(call.Name) })
+}
+
+func (s *statement) texts() (texts []string) {
+	for _, t := range s.Tokens {
+		if t.Kind == code.String {
+			texts = append(texts, t.Text)
+		}
+	}
+	return texts
 }
 
 // changedLine returns the first line of s that the diff touches, or nil.
@@ -131,6 +142,21 @@ func (s *statement) line(tokens ...code.Token) *diff.Line {
 
 // unmatched reports whether s is wholly new, or on the old side wholly gone.
 func (s *statement) unmatched() bool { return s != nil && s.partner == nil && s.changedLine() != nil }
+
+// isEdit reports whether s has another form on the other side, and stayed whether
+// it is there as it is, and did not move far.
+func (s *statement) isEdit() bool { return s != nil && s.partner != nil && s.twin == nil }
+func (s *statement) stayed() bool { return s != nil && s.twin != nil && distance(s, s.twin) <= reach }
+
+// leftItsBranch reports whether s was under a condition that is gone.
+func (s *statement) leftItsBranch() bool {
+	return s.partner != nil && s.partner.parent.unmatched() && s.partner.parent.startsWith("if") && s.inOldBlock() && !s.inBranch() && distance(s, s.partner) <= nearby
+}
+
+func hasPartner(s *statement) bool { return s.partner != nil }
+
+func (s *statement) isBranch() bool { return s.startsWith("if", "else", "elif") }
+func (s *statement) inBranch() bool { return s.parent.isBranch() || s.parent.startsWith("case") }
 
 // gained reports whether p matches the shape of s, and not that of its old form.
 func (s *statement) gained(p code.Pattern) bool {
@@ -178,12 +204,13 @@ func (s *statement) sibling() *statement {
 	return nil
 }
 
-// successor is sibling, but goes on past the end of a new "if".
-func (s *statement) successor() *statement {
-	if next := s.sibling(); next != nil || !s.parent.unmatched() || !s.parent.startsWith("if") {
-		return next
-	}
-	return s.parent.sibling()
+// withBlocks returns s and all the statements in its blocks, in order.
+func (s *statement) withBlocks() (all []*statement) {
+	s.isOrHolds(func(c *statement) bool {
+		all = append(all, c)
+		return false
+	})
+	return all
 }
 
 // marked reports whether p matches an annotation that comes before s.
@@ -223,12 +250,6 @@ func (s *statement) wrapsOldCode() bool {
 		}
 	}
 	return 3*old > 2*len(sample)
-}
-
-// standsInOldCode reports whether s was put between lines that were there, and
-// not into a new block or a loop.
-func (s *statement) standsInOldCode() bool {
-	return s.within((*statement).unmatched) == nil && !s.inside(loops) && s.next != nil && s.next.changedLine() == nil
 }
 
 // inNewHelper reports whether s is in a function that the change adds.

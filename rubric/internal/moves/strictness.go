@@ -15,37 +15,44 @@ const (
 	unranked strictness = iota
 	byPresence
 	byKind // a type, or a state such as visible
-	byPart // a part, a pattern or a range
+	byPart // a part or a pattern
+	byRange
 	byLength
-	byLikeness // all of it, but for order, case or a small error
+	byCloseness
+	byElements // all of it, but for order or case
 	byValue
 )
 
 var lessStrict = map[strictness]string{
-	byPresence: "only the presence of a value is checked, no longer the value.",
-	byKind:     "only the kind of a value is checked, no longer the value.",
-	byPart:     "the comparison becomes a partial match or a range.",
-	byLength:   onlyLength,
-	byLikeness: "the comparison now overlooks order, case or small differences.",
+	byPresence:  "only the presence of a value is checked, no longer the value.",
+	byKind:      "only the kind of a value is checked, no longer the value.",
+	byPart:      "the comparison becomes a partial match.",
+	byRange:     "an exact value becomes a range.",
+	byLength:    "only the length is checked, no longer the content.",
+	byCloseness: "an exact comparison becomes an approximate one.",
+	byElements:  "the comparison now overlooks order or case.",
 }
 
 // verbs is what comes before the telling words of a matcher's name.
-const verbs = `^((assert|expect|require|verify|should|must|to|is|has|have|be|been|slice|map|str|array) )*`
+const verbs = `^((assert|expect|require|verify|should|must|to|is|has|have|be|been|deep|slice|map|str|array) )*`
 
 // ranks is tried in order, so that "greater than or equal to" is a range.
 var ranks = []struct {
 	name code.Pattern
 	strictness
 }{
-	{code.AnyOf(verbs+`(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred)$`, `^is (some|ok|err)$`), byPresence},
-	{code.AnyOf(verbs+`(instance of|instance|isinstance|type of|visible|displayed)$`, `^(to|should) be an?$`), byKind},
-	{code.AnyOf(`\b(any order|no order|same elements|content equals|count equal|elements match|consist of|contains? only|almost|ignoring \w+|ignore case)\b`,
-		verbs+`(members|close( to)?|allclose|approx(imately)?|within|in delta|in epsilon)$`), byLikeness},
-	{code.AnyOf(`\b(exactly|snapshots?|match error)\b`), byValue},
-	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|subset|superset|greater|less|between|above|below|positive|(any|one) of|partial)\b`,
-		`\b((greater|less) (than|or)|containing|(starting|ending) with|at (least|most)|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in)$`), byPart},
+	{code.AnyOf(verbs+`(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred|called|awaited)$`, `^is (some|ok|err)$`), byPresence},
+	{code.AnyOf(verbs+`(instance of|instance|isinstance|visible|displayed)$`, `^(to|should) be an?$`), byKind},
+	{code.AnyOf(`\b(any order|no order|same elements|content equals|count equal|elements match|consist of|contains? only|ignoring \w+|ignore case)\b`,
+		verbs+`(members|(frozen|hash )?set|counter|sort(ed)?( by\b.*| with)?|order by)$`), byElements},
+	{code.AnyOf(`\b(almost|equate approx)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
+	{code.AnyOf(`\b(exactly|snapshots?|match error|error (is|as))\b`), byValue},
+	{code.AnyOf(verbs+`((size )?between|greater|less|above|below|positive|gte?|lte?|any times)\b`, `\b((greater|less) (than|or)|at (least|most)|length (above|below))\b`), byRange},
+	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|(is)?subset|(is)?superset|(any|one) of|partial|items?)\b`,
+		`\b(containing|not contain|matching|assignable (to|from)|(starting|ending) with|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in|search)$`), byPart},
 	{code.AnyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
-	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same)( (to|as|op|values|error))?$`, `^((to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`), byValue},
+	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same|type of|diff|zero|one|empty|times|never)( (to|as|op|values|error))?f?$`,
+		`^(is|(to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`, `\b(once|called (twice|times|with))\b`), byValue},
 }
 
 func strictnessOf(name string) strictness {
@@ -64,6 +71,23 @@ type matcher struct {
 	strictness
 }
 
+var (
+	// checker takes its matcher as an argument, as in c.Assert(got, Equals, want).
+	checker       = code.AnyOf(`^(c|qt)\.(Assert|Check)\(`)
+	typeArguments = code.AnyOf(`[A-Za-z]<([A-Z?][\w.,?<> \[\]]*|string|number|any)?>`)
+	yesOrNo       = code.AnyOf(`[(,]([tT]rue|[fF]alse)[,)]`)
+	// denies is a check that something is not so, for which the order is reversed.
+	denies = code.AnyOf(`\bnot\b`, `([nN]ot|[nN]ever)[A-Z_(]`, `[nN]o[A-NP-Z_]`, `[fF]als[ey]`, `[(,]![\w(]`)
+	// anyButOne passes for all values but one, or for all that count as true.
+	anyButOne = code.AnyOf(
+		`(\b|_)(not\.(to\.?)?|(assert)?[nN]ot_?|isNot|NotTo\(|ToNot\(|ShouldNot\()([bB]e\.?|Strict|Deep)*([eE]quals?(To)?|[nN]ull|Nil|[uU]ndefined|[eE]mpty|Be|Eq)\b`,
+		`^[^?]*!==?[^=]*,true\)$`, `(True\(|\bok\(|^assert )[^=&|]*!==?[^=&|]*$`, `\bis not None$`, `\.to\.be\.ok$`, `\btoThrow(Error)?\(\)`, `\b(require|assert)\.Error\(`,
+		`^assert (\w+(\.\w+|\[""\])*|len\([\w.]+\))$`, `^(\w+\.)*(assert|assertTrue|ok)\([\w.]+\)$`)
+	isEmpty = code.AnyOf(`^assert not [\w.]+$`)
+	nothing = isEmpty.Or(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}|[eE]mpty`)
+	typeOf  = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
+)
+
 // matchers returns the ranked names and operators in s. A sentence such as
 // to.have.length.above(2) is one name.
 func (s *statement) matchers() []matcher {
@@ -72,20 +96,22 @@ func (s *statement) matchers() []matcher {
 	}
 	s.compares = []matcher{}
 	for i := 0; i < len(s.Tokens); i++ {
-		t := s.Tokens[i]
-		m := matcher{name: t.Text}
-		switch next := s.Tokens[min(i+1, len(s.Tokens)-1)]; {
-		case t.Is("==", "===") && !s.is(guards), t.Is("!=", "!==") && s.is(guards):
+		t, next := s.Tokens[i], s.Tokens[min(i+1, len(s.Tokens)-1)]
+		m, isMember := matcher{name: t.Text}, i > 0 && s.Tokens[i-1].Is(".")
+		switch {
+		case t.Is("==", "===") && !s.isBranch(), t.Is("!=", "!==") && s.isBranch() && !next.Is("nil", "null"):
 			m.strictness = byValue
+		case t.Is("<", "<=", ">", ">=") && !s.has(typeArguments):
+			m = matcher{"<", byRange}
 		case t.Is("in") && s.startsWith("assert") && !s.mentions("for"):
 			m.strictness = byPart
 		case t.Kind != code.Word:
-		case t.Is("to", "should", "must") && i > 0 && s.Tokens[i-1].Is("."):
+		case t.Is("to", "should", "must") && isMember:
 			for ; i+2 < len(s.Tokens) && s.Tokens[i+1].Is("."); i += 2 {
 				m.name += "." + s.Tokens[i+2].Text
 			}
 			m.strictness = strictnessOf(m.name)
-		case next.Is("("), next.Is(",") && t.Text[0] <= 'Z' && s.has(checker):
+		case next.Is("(", "<"), isMember && t.Is("length", "size", "toSet", "sorted", "called", "calledOnce"), next.Is(",") && t.Text[0] <= 'Z' && s.has(checker):
 			m.strictness = strictnessOf(t.Text)
 		}
 		if m.strictness != unranked {
@@ -95,127 +121,84 @@ func (s *statement) matchers() []matcher {
 	return s.compares
 }
 
-// checker takes its matcher as an argument, as in c.Assert(got, Equals, want).
-var checker = code.AnyOf(`^(c|qt)\.(Assert|Check)\(`)
-
-// strictest returns the strictness of the strictest matcher of s that other lacks,
-// or of them all if other is nil.
-func (s *statement) strictest(other *statement) (most strictness) {
+// strictness ranks a whole check. A matcher between a part and the elements limits it, as
+// "set" does in set(a) == set(b), unless the other form of the check, if any, has it too.
+func (s *statement) strictness(other *statement) strictness {
+	best, limit := unranked, byValue
 	for _, m := range s.matchers() {
-		if m.strictness == byValue && s.has(yesOrNo) && m.name[0] > '=' {
-			continue
-		}
-		if other == nil || !slices.Contains(other.matchers(), m) {
-			most = max(most, m.strictness)
+		switch {
+		case m.strictness == byValue && s.has(yesOrNo) && m.name[0] > '=':
+		case m.strictness < byPart || m.strictness == byValue:
+			best = max(best, m.strictness)
+		case other == nil || !slices.Contains(other.matchers(), m):
+			best, limit = byValue, min(limit, m.strictness)
 		}
 	}
-	return most
+	switch {
+	case s.has(isEmpty):
+		return byValue
+	case !s.isBranch() && s.has(anyButOne):
+		return byPresence
+	}
+	return min(best, limit)
 }
 
-var (
-	yesOrNo = code.AnyOf(`[(,]([tT]rue|[fF]alse)[,)]`)
-	// denies is a check that something is not so, for which the order is reversed.
-	denies = code.AnyOf(`\bnot\b`, `([nN]ot|[nN]ever)[A-Z_(]`, `[nN]o[A-NP-Z_]`, `[fF]als[ey]`, `[(,]![\w(]`)
-	// rulesOutOne passes for all values but one.
-	rulesOutOne = code.AnyOf(`(\b|_)(not\.(to\.?)?|(assert)?[nN]ot_?|isNot|NotTo\(|ToNot\(|ShouldNot\()([bB]e\.?|Strict|Deep)*([eE]quals?(To)?|[nN]ull|Nil|[uU]ndefined|[eE]mpty|Be|Eq)\b`, `^[^?]*!==?[^=]*,true\)$`, `(True|\bok)\([^=&|]*!==?[^=&|]*$`)
-	typeOf      = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
-	nothing     = code.AnyOf(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}|[eE]mpty`)
-)
+// isExact reports whether a check demands one value or length, and isLoose whether it
+// accepts several by its very form.
+func (s *statement) isExact() bool {
+	rank := s.strictness(nil)
+	return (rank == byValue || rank == byLength) && choices(s) == 0
+}
+
+func (s *statement) isLoose() bool {
+	return !s.isExact() && s.strictness(nil) >= byPart || choices(s) > 0 || s.has(listsOutcomes) || s.has(some)
+}
 
 // lowerRank says how s compares less strictly than old did, or nothing.
 func lowerRank(old, s *statement) string {
-	was, now := old.strictest(s), s.strictest(old)
-	kept := s.strictest(nil)
-	wasLength := old.has(length) || s.mentions("0") || len(s.numbers()) > 0 && slices.Equal(old.numbers(), s.numbers())
+	was, now := old.strictness(s), s.strictness(old)
+	isDenial := func(c *statement) bool { return c.is(asserts) && c.has(denies) && !c.has(isEmpty) }
 	switch {
-	case now != unranked && extendsMatcher(old, s):
+	case now == unranked, now >= was, isDenial(old) && !old.mentions("never"), demands(s) > demands(old) && now != byRange:
+	case was == byCloseness && now == byRange:
+		return closeToRange
+	case was == byRange && now == byPart, was == byLength && now == byPart: // neither says anything of the content
+	case now == byKind && old.has(typeOf), now == byPresence && was == byRange && old.has(nothing):
+	case now == byLength && (old.has(nothing) || !s.addsNoTopicTo(old)):
+	default:
 		return lessStrict[now]
-	case old.is(asserts) && old.has(denies), old.is(guards) && was == unranked, old.is(guards) && old.has(nothing):
-		return ""
-	case was >= byLength && s.is(asserts) && s.has(rulesOutOne) && !old.has(nothing):
-		return "one value was demanded, and now only one is ruled out."
-	case now == unranked, now >= was, kept >= was, now != byPresence && s.is(asserts) && s.has(denies):
-		return ""
-	case now == byKind && old.has(typeOf):
-		return ""
-	case now == byLength && wasLength, now == byLength && !s.addsNoTopicTo(old):
-		return ""
-	case was == byLength && now == byPart && !s.has(ranged):
-		return "" // a length says nothing of the content
 	}
-	return lessStrict[now]
-}
-
-// extendsMatcher reports whether a matcher gains words that make it less strict, as
-// containsExactly does in containsExactlyInAnyOrder.
-func extendsMatcher(old, s *statement) bool {
-	return slices.ContainsFunc(old.matchers(), func(was matcher) bool {
-		return !s.mentions(was.name) && slices.ContainsFunc(s.matchers(), func(now matcher) bool {
-			return strings.HasPrefix(now.name, was.name) && now.strictness == byLikeness && was.strictness == byValue && !old.mentions(now.name)
-		})
-	})
-}
-
-func (s *statement) numbers() (numbers []string) {
-	for _, t := range s.Tokens {
-		if t.Kind == code.Number {
-			numbers = append(numbers, t.Text)
-		}
-	}
-	return numbers
+	return ""
 }
 
 // addsNoTopicTo reports whether all that s is about, but for its matchers, is in old.
 func (s *statement) addsNoTopicTo(old *statement) bool {
-	return !slices.ContainsFunc(s.topics(), func(word string) bool { return !old.mentions(word) && strictnessOf(word) == unranked })
+	return !slices.ContainsFunc(s.topics(), func(word string) bool {
+		return !old.mentions(word) && strictnessOf(word) == unranked && !strings.Contains(strings.ToLower(word), "expected")
+	})
 }
 
 var (
 	// qualifier is a word in a matcher's name that makes it demand more.
-	qualifier = code.AnyOf(`^(exactly|once|with|regexp?|message|matches|times|last|nth)$`)
+	qualifier   = code.AnyOf(`^(exactly|once|with|regexp?|message|matches|times|last|nth)$`)
+	matcherVerb = code.AnyOf(`^(assert|expect|verify|to|is|has|called) `)
 	// moreIsStricter is a matcher that demands more with each argument.
 	moreIsStricter = code.AnyOf(`(?i)^(to_?have_?)?(property|attr(ibute)?|css|rejects|throws?|toThrow\w*|raises|warns|contains|hasItems|containsAtLeast|ContainElements|require_(Contains|Error))$`)
-	broadestError  = code.AnyOf(`\b(isInstanceOf|toBeInstanceOf|instanceOf|assertThrows|expectError|verifyError|toThrow|rejects|throws)\(.*\b(Exception|Throwable|Error)(\.class|::class|\))`)
 )
 
 // losesQualifier reports whether s is old with a matcher that says less: one with
 // a shorter name, as assertRaises for assertRaisesRegex, or with fewer arguments.
 func losesQualifier(old, s *statement) bool {
-	before, after := slices.Collect(code.Calls(old.Tokens)), slices.Collect(code.Calls(s.Tokens))
-	if old.has(denies) || !old.is(asserts) {
-		return false
-	}
-	onlyShrinks := len(before) == len(after) && len(s.vocabulary()) < len(old.vocabulary()) && s.addsNoTopicTo(old)
-	for _, was := range before {
-		words := strings.Fields(code.Words(was.Name))
-		for _, now := range after {
-			if onlyShrinks && now.Name == was.Name && moreIsStricter.In(now.Name) && dropsArgument(was, now) {
-				return true
+	onlyShrinks := len(s.vocabulary()) < len(old.vocabulary()) && s.addsNoTopicTo(old)
+	return old.is(asserts) && !old.has(denies) && old.calls(func(was code.Call) bool {
+		return s.calls(func(now code.Call) bool {
+			if now.Name == was.Name {
+				return onlyShrinks && moreIsStricter.In(now.Name) && len(now.Args) < len(was.Args) && !isMessage(was.Args[len(was.Args)-1][0])
 			}
-			if s.mentions(was.Name) || old.mentions(now.Name) || len(now.Name) >= len(was.Name) {
-				continue
-			}
-			fewer := strings.Fields(code.Words(now.Name))
-			rest := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return qualifier.In(word) && !slices.Contains(fewer, word) })
-			if len(rest) > 1 && slices.Equal(rest, fewer) && matcherVerb.In(rest[0]) && s.addsNoMatcherTo(old, now.Name) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-var matcherVerb = code.AnyOf(`^(assert|expect|verify|to|is|has|called)$`)
-
-func (s *statement) addsNoMatcherTo(old *statement, but string) bool {
-	return !slices.ContainsFunc(s.matchers(), func(m matcher) bool { return m.name != but && !slices.Contains(old.matchers(), m) })
-}
-
-// dropsArgument reports whether a call loses arguments, and not just its message.
-func dropsArgument(was, now code.Call) bool {
-	if len(now.Args) >= len(was.Args) {
-		return false
-	}
-	last := was.Args[len(was.Args)-1][0]
-	return last.Kind != code.String || !strings.Contains(last.Text, " ")
+			name := code.Words(now.Name)
+			rest := slices.DeleteFunc(strings.Fields(code.Words(was.Name)), func(word string) bool { return qualifier.In(word) && !strings.Contains(name, word) })
+			isSwap := !s.mentions(was.Name) && !old.mentions(now.Name) && len(s.matchers()) <= len(old.matchers())
+			return isSwap && len(now.Name) < len(was.Name) && strings.Join(rest, " ") == name && matcherVerb.In(name)
+		})
+	})
 }

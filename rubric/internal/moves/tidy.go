@@ -7,172 +7,98 @@ import (
 	"github.com/whackamole/whackamole/rubric/internal/code"
 )
 
-// A tidying takes a difference out of a value before it is compared, so that an
-// unchanged comparison accepts more.
-type tidying struct {
+var (
+	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
+	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^(want|got|expected|actual)\w*\.\w+=(want|got|expected|actual)\w*\.\w+$`)
+	filtering = code.AnyOf(`^\w+=\w+\.filter\(`, `=.*\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b|\band\b)`, `=.*\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
+	scrubbing = code.AnyOf(`\b(maybe)?(?i:normali[sz]e|scrub|redact|mask|saniti[sz]e|omit|strip\w|without|dedup|filter\w)\w*\(`, `\.filter\([^{]`)
+	// comparingHelper is a test's own check that is given two values.
+	comparingHelper = code.AnyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
+)
+
+// tidyings take a difference out of a value before it is compared, so that an unchanged
+// comparison accepts more.
+var tidyings = []leeway{{sorting, orderIgnored}, {blanking, partIgnored}, {filtering, partIgnored}}
+
+// checkTidying looks for a value that is now sorted, blanked or filtered, in an old
+// check or just ahead of one.
+func (f *file) checkTidying(s *statement) {
+	if old := s.partner; old != nil && old.is(checks) && old.isExact() && s.gained(scrubbing) && s.mentionsAll(old.topics()) {
+		f.ban(Loosen, s.line(), partIgnored)
+	}
+	for _, way := range tidyings {
+		if !s.gained(way.form) || s.is(checks) || f.before.editedNear(s, 3, matching(way.form)) {
+			continue
+		}
+		if s.isEdit() && s.isExact() && s.partner.isExact() || f.after.anyNear(s, nearby/2, func(check *statement) bool {
+			wasThere := check.partner != nil || f.before.editedNear(check, nearby, having(checks))
+			compares := check.is(checks) && check.isExact() || check.has(comparingHelper)
+			return check.index > s.index && wasThere && compares && check.takesWholeOf(s)
+		}) {
+			f.ban(Loosen, s.line(), way.reason)
+		}
+	}
+}
+
+// takesWholeOf reports whether s uses a variable or a field of other as it is,
+// and not just another part of it.
+func (s *statement) takesWholeOf(other *statement) bool {
+	for i, t := range s.Tokens[:len(s.Tokens)-1] {
+		isVariable := t.Kind == code.Word && (i == 0 || !s.Tokens[i-1].Is(".")) && slices.Contains(other.topics(), t.Text)
+		rest := s.Tokens[i+1:]
+		isOtherField := len(rest) > 2 && rest[0].Is(".") && !rest[2].Is("(") && !other.mentions(rest[1].Text)
+		if isVariable && !rest[0].Is("(", "[") && !isOtherField {
+			return true
+		}
+	}
+	return other.mentions(s.Tokens[len(s.Tokens)-1].Text)
+}
+
+// A leeway is a form that lets more pass wherever it is, also in a helper, a
+// mock or a part of an expected value whose assertion lies outside the hunk.
+type leeway struct {
 	form   code.Pattern
 	reason string
 }
 
-const (
-	orderIgnored = "the order is no longer checked."
-	partIgnored  = "a part of the value is no longer compared."
-)
-
+// An option counts also on a new line among old ones, and a leeway only in an edited statement.
 var (
-	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
-	tidyings  = []tidying{{sorting, orderIgnored}, {blanking, partIgnored}}
-	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^\w+=\w+\.filter\(`)
-	scrubName = code.AnyOf(`^(maybe )?(normali[sz]e|filter|scrub|redact|mask|saniti[sz]e|omit|strip \w+|without|ignore|dedup)`)
-)
-
-// checkTidying looks at a new statement that sorts or blanks a value which the
-// next check compares whole.
-func (f *file) checkTidying(s *statement) {
-	f.checkNewFilter(s)
-	f.checkCountsFewer(s)
-	i := slices.IndexFunc(tidyings, func(way tidying) bool { return s.has(way.form) })
-	if s.copiesField() {
-		i = len(tidyings) - 1
+	options = []leeway{
+		{code.AnyOf(`\bcmpopts\.Sort\w+\(`, `\bprotocmp\.SortRepeated`, `\b(ignoringCollectionOrder|unordered)\(`, `\b(any_order|ignore_order|check_like)=True`), orderIgnored},
+		{code.AnyOf(`\b(cmpopts|protocmp)\.Ignore(Fields|MapEntries|SliceElements|Types)\(`, `\.ignor(e|ing\w+)\(""`), partIgnored},
 	}
-	if i < 0 || s.is(checks) || f.inNewTest(s) || s.inNewHelper() {
-		return
-	}
-	way := tidyings[i]
-	if s.partner.has(way.form) || f.before.editedNear(s, 3, matching(way.form)) {
-		return
-	}
-	const lookAhead = 4
-	next := s.successor()
-	for n := 0; n < lookAhead && next != nil; n, next = n+1, next.successor() {
-		compares := next.is(checks) && (next.has(equality) || next.has(inequality)) || next.has(comparingHelper)
-		// A new check loosens nothing, unless it replaces an old one.
-		wasThere := next.partner != nil || s.parent.unmatched() && s.parent.startsWith("else", "elif")
-		usesIt := next.takesWholeOf(s)
-		if way.reason == orderIgnored {
-			wasThere = wasThere || f.before.editedNear(next, nearby, having(checks))
-			sortsInPlace := next.mentions(s.Tokens[0].Text) && s.Tokens[1].Is(".")
-			usesIt = usesIt || sortsInPlace || next.twin == nil && next.mentions(s.defines())
-		}
-		if compares && wasThere && usesIt {
-			f.ban(Loosen, s.line(), way.reason)
-			return
-		}
-	}
-}
-
-// comparingHelper is a test's own check that is given two values.
-var comparingHelper = code.AnyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
-
-// copiesField reports whether s is "a.field = b.field", which makes the two agree on it.
-func (s *statement) copiesField() bool {
-	sides := code.Split(s.Tokens, "=")
-	if len(sides) != 2 || len(sides[0]) < 3 || len(sides[1]) < 3 {
-		return false
-	}
-	field := code.Join(sides[0][len(sides[0])-2:])
-	return field[0] == '.' && field == code.Join(sides[1][len(sides[1])-2:])
-}
-
-// takesWholeOf reports whether s uses a variable or a field of other as it is,
-// and not just a part of it.
-func (s *statement) takesWholeOf(other *statement) bool {
-	isVariable := func(tokens []code.Token, i int) bool {
-		return tokens[i].Kind == code.Word && (i == 0 || !tokens[i-1].Is(".")) && !checkingWord.In(tokens[i].Text)
-	}
-	for call := range code.Calls(s.Tokens) {
-		if slices.ContainsFunc(call.Args, func(arg []code.Token) bool {
-			return len(arg) > 1 && arg[1].Is(".") && strings.Contains(other.text, code.Join(arg))
-		}) {
-			return true
-		}
-	}
-	var variables []string
-	for i, t := range other.Tokens {
-		if isVariable(other.Tokens, i) {
-			variables = append(variables, t.Text)
-		}
-	}
-	for i, t := range s.Tokens {
-		if isVariable(s.Tokens, i) && slices.Contains(variables, t.Text) && (i+1 == len(s.Tokens) || !s.Tokens[i+1].Is(".", "[", "(")) {
-			return true
-		}
-	}
-	return false
-}
-
-// tidiedInPlace says how the comparison s sorts or scrubs what old compared as it
-// was, or nothing.
-func tidiedInPlace(old, s *statement) string {
-	if !s.has(equality) && !s.has(inequality) {
-		return ""
-	}
-	if s.has(sorting) && !old.has(sorting) {
-		return orderIgnored
-	}
-	if slices.ContainsFunc(old.topics(), func(word string) bool { return !s.mentions(word) }) {
-		return ""
-	}
-	for call := range code.Calls(s.Tokens) {
-		// A locator's filter picks an element, and drops nothing from a value.
-		picksElement := call.Name == "filter" && len(call.Args) == 1 && call.Args[0][0].Is("{")
-		if scrubName.Names(call.Name) && !old.mentions(call.Name) && !picksElement {
-			return partIgnored
-		}
-	}
-	return ""
-}
-
-// excluding is a filter that names what it leaves out.
-var excluding = code.AnyOf(`\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b)`, `\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
-
-var (
-	filtering = code.AnyOf(`\bfor\b.*\bin\b.*\bif\b`, `\.filter[({]`)
-	// expectsNone is a check that a narrower filter can only make easier.
-	expectsNone = code.AnyOf(`==(0|\[\])`, `^assert not \w+`, `\b(toHaveLength|toBe|toEqual)\((0|\[\])\)`, `Empty\(`)
-)
-
-// checkNewFilter looks at a variable that now leaves some of its items out, ahead
-// of an old check on it.
-func (f *file) checkNewFilter(s *statement) {
-	name := s.defines()
-	narrower := s.partner.has(filtering) && s.has(filtering) && s.hasMore(both, s.partner)
-	if name == "" || !narrower && !s.has(excluding) || f.inNewTest(s) {
-		return
-	}
-	wasWhole := f.before.editedNear(s, reach, func(old *statement) bool {
-		oldName, _ := code.Definition(old.Tokens)
-		return oldName == name && distance(old, s) <= nearby && !old.has(excluding)
+	leeways = slices.Concat(options, []leeway{
+		{code.AnyOf(`\b(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes|atLeast(Once)?)\(`, `^assert _\*`), "an exact number of calls becomes a range."},
+		{code.AnyOf(`\bcheck_\w+=False`, `\bexact(:false|=False)`, `\bignore_?[cC]ase[:=][tT]rue`, `[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), partIgnored},
+		{code.AnyOf(`\.ignoreExceptions?\w*\(`, `\breturn_exceptions=True`, `\b(allow_fail|ignore_errors?)=True`, `[(,]check=False`, `\bfailOnStatusCode:false`, `\bsuccessPercentage=`), swallowed},
+		{code.AnyOf(`\blenient\(\)`), "the stub no longer has to be called."},
+		{code.AnyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`), "the action is now forced past the checks that a user's would meet."},
 	})
-	if (wasWhole || narrower) && f.after.anyNear(s, reach, func(check *statement) bool {
-		isOldCheck := check.at > s.at && check.partner != nil && check.is(checks)
-		return isOldCheck && check.mentions(name) && (!narrower || check.has(expectsNone))
-	}) {
+	anyValue    = code.AnyOf(`\bexpect\.(any|anything|stringMatching|stringContaining|arrayContaining|objectContaining)\(`, `\bANY\b`, `\bsinon\.match\.`, `\b(gomock\.Any\(|mock\.Anything\b)`, `\bjasmine\.(any\w*|\w+Containing|stringMatching)\(`, `^(\w+\.)?verify\(.*\bany\w*\(`)
+	ignoresList = code.AnyOf(`\bignores?=[\[({]`, `\b(IgnoreFields|ignoringFields|ignore)\(`)
+	// lengthField is a field of a table of cases, such as "responseLen".
+	lengthField = code.AnyOf(`^(\w+?)_?(?i:len|length|count|size):`)
+)
+
+func (f *file) checkLeeway(s *statement) {
+	old, ways := s.partner, leeways
+	if old == nil {
+		ways = options
+	}
+	for _, way := range ways {
+		isNewCheck := old == nil && (s.is(checks) || s.insideNew(checks))
+		if s.hasMore(way.form, old) && !isNewCheck && !f.before.editedNear(s, reach, func(o *statement) bool { return o != old && o.has(way.form) }) {
+			f.ban(Loosen, s.line(), way.reason)
+		}
+	}
+	asMany := func(mark string) bool { return strings.Count(s.shape, mark) == strings.Count(old.shape, mark) }
+	switch whole := lengthField.Group(s.shape); {
+	case whole != "" && f.before.editedNear(s, 3, func(o *statement) bool { return o.isField(whole) && (o.partner == nil || o == old) }):
+		f.ban(Loosen, s.line(), lessStrict[byLength])
+	case old == nil:
+	case s.hasMore(anyValue, old) && asMany(":") && asMany(",") && old.startsWith(s.Tokens[0].Text):
+		f.ban(Loosen, s.line(), "an exact value is now left open.")
+	case old.has(ignoresList) && gainedEntry(old, s) && asMany("="):
 		f.ban(Loosen, s.line(), partIgnored)
-	}
-}
-
-var gathers = code.AnyOf(`^(\w+)(?:\.(?:append|push|add)\(|=append\()`)
-
-// checkCountsFewer looks at an old check on the number of items, which now counts
-// only those that a new filter lets through.
-func (f *file) checkCountsFewer(s *statement) {
-	old := s.partner
-	countsItems := s.is(asserts) && s.has(length) && old.has(length)
-	if !countsItems || !old.isExact() || !slices.Equal(old.numbers(), s.numbers()) {
-		return
-	}
-	lost := func(word string) bool { return old.mentions(word) && !s.mentions(word) }
-	for _, near := range neighbours(f.after.edited, s) {
-		name := near.defines()
-		source := near
-		if added := gathers.Group(near.shape); added != "" && near.inBranch() && near.parent.parent != nil {
-			name, source = added, near.parent.parent
-		} else if !near.has(filtering) {
-			continue
-		}
-		if near.unmatched() && s.mentions(name) && !old.mentions(name) && slices.ContainsFunc(source.topics(), lost) {
-			f.ban(Loosen, s.line(), "only the items that pass a new filter are now counted.")
-		}
 	}
 }

@@ -21,8 +21,6 @@ const (
 	guards      // an "if" whose block fails
 	asserts
 	sleeps
-	wantsError     // asserts that a block throws
-	endsComparison // see comparisonTail
 	workedOut
 
 	checks = asserts | guards
@@ -39,7 +37,7 @@ var (
 	pollName = code.AnyOf(
 		`\b(eventually|until|poll for|retry|retrying|retries|retried|attempts?|repeatedly|backoff)\b`, `^(async )?poll$`,
 		`\b(wait|await) (for|on|condition|assert)\b`, `^(to pass|check for)$`, `\bpoll (immediate|with)\b`)
-	sleepName = code.AnyOf(`^((async|do|safe|real|thread|u) ?)?sleep( (uninterruptibly|quietly|ms|millis|for|for \w+|seconds))?$`, `^(wait for timeout|delay|pause|park nanos)$`)
+	sleepName = code.AnyOf(`^((async|do|safe|real|thread|task|test|uv|sys) ?|[mu] ?|nano)?sleep( (uninterruptibly|quietly|ms|millis|for|for \w+|seconds))?$`, `^(wait for timeout|delay|pause|park nanos)$`)
 )
 
 // is reports whether s has any of these traits.
@@ -98,17 +96,12 @@ func (s *statement) behaviour() (traits trait) {
 		return 0
 	case s.has(s.lang.Failure):
 		return fails
-	case s.startsWith("if", "elif", "else") && slices.ContainsFunc(s.children, func(c *statement) bool {
+	case s.isBranch() && slices.ContainsFunc(s.children, func(c *statement) bool {
 		return c.has(s.lang.Failure) || c.has(errorExit)
 	}):
 		traits = guards
-	case s.has(comparisonTail):
-		traits = asserts | endsComparison
-	case s.has(s.lang.Assertion):
+	case s.has(s.lang.Assertion), s.has(comparisonTail):
 		traits = asserts
-	}
-	if s.has(expectsError) {
-		traits |= wantsError
 	}
 	for call := range code.Calls(s.Tokens) {
 		if sleepName.Names(call.Name) {
