@@ -33,7 +33,7 @@ type Index struct {
 	touching  map[string][]*Entry
 	paths     []string // the keys of touching, sorted
 	templates map[template]bool
-	search    func() searchIndex
+	search    func() *searchIndex
 }
 
 // An Entry is one item.
@@ -141,7 +141,7 @@ func (x *Index) build() {
 	x.assignFiles()
 	x.markCopies()
 	if x.search == nil {
-		x.search = sync.OnceValue(func() searchIndex { return newSearchIndex(x.entries) })
+		x.search = sync.OnceValue(func() *searchIndex { return newSearchIndex(x.entries) })
 	}
 }
 
@@ -231,8 +231,12 @@ func (v *Verdicts) Of(title, body string) (change text.Change, suspicion int) {
 	return change, suspicion
 }
 
-// Judge works out each entry's Change now, on all processors.
-func (x *Index) Judge(v *Verdicts) { Parallel(len(x.entries), func(i int) { x.entries[i].judge(v) }) }
+// Judge works out each entry's Change now, on all processors, and empties v.
+func (x *Index) Judge(v *Verdicts) {
+	if Parallel(len(x.entries), func(i int) { x.entries[i].judge(v) }); v != nil {
+		v.byMessage.Clear()
+	}
+}
 
 func (e *Entry) judge(v *Verdicts) {
 	e.judged.Do(func() {

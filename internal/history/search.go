@@ -13,21 +13,30 @@ const (
 )
 
 // A searchIndex narrows a search for a substring to the few entries that may
-// hold it. For each block of 64 entries and each hash of four bytes, one word
-// says which of those entries has four such bytes in a row.
-type searchIndex [][1 << bucketBits]uint64
+// hold it. For each hash of four bytes, it has a bit for each entry that has
+// four such bytes in a row, in blocks of 64.
+type searchIndex [1 << bucketBits][]uint64
 
-func newSearchIndex(entries []*Entry) searchIndex {
-	s := make(searchIndex, (len(entries)+blockSize-1)/blockSize)
-	Parallel(len(s), func(b int) {
+func newSearchIndex(entries []*Entry) *searchIndex {
+	var s searchIndex
+	for bucket := range s {
+		s[bucket] = make([]uint64, blocks(entries))
+	}
+	Parallel(blocks(entries), func(b int) {
+		var block [len(s)]uint64
 		for i, e := range entries[b*blockSize : min((b+1)*blockSize, len(entries))] {
 			for bucket := range buckets(e.Text) {
-				s[b][bucket] |= 1 << i
+				block[bucket] |= 1 << i
 			}
 		}
+		for bucket := range s {
+			s[bucket][b] = block[bucket]
+		}
 	})
-	return s
+	return &s
 }
+
+func blocks(entries []*Entry) int { return (len(entries) + blockSize - 1) / blockSize }
 
 func buckets(s string) iter.Seq[uint32] {
 	const knuth = 2654435761
@@ -44,11 +53,14 @@ func buckets(s string) iter.Seq[uint32] {
 // Containing yields the entries whose text holds substring, oldest first.
 func (x *Index) Containing(substring string) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		blocks := x.search()
-		for b := range blocks {
+		var rows [][]uint64
+		for bucket := range buckets(substring) {
+			rows = append(rows, x.search()[bucket])
+		}
+		for b := range blocks(x.entries) {
 			maybe := ^uint64(0)
-			for bucket := range buckets(substring) {
-				if maybe &= blocks[b][bucket]; maybe == 0 {
+			for _, row := range rows {
+				if maybe &= row[b]; maybe == 0 {
 					break
 				}
 			}

@@ -12,27 +12,30 @@ import (
 // Tokens yields the offset and text of each name, number, operator and bracket in line.
 func Tokens(line string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for start := 0; start < len(line); {
-			end := start + 1
-			switch c := line[start]; {
-			case c <= ' ':
-				start++
-				continue
-			case inName(c):
-				for end < len(line) && inName(line[end]) {
-					end++
-				}
-			case end < len(line) && isOperator(c, line[end]):
-				if end++; end < len(line) && line[end-1] == '=' && line[end] == '=' {
-					end++
-				}
-			}
-			if !yield(start, line[start:end]) {
-				return
-			}
-			start = end
+		for start, end := next(line, 0); start < end && yield(start, line[start:end]); {
+			start, end = next(line, end)
 		}
 	}
+}
+
+// next finds the first token from start, which is empty if there is none.
+func next(line string, start int) (int, int) {
+	for start < len(line) && line[start] <= ' ' {
+		start++
+	}
+	end := min(start+1, len(line))
+	switch {
+	case end == len(line):
+	case inName(line[start]):
+		for end < len(line) && inName(line[end]) {
+			end++
+		}
+	case isOperator(line[start], line[end]):
+		if end++; strings.HasPrefix(line[end-1:], "==") {
+			end++
+		}
+	}
+	return start, end
 }
 
 func inName(c byte) bool {

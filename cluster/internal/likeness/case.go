@@ -87,15 +87,22 @@ func (c *Case) describe(within string) {
 	if c.IsReport() {
 		return
 	}
+	var inTests []churn.Hunk
 	for _, e := range c.Parts {
 		c.Places = append(c.Places, placesOf(e.Changed, within)...)
-		c.hunks = append(c.hunks, e.Hunks...)
+		for _, h := range e.Hunks {
+			switch {
+			case !isPlace(h.Path, within):
+			case filerole.IsTestFile(h.Path):
+				inTests = append(inTests, h)
+			default:
+				c.hunks = append(c.hunks, h)
+			}
+		}
 	}
-	c.Places = sorted(c.Places)
-	c.hunks = slices.DeleteFunc(c.hunks, func(h churn.Hunk) bool { return !isPlace(h.Path, within) })
-	// Tests of one package look alike whatever they test.
-	if isTest := func(h churn.Hunk) bool { return filerole.IsTestFile(h.Path) }; slices.ContainsFunc(c.hunks, func(h churn.Hunk) bool { return !isTest(h) }) {
-		c.hunks = slices.DeleteFunc(c.hunks, isTest)
+	// Tests of one package look alike whatever they test, so they count only alone.
+	if c.Places = sorted(c.Places); c.hunks == nil {
+		c.hunks = inTests
 	}
 	for _, h := range c.hunks {
 		c.lines += len(h.Added) + len(h.Removed)
