@@ -10,7 +10,6 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/gitremote"
-	"github.com/whackamole/whackamole/internal/landing"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -78,28 +77,23 @@ func (r *Repo) readWindow(ctx context.Context, a *churn.Activity, since time.Tim
 		guessed sync.WaitGroup
 	)
 	guessed.Go(func() { early = r.likelyFiles(ctx, tip, whole) })
-	s, err := r.findSpan(ctx, tip, whole)
-	if err == nil {
-		a.Items, err = r.landed(ctx, s, whole)
-	}
+	commits, root, err := r.landed(ctx, tip, whole)
 	if guessed.Wait(); err != nil {
 		return err
 	}
-	for i, it := range a.Items {
-		if compared := early[it.SHA]; compared != nil {
-			a.Items[i].Files, a.Items[i].Renames = compared.Files, compared.Renames
-		}
-	}
 	var cut time.Time // when the newest commit whose parents a shallow clone lacks landed
-	for _, it := range a.Items {
-		if boundary[it.SHA] && it.Events[0].At.After(cut) {
-			cut = it.Events[0].At
+	for i, c := range commits {
+		if compared := early[c.SHA]; compared != nil {
+			commits[i].Files, commits[i].Renames = compared.Files, compared.Renames
+		}
+		if boundary[c.SHA] && timeOf(c).After(cut) {
+			cut = timeOf(c)
 		}
 	}
-	if !a.Since.IsZero() && cut.After(a.Since) {
+	if a.Items = commits; !a.Since.IsZero() && cut.After(a.Since) {
 		a.Since = cut
 	}
-	if !cut.Before(a.Window.Start) || cut.IsZero() && boundary[s.root] {
+	if !cut.Before(a.Window.Start) || cut.IsZero() && boundary[root] {
 		a.Since = time.Time{}
 		a.Gaps = append(a.Gaps, churn.Gap{
 			What:   "older commits",
@@ -125,29 +119,25 @@ func (r *Repo) readRefs(ctx context.Context, a *churn.Activity, tip string, refs
 		recent = newest.AddDate(0, 0, -exactLandingDays)
 	}
 	// A recent commit may have landed later, or never, so its own time will not do.
-	unsure, since := map[string]bool{}, churn.Window{End: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}
+	unsure := map[string]bool{}
 	for _, c := range wanted {
-		if c.Committed.Before(recent) {
-			a.Items = append(a.Items, c.item(landing.Landing{At: c.Committed}))
-			continue
+		if timeOf(c).Before(recent) {
+			a.Items = append(a.Items, c)
+		} else {
+			unsure[c.SHA] = true
 		}
-		unsure[c.SHA], since.Start = true, recent
 	}
 	if len(unsure) == 0 {
 		return nil
 	}
-	s, err := r.findSpan(ctx, tip, since)
-	if err != nil {
-		return err
-	}
-	landed, err := r.landed(ctx, s, since)
+	landed, _, err := r.landed(ctx, tip, churn.Window{Start: recent, End: time.Unix(year10000, 0)})
 	a.Items = append(a.Items, slices.DeleteFunc(landed, func(it churn.Item) bool { return !unsure[it.SHA] })...)
 	return err
 }
 
 // lookUp reads the commits that refs name, apart from those in have. A SHA that
 // is unknown or ambiguous is left out.
-func (r *Repo) lookUp(ctx context.Context, refs []churn.Ref, have []churn.Item) ([]commit, error) {
+func (r *Repo) lookUp(ctx context.Context, refs []churn.Ref, have []churn.Item) ([]churn.Item, error) {
 	var names strings.Builder
 	for _, ref := range refs {
 		if text.IsSHA(ref.SHA) {
@@ -163,7 +153,7 @@ func (r *Repo) lookUp(ctx context.Context, refs []churn.Ref, have []churn.Item) 
 	for _, it := range have {
 		known[it.SHA] = true
 	}
-	commits = slices.DeleteFunc(commits, func(c commit) bool { return known[c.SHA] })
-	slices.SortFunc(commits, func(a, b commit) int { return cmp.Compare(a.SHA, b.SHA) })
+	commits = slices.DeleteFunc(commits, func(c churn.Item) bool { return known[c.SHA] })
+	slices.SortFunc(commits, func(a, b churn.Item) int { return cmp.Compare(a.SHA, b.SHA) })
 	return commits, err
 }

@@ -43,7 +43,7 @@ func parseBlame(out string) (commits []churn.Item) {
 		case key == "summary":
 			commit.Title = value
 		case key == "committer-time":
-			commit.Events = []churn.Event{{Type: churn.Committed, At: unixTime(value)}}
+			commit.Events = committedAt(value)
 		case key == "boundary":
 			boundary = true
 		}

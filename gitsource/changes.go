@@ -118,8 +118,8 @@ func (r *Repo) diffTree(ctx context.Context, items []*churn.Item, flags ...strin
 		"GIT_CONFIG_KEY_1=core.quotePath", "GIT_CONFIG_VALUE_1=true",
 		// Filling git's default cache of 96 MiB costs more than it saves.
 		"GIT_CONFIG_KEY_2=core.deltaBaseCacheLimit", "GIT_CONFIG_VALUE_2=48m",
-		// Otherwise glibc hands each file's memory back to the system, and asks for it again.
-		"MALLOC_TOP_PAD_=8388608")
+		// Otherwise glibc hands each file's memory back to the system, and asks for it again page by page.
+		"GLIBC_TUNABLES=glibc.malloc.top_pad=8388608:glibc.malloc.hugetlb=1")
 	return git.Pipe(ctx, pairs.String(), append([]string{
 		"diff-tree", "--stdin", "--always", "--root", "-r", "-l1000",
 		"--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",

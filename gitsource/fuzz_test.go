@@ -1,32 +1,25 @@
 package gitsource
 
 import (
-	"bufio"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/churntest"
-	"github.com/whackamole/whackamole/internal/landing"
 )
 
 func FuzzGitOutput(f *testing.F) {
 	f.Add("commit abcdef1\n\x00abcdef1\x00abcdef2 abcdef3\x001788264000\x001788264000\x00author\x00fix: x\n\nbody\x00\n")
 	f.Add("abcdef1\x00M\x00a.go\x00R100\x00b.go\x00c.go\x00")
-	f.Add("1788264000 abcdef1 abcdef2\n1 abcdef2\n")
 	f.Fuzz(func(t *testing.T, out string) {
 		if commits, err := parseCommits(out); err == nil {
 			for _, c := range commits {
-				require.NoError(t, c.item(landing.Landing{At: c.Committed}).Validate())
+				require.NoError(t, c.Validate())
 			}
 		}
 		it := &churn.Item{SHA: "abcdef1"}
 		if parseFiles(out, []*churn.Item{it}) == nil {
 			require.LessOrEqual(t, len(it.Renames), len(it.Files))
 		}
-		s, _ := scanChain(bufio.NewScanner(strings.NewReader(out)), churntest.Window())
-		require.Contains(t, out, s.newest)
 	})
 }

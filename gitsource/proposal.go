@@ -9,7 +9,6 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/gitcmd"
-	"github.com/whackamole/whackamole/internal/landing"
 )
 
 // maxProposed is the most commits that one change may have.
@@ -73,17 +72,14 @@ func (r *Repo) propose(ctx context.Context, base, head string) (*Proposal, error
 	if len(commits) > maxProposed {
 		return nil, fmt.Errorf("the change has more than the limit of %d commits", maxProposed)
 	}
-	var a churn.Activity
-	for _, c := range slices.Backward(commits) {
-		a.Items = append(a.Items, c.item(landing.Landing{At: c.Committed}))
-	}
+	slices.Reverse(commits)
 	// An item with two parents is compared with the first.
-	a.Items = append(a.Items, churn.Item{Kind: churn.Commit, SHA: head, Parents: []string{base, head}})
-	all, last := churn.Query{Lines: func(churn.Item) bool { return true }, Context: true}, len(commits)
-	for _, items := range [][]churn.Item{a.Items[:last], a.Items[last:]} {
+	whole := []churn.Item{{Kind: churn.Commit, SHA: head, Parents: []string{base, head}}}
+	all := churn.Query{Lines: func(churn.Item) bool { return true }, Context: true}
+	for _, items := range [][]churn.Item{commits, whole} {
 		if err := r.readChanges(ctx, &churn.Activity{Items: items}, nil, all); err != nil {
 			return nil, err
 		}
 	}
-	return &Proposal{Commits: a.Items[:last], Hunks: a.Items[last].Hunks, Before: r.on(base), After: r.on(head)}, nil
+	return &Proposal{Commits: commits, Hunks: whole[0].Hunks, Before: r.on(base), After: r.on(head)}, nil
 }

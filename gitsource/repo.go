@@ -41,8 +41,7 @@ type Repo struct {
 	shallowFile string
 	remoteURL   string
 	progress    func(stage string, done, total int)
-	// A partial clone lacks some objects, and a blobless one the contents of all files.
-	partial, blobless bool
+	blobless    bool // a partial clone that lacks the contents of all files
 }
 
 // Open opens the repository that holds dir.
@@ -94,7 +93,8 @@ func locate(ctx context.Context, dir string) (*Repo, error) {
 	switch {
 	case err == nil:
 	case strings.Contains(err.Error(), "not a git repository"):
-		return nil, fmt.Errorf("%s is %w", absolute(dir), ErrNotRepository)
+		absolute, _ := filepath.Abs(dir) // only for the message
+		return nil, fmt.Errorf("%s is %w", cmp.Or(absolute, dir), ErrNotRepository)
 	case strings.Contains(err.Error(), "dubious ownership"):
 		return nil, fmt.Errorf("%w: if you trust it, add it to git's safe.directory", err)
 	default:
@@ -112,15 +112,8 @@ func locate(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{git: gitcmd.Git{Dir: gitDir, Env: env}, shallowFile: filepath.Join(common, "shallow")}, nil
 }
 
-func absolute(dir string) string {
-	if abs, err := filepath.Abs(dir); err == nil {
-		return abs
-	}
-	return dir
-}
-
 func (r *Repo) readConfig(ctx context.Context) error {
-	out, err := r.git.Output(ctx, "config", "--local", "-z", "--get-regexp", `^(remote\..*\.(url|promisor|partialclonefilter)|extensions\.partialclone)$`)
+	out, err := r.git.Output(ctx, "config", "--local", "-z", "--get-regexp", `^remote\..*\.(url|partialclonefilter)$`)
 	if err != nil && gitcmd.Status(err) != 1 { // 1: no key matched
 		return err
 	}
@@ -133,8 +126,6 @@ func (r *Repo) readConfig(ctx context.Context) error {
 			other = cmp.Or(other, value)
 		case strings.HasSuffix(key, ".partialclonefilter"):
 			r.blobless = r.blobless || !strings.HasPrefix(value, "blob:limit=")
-		case key != "":
-			r.partial = r.partial || value != "false"
 		}
 	}
 	r.remoteURL = withoutCredentials(cmp.Or(origin, other))
@@ -165,7 +156,7 @@ func (r *Repo) TagTime(ctx context.Context, tag string) (time.Time, error) {
 	if err != nil || len(commits) == 0 {
 		return time.Time{}, cmp.Or(err, fmt.Errorf("tag %q names no commit", tag))
 	}
-	return commits[0].Committed, nil
+	return timeOf(commits[0]), nil
 }
 
 // resolve returns the commit that revision names, or "" if there is none.
@@ -198,11 +189,12 @@ func (r *Repo) boundary() (map[string]bool, error) {
 	return cut, nil
 }
 
+const year10000 = 253402300800 // in seconds
+
 // unixTime reads one of git's times. A damaged one, which old histories have,
 // is the start of 1970.
 func unixTime(s string) time.Time {
 	seconds, _ := strconv.ParseInt(s, 10, 64)
-	const year10000 = 253402300800
 	if seconds < 0 || seconds >= year10000 {
 		seconds = 0
 	}

@@ -48,10 +48,7 @@ func (r *Repo) on(sha string) *Repo {
 }
 
 // A treeEntry is a file, a directory, a link or a submodule.
-type treeEntry struct {
-	path, mode, object string
-	size               int64 // if --long asked for it
-}
+type treeEntry struct{ path, mode, object string }
 
 func (e treeEntry) isFile() bool { return strings.HasPrefix(e.mode, "100") }
 
@@ -59,9 +56,8 @@ func (r *Repo) listTree(ctx context.Context, args ...string) (entries []treeEntr
 	out, err := r.git.Output(ctx, append([]string{"ls-tree", "-z", "--full-tree"}, args...)...)
 	for line := range strings.SplitSeq(out, "\x00") {
 		about, path, _ := strings.Cut(line, "\t")
-		if f := strings.Fields(about); len(f) >= 3 { // mode, type, object and size
-			size, _ := strconv.ParseInt(strings.Join(f[3:], ""), 10, 64)
-			entries = append(entries, treeEntry{path, f[0], f[2], size})
+		if f := strings.Fields(about); len(f) == 3 { // mode, type and object
+			entries = append(entries, treeEntry{path, f[0], f[2]})
 		}
 	}
 	return entries, err
@@ -101,14 +97,10 @@ func (r *Repo) Files(ctx context.Context) fs.FS {
 		if dir == "." {
 			dir = ""
 		}
-		args := []string{"--long", sha + ":" + dir}
-		if r.partial {
-			args = args[1:] // a size would need the blob
-		}
-		entries, err := r.listTree(ctx, args...)
+		entries, err := r.listTree(ctx, sha+":"+dir)
 		for _, e := range entries {
 			if isDir := e.mode == "040000"; isDir || e.isFile() {
-				listed = append(listed, treefs.Entry{Name: e.path, Dir: isDir, Size: e.size})
+				listed = append(listed, treefs.Entry{Name: e.path, Dir: isDir, Size: treefs.Unknown})
 			}
 		}
 		return listed, err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"flag"
+	"os"
+	"runtime/debug"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
@@ -11,6 +13,9 @@ import (
 	"github.com/whackamole/whackamole/cluster/clusterhtml"
 	"github.com/whackamole/whackamole/signature/ledger"
 )
+
+// longHistoryDays is where memory matters more than time, so the heap may grow by half between collections, and not double.
+const longHistoryDays = 1000
 
 var scanCommand = command{
 	name:    "scan",
@@ -65,6 +70,9 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return err
 	}
 	report, err := fleet.scan(ctx, &from, opts, func(ctx context.Context, src *source, opts cluster.Options) (*cluster.Report, error) {
+		if max(src.window.Days(), opts.HistoryDays) > longHistoryDays && os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(50)
+		}
 		opts.Files = src.files(ctx)
 		report, err := cluster.Scan(ctx, src, src.window, &opts)
 		if err != nil {

@@ -3,6 +3,7 @@ package filerole
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,6 +55,15 @@ func IsCIFile(file string) bool {
 		return w == "ci" || w == "gate" || w == "validate"
 	})
 	return ciFiles[name] || inDir(dir, ciDirs) || script || strings.HasPrefix(dir, "test/")
+}
+
+var generatedHeader = regexp.MustCompile(`(?m)^\W+(.*generated.*\s*.*do not (edit|modify)|.*do not (edit|modify).*\s*.*generated|@generated|auto-generated\W*$)`)
+
+// IsGenerated reports whether a comment at the top of a file says that a tool wrote it.
+func IsGenerated(content string) bool {
+	const headerSize = 2000
+	header := strings.ToLower(content[:min(len(content), headerSize)])
+	return strings.Contains(header, "generated") && generatedHeader.MatchString(header)
 }
 
 func inDir(dir string, names english.Set) bool {

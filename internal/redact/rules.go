@@ -94,7 +94,7 @@ var secretRules = append(passwordFlagRules(), []rule{
 	issuedTokenRule(),
 	newRule("hooks", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})`, nil),
 	newRule("@", `://([^\s/:@"]*:(?:[^\s/"]+|\d*[^\s\d/?#@"][^\s@"]*))@`, isImageTag),
-	newRule("@", `\bhttps?://([\w-]{20,})@`, isWord),
+	newRule("://", `\bhttps?://([\w-]{20,})@`, isWord),
 	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
 	newRule("curl", `\bcurl\b.*? (?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),

@@ -20,6 +20,9 @@ type Entry struct {
 	Size int64
 }
 
+// Unknown is the Size of a file that is read to learn it, if anyone asks.
+const Unknown = -1
+
 // New returns a read-only file system. list is called once for each directory
 // that is looked into, with "." for the root, and read for each file that is opened.
 func New(list func(dir string) ([]Entry, error), read func(file string) ([]byte, error)) fs.FS {
@@ -35,7 +38,7 @@ type tree struct {
 
 func (t *tree) Open(name string) (fs.File, error) {
 	entry, err := t.find(name)
-	f := &file{info: info{entry}}
+	f := &file{info: info{entry, t, name}}
 	switch {
 	case err != nil:
 	case entry.Dir:
@@ -44,6 +47,7 @@ func (t *tree) Open(name string) (fs.File, error) {
 		var content []byte
 		content, err = t.read(name)
 		f.content.Reset(content)
+		f.info.entry.Size = int64(len(content))
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
@@ -57,7 +61,7 @@ func (t *tree) Stat(name string) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: err}
 	}
-	return info{entry}, nil
+	return info{entry, t, name}, nil
 }
 
 func (t *tree) find(name string) (Entry, error) {
@@ -121,19 +125,30 @@ func (f *file) ReadDir(n int) ([]fs.DirEntry, error) {
 	}
 	entries := make([]fs.DirEntry, n)
 	for i := range entries {
-		entries[i] = fs.FileInfoToDirEntry(info{f.unread[i]})
+		entries[i] = fs.FileInfoToDirEntry(info{f.unread[i], f.info.tree, path.Join(f.info.path, f.unread[i].Name)})
 	}
 	f.unread = f.unread[n:]
 	return entries, nil
 }
 
-type info struct{ entry Entry }
+type info struct {
+	entry Entry
+	tree  *tree
+	path  string
+}
 
 func (i info) Name() string       { return i.entry.Name }
-func (i info) Size() int64        { return i.entry.Size }
 func (i info) IsDir() bool        { return i.entry.Dir }
 func (i info) ModTime() time.Time { return time.Time{} }
 func (i info) Sys() any           { return nil }
+
+func (i info) Size() int64 {
+	if i.entry.Size != Unknown || i.entry.Dir {
+		return max(0, i.entry.Size)
+	}
+	content, _ := i.tree.read(i.path) // Open gives the error
+	return int64(len(content))
+}
 
 func (i info) Mode() fs.FileMode {
 	if i.entry.Dir {

@@ -27,16 +27,20 @@ func (k *Corpus) findErrors(texts []string) {
 			holders[number] = append(holders[number], k.Cases[i])
 		}
 	}
-	for _, number := range slices.Sorted(maps.Keys(holders)) {
-		cases, literal := holders[number], messages[number].Literal
-		if len(cases) < 2 || k.isStock(literal, cases) {
-			continue
-		}
-		// A literal may be cut from a secret, and no longer look like one.
+	numbers := slices.Sorted(maps.Keys(holders))
+	telling := make([]bool, len(numbers))
+	history.Parallel(len(numbers), func(i int) {
+		cases, literal := holders[numbers[i]], messages[numbers[i]].Literal
 		first := slices.IndexFunc(cases, func(c *Case) bool { return strings.Contains(texts[c.Number], literal) })
-		if first >= 0 && strings.Contains(redact.Redactor{}.Text(texts[cases[first].Number]), literal) {
-			for _, c := range cases {
-				c.Errors = append(c.Errors, literal)
+		if len(cases) > 1 && first >= 0 && !k.isStock(literal, cases) {
+			// A literal may be cut from a secret, and no longer look like one.
+			telling[i] = strings.Contains(redact.Redactor{}.Text(texts[cases[first].Number]), literal)
+		}
+	})
+	for i, number := range numbers {
+		for _, c := range holders[number] {
+			if telling[i] {
+				c.Errors = append(c.Errors, messages[number].Literal)
 			}
 		}
 	}
