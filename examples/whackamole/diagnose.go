@@ -8,8 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
-	"os"
-	"strconv"
 	"strings"
 
 	"github.com/whackamole/whackamole/umbrella/diagnose"
@@ -52,190 +50,124 @@ var diagnoseCommand = command{
 	run: runDiagnose,
 }
 
-// A diagnoseStep is one step of diagnose, with the flags that all steps share.
-type diagnoseStep struct {
-	flags  *flag.FlagSet
-	args   []string
-	format formatFlags
-	slug   string
-	opts   diagnose.Options
-	bar    progress
-}
-
 func runDiagnose(ctx context.Context, flags *flag.FlagSet, args []string) error {
-	s := &diagnoseStep{flags: flags}
-	s.format.define(flags)
-	flags.StringVar(&s.slug, "slug", "", "work on the diagnosis of this `NAME` (default the current one)")
-	steps := map[string]func(context.Context) error{
-		"start": s.start, "loop": s.loop, "stress": s.stress, "no-loop": s.noLoop, "hypothesis": s.hypothesis, "promote": s.promote, "probe": s.probe,
-		"bisect": s.bisect, "compare": s.compare, "spec": s.spec, "clean": s.clean, "finish": s.finish, "status": s.status,
-	}
-	name, args, err := takeStep(flags, args)
+	var f diagnoseFlags
+	step, operands, err := f.parse(flags, args)
 	if err != nil {
 		return err
-	} else if steps[name] == nil {
-		return usageError(fmt.Sprintf("diagnose has no step %q", name))
 	}
-	s.args = args
-	err = steps[name](ctx)
-	if s.bar.clear(); errors.Is(err, diagnose.ErrRefused) {
+	result, err := f.run(ctx, step, operands)
+	if errors.Is(err, diagnose.ErrRefused) {
 		return cmp.Or(printText("Refused: "+err.Error()+"\n"), errRefused)
-	}
-	return err
-}
-
-// takeStep splits off the name of a step. Only the flags of every step may come before it.
-func takeStep(flags *flag.FlagSet, args []string) (name string, rest []string, err error) {
-	flags.SetOutput(new(strings.Builder))
-	switch err := flags.Parse(args); {
-	case errors.Is(err, flag.ErrHelp):
-		return "", nil, err
-	case err != nil:
-		return "", nil, usageError(err.Error())
-	case flags.NArg() == 0:
-		return "", nil, usageError(flags.Name() + " needs a step")
-	}
-	return flags.Arg(0), flags.Args()[1:], nil
-}
-
-// parseRunning is for the steps that run a command.
-func (s *diagnoseStep) parseRunning() ([]string, error) {
-	s.flags.IntVar(&s.opts.Runs, "n", 0, "run the command `N` times (default 20 in a loop, elsewhere as its rate demands)")
-	s.flags.IntVar(&s.opts.Parallel, "parallel", 0, "run `N` at once")
-	s.flags.DurationVar(&s.opts.Timeout, "timeout", 0, "end a run and all that it started after this `TIME` (default 10m)")
-	s.flags.StringVar(&s.opts.Symptom, "symptom", "", "take only the failures that print this `TEXT` for the bug")
-	listFlag(s.flags, &s.opts.Env, "env", "set `NAME=VALUE` for the command")
-	s.opts.Progress = s.bar.show
-	operands, err := parseFlags(s.flags, s.args)
-	if err == nil && (given(s.flags, "n") && s.opts.Runs < 1 || s.opts.Parallel < 0 || s.opts.Timeout < 0) {
-		err = usageError("-n, -parallel and -timeout must be positive")
-	}
-	return operands, err
-}
-
-func (s *diagnoseStep) print(r report, err error) error {
-	if s.bar.clear(); err != nil {
+	} else if err != nil || result == nil {
 		return err
 	}
-	return s.format.print(r)
+	cleanup, isCleanup := result.(*diagnose.Cleanup)
+	bisection, isBisection := result.(*diagnose.Bisection)
+	if isCleanup && !cleanup.Clean() || isBisection && bisection.Culprit == nil {
+		err = errRefused
+	}
+	return cmp.Or(f.format.print(result), err)
 }
 
-// on does a step on the diagnosis, and prints where that then stands.
-func (s *diagnoseStep) on(step func(*diagnose.Diagnosis) error) error {
-	d, err := diagnose.Open(".", s.slug)
+const errNoCommand = usageError("give the command to run after --")
+
+func (f *diagnoseFlags) run(ctx context.Context, step string, operands []string) (report, error) {
+	switch step {
+	case "start":
+		return f.start(ctx, strings.Join(operands, " "))
+	case "stress":
+		return nil, f.runStress(ctx, strings.Join(operands, ""))
+	case "clean":
+		return diagnose.FindLeftovers(ctx, ".")
+	case "loop", "bisect", "compare":
+		return f.runCommand(ctx, step, operands)
+	}
+	d, err := diagnose.Open(".", f.slug)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.print(d, step(d))
+	switch step {
+	case "no-loop":
+		return d, d.CannotLoop(ctx, diagnose.Need(f.need), f.tried...)
+	case "hypothesis":
+		return d, d.Hypothesize(ctx, strings.Join(operands, " "), f.prediction)
+	case "promote":
+		return d, d.Promote(ctx, f.rank)
+	case "probe":
+		f.probe.Command = operands[1:]
+		return d.Probe(ctx, f.rank, f.probe, &f.opts)
+	case "spec":
+		return d, d.WriteSpec(ctx, f.remedy)
+	case "finish":
+		return d.Finish(ctx, &f.opts)
+	}
+	return d, nil
 }
 
-// underWay returns the diagnosis that a free-standing step belongs to, or nil.
-func (s *diagnoseStep) underWay() (*diagnose.Diagnosis, error) {
-	d, err := diagnose.Open(".", s.slug)
-	if s.slug == "" && (errors.Is(err, fs.ErrNotExist) || err == nil && d.Done) {
-		return nil, nil
-	}
-	return d, err
-}
-
-func (s *diagnoseStep) start(ctx context.Context) error {
-	from := s.flags.String("from", "", "read the description, or an umbrella's body, from this `FILE`")
-	words, err := parseFlags(s.flags, s.args)
-	text := strings.Join(words, " ")
-	if err == nil && *from != "" {
-		if text != "" {
-			return usageError("give a description or -from, not both")
+// runCommand does the steps that take a command, or else the loop of a diagnosis under way.
+func (f *diagnoseFlags) runCommand(ctx context.Context, step string, command []string) (report, error) {
+	opts := &f.opts
+	if step == "loop" || len(command) == 0 {
+		switch d, err := diagnose.Open(".", f.slug); {
+		case f.slug == "" && (errors.Is(err, fs.ErrNotExist) || err == nil && d.Done):
+		case err != nil:
+			return nil, err
+		case step == "loop":
+			return d.Reproduce(ctx, command, opts)
+		default:
+			command, opts = d.LoopOptions(opts)
 		}
-		text, err = readInput(ctx, *from)
 	}
-	if err != nil {
-		return err
+	switch {
+	case len(command) == 0:
+		return nil, errNoCommand
+	case step == "bisect":
+		return diagnose.Bisect(ctx, command, f.older, f.newer, opts)
+	case step == "compare":
+		return diagnose.Compare(ctx, command, f.older, f.newer, opts)
 	}
-	interview := diagnose.ParseInterview(text)
-	input, err := openInput(ctx, "-")
-	if err != nil {
-		return err
+	return diagnose.Loop(ctx, command, opts)
+}
+
+func (f *diagnoseFlags) start(ctx context.Context, description string) (_ report, err error) {
+	if f.from != "" {
+		description, err = readInput(ctx, f.from)
+	}
+	input, openErr := openInput(ctx, "-")
+	if err = cmp.Or(err, openErr); err != nil {
+		return nil, err
 	}
 	defer input.Close()
-	for answers := bufio.NewScanner(input); interview.Question() != ""; interview.Answer(answers.Text()) {
-		if fmt.Fprintln(os.Stderr, interview.Question()); !answers.Scan() {
-			if err := answers.Err(); err != nil {
-				return err
-			}
+	interview, answers := diagnose.ParseInterview(description), bufio.NewScanner(input)
+	for ; interview.Question() != ""; interview.Answer(answers.Text()) {
+		if note(interview.Question() + "\n"); !answers.Scan() {
 			break
 		}
 	}
-	return s.print(diagnose.Start(ctx, ".", s.slug, interview))
+	if answers.Err() != nil {
+		return nil, answers.Err()
+	}
+	return diagnose.Start(ctx, ".", f.slug, interview)
 }
 
-func (s *diagnoseStep) noLoop(ctx context.Context) error {
-	var tried []string
-	need := s.flags.String("need", "artifact", "ask for `WHAT`: access, artifact or instrumentation")
-	listFlag(s.flags, &tried, "tried", "record this `ATTEMPT`")
-	if err := parseOnlyFlags(s.flags, s.args); err != nil {
+// runStress prints its result before that is tried as the loop.
+func (f *diagnoseFlags) runStress(ctx context.Context, pkg string) error {
+	d, err := diagnose.Open(".", f.slug)
+	if f.adopt && err != nil {
 		return err
 	}
-	return s.on(func(d *diagnose.Diagnosis) error { return d.CannotLoop(ctx, diagnose.Need(*need), tried...) })
-}
-
-func (s *diagnoseStep) hypothesis(ctx context.Context) error {
-	prediction := s.flags.String("prediction", "", "the `TEXT` of what it predicts, unless it reads \"If X, then Y\"")
-	words, err := parseFlags(s.flags, s.args)
+	found, err := diagnose.Stress(ctx, pkg, f.test, &f.stress)
 	if err != nil {
 		return err
-	}
-	return s.on(func(d *diagnose.Diagnosis) error { return d.Hypothesize(ctx, strings.Join(words, " "), *prediction) })
-}
-
-func takeRank(operands []string, err error) (rank int, rest []string, _ error) {
-	if err != nil {
-		return 0, nil, err
-	}
-	if len(operands) > 0 {
-		if rank, err := strconv.Atoi(operands[0]); err == nil {
-			return rank, operands[1:], nil
-		}
-	}
-	return 0, nil, usageError("give the number of a hypothesis")
-}
-
-func (s *diagnoseStep) promote(ctx context.Context) error {
-	rank, _, err := takeRank(parseFlags(s.flags, s.args))
-	if err != nil {
+	} else if err := f.format.print(found); err != nil || !f.adopt || found.Command == "" {
 		return err
 	}
-	return s.on(func(d *diagnose.Diagnosis) error { return d.Promote(ctx, rank) })
-}
-
-func (s *diagnoseStep) spec(ctx context.Context) error {
-	var remedy diagnose.Remedy
-	s.flags.StringVar(&remedy.Fix, "fix", "", "say in `TEXT` what will change")
-	s.flags.StringVar(&remedy.RegressionTest, "test", "", "the regression test's `NAME`, or its command")
-	listFlag(s.flags, &remedy.Criteria, "criterion", "add `TEXT` to the acceptance criteria")
-	listFlag(s.flags, &remedy.Risks, "risk", "add `TEXT` to the related risks")
-	if err := parseOnlyFlags(s.flags, s.args); err != nil {
-		return err
+	f.opts.Runs, f.opts.Symptom = 3, f.stress.Symptom // the command does its own repeating
+	loop, err := d.Reproduce(ctx, []string{found.Command}, &f.opts)
+	if err != nil || d.Loop != loop {
+		return cmp.Or(err, errors.New("the command did not become the loop: it must fail twice in the same way, before any probe"))
 	}
-	return s.on(func(d *diagnose.Diagnosis) error { return d.WriteSpec(ctx, remedy) })
-}
-
-func (s *diagnoseStep) status(context.Context) error {
-	if err := parseOnlyFlags(s.flags, s.args); err != nil {
-		return err
-	}
-	return s.print(diagnose.Open(".", s.slug))
-}
-
-func (s *diagnoseStep) clean(ctx context.Context) error {
-	if err := parseOnlyFlags(s.flags, s.args); err != nil {
-		return err
-	}
-	return s.printCleanup(diagnose.FindLeftovers(ctx, "."))
-}
-
-func (s *diagnoseStep) printCleanup(c *diagnose.Cleanup, err error) error {
-	if err = s.print(c, err); err == nil && !c.Clean() {
-		return errRefused
-	}
-	return err
+	warn(fmt.Sprintf("the command is now the loop of %s: it failed in %d of %d runs", d.Slug, loop.Reproduced, loop.Runs))
+	return nil
 }

@@ -35,12 +35,8 @@ var repairCommand = command{
 }
 
 func runRepair(ctx context.Context, flags *flag.FlagSet, args []string) error {
-	var (
-		format formatFlags
-		bar    progress
-		opts   = repair.Options{Progress: bar.show}
-	)
-	defer bar.clear()
+	var format formatFlags
+	opts := repair.Options{Progress: progress{}.show}
 	format.define(flags)
 	slug := flags.String("slug", "", "work on the run of this `NAME` (default the current one)")
 	from := flags.String("from", "", "start: draft the brief from this `FILE`, a diagnosis spec or an umbrella's body")
@@ -59,42 +55,26 @@ func runRepair(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	operands, err := parseFlags(flags, args)
 	if err != nil {
 		return err
-	} else if len(operands) == 0 {
-		return usageError("repair needs a step: start, next, run, accept or status")
 	}
-
+	step, task, _ := strings.Cut(strings.TrimSpace(strings.Join(operands, " ")), " ")
+	forStart := task+*from+string(opts.Rigor)+opts.Suite+opts.Report != ""
 	var run *repair.Run
-	switch step := operands[0]; step {
-	case "start":
-		task := strings.TrimSpace(strings.Join(operands[1:], " "))
-		if task == "" && *from == "" || *slug != "" {
-			return usageError("repair start takes a task, from which it makes the slug")
-		}
-		if *from != "" {
-			if opts.From, err = readInput(ctx, *from); err != nil {
-				return err
-			} else if strings.TrimSpace(opts.From) == "" {
-				return fmt.Errorf("%s is empty", *from)
-			}
-		}
-		run, err = repair.Start(ctx, ".", task, &opts)
-	case "next", "run", "accept", "status":
-		if len(operands) > 1 || given(flags, "from") || given(flags, "rigor") || opts.Suite+opts.Report != "" {
-			return usageError("only repair start takes a task, -from, -rigor, -suite or -report")
-		}
-		run, err = repair.Open(".", *slug, &opts)
+	switch {
+	case step == "start" && (task+*from == "" || *slug != ""):
+		return usageError("repair start takes a task, from which it makes the slug")
+	case step == "start":
+		run, err = startRepair(ctx, task, *from, &opts)
+	case !slices.Contains([]string{"next", "run", "accept", "status"}, step):
+		return usageError("repair needs a step: start, next, run, accept or status")
+	case forStart:
+		return usageError("only repair start takes a task, -from, -rigor, -suite or -report")
 	default:
-		return usageError(fmt.Sprintf("repair has no step %q", step))
+		run, err = repair.Open(".", *slug, &opts)
 	}
 	if err != nil {
 		return err
-	}
-	return repairStep(ctx, run, operands[0], format, &bar)
-}
-
-func repairStep(ctx context.Context, run *repair.Run, step string, format formatFlags, bar *progress) error {
-	if step == "next" || step == "run" {
-		return passGates(ctx, run, step == "run", format, bar)
+	} else if step == "next" || step == "run" {
+		return passGates(ctx, run, step == "run", format)
 	}
 	status, err := run.Status(ctx)
 	if err == nil && step == "accept" {
@@ -111,21 +91,28 @@ func repairStep(ctx context.Context, run *repair.Run, step string, format format
 	return format.print(status)
 }
 
-func passGates(ctx context.Context, run *repair.Run, all bool, format formatFlags, bar *progress) error {
-	var (
-		last          *repair.Gate
-		err, printErr error
-	)
+func startRepair(ctx context.Context, task, from string, opts *repair.Options) (_ *repair.Run, err error) {
+	if from != "" {
+		if opts.From, err = readInput(ctx, from); err != nil || strings.TrimSpace(opts.From) == "" {
+			return nil, cmp.Or(err, fmt.Errorf("%s is empty", from))
+		}
+	}
+	return repair.Start(ctx, ".", task, opts)
+}
+
+func passGates(ctx context.Context, run *repair.Run, all bool, format formatFlags) (err error) {
+	var last *repair.Gate
+	var printErr error
 	if all {
 		last, err = run.Drive(ctx, func(gate *repair.Gate) {
-			if bar.clear(); !format.json {
+			if !format.json {
 				printErr = cmp.Or(printErr, format.print(gate), printText("\n"))
 			}
 		})
 	} else {
 		last, err = run.Next(ctx)
 	}
-	if bar.clear(); err == nil && (!all || format.json) {
+	if err == nil && (!all || format.json) {
 		printErr = format.print(last)
 	}
 	if err = cmp.Or(err, printErr); err == nil && !last.Passed {

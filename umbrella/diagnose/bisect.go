@@ -3,16 +3,16 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"math/bits"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/gitcmd"
 	"github.com/whackamole/whackamole/internal/stats"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
+	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
@@ -26,6 +26,14 @@ const (
 	// Skipped means that the commit could not be tested: it failed in another way.
 	Skipped Verdict = "skipped"
 )
+
+// A Commit is one revision of the repository.
+type Commit struct {
+	SHA   string `json:"id"`
+	Title string `json:"title"`
+
+	_ [0]func()
+}
 
 // A Step is one commit that a bisection tested.
 type Step struct {
@@ -66,165 +74,152 @@ const (
 // status 125, is skipped. With [Options.Timing], a commit is bad if its median time
 // is nearer to that of bad than to that of good.
 func Bisect(ctx context.Context, command []string, good, bad string, opts *Options) (*Bisection, error) {
-	o, err := opts.checked()
-	if err != nil {
-		return nil, err
-	}
-	tree, err := findRepository(ctx, o.Dir)
-	if err != nil {
-		return nil, err
-	}
-	goodEnd, goodErr := findCommit(ctx, tree, good)
-	badEnd, badErr := findCommit(ctx, tree, cmp.Or(bad, "HEAD"))
-	if err := cmp.Or(goodErr, badErr); err != nil {
-		return nil, err
-	}
-	_, err = gitcmd.Git{Dir: tree.Root}.Output(ctx, "merge-base", "--is-ancestor", goodEnd.SHA, badEnd.SHA)
-	if gitcmd.Status(err) == 1 || goodEnd.SHA == badEnd.SHA {
-		return nil, fmt.Errorf("the good commit %.7s must be an ancestor of the bad commit %.7s", goodEnd.SHA, badEnd.SHA)
-	} else if err != nil {
-		return nil, err
-	}
-	box, err := tree.NewSandbox(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer box.Remove()
+	return do(ctx, opts, func(j job) (*Bisection, error) {
+		s := &search{job: j, tree: j.repository(), args: command, found: &Bisection{Suspects: []Commit{}}}
+		goodEnd, badEnd := findCommit(s.tree, good), findCommit(s.tree, cmp.Or(bad, "HEAD"))
+		if goodEnd.SHA == badEnd.SHA || s.tree.Git("rev-list", "-1", goodEnd.SHA, "^"+badEnd.SHA, "--") != "" {
+			return nil, fmt.Errorf("the good commit %.7s must be an ancestor of the bad commit %.7s", goodEnd.SHA, badEnd.SHA)
+		}
+		s.bad, s.good = badEnd.SHA, []string{"^" + goodEnd.SHA}
+		s.tree.InSandbox(func(box *worktree.Sandbox) {
+			if s.box = box; j.Timing {
+				s.found.Reason = s.learnTimes(goodEnd, badEnd)
+			} else {
+				s.found.Reason = s.learnRate(goodEnd, badEnd)
+			}
+			if s.found.Reason == "" {
+				s.narrow()
+			}
+		})
+		return s.found, nil
+	})
+}
 
-	s := &search{
-		Options: o, tree: tree, box: box, command: command, bad: badEnd.SHA, good: []string{"^" + goodEnd.SHA},
-		found: &Bisection{Suspects: []Commit{}},
+func (j job) repository() worktree.Tree {
+	tree := worktree.Find(j.Runner, j.Dir)
+	if !tree.InGit {
+		j.Fail(fmt.Errorf("%s is not in a git work tree", tree.Root))
 	}
-	calibrate := s.learnRate
-	if o.Timing {
-		calibrate = s.learnTimes
+	return tree
+}
+
+func findCommit(tree worktree.Tree, revision string) Commit {
+	id, err := tree.TryGit("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if id = strings.TrimSpace(id); err != nil {
+		tree.Fail(fmt.Errorf("%q names no commit of this repository", revision))
 	}
-	if err = calibrate(ctx, goodEnd, badEnd); err == nil && s.found.Reason == "" {
-		err = s.narrow(ctx)
+	return Commit{SHA: id, Title: strings.TrimSpace(tree.Git("log", "-1", "--no-show-signature", "--format=%s", id, "--"))}
+}
+
+// checkOut returns the command, ready to run at a commit, and why it cannot if it cannot.
+func (j job) checkOut(box *worktree.Sandbox, commit Commit, command []string) (*trial.Command, error) {
+	box.CheckOut(commit.SHA, j.Setup != "")
+	cmd := box.Command(j.command(command...))
+	if !store.Exists(cmd.Dir) {
+		return cmd, fmt.Errorf("the folder %s does not exist at %.7s", filepath.Base(cmd.Dir), commit.SHA)
 	}
-	if err != nil {
-		return nil, err
+	if j.Setup != "" {
+		if outcome := j.Run("setting up", box.Command(&trial.Command{Args: []string{j.Setup}, Env: j.Env})); !outcome.Passed() {
+			return cmd, fmt.Errorf("the set-up failed at %.7s (%s)", commit.SHA, outcome.Summary())
+		}
 	}
-	return s.found, nil
+	return cmd, nil
 }
 
 type search struct {
-	Options
-	tree    worktree.Tree
-	box     *worktree.Sandbox
-	command []string
-	bad     string
-	good    []string // as git's exclusions
-	found   *Bisection
+	job
+	tree  worktree.Tree
+	box   *worktree.Sandbox
+	args  []string
+	bad   string
+	good  []string // as git's exclusions
+	found *Bisection
 
-	// Calibration sets how each further commit is tested.
+	// The two ends set how each further commit is tested.
 	runs   int
 	enough func(*tally) bool
 	judge  func(*tally) Verdict
 }
 
 // candidates lists the commits that may be the culprit, the best to test first.
-func (s *search) candidates(ctx context.Context) ([]string, error) {
-	out, err := gitcmd.Git{Dir: s.tree.Root}.Output(ctx, slices.Concat([]string{"rev-list", "--bisect-all", s.bad}, s.good, []string{"--"})...)
-	var ids []string
-	for line := range strings.Lines(out) {
+func (s *search) candidates() (ids []string) {
+	for line := range strings.Lines(s.tree.Git(slices.Concat([]string{"rev-list", "--bisect-all", s.bad}, s.good, []string{"--"})...)) {
 		ids = append(ids, strings.Fields(line)[0])
 	}
-	return ids, err
+	return ids
 }
 
-func (s *search) sample(ctx context.Context, commit Commit) (*tally, error) {
-	cmd, err := s.checkOut(ctx, s.tree, s.box, commit.SHA, s.command)
-	if err == nil && s.Timing {
-		_, err = cmd.Run(ctx) // the first run pays for cold caches
-	}
+// at runs the command at a commit. The error says why it could not start there.
+func (s *search) at(commit Commit) (*tally, error) {
+	stage := fmt.Sprintf("testing %.7s", commit.SHA)
+	cmd, err := s.checkOut(s.box, commit, s.args)
 	if err != nil {
-		return nil, err
+		return new(tally), err
+	} else if s.Timing {
+		s.Run(stage, cmd) // the first run pays for cold caches
 	}
-	t, err := s.measure(ctx, fmt.Sprintf("testing %.7s", commit.SHA), cmd, s.runs, s.enough)
-	t.command = s.command // without the copy's paths
-	return t, err
+	t := s.sample(stage, cmd, s.runs, s.enough)
+	t.command = s.args // without the copy's paths
+	return t, t.startError()
 }
 
-func (s *search) test(ctx context.Context, commit Commit) (Verdict, error) {
+func (s *search) test(commit Commit) Verdict {
 	step := Step{Commit: commit, Verdict: Skipped}
-	t, err := s.sample(ctx, commit)
-	if err == nil {
+	if t, err := s.at(commit); err == nil {
 		step.Verdict, step.Result = s.judge(t), t.result()
-	} else if !errors.As(err, new(startError)) && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
 	}
 	s.found.Steps = append(s.found.Steps, step)
-	return step.Verdict, nil
+	return step.Verdict
 }
 
-func (s *search) learnRate(ctx context.Context, good, bad Commit) error {
+// learnRate tests both ends, and returns why the search cannot go on if it cannot.
+func (s *search) learnRate(good, bad Commit) (reason string) {
 	s.runs, s.enough = max(s.Runs, maxRateRuns), func(t *tally) bool {
 		return t.hits >= rateFailures || t.failures >= rateFailures && (s.Symptom == "" || t.passes()+t.hits == 0)
 	}
-	t, err := s.sample(ctx, bad)
-	if err != nil {
-		return err
-	}
-	atBad := t.result()
-	if atBad.Reproduced == 0 {
-		s.found.Steps = []Step{{Commit: bad, Verdict: judgeRuns(t), Result: atBad}}
-		s.found.Reason = "the bug did not show at the bad commit; uncommitted changes are not tested"
-		return nil
-	}
+	first, err := s.at(bad)
+	atBad := first.result()
 	s.found.Steps = []Step{{Commit: bad, Verdict: Bad, Result: atBad}}
-	candidates, err := s.candidates(ctx)
-	if err != nil {
-		return err
+	if s.Fail(err) || atBad.Reproduced == 0 {
+		s.found.Steps[0].Verdict = judgeRuns(first, 1)
+		return "the bug did not show at the bad commit; uncommitted changes are not tested"
 	}
-	steps := bits.Len(uint(len(candidates)))
+	steps := bits.Len(uint(len(s.candidates())))
 	passes := cmp.Or(s.Runs, stats.CleanRuns(atBad.Reproduced, atBad.Runs, stats.Risk/float64(steps)))
 
 	// Runs that fail in another way say nothing about the bug, so there is room to make up for them.
 	s.Symptom, s.runs = atBad.Symptom, 4*passes
+	s.judge = func(t *tally) Verdict { return judgeRuns(t, passes) }
 	s.enough = func(t *tally) bool {
 		untestable := t.first.Status == skipStatus || t.passes() == 0 && (t.first.Broken() || t.failures >= otherFailures)
-		return t.hits > 0 || t.passes() >= passes || untestable || t.first.RanNoTest()
+		return s.judge(t) != Skipped || untestable || t.first.RanNoTest()
 	}
-	s.judge = func(t *tally) Verdict {
-		if t.hits == 0 && t.passes() < passes {
-			return Skipped
-		}
-		return judgeRuns(t)
+	switch verdict := s.test(good); {
+	case verdict == Bad && first.first.Broken():
+		return "at both ends the command fails before it tests anything, as when it needs a set-up (" + first.first.Summary() + ")"
+	case verdict == Bad:
+		return "the bug shows at the good commit too (" + atBad.Symptom + "); go further back"
+	case verdict == Skipped:
+		return "the good commit cannot be tested; a test that it lacks can come as an untracked file"
 	}
-	verdict, err := s.test(ctx, good)
-	switch verdict {
-	case Bad:
-		s.found.Reason = "the bug shows at the good commit too (" + atBad.Symptom + "); go further back"
-		if t.first.Broken() {
-			s.found.Reason = "at both ends the command fails before it tests anything, as when it needs a set-up (" + t.first.Summary() + ")"
-		}
-	case Skipped:
-		s.found.Reason = "the good commit cannot be tested; a test that it lacks can come as an untracked file"
-	}
-	return err
+	return ""
 }
 
-func judgeRuns(t *tally) Verdict {
+func judgeRuns(t *tally, passes int) Verdict {
 	switch {
 	case t.hits > 0:
 		return Bad
-	case t.passes() == 0 || t.first.RanNoTest():
+	case t.passes() < passes || t.first.RanNoTest():
 		return Skipped
 	}
 	return Good
 }
 
-func (s *search) learnTimes(ctx context.Context, good, bad Commit) error {
+// learnTimes is [search.learnRate] for a slowdown.
+func (s *search) learnTimes(good, bad Commit) (reason string) {
 	s.runs = cmp.Or(s.Runs, timingRuns)
-	atBad, err := s.sample(ctx, bad)
-	if err != nil {
-		return err
-	}
-	atGood, err := s.sample(ctx, good)
-	if err != nil {
-		return err
-	}
+	atBad, badErr := s.at(bad)
+	atGood, goodErr := s.at(good)
 	threshold := math.Sqrt(atGood.median() * atBad.median())
 	s.judge = func(t *tally) Verdict {
 		switch {
@@ -236,58 +231,41 @@ func (s *search) learnTimes(ctx context.Context, good, bad Commit) error {
 		return Good
 	}
 	s.found.Steps = []Step{{bad, s.judge(atBad), atBad.result()}, {good, s.judge(atGood), atGood.result()}}
-	if atBad.failures+atGood.failures > 0 {
-		s.found.Reason = "the command must pass at both ends to be timed"
-	} else if !clearlySlower(atGood, atBad) {
-		s.found.Reason = "the bad commit is not clearly slower than the good one; more runs may show it"
+	switch {
+	case s.Fail(cmp.Or(badErr, goodErr)) || atBad.failures+atGood.failures > 0:
+		return "the command must pass at both ends to be timed"
+	case !clearlySlower(atGood, atBad):
+		return "the bad commit is not clearly slower than the good one; more runs may show it"
 	}
-	return nil
+	return ""
 }
 
-func (s *search) narrow(ctx context.Context) error {
-	skipped := map[string]bool{}
-	for {
-		candidates, err := s.candidates(ctx)
-		if err != nil {
-			return err
-		}
-		untested := slices.DeleteFunc(slices.Clone(candidates), func(id string) bool { return id == s.bad || skipped[id] })
+func (s *search) narrow() {
+	var candidates, skipped []string
+	for streak := 0; !s.Failed(); {
+		candidates = s.candidates()
+		untested := slices.DeleteFunc(slices.Clone(candidates), func(id string) bool { return id == s.bad || slices.Contains(skipped, id) })
 		if len(untested) == 0 {
-			return s.conclude(ctx, candidates)
+			break
 		}
 		// The neighbours of a commit that cannot be tested often cannot either: step ever further away.
-		streak := 0
-		for s.found.Steps[len(s.found.Steps)-1-streak].Verdict == Skipped {
-			streak++
-		}
-		commit, err := findCommit(ctx, s.tree, untested[streak*streak*streak%len(untested)])
-		if err != nil {
-			return err
-		}
-		switch verdict, err := s.test(ctx, commit); {
-		case err != nil:
-			return err
-		case verdict == Bad:
-			s.bad = commit.SHA
-		case verdict == Good:
-			s.good = append(s.good, "^"+commit.SHA)
+		switch commit := findCommit(s.tree, untested[streak*streak*streak%len(untested)]); s.test(commit) {
+		case Bad:
+			s.bad, streak = commit.SHA, 0
+		case Good:
+			s.good, streak = append(s.good, "^"+commit.SHA), 0
 		default:
-			skipped[commit.SHA] = true
+			skipped, streak = append(skipped, commit.SHA), streak+1
 		}
 	}
-}
-
-func (s *search) conclude(ctx context.Context, candidates []string) error {
-	if len(candidates) == 1 {
-		culprit, err := findCommit(ctx, s.tree, s.bad)
-		s.found.Culprit = &culprit
-		return err
-	}
-	s.found.Reason = fmt.Sprintf("it is one of %d commits, and all but %.7s could not be tested", len(candidates), s.bad)
 	for _, step := range s.found.Steps {
 		if slices.Contains(candidates, step.Commit.SHA) {
 			s.found.Suspects = append(s.found.Suspects, step.Commit)
 		}
 	}
-	return nil
+	if len(s.found.Suspects) == 1 {
+		s.found.Culprit, s.found.Suspects = &s.found.Suspects[0], []Commit{}
+	} else {
+		s.found.Reason = fmt.Sprintf("it is one of %d commits, and all but %.7s could not be tested", len(candidates), s.bad)
+	}
 }

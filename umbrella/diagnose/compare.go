@@ -11,6 +11,7 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/mask"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
+	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
 // A Comparison sets the same command, on old and on new code, side by side.
@@ -39,77 +40,66 @@ const (
 // An empty newer is the work tree as it stands. The sides take turns, one run at a
 // time after one to warm up, so that a change in the machine's load hits both.
 func Compare(ctx context.Context, command []string, older, newer string, opts *Options) (*Comparison, error) {
-	o, err := opts.checked()
-	if err != nil {
-		return nil, err
-	}
-	tree, err := findRepository(ctx, o.Dir)
-	if err != nil {
-		return nil, err
-	}
-	var sides [2]side
-	for i, revision := range []string{older, newer} {
-		sides[i] = side{cmd: o.command(command, o.Dir), tally: newTally(command, o.Symptom), printed: map[string]int{}}
-		if i == 1 && revision == "" {
-			continue
+	return do(ctx, opts, func(j job) (c *Comparison, _ error) {
+		tree := j.repository()
+		at := func(revision string, use func(*trial.Command)) {
+			commit := findCommit(tree, revision)
+			tree.InSandbox(func(box *worktree.Sandbox) {
+				cmd, err := j.checkOut(box, commit, command)
+				j.Fail(err)
+				use(cmd)
+			})
 		}
-		commit, err := findCommit(ctx, tree, revision)
-		if err != nil {
-			return nil, err
-		}
-		box, err := tree.NewSandbox(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer box.Remove()
-		if sides[i].cmd, err = o.checkOut(ctx, tree, box, commit.SHA, command); err != nil {
-			return nil, err
-		}
-	}
-	runs := cmp.Or(o.Runs, comparisonRuns)
-	for run := range runs + 1 {
-		for i := range sides {
-			if err := sides[i].run(ctx, run > 0); err != nil {
-				return nil, fmt.Errorf("on the %s side: %w", [...]string{"old", "new"}[i], err)
+		at(older, func(before *trial.Command) {
+			compareWith := func(after *trial.Command) { c = j.compare(command, before, after) }
+			if newer == "" {
+				compareWith(j.command(command...))
+			} else {
+				at(newer, compareWith)
+			}
+		})
+		return c, nil
+	})
+}
+
+func (j job) compare(command []string, older, newer *trial.Command) *Comparison {
+	before := &side{newTally(command, j.Symptom), "old", older, map[string]int{}}
+	after := &side{newTally(command, j.Symptom), "new", newer, map[string]int{}}
+	for run, runs := 0, cmp.Or(j.Runs, comparisonRuns); run <= runs && !j.Failed(); run++ {
+		for _, s := range []*side{before, after} {
+			if outcome := j.Run(fmt.Sprintf("comparing, turn %d of %d", run, runs), s.cmd); outcome.Broken() && (j.Symptom == "" || !outcome.Shows(j.Symptom)) {
+				j.Fail(fmt.Errorf("on the %s side: the command could not be started or built (%s); if that is the bug, name it as the symptom", s.name, outcome.Summary()))
+			} else if run > 0 {
+				s.count(outcome)
 			}
 		}
-		o.Progress("comparing", run, runs)
 	}
-
-	before, after := &sides[0], &sides[1]
 	c := &Comparison{
 		Old: before.result(), New: after.result(), TimeRatio: after.median() / max(before.median(), 1e-9),
 		Slower: clearlySlower(before.tally, after.tally), OnlyOld: before.only(after), OnlyNew: after.only(before),
 	}
 	c.FailsMore = c.New.Interval.Low > c.Old.Interval.High
-	return c, nil
+	return c
 }
 
 type side struct {
 	*tally
+	name    string
 	cmd     *trial.Command
 	printed map[string]int // in how many runs each line of the first run came
 }
 
 func (s *side) lines(outcome trial.Outcome) []string {
-	return strings.Split(strings.ReplaceAll(outcome.Redacted(), s.cmd.Dir+"/", ""), "\n")
+	return strings.Split(strings.ReplaceAll(outcome.Redacted(), cmp.Or(s.cmd.Dir, ".")+"/", ""), "\n")
 }
 
-func (s *side) run(ctx context.Context, counts bool) error {
-	outcome, err := s.cmd.Run(ctx)
-	if outcome.Broken() && (s.symptom == "" || !outcome.Shows(s.symptom)) {
-		return startError("the command could not be started or built (" + outcome.Summary() + "); if that is the bug, name it as the symptom")
-	}
-	if err != nil || !counts {
-		return err
-	}
+func (s *side) count(outcome trial.Outcome) {
 	s.add(outcome)
 	for _, line := range slices.Compact(slices.Sorted(slices.Values(s.lines(outcome)))) {
 		if s.runs() == 1 || s.printed[line] > 0 {
 			s.printed[line]++
 		}
 	}
-	return nil
 }
 
 func (s *side) only(other *side) []string {

@@ -3,25 +3,19 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
+	"math/rand/v2"
 
-	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
-const (
-	format      = "whackamole-diagnosis/1"
-	storeDir    = "diagnoses"
-	recordFile  = "diagnosis.json"
-	currentFile = "current-diagnosis"
-)
+var diagnoses = store.Kind{
+	Noun: "diagnosis", Dir: "diagnoses", Record: "diagnosis.json", Format: "whackamole-diagnosis/1", Current: "current-diagnosis",
+	None: "no diagnosis was started here: start one with a description",
+}
 
 // ErrRefused matches, through [errors.Is], the error of a step that the rules do
 // not allow yet. That error's text says what to do first.
@@ -52,12 +46,12 @@ type Diagnosis struct {
 	// Done says that the clean-up check has passed.
 	Done bool `json:"done"`
 
-	dir     string
-	private private
+	folder store.Folder
+	state  state
 }
 
-// private is what is stored beside the exported fields.
-type private struct {
+// state is what is stored beside the exported fields.
+type state struct {
 	// The settings with which the loop reproduced the bug, and the code that it ran on.
 	Command   []string `json:"command,omitempty"` // the JSON of Loop has it redacted
 	Env       []string `json:"env"`
@@ -79,7 +73,7 @@ type fields Diagnosis
 type record struct {
 	Format string `json:"format"`
 	fields
-	Private private `json:"state"`
+	State state `json:"state"`
 }
 
 // Start begins a diagnosis in dir and makes it the current one. An empty slug is
@@ -88,125 +82,86 @@ func Start(ctx context.Context, dir, slug string, interview Interview) (*Diagnos
 	if !form.Filled(interview.Actual + interview.Title) {
 		return nil, errors.New("a diagnosis needs to know what happened: describe the bug")
 	}
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
+	choice := func(n int) string {
+		if slug := form.Slug(cmp.Or(slug, interview.slugWords()), "bug", n); !store.Exists(dir, specPath(slug, 1)) {
+			return slug
+		}
+		return ""
 	}
-	tree, err := worktree.Find(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := tree.Untracked(ctx)
-	if err != nil {
-		return nil, err
-	}
-	all, err := store.Make(dir, storeDir)
-	if err != nil {
-		return nil, err
-	}
-	unlock, err := filelock.Lock(ctx, filepath.Join(dir, store.Dir, currentFile))
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-
-	var tag [2]byte
-	_, _ = rand.Read(tag[:]) // never fails
-	d := &Diagnosis{
-		Interview: interview, Tag: "[DEBUG-" + hex.EncodeToString(tag[:]) + "]", Tried: []string{}, Hypotheses: []Hypothesis{},
-		dir: dir, private: private{Untracked: untracked},
-	}
-	for n := 1; n == 1 || store.Exists(d.path(recordFile)) || store.Exists(filepath.Join(dir, d.specPath(1))); n++ {
-		d.Slug = form.Slug(cmp.Or(slug, interview.slugWords()), "bug", n)
-	}
-	if _, err := store.MakeDir(all, d.Slug); err != nil {
-		return nil, err
-	}
-	if err := d.save(); err != nil {
-		return nil, err
-	}
-	return d, store.WriteFile(filepath.Join(dir, store.Dir, currentFile), d.Slug+"\n")
+	return do(ctx, nil, func(j job) (d *Diagnosis, err error) {
+		d = &Diagnosis{
+			Interview: interview, Tag: fmt.Sprintf("[DEBUG-%04x]", rand.N(1<<16)), Tried: []string{}, Hypotheses: []Hypothesis{},
+			state: state{Untracked: worktree.Find(j.Runner, dir).Untracked()},
+		}
+		d.folder, err = diagnoses.Create(j.Ctx, dir, choice, func(folder store.Folder) error {
+			d.Slug, d.folder = folder.Slug, folder
+			return d.save()
+		})
+		return d, err
+	})
 }
 
 // Open returns a diagnosis that was started in dir or above it: the current one if
 // slug is empty. The error matches [fs.ErrNotExist] if there is none.
 func Open(dir, slug string) (*Diagnosis, error) {
-	dir, found := store.Find(dir, storeDir)
-	if !found {
-		return nil, store.Missing("no diagnosis was started here: start one with a description")
-	}
-	if slug == "" {
-		current, err := store.ReadFile(filepath.Join(dir, store.Dir, currentFile), form.MaxSize)
-		if err != nil {
-			return nil, err
-		}
-		slug = strings.TrimSpace(current)
-	}
-	if !form.IsSlug(slug) {
-		return nil, fmt.Errorf("%q is not the slug of a diagnosis", slug)
-	}
-	d := &Diagnosis{Slug: slug, dir: dir}
-	if !store.Exists(d.path(recordFile)) {
-		return nil, store.Missing(fmt.Sprintf("there is no diagnosis %q", slug))
-	}
-	if err := d.load(); err != nil {
+	folder, err := diagnoses.Open(dir, slug)
+	if err != nil {
 		return nil, err
 	}
-	return d, nil
+	return load(folder)
 }
 
-func (d *Diagnosis) path(name string) string {
-	return filepath.Join(d.dir, store.Dir, storeDir, d.Slug, name)
-}
-
-// specPath returns the n-th choice, from 1, of a path for the spec.
-func (d *Diagnosis) specPath(n int) string { return "spec/" + form.Slug(d.Slug, "", n) + ".md" }
-
-func (d *Diagnosis) vault() store.Vault { return store.Vault(d.dir) }
-
-func (d *Diagnosis) load() error {
-	if d.dir == "" {
-		return errors.New("a Diagnosis must come from Start or Open")
-	}
-	stored, err := store.ReadRecord[record](d.vault(), d.path(recordFile), format)
+func load(folder store.Folder) (*Diagnosis, error) {
+	stored, err := store.Load[record](folder)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if loop := stored.Loop; loop != nil && (loop.CleanRuns == nil || *loop.CleanRuns < 1 || len(loop.Command) == 0) {
-		return fmt.Errorf("read %s: its loop is damaged", d.path(recordFile))
+	d := Diagnosis(stored.fields)
+	if d.Slug, d.folder, d.state = folder.Slug, folder, stored.State; d.Loop == nil {
+		return &d, nil
+	} else if len(d.state.Command) > 0 {
+		d.Loop.Command = d.state.Command
 	}
-	stored.Slug, stored.dir, stored.private = d.Slug, d.dir, stored.Private
-	if *d = Diagnosis(stored.fields); d.Loop != nil && len(d.private.Command) > 0 {
-		d.Loop.Command = d.private.Command
+	if d.Loop.CleanRuns == nil || *d.Loop.CleanRuns < 1 || len(d.Loop.Command) == 0 {
+		return nil, fmt.Errorf("read %s: its loop is damaged", folder.Path(diagnoses.Record))
 	}
-	return nil
+	return &d, nil
 }
 
 func (d *Diagnosis) save() error {
+	stored, vault := record{Format: diagnoses.Format, fields: fields(*d), State: d.state}, d.folder.Vault()
 	if d.Loop != nil {
-		d.private.Command = d.Loop.Command
+		stored.State.Command, stored.State.Env = vault.ConcealCommand(d.Loop.Command, d.state.Env)
 	}
-	return store.WriteRecord(d.vault(), d.path(recordFile), record{Format: format, fields: fields(*d), Private: d.private})
+	if vault.Err != nil {
+		return vault.Err
+	}
+	return store.Save(d.folder, stored)
 }
 
-// update runs one step on the stored state, and stores the outcome unless it failed.
-func (d *Diagnosis) update(ctx context.Context, step func() error) error {
-	if err := d.load(); err != nil {
-		return err
-	}
-	if _, err := store.Make(d.dir, storeDir, d.Slug); err != nil {
-		return err
-	}
-	unlock, err := store.Lock(ctx, d.path(""))
+// A step is one call that changes a diagnosis.
+type step struct {
+	job
+	*Diagnosis
+}
+
+// update has work change what is stored, and then d. If anything fails, both stay as they were.
+func (d *Diagnosis) update(ctx context.Context, opts *Options, work func(*step) error) error {
+	unlock, err := d.folder.Lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := d.load(); err != nil { // another process may have gone first
+	stored, err := load(d.folder) // another process may have gone first
+	if err != nil {
 		return err
 	}
-	if err := step(); err != nil {
-		return err
-	}
-	return d.save()
+	_, err = do(ctx, opts, func(j job) (*Diagnosis, error) {
+		j.Dir = d.folder.Project
+		if !j.Fail(work(&step{j, stored})) && !j.Fail(stored.save()) {
+			*d = *stored
+		}
+		return d, nil
+	})
+	return err
 }

@@ -180,7 +180,7 @@ func TestOpenVersion1(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, d.Text(), "Loop: sh run.sh (the bug showed in 5 of 5 runs)")
 	assert.Contains(t, d.Text(), "1 (confirmed): if the operator")
-	assert.Equal(t, "sh run.sh", d.private.RegressionTest)
+	assert.Equal(t, "sh run.sh", d.state.RegressionTest)
 	assert.Equal(t, "57% to 100%", percent(d.Loop.Interval.Low)+" to "+percent(d.Loop.Interval.High))
 
 	_, err = stored(t, []byte(strings.Replace(string(record), "diagnosis/1", "diagnosis/2", 1)))

@@ -2,10 +2,8 @@ package diagnose
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,16 +14,18 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/internal/stats"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
 // A goTest is one test of a Go package, built.
 type goTest struct {
-	name, importPath, packageDir string
-	others                       []string // the package's other tests
-	temp                         string   // holds the binaries
-	noRace                       bool     // the race detector cannot be built here
+	packageDir string
+	others     []string // the package's other tests
+	temp       string   // holds the binaries
+	noRace     bool     // the race detector cannot be built here
 	// events finds what go test -v says of the test: RUN, PAUSE, CONT, PASS, FAIL or SKIP.
 	events *regexp.Regexp
 }
@@ -37,54 +37,48 @@ func (s *stress) goCommand(args ...string) []string {
 	return append([]string{"go"}, args...)
 }
 
-func (s *stress) prepare(ctx context.Context, pkg, test string) error {
-	s.name = strings.ReplaceAll(strings.TrimSpace(test), " ", "_")
-	s.events = eventsOf(s.name)
-	top, _, _ := strings.Cut(s.name, "/")
-	if err := s.findPackage(ctx, cmp.Or(pkg, "."), top); err != nil {
-		return err
+// printed returns the standard output of a command.
+func (s *stress) printed(dir string, args ...string) (string, trial.Outcome) {
+	var stdout strings.Builder
+	outcome := s.Run("building", &trial.Command{Args: args, Dir: dir, Env: s.Env, Stdout: &stdout})
+	return stdout.String(), outcome
+}
+
+func (s *stress) prepare(pattern string) (err error) {
+	test := s.result.Test
+	top, _, _ := strings.Cut(test, "/")
+	if s.temp, err = s.TempDir(); s.Fail(err) || s.Fail(s.findPackage(pattern, top)) {
+		return nil
 	}
-	if err := s.build(ctx, false); err != nil {
-		return err
-	}
-	var listing strings.Builder
-	list := &trial.Command{Args: []string{s.binary(false), "-test.list=^Test"}, Dir: s.packageDir, Env: s.Env, Stdout: &listing}
-	if _, err := list.Run(ctx); err != nil {
-		return err
-	}
-	for line := range strings.Lines(listing.String()) { // TestMain may print too
+	s.events = eventsOf(test)
+	s.build(false)
+	listing, _ := s.printed(s.packageDir, s.binary(false), "-test.list=^Test")
+	for line := range strings.Lines(listing) { // TestMain may print too
 		if words := strings.Fields(line); len(words) == 1 && strings.HasPrefix(words[0], "Test") && words[0] != top {
 			s.others = append(s.others, words[0])
 		}
 	}
-	first, err := s.command(&plan{}, "-test.v").Run(ctx)
-	switch events := s.eventsIn(first); {
-	case err != nil:
-		return err
+	first := s.Run("first run", s.command(&plan{}, "-test.v"))
+	switch events := s.events.FindAllStringSubmatch(first.Output, -1); {
 	case len(events) == 0 && !first.Passed():
-		return fmt.Errorf("%s fails before %s runs (%s)", s.importPath, s.name, first.Summary())
+		return fmt.Errorf("%s fails before %s runs (%s)", s.result.Package, test, first.Summary())
 	case len(events) == 0:
-		return fmt.Errorf("%s has no test %s", s.importPath, s.name)
-	case slices.Contains(events, "SKIP"):
-		return fmt.Errorf("%s is skipped here, so it cannot fail: %s", s.name, first.Failure().Headline)
+		return fmt.Errorf("%s has no test %s", s.result.Package, test)
+	case events[len(events)-1][1] == "SKIP":
+		return fmt.Errorf("%s is skipped here, so it cannot fail: %s", test, first.Failure().Headline)
 	}
 	s.noteTime(false, first)
 	return nil
 }
 
-func (s *stress) findPackage(ctx context.Context, pattern, test string) error {
-	var listing strings.Builder
-	list := &trial.Command{
-		Args: s.goCommand("list", "-e", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Error", "--", pattern), Dir: s.Dir, Env: s.Env, Stdout: &listing,
-	}
-	if outcome, err := list.Run(ctx); err != nil {
-		return err
-	} else if !outcome.Passed() {
+func (s *stress) findPackage(pattern, test string) error {
+	listing, outcome := s.printed(s.Dir, s.goCommand("list", "-e", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Error", "--", pattern)...)
+	if !outcome.Passed() {
 		return fmt.Errorf("list %s: %s", pattern, outcome.Summary())
 	}
 	declares := regexp.MustCompile(`(?m)^func ` + regexp.QuoteMeta(test) + `\(`)
 	var found []string
-	for decoder := json.NewDecoder(strings.NewReader(listing.String())); decoder.More(); {
+	for decoder := json.NewDecoder(strings.NewReader(listing)); decoder.More(); {
 		var p struct {
 			ImportPath, Dir           string
 			TestGoFiles, XTestGoFiles []string
@@ -99,7 +93,7 @@ func (s *stress) findPackage(ctx context.Context, pattern, test string) error {
 			source, _ := os.ReadFile(filepath.Join(p.Dir, name)) // the go command has just read it
 			return declares.Match(source)
 		}) {
-			found, s.importPath, s.packageDir = append(found, p.ImportPath), p.ImportPath, p.Dir
+			found, s.result.Package, s.packageDir = append(found, p.ImportPath), p.ImportPath, p.Dir
 		}
 	}
 	switch len(found) {
@@ -113,28 +107,22 @@ func (s *stress) findPackage(ctx context.Context, pattern, test string) error {
 
 func (s *stress) binary(race bool) string {
 	// Some programs tell a test by its name.
-	path := filepath.Join(s.temp, "race-"+strconv.FormatBool(race), filepath.Base(s.importPath)+".test")
+	path := filepath.Join(s.temp, "race-"+strconv.FormatBool(race), filepath.Base(s.result.Package)+".test")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
 	return path
 }
 
-func (s *stress) build(ctx context.Context, race bool) error {
-	if _, err := os.Stat(s.binary(race)); err == nil {
-		return nil
+func (s *stress) build(race bool) {
+	if store.Exists(s.binary(race)) {
+		return
 	}
-	s.Progress("building", 0, 0)
-	args := s.goCommand("test", "-c", "-vet=off", "-race="+strconv.FormatBool(race), "-o", s.binary(race), s.importPath)
-	switch outcome, err := (&trial.Command{Args: args, Dir: s.Dir, Env: s.Env}).Run(ctx); {
-	case err != nil || outcome.Passed():
-		return err
-	case race:
-		s.noRace = true
+	_, outcome := s.printed(s.Dir, s.goCommand("test", "-c", "-vet=off", "-race="+strconv.FormatBool(race), "-o", s.binary(race), s.result.Package)...)
+	if s.noRace = race && !outcome.Passed(); s.noRace {
 		s.warn("the race detector was not tried (" + outcome.Summary() + ")")
-		return nil
-	default:
-		return fmt.Errorf("%s does not build (%s)", s.importPath, outcome.Summary())
+	} else if !outcome.Passed() {
+		s.Fail(fmt.Errorf("%s does not build (%s)", s.result.Package, outcome.Summary()))
 	}
 }
 
@@ -142,7 +130,7 @@ func (s *stress) build(ctx context.Context, race bool) error {
 func (s *stress) selection(p *plan) (flags []string) {
 	if !p.whole || p.beside != nil {
 		var patterns []string
-		for _, name := range append(slices.Clip(p.beside), s.name) {
+		for _, name := range append(slices.Clip(p.beside), s.result.Test) {
 			patterns = append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^")+"$")
 		}
 		flags = append(flags, "run="+strings.Join(patterns, "|"))
@@ -211,49 +199,39 @@ func (s *stress) command(p *plan, more ...string) *trial.Command {
 		args = append(args, "-test.v", fmt.Sprint("-test.count=", max(1, p.count)))
 	}
 	env := append([]string{"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")}, s.Env...)
-	return &trial.Command{Args: args, Dir: s.packageDir, Env: env, Timeout: s.timeout(p) + 10*time.Second, Load: p.load}
+	return &trial.Command{Args: args, Dir: s.packageDir, Env: env, Timeout: s.timeout(p) + 10*time.Second, Parallel: p.workers, Load: p.load}
 }
 
 // try gives a condition one turn.
-func (s *stress) try(ctx context.Context, p *plan, turn time.Duration) error {
-	if err := s.build(ctx, p.race); err != nil || p.race && s.noRace {
-		return err
-	}
-	if p.processes == 0 {
+func (s *stress) try(p *plan, turn time.Duration) {
+	if s.build(p.race); p.race && s.noRace {
+		return
+	} else if p.processes == 0 {
 		p.count = s.repeats(p)
 	}
 	started, failures := time.Now(), p.Failures
-	return s.repeat(ctx, p, func() bool { return time.Since(started) < turn && p.Failures < failures+turnFailures })
+	s.repeat(p, func() bool { return time.Since(started) < turn && p.Failures < failures+turnFailures })
 }
 
 // repeat runs the test under a condition at least once, and then while more says so.
-func (s *stress) repeat(ctx context.Context, p *plan, more func() bool) error {
+func (s *stress) repeat(p *plan, more func() bool) {
 	started := time.Now()
 	p.workers = s.parallel(p)
-	err := s.command(p).Repeat(ctx, math.MaxInt32, p.workers, func(outcome trial.Outcome) bool {
+	s.Repeat(p.Name, s.command(p), 0, func(outcome trial.Outcome) bool {
 		s.count(p, outcome)
-		s.Progress(p.Name, p.Runs, 0)
 		return more()
 	})
 	p.Seconds += time.Since(started).Seconds()
-	return err
 }
 
 func eventsOf(test string) *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(?:=== |--- )(RUN|PAUSE|CONT|PASS|FAIL|SKIP):? +` + regexp.QuoteMeta(test) + `(?: \(.*)?$`)
 }
 
-func (s *stress) eventsIn(outcome trial.Outcome) (events []string) {
-	for _, m := range s.events.FindAllStringSubmatch(outcome.Output, -1) {
-		events = append(events, m[1])
-	}
-	return events
-}
-
-var shuffleSeed = regexp.MustCompile(`(?m)^-test\.shuffle (-?\d+)`)
+var shuffleSeed = lazy.Regexp(`(?m)^-test\.shuffle (-?\d+)`)
 
 func (s *stress) count(p *plan, outcome trial.Outcome) {
-	seed := shuffleSeed.FindStringSubmatch(outcome.Output)
+	printed := outcome.Output
 	if p.beside == nil {
 		s.noteTime(p.whole, outcome)
 	}
@@ -269,7 +247,8 @@ func (s *stress) count(p *plan, outcome trial.Outcome) {
 		failures = 0
 	}
 	if failures > 0 && p.Failures == 0 {
-		if p.failure, p.Symptom = outcome, outcome.Failure().Headline; seed != nil {
+		p.failure, p.Symptom = outcome, outcome.Failure().Headline
+		if seed := shuffleSeed().FindStringSubmatch(printed); seed != nil {
 			p.seed = seed[1]
 		}
 	}

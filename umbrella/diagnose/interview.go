@@ -2,13 +2,12 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 // An Interview is what the user knows about a bug. An empty field is still to be asked for.
@@ -44,45 +43,41 @@ func (v *Interview) topics() []topic {
 	}
 }
 
-type cues struct{ vague, expected, trigger, recency, environment, evidence, failingTest *regexp.Regexp }
-
-// sentenceCues find the answers that a description gives in passing.
-var sentenceCues = sync.OnceValue(func() cues {
-	return cues{
-		vague:       regexp.MustCompile(`(?i)^(?:there(?:'s| is) an? (?:bug|problem|issue)(?: in [\w ]+)?|(?:\S+ ){1,3}(?:is|are|seems) broken|(?:\S+ ){1,3}(?:does not|doesn't) work|help|bug)\W*$`),
-		expected:    regexp.MustCompile(`(?i)\b(?:should|expected|instead of|rather than|supposed to|ought to|want)\b.+`),
-		trigger:     regexp.MustCompile(`(?i)\b(?:when(?:ever)?|every time|each time|while|if (?:I|you|we))\b.+`),
-		recency:     regexp.MustCompile(`(?i)\b(?:since|used to|started|began|never worked|yesterday|last (?:week|month|release)|after (?:the )?(?:upgrad|updat|deploy)\w*)\b.*`),
-		environment: regexp.MustCompile(`(?i)\b(?:(?:in|on) (?:prod(?:uction)?|staging|CI|linux|macos|windows|android|ios|chrome|firefox|safari|docker)|locally)\b`),
-		evidence:    regexp.MustCompile(`(?m)(?:panic|[Ee]rror|Exception|FAIL): .+`),
-		failingTest: regexp.MustCompile(`(?i)\b(?:flak|fail|hang|panic|times? out)`),
-	}
-})
+// These cues find the answers that a description gives in passing.
+var (
+	vagueCue       = lazy.Regexp(`(?i)^(?:there(?:'s| is) an? (?:bug|problem|issue)(?: in [\w ]+)?|(?:\S+ ){1,3}(?:is|are|seems) broken|(?:\S+ ){1,3}(?:does not|doesn't) work|help|bug)\W*$`)
+	expectedCue    = lazy.Regexp(`(?i)\b(?:should|expected|instead of|rather than|supposed to|ought to|want)\b.+`)
+	triggerCue     = lazy.Regexp(`(?i)\b(?:when(?:ever)?|every time|each time|while|if (?:I|you|we))\b.+`)
+	recencyCue     = lazy.Regexp(`(?i)\b(?:since|used to|started|began|never worked|yesterday|last (?:week|month|release)|after (?:the )?(?:upgrad|updat|deploy)\w*)\b.*`)
+	environmentCue = lazy.Regexp(`(?i)\b(?:(?:in|on) (?:prod(?:uction)?|staging|CI|linux|macos|windows|android|ios|chrome|firefox|safari|docker)|locally)\b`)
+	evidenceCue    = lazy.Regexp(`(?m)(?:panic|[Ee]rror|Exception|FAIL): .+`)
+	failingTestCue = lazy.Regexp(`(?i)\b(?:flak|fail|hang|panic|times? out)`)
+)
 
 // ParseInterview reads the answers that a text already gives: a plain description,
 // one with labels such as "Expected:", the name of a flaky Go test, or an umbrella's body.
 func ParseInterview(text string) Interview {
-	document, source, cue := form.Parse(text), form.ParseSource(text), sentenceCues()
+	document, source := form.Parse(text), form.ParseSource(text)
 	v := Interview{Title: source.Title}
 	for _, t := range v.topics() {
 		*t.answer = strings.TrimSpace(document.Field(t.labels...))
 	}
 	description := strings.TrimSpace(source.Symptom)
-	if !cue.vague.MatchString(description) {
+	if !vagueCue().MatchString(description) {
 		v.Actual = cmp.Or(v.Actual, description)
 	}
-	if tests := form.GoTests(description); len(tests) == 1 && (cue.failingTest.MatchString(description) || description == tests[0]) {
+	if tests := form.GoTests(description); len(tests) == 1 && (failingTestCue().MatchString(description) || description == tests[0]) {
 		v.Expected = cmp.Or(v.Expected, tests[0]+" passes every time")
 		v.Trigger = cmp.Or(v.Trigger, source.Reproduction, "`"+form.GoTestCommand(tests, description)+"`")
 	}
 	if commands, _ := form.Commands(description, false); len(commands) > 0 && strings.Contains(description, "`") {
 		v.Trigger = cmp.Or(v.Trigger, source.Reproduction, "`"+commands[0]+"`")
 	}
-	v.Expected = cmp.Or(v.Expected, source.Expected, cue.expected.FindString(description))
-	v.Trigger = cmp.Or(v.Trigger, source.Reproduction, cue.trigger.FindString(description))
-	v.Recency = cmp.Or(v.Recency, cue.recency.FindString(description))
-	v.Environment = cmp.Or(v.Environment, cue.environment.FindString(description))
-	v.Evidence = cmp.Or(v.Evidence, cue.evidence.FindString(description))
+	v.Expected = cmp.Or(v.Expected, source.Expected, expectedCue().FindString(description))
+	v.Trigger = cmp.Or(v.Trigger, source.Reproduction, triggerCue().FindString(description))
+	v.Recency = cmp.Or(v.Recency, recencyCue().FindString(description))
+	v.Environment = cmp.Or(v.Environment, environmentCue().FindString(description))
+	v.Evidence = cmp.Or(v.Evidence, evidenceCue().FindString(description))
 	return v
 }
 
@@ -109,15 +104,10 @@ const unknown = "unknown"
 func (v *Interview) openTopic() (topic, bool) {
 	topics := v.topics()
 	i := slices.IndexFunc(topics, func(t topic) bool { return *t.answer == "" })
-	if i < 0 || v.Actual != "" && v.Expected != "" && v.command() != "" {
+	if i < 0 || v.Actual != "" && v.Expected != "" && form.Command(v.Trigger, false) != "" {
 		return topic{}, false
 	}
 	return topics[i], true
-}
-
-func (v *Interview) command() string {
-	commands, _ := form.Commands(v.Trigger, false)
-	return form.Chain(commands)
 }
 
 var fillerWords = strings.Fields("a an the is are was were be been it its this that there i we my our of to in on at for and but when should")
@@ -127,7 +117,7 @@ func (v *Interview) slugWords() string {
 	const maxWords = 5
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(v.Actual), "\n")
 	_, firstLine = form.Label(firstLine)
-	words := strings.Fields(strings.ToLower(redact.Secrets(cmp.Or(v.Title, firstLine))))
+	words := strings.Fields(strings.ToLower(store.Redact(cmp.Or(v.Title, firstLine))))
 	words = slices.DeleteFunc(words, func(word string) bool { return word == unknown || slices.Contains(fillerWords, word) })
 	return strings.Join(words[:min(len(words), maxWords)], " ")
 }

@@ -51,37 +51,30 @@ type Group struct {
 // Loop runs a command again and again, and reports how often and how it fails. A
 // command that cannot be started is an error, not a reproduction.
 func Loop(ctx context.Context, command []string, opts *Options) (*Result, error) {
-	o, err := opts.checked()
-	if err != nil {
-		return nil, err
-	}
-	t, err := o.measure(ctx, "running", o.command(command, o.Dir), cmp.Or(o.Runs, defaultRuns), nil)
-	if err != nil {
-		return nil, err
-	}
-	return t.result(), nil
+	return do(ctx, opts, func(j job) (*Result, error) {
+		return j.measure("running", command, cmp.Or(j.Runs, defaultRuns), nil).result(), nil
+	})
 }
 
-// measure runs cmd so many times, or until enough says so.
-func (o Options) measure(ctx context.Context, stage string, cmd *trial.Command, runs int, enough func(*tally) bool) (*tally, error) {
-	t := newTally(cmd.Args, o.Symptom)
-	err := cmd.Repeat(ctx, runs, o.Parallel, func(outcome trial.Outcome) bool {
-		if o.elapsed != nil {
-			outcome.Elapsed = o.elapsed(outcome)
+// measure is [job.sample] for a command that must start, in the user's own folder.
+func (j job) measure(stage string, command []string, runs int, enough func(*tally) bool) *tally {
+	t := j.sample(stage, j.command(command...), runs, enough)
+	j.Fail(t.startError())
+	return t
+}
+
+// sample runs cmd so many times, or until enough says so.
+func (j job) sample(stage string, cmd *trial.Command, runs int, enough func(*tally) bool) *tally {
+	t := newTally(cmd.Args, j.Symptom)
+	j.Repeat(stage, cmd, runs, func(outcome trial.Outcome) bool {
+		if j.elapsed != nil {
+			outcome.Elapsed = j.elapsed(outcome)
 		}
 		t.add(outcome)
-		o.Progress(stage, t.runs(), runs)
-		return !t.neverStarted() && (enough == nil || !enough(t))
+		return t.startError() == nil && (enough == nil || !enough(t))
 	})
-	if err == nil && t.neverStarted() {
-		err = startError(fmt.Sprintf("the command could not be started (%s); if that is the bug, name it as the symptom", t.first.Summary()))
-	}
-	return t, err
+	return t
 }
-
-type startError string
-
-func (e startError) Error() string { return string(e) }
 
 // A tally adds up outcomes.
 type tally struct {
@@ -105,7 +98,12 @@ func newTally(command []string, symptom string) *tally {
 func (t *tally) runs() int   { return len(t.seconds) }
 func (t *tally) passes() int { return t.runs() - t.failures }
 
-func (t *tally) neverStarted() bool { return t.first.NotFound && t.hits == 0 }
+func (t *tally) startError() error {
+	if t.first.NotFound && t.hits == 0 {
+		return fmt.Errorf("the command could not be started (%s); if that is the bug, name it as the symptom", t.first.Summary())
+	}
+	return nil
+}
 
 func (t *tally) median() float64 {
 	median, _ := stats.Median(t.seconds) // there is always a run

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -49,31 +50,40 @@ const (
 	maxGroups = 200
 )
 
-func (o *Options) checked() (Options, error) {
-	var opts Options
-	if o != nil {
-		opts = *o
-	}
-	if opts.Progress == nil {
-		opts.Progress = func(string, int, int) {}
-	}
-	opts.Dir = cmp.Or(opts.Dir, ".")
-	switch {
-	case opts.Runs < 0 || opts.Runs > maxRuns:
-		return opts, fmt.Errorf("the number of runs must be from 1 to %d, not %d", maxRuns, opts.Runs)
-	case opts.Parallel < 0 || opts.Parallel > maxParallel:
-		return opts, fmt.Errorf("the number of parallel runs must be from 1 to %d, not %d", maxParallel, opts.Parallel)
-	case opts.Timeout < 0:
-		return opts, fmt.Errorf("the timeout must be positive, not %s", opts.Timeout)
-	}
-	for _, setting := range opts.Env {
-		if strings.Index(setting, "=") < 1 {
-			return opts, fmt.Errorf("the setting %q is not of the form NAME=value", setting)
-		}
-	}
-	return opts, nil
+// A job is one call, with its options.
+type job struct {
+	*trial.Runner
+	Options
 }
 
-func (o Options) command(args []string, dir string) *trial.Command {
-	return &trial.Command{Args: args, Dir: dir, Env: o.Env, Timeout: o.Timeout}
+// do checks the options, and then is [trial.Do].
+func do[T any](ctx context.Context, opts *Options, work func(job) (T, error)) (T, error) {
+	o := *cmp.Or(opts, &Options{})
+	return trial.Do(ctx, o.Progress, func(r *trial.Runner) (T, error) {
+		if err := o.check(); err != nil {
+			return *new(T), err
+		}
+		return work(job{r, o})
+	})
+}
+
+func (o Options) check() error {
+	switch {
+	case o.Runs < 0 || o.Runs > maxRuns:
+		return fmt.Errorf("the number of runs must be from 1 to %d, not %d", maxRuns, o.Runs)
+	case o.Parallel < 0 || o.Parallel > maxParallel:
+		return fmt.Errorf("the number of parallel runs must be from 1 to %d, not %d", maxParallel, o.Parallel)
+	case o.Timeout < 0:
+		return fmt.Errorf("the timeout must be positive, not %s", o.Timeout)
+	}
+	for _, setting := range o.Env {
+		if strings.Index(setting, "=") < 1 {
+			return fmt.Errorf("the setting %q is not of the form NAME=value", setting)
+		}
+	}
+	return nil
+}
+
+func (o Options) command(args ...string) *trial.Command {
+	return &trial.Command{Args: args, Dir: o.Dir, Env: o.Env, Timeout: o.Timeout, Parallel: o.Parallel}
 }

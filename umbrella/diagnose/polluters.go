@@ -1,30 +1,29 @@
 package diagnose
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/whackamole/whackamole/internal/stats"
+	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
 // findPolluters returns the plan that runs the test with the first polluters that it
 // finds, or nil if the other tests make no difference.
-func (s *stress) findPolluters(ctx context.Context) (first *plan, err error) {
+func (s *stress) findPolluters() (first *plan) {
 	const maxRounds, shuffles = 5, 7 // a polluter hides from that many shuffles once in 128 times
 	suspects, source := slices.Clone(s.others), s.plan("order")
 	if !s.worseThanAlone(source) {
 		source = s.plan("shuffle")
 	}
 	for round := 0; round < maxRounds && s.worseThanAlone(source) && len(suspects) > 0; round++ {
-		found, err := s.narrowDown(ctx, source, suspects)
-		if err != nil || found == nil {
-			return first, err
+		found := s.narrowDown(source, suspects)
+		if found == nil {
+			break
 		}
-		if first == nil {
-			first = found
-		}
+		first = cmp.Or(first, found)
 		s.result.Polluters = append(s.result.Polluters, found.beside...)
 		suspects = slices.DeleteFunc(suspects, func(name string) bool { return slices.Contains(found.beside, name) })
 
@@ -32,13 +31,11 @@ func (s *stress) findPolluters(ctx context.Context) (first *plan, err error) {
 		source = new(plan)
 		for seed, spent := 0, 0.0; seed < shuffles && source.Failures == 0 && spent < s.Time.Seconds(); seed++ {
 			source = &plan{whole: true, shuffle: true, serial: true, seed: fmt.Sprint(seed + 1), beside: suspects}
-			if err := s.repeat(ctx, source, func() bool { return false }); err != nil {
-				return nil, err
-			}
+			s.repeat(source, func() bool { return false })
 			spent += source.Seconds
 		}
 	}
-	return first, nil
+	return first
 }
 
 func (s *stress) worseThanAlone(p *plan) bool {
@@ -51,23 +48,20 @@ func (s *stress) worseThanAlone(p *plan) bool {
 
 // narrowDown looks for the fewest suspects beside which the test fails, in the order
 // of source's first failure. A seed orders any subset as it orders the whole.
-func (s *stress) narrowDown(ctx context.Context, source *plan, suspects []string) (found *plan, err error) {
+func (s *stress) narrowDown(source *plan, suspects []string) (found *plan) {
 	// A test that also fails alone must fail more than once to blame the others.
 	const measured, risk = 20, 0.02
 	needed, patience := searchFailures, measured
 	fails := func(beside []string) bool {
-		p := &plan{whole: true, shuffle: source.shuffle, serial: true, seed: source.seed, beside: append([]string{}, beside...)}
-		if p.Name = source.Name; err == nil {
-			err = s.repeat(ctx, p, func() bool { return p.Failures < needed && p.processes < patience })
-		}
-		found = p
-		return p.Failures >= needed
+		found = &plan{Condition: Condition{Name: source.Name}, whole: true, shuffle: source.shuffle, serial: true, seed: source.seed, beside: append([]string{}, beside...)}
+		s.repeat(found, func() bool { return found.Failures < needed && found.processes < patience })
+		return found.Failures >= needed
 	}
 	if !fails(suspects) {
 		if source.Name != "" {
 			s.warn("it fails with the package's other tests, but too seldom in any one order to find a polluter")
 		}
-		return nil, err
+		return nil
 	}
 	if needed = 1; s.plan("alone").Failures+s.plan("serial").Failures > 0 {
 		needed = 3
@@ -78,9 +72,9 @@ func (s *stress) narrowDown(ctx context.Context, source *plan, suspects []string
 	}
 	polluters := minimize(nil, suspects, fails)
 	if needed, patience = searchFailures, 2*measured; fails(nil) || !fails(polluters) {
-		return nil, err
+		return nil
 	}
-	return found, err
+	return found
 }
 
 // minimize returns a part of suspects that fails with kept, and from which none can be left out.
@@ -99,7 +93,7 @@ func minimize(kept, suspects []string, fails func([]string) bool) []string {
 }
 
 // reproduction returns the plainest command that is seen to show what p did.
-func (s *stress) reproduction(ctx context.Context, p *plan) (string, error) {
+func (s *stress) reproduction(p *plan) (line string) {
 	hangs := hung(p.failure)
 	var candidates [][]string
 	switch always := p.Rate == 1 && p.count <= 1; {
@@ -114,7 +108,6 @@ func (s *stress) reproduction(ctx context.Context, p *plan) (string, error) {
 	if trial.CanLoad {
 		candidates = append(candidates, []string{fmt.Sprint("-count=", max(1, p.count)), "-exec", s.execScript(p, hangs)})
 	}
-	var line string
 	for i, flags := range candidates {
 		line = s.line(p, flags)
 		// The last sets up just what was measured, so one failure is proof enough.
@@ -122,21 +115,20 @@ func (s *stress) reproduction(ctx context.Context, p *plan) (string, error) {
 		if i == len(candidates)-1 {
 			runs = 1
 		}
-		s.Progress("checking the command", 0, 0)
 		cmd := &trial.Command{Args: []string{line}, Dir: s.Dir, Timeout: s.Time + s.timeout(p)}
-		err := cmd.Repeat(ctx, runs, 1, func(outcome trial.Outcome) bool {
+		s.Repeat("checking the command", cmd, runs, func(outcome trial.Outcome) bool {
 			shows := !outcome.Passed() && !outcome.Broken() && !outcome.TimedOut && outcome.Shows(s.Symptom)
 			if shows {
 				failures++
 			}
 			return shows
 		})
-		if err != nil || failures == runs {
-			return line, err
+		if failures == runs {
+			return line
 		}
 	}
 	s.warn("the command did not fail when it was checked, so it may take several tries")
-	return line, nil
+	return line
 }
 
 // enoughRuns is how many runs all but surely hold a failure.
@@ -167,9 +159,9 @@ func (s *stress) line(p *plan, flags []string) string {
 	for _, flag := range s.selection(p) {
 		args = append(args, "-"+flag)
 	}
-	args = s.goCommand(slices.Concat(args, flags, []string{s.importPath})...)
+	args = s.goCommand(slices.Concat(args, flags, []string{s.result.Package})...)
 	if len(s.Env) > 0 {
 		args = slices.Concat([]string{"env"}, s.Env, args)
 	}
-	return trial.Line(args)
+	return form.Line(args)
 }

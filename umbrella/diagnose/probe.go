@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 )
 
@@ -36,19 +36,19 @@ type Hypothesis struct {
 // How many hypotheses come before the first probe, and how many may be open at once.
 const minHypotheses, maxHypotheses = 3, 5
 
-var ifThen = regexp.MustCompile(`(?is)^if (.+?)(?: is the cause)?[,;]? then (.+)$`)
+var ifThen = lazy.Regexp(`(?is)^if (.+?)(?: is the cause)?[,;]? then (.+)$`)
 
 // Hypothesize adds a hypothesis at the end of the ranking. If prediction is empty,
 // cause must read "If X, then Y". It is refused without a loop that reproduces the
 // bug, without a prediction, and while five hypotheses are open.
 func (d *Diagnosis) Hypothesize(ctx context.Context, cause, prediction string) error {
 	cause, prediction = strings.TrimSpace(cause), strings.TrimSpace(prediction)
-	if m := ifThen.FindStringSubmatch(cause); m != nil && prediction == "" {
+	if m := ifThen().FindStringSubmatch(cause); m != nil && prediction == "" {
 		cause, prediction = m[1], m[2]
 	}
-	return d.update(ctx, func() error {
+	return d.update(ctx, nil, func(s *step) error {
 		open := 0
-		for _, h := range d.Hypotheses {
+		for _, h := range s.Hypotheses {
 			if strings.EqualFold(h.Cause, cause) {
 				return refusal("that hypothesis is on the list already")
 			}
@@ -57,35 +57,34 @@ func (d *Diagnosis) Hypothesize(ctx context.Context, cause, prediction string) e
 			}
 		}
 		switch {
-		case d.Loop == nil:
+		case s.Loop == nil:
 			return refusal("no hypotheses without a loop that reproduces the bug")
 		case !form.Filled(cause) || !form.Filled(prediction):
 			return refusal(`a hypothesis needs a cause and a prediction: "If X is the cause, then changing Y makes the bug disappear"`)
 		case open >= maxHypotheses:
 			return refusal("five hypotheses are open: eliminate one before adding another")
 		}
-		d.Hypotheses = append(d.Hypotheses, Hypothesis{Cause: cause, Prediction: prediction, Status: Untested, Probes: []Finding{}})
+		s.Hypotheses = append(s.Hypotheses, Hypothesis{Cause: cause, Prediction: prediction, Status: Untested, Probes: []Finding{}})
 		return nil
 	})
 }
 
 // Promote moves the hypothesis of this rank, counted from 1, to the top.
 func (d *Diagnosis) Promote(ctx context.Context, rank int) error {
-	return d.update(ctx, func() error {
-		h, err := d.hypothesis(rank)
+	return d.update(ctx, nil, func(s *step) error {
+		err := s.checkRank(rank)
 		if err == nil {
-			promoted := *h
-			d.Hypotheses = slices.Insert(slices.Delete(d.Hypotheses, rank-1, rank), 0, promoted)
+			s.Hypotheses = slices.Concat(s.Hypotheses[rank-1:rank], s.Hypotheses[:rank-1], s.Hypotheses[rank:])
 		}
 		return err
 	})
 }
 
-func (d *Diagnosis) hypothesis(rank int) (*Hypothesis, error) {
+func (d *Diagnosis) checkRank(rank int) error {
 	if rank < 1 || rank > len(d.Hypotheses) {
-		return nil, fmt.Errorf("there is no hypothesis %d: the list has %d", rank, len(d.Hypotheses))
+		return fmt.Errorf("there is no hypothesis %d: the list has %d", rank, len(d.Hypotheses))
 	}
-	return &d.Hypotheses[rank-1], nil
+	return nil
 }
 
 func (d *Diagnosis) probed() bool {
@@ -126,20 +125,30 @@ type Finding struct {
 // imports do not count, and places that share a name which is new to the code count
 // as one. It also refuses while there are fewer than three hypotheses.
 func (d *Diagnosis) Probe(ctx context.Context, rank int, probe Probe, opts *Options) (finding *Finding, err error) {
-	err = d.update(ctx, func() error {
-		if d.Loop == nil {
+	err = d.update(ctx, opts, func(s *step) error {
+		if s.Loop == nil {
 			return refusal("no probes without a loop that reproduces the bug")
-		}
-		if len(d.Hypotheses) < minHypotheses {
-			return refusal(fmt.Sprintf("rank three to five hypotheses before any probe; the list has %d", len(d.Hypotheses)))
-		}
-		h, err := d.hypothesis(rank)
-		if err != nil {
+		} else if len(s.Hypotheses) < minHypotheses {
+			return refusal(fmt.Sprintf("rank three to five hypotheses before any probe; the list has %d", len(s.Hypotheses)))
+		} else if err := s.checkRank(rank); err != nil {
 			return err
 		}
-		if finding, err = d.runProbe(ctx, probe, opts); err != nil {
+		command := s.withLoop(&s.Options)
+		if s.Symptom = s.Loop.Symptom; len(probe.Command) > 0 {
+			command = probe.Command
+		}
+		variables := s.variables(command)
+		if err := probe.check(variables, s.Loop); err != nil {
 			return err
 		}
+		runs := max(s.Runs, *s.Loop.CleanRuns) // fewer than the rate demands would confirm anything
+		if probe.Worse {
+			runs = cmp.Or(s.Runs, max(s.Loop.Runs, defaultRuns))
+		}
+		t, _, _ := s.watch("probing", command, runs, func(t *tally) bool { return t.hits > 0 && !probe.Worse || t.first.Broken() })
+		finding = &Finding{Variable: strings.Join(variables, ""), Result: t.result()}
+		finding.Status = probe.judge(t, finding.Result, s.Loop)
+		h := &s.Hypotheses[rank-1]
 		if h.Probes = append(h.Probes, *finding); finding.Status != Inconclusive || h.Status == Untested {
 			h.Status = finding.Status
 		}
@@ -148,44 +157,18 @@ func (d *Diagnosis) Probe(ctx context.Context, rank int, probe Probe, opts *Opti
 	return finding, err
 }
 
-func (d *Diagnosis) runProbe(ctx context.Context, probe Probe, opts *Options) (*Finding, error) {
-	command, opts := d.LoopOptions(opts)
-	o, err := opts.checked()
-	if err != nil {
-		return nil, err
-	}
-	if o.Symptom = d.Loop.Symptom; len(probe.Command) > 0 {
-		command = probe.Command
-	}
-	variables, err := d.variables(ctx, command, o)
+func (p Probe) check(variables []string, loop *Result) error {
 	switch {
-	case err != nil:
-		return nil, err
 	case len(variables) > 1:
-		return nil, refusal(fmt.Sprintf("one variable for each probe, and this one has %d: %s", len(variables), page.Listed(variables)))
-	case len(variables) == 0 && probe.Prints == "":
-		return nil, refusal("nothing differs from the loop: change one place in the code, one setting or the command")
-	case probe.Worse && probe.Prints != "":
-		return nil, refusal("a probe tests one prediction")
-	case probe.Worse && d.Loop.Reproduced == d.Loop.Runs:
-		return nil, refusal("the bug shows in every run, so it cannot get worse: predict that it disappears")
+		return refusal(fmt.Sprintf("one variable for each probe, and this one has %d: %s", len(variables), page.Listed(variables)))
+	case len(variables) == 0 && p.Prints == "":
+		return refusal("nothing differs from the loop: change one place in the code, one setting or the command")
+	case p.Worse && p.Prints != "":
+		return refusal("a probe tests one prediction")
+	case p.Worse && loop.Reproduced == loop.Runs:
+		return refusal("the bug shows in every run, so it cannot get worse: predict that it disappears")
 	}
-
-	// Fewer runs than the rate demands would confirm anything.
-	runs, enough := max(o.Runs, *d.Loop.CleanRuns), func(t *tally) bool { return t.hits > 0 || t.first.Broken() }
-	if probe.Worse {
-		runs, enough = cmp.Or(o.Runs, max(d.Loop.Runs, defaultRuns)), func(t *tally) bool { return t.first.Broken() }
-	}
-	var t *tally
-	if _, _, err := d.watch(ctx, func() (err error) {
-		t, err = o.measure(ctx, "probing", o.command(command, d.dir), runs, enough)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	finding := &Finding{Variable: strings.Join(variables, ""), Result: t.result()}
-	finding.Status = probe.judge(t, finding.Result, d.Loop)
-	return finding, nil
+	return nil
 }
 
 func (p Probe) judge(t *tally, got, loop *Result) Status {

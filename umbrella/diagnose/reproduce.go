@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/whackamole/whackamole/umbrella/internal/form"
-	"github.com/whackamole/whackamole/umbrella/internal/trial"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
@@ -16,19 +17,20 @@ import (
 // reproduced, overridden by those set in opts, for [Bisect] and [Compare]. Without a
 // loop the command is nil.
 func (d *Diagnosis) LoopOptions(opts *Options) (command []string, merged *Options) {
-	merged = new(Options)
-	if opts != nil {
-		*merged = *opts
+	o := *cmp.Or(opts, &Options{})
+	return d.withLoop(&o), &o
+}
+
+// withLoop fills in o from the loop, and returns its command.
+func (d *Diagnosis) withLoop(o *Options) (command []string) {
+	if o.Dir = d.folder.Project; d.Loop == nil {
+		return nil
 	}
-	merged.Dir = d.dir
-	if d.Loop == nil {
-		return nil, merged
-	}
-	merged.Env = slices.Concat(d.private.Env, merged.Env)
-	merged.Parallel = cmp.Or(merged.Parallel, d.private.Parallel)
-	merged.Timeout = cmp.Or(merged.Timeout, time.Duration(d.private.TimeoutMS)*time.Millisecond)
-	merged.Symptom = cmp.Or(merged.Symptom, d.Loop.Symptom)
-	return d.Loop.Command, merged
+	o.Env = slices.Concat(d.state.Env, o.Env)
+	o.Parallel = cmp.Or(o.Parallel, d.state.Parallel)
+	o.Timeout = cmp.Or(o.Timeout, time.Duration(d.state.TimeoutMS)*time.Millisecond)
+	o.Symptom = cmp.Or(o.Symptom, d.Loop.Symptom)
+	return d.Loop.Command
 }
 
 // Reproduce is [Loop] within the diagnosis. A series that shows the bug at least
@@ -36,72 +38,46 @@ func (d *Diagnosis) LoopOptions(opts *Options) (command []string, merged *Option
 // With no command it runs the loop again, and so makes the code as it stands the
 // base for probes.
 func (d *Diagnosis) Reproduce(ctx context.Context, command []string, opts *Options) (result *Result, err error) {
-	err = d.update(ctx, func() error {
+	err = d.update(ctx, opts, func(s *step) error {
 		again := len(command) == 0
 		if again {
-			if command, opts = d.LoopOptions(opts); command == nil {
+			if command = s.withLoop(&s.Options); command == nil {
 				return refusal("there is no loop yet: give the command to run")
 			}
 		}
-		o, err := opts.checked()
-		if err != nil {
-			return err
-		}
-		var t *tally
-		archive, code, err := d.watch(ctx, func() (err error) {
-			t, err = o.measure(ctx, "running", o.command(command, d.dir), cmp.Or(o.Runs, defaultRuns), nil)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		result = t.result()
-		switch {
-		case result.Reproduced < 2 || o.Symptom == "" && t.first.Broken():
-			if d.Loop == nil {
-				d.Tried = append(d.Tried, fmt.Sprintf("%s (%s)", trial.Line(command), result.tally()))
+		t, archive, code := s.watch("running", command, cmp.Or(s.Runs, defaultRuns), nil)
+		switch result = t.result(); {
+		case result.Reproduced < 2 || s.Symptom == "" && t.first.Broken():
+			if s.Loop == nil {
+				s.Tried = append(s.Tried, fmt.Sprintf("%s (%s)", store.Redact(form.Line(command)), result.tally()))
 				result.Warnings = append(result.Warnings, "this is no loop yet: the bug must show at least twice")
 			}
-		case again || !d.probed():
-			d.Loop, d.Need = result, ""
-			d.private.Env, d.private.Parallel, d.private.TimeoutMS = o.Env, o.Parallel, o.Timeout.Milliseconds()
-			d.private.Code = code.Digest()
-			return archive.Save(ctx, code)
+		case again || !s.probed():
+			s.Loop, s.Need, s.state.Code = result, "", archive.Save(code)
+			s.state.Env, s.state.Parallel, s.state.TimeoutMS = s.Env, s.Parallel, s.Timeout.Milliseconds()
 		}
 		return nil
 	})
 	return result, err
 }
 
-// watch notes the files that run writes, and returns the code as run leaves it.
-func (d *Diagnosis) watch(ctx context.Context, run func() error) (worktree.Archive, worktree.Snapshot, error) {
-	archive, before, err := d.code(ctx)
-	if err == nil {
-		err = run()
-	}
-	if err != nil {
-		return archive, nil, err
-	}
-	after, err := archive.Tree.Snapshot(ctx)
-	if err != nil {
-		return archive, nil, err
-	}
-	untracked, err := archive.Tree.Untracked(ctx)
-	for _, name := range worktree.Changed(before, after) {
-		if (!archive.Tree.InGit || slices.Contains(untracked, name)) && !slices.Contains(d.private.Generated, name) {
-			d.private.Generated = append(d.private.Generated, name)
-		}
-	}
-	return archive, after, err
+func (s *step) archive() worktree.Archive {
+	return worktree.Archive{Tree: worktree.Find(s.Runner, s.Dir), Folder: s.folder, Dir: "code"}
 }
 
-func (d *Diagnosis) code(ctx context.Context) (worktree.Archive, worktree.Snapshot, error) {
-	tree, err := worktree.Find(ctx, d.dir)
-	if err != nil {
-		return worktree.Archive{}, nil, err
+// watch is [job.measure]. It notes the files that the command writes, and returns the code as that leaves it.
+func (s *step) watch(stage string, command []string, runs int, enough func(*tally) bool) (*tally, worktree.Archive, worktree.Snapshot) {
+	archive := s.archive()
+	before := archive.Tree.Snapshot()
+	t := s.measure(stage, command, runs, enough)
+	after := archive.Tree.Snapshot()
+	untracked := sync.OnceValue(archive.Tree.Untracked)
+	for _, name := range worktree.Changed(before, after) {
+		if (!archive.Tree.InGit || slices.Contains(untracked(), name)) && !slices.Contains(s.state.Generated, name) {
+			s.state.Generated = append(s.state.Generated, name)
+		}
 	}
-	snapshot, err := tree.Snapshot(ctx)
-	return worktree.Archive{Tree: tree, Dir: d.path("code")}, snapshot, err
+	return t, archive, after
 }
 
 // A Need is what would make a loop possible. Values may be added.
@@ -126,15 +102,15 @@ func (d *Diagnosis) CannotLoop(ctx context.Context, need Need, tried ...string) 
 	if requests[need] == "" {
 		return fmt.Errorf("the need must be %s, %s or %s, not %q", NeedAccess, NeedArtifact, NeedInstrumentation, need)
 	}
-	return d.update(ctx, func() error {
+	return d.update(ctx, nil, func(s *step) error {
 		tried = slices.DeleteFunc(slices.Clone(tried), func(attempt string) bool { return !form.Filled(attempt) })
 		switch {
-		case d.Loop != nil:
+		case s.Loop != nil:
 			return refusal("there is a loop that reproduces the bug")
-		case len(d.Tried)+len(tried) == 0:
+		case len(s.Tried)+len(tried) == 0:
 			return refusal("nothing was tried yet: run a loop, or say what was tried")
 		}
-		d.Need, d.Tried = need, append(d.Tried, tried...)
+		s.Need, s.Tried = need, append(s.Tried, tried...)
 		return nil
 	})
 }

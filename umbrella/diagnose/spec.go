@@ -1,17 +1,13 @@
 package diagnose
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
-	"strings"
+	"slices"
 
-	"github.com/whackamole/whackamole/internal/english"
-	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
-	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
 // A Remedy is the part of a spec that cannot be measured.
@@ -31,101 +27,63 @@ type Remedy struct {
 // or was edited, it stays, and the spec gets a number: see [Diagnosis.Spec]. A secret
 // in a command becomes a placeholder. It is refused until a probe has confirmed a hypothesis.
 func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
-	return d.update(ctx, func() error {
+	return d.update(ctx, nil, func(s *step) error {
 		switch {
-		case d.Loop == nil || len(d.withStatus(Confirmed)) == 0:
+		case s.Loop == nil || len(s.withStatus(Confirmed)) == 0:
 			return refusal("there is no root cause yet: a probe must confirm a hypothesis")
 		case !form.Filled(remedy.Fix):
 			return refusal("the spec needs the fix: what will change")
 		case !form.Filled(remedy.RegressionTest):
 			return refusal("the spec needs the regression test's name")
 		}
-		spec, err := d.spec(remedy)
-		if err != nil {
-			return err
+		// Code is redacted as it is written, which a command survives only with placeholders.
+		vault := s.folder.Vault()
+		view := specView{Diagnosis: s.Diagnosis, Remedy: remedy, Confirmed: s.withStatus(Confirmed), Eliminated: s.withStatus(Eliminated)}
+		view.Line, view.RegressionTest = vault.Conceal(s.loopLine()), vault.Conceal(remedy.RegressionTest)
+		for _, t := range s.Interview.topics() {
+			if *t.answer != "" && *t.answer != unknown {
+				view.Answers = append(view.Answers, t.labels[0]+": "+*t.answer)
+			}
 		}
-		if _, err := store.MakeDir(d.dir, "spec"); err != nil {
-			return err
+		spec := vault.Conceal(page.Fill(templates, "spec.md", view))
+		if vault.Err != nil {
+			return vault.Err
 		}
-		d.Spec = d.freeSpecPath()
-		d.private.RegressionTest, d.private.SpecDigest = remedy.RegressionTest, store.Digest(spec)
-		return store.WriteFile(filepath.Join(d.dir, d.Spec), spec)
+		s.Spec = s.freeSpecPath()
+		s.state.RegressionTest, s.state.SpecDigest = remedy.RegressionTest, store.Digest(spec)
+		return store.WriteFile(s.Dir, s.Spec, spec, store.Shared)
 	})
 }
 
-// freeSpecPath returns the first path at which nothing would be lost.
-func (d *Diagnosis) freeSpecPath() string {
-	for n := 1; ; n++ {
-		path := filepath.Join(d.dir, d.specPath(n))
-		text, _ := store.ReadFile(path, form.MaxSize) // what cannot be read is not ours
-		if !store.Exists(path) || store.Digest(text) == d.private.SpecDigest {
-			return d.specPath(n)
-		}
-	}
+type specView struct {
+	*Diagnosis
+	Remedy
+	Answers               []string
+	Line                  string
+	Confirmed, Eliminated []Hypothesis
 }
 
-func (d *Diagnosis) spec(remedy Remedy) (string, error) {
-	loop, loopErr := d.vault().Conceal(d.loopLine())
-	test, testErr := d.vault().Conceal(remedy.RegressionTest)
-	if err := cmp.Or(loopErr, testErr); err != nil {
-		return "", err
-	}
-	var page strings.Builder
-	section := func(title string) { page.WriteString("\n## " + title + "\n\n") }
-	item := func(text string) { page.WriteString("- " + text + "\n") }
+// specPath returns the n-th choice, from 1, of a path for a spec.
+func specPath(slug string, n int) string { return "spec/" + form.Slug(slug, "", n) + ".md" }
 
-	page.WriteString("# " + d.Slug + "\n")
-	section("Symptom")
-	for _, t := range d.Interview.topics() {
-		if *t.answer != "" && *t.answer != unknown {
-			item(t.labels[0] + ": " + escape.Line(*t.answer))
+// freeSpecPath returns the first path at which nothing would be lost.
+func (s *step) freeSpecPath() string {
+	for n := 1; ; n++ {
+		path := filepath.Join(s.Dir, specPath(s.Slug, n))
+		text, _ := store.ReadFile(path, form.MaxSize) // what cannot be read is not ours
+		if !store.Exists(path) || store.Digest(text) == s.state.SpecDigest {
+			return specPath(s.Slug, n)
 		}
 	}
-	for _, group := range d.Loop.Groups {
-		if group.Bug && group.Sample != "" {
-			page.WriteString("\n" + escape.Fence("output", group.Sample))
-			break
-		}
-	}
-	section("Reproduction")
-	page.WriteString(escape.Fence("sh", loop) + "\nThe bug showed in " + d.Loop.rate() + ".\n")
-	if store.Concealed(loop) != "" {
-		page.WriteString("\nEach placeholder is a secret. Outside the checkout where this was written, set the environment variable of that name.\n")
-	}
-	section("Root cause")
-	for _, h := range d.withStatus(Confirmed) {
-		page.WriteString(form.Paragraph(h.Cause) + "\n\n")
-		item("Prediction: " + escape.Line(h.Prediction))
-		item("Probe: " + h.Probes[len(h.Probes)-1].summary())
-	}
-	for _, h := range d.withStatus(Eliminated) {
-		item("Ruled out: " + escape.Line(h.Cause))
-	}
-	section("Fix")
-	page.WriteString(form.Paragraph(remedy.Fix) + "\n")
-	section("Acceptance criteria")
-	item("A new regression test (named " + escape.Code(test) + ") fails without the fix and passes with it.")
-	item(fmt.Sprintf("The reproduction passes %s in a row.", english.Plural(*d.Loop.CleanRuns, "time")))
-	for _, criterion := range remedy.Criteria {
-		item(escape.Line(criterion))
-	}
-	section("Related risks")
-	for _, risk := range remedy.Risks {
-		item(escape.Line(risk))
-	}
-	if len(remedy.Risks) == 0 {
-		page.WriteString("None noted.\n")
-	}
-	return d.vault().Conceal(page.String())
 }
 
 // loopLine is the loop as one would type it, settings included.
 func (d *Diagnosis) loopLine() string {
 	switch {
-	case len(d.private.Env) == 0:
-		return trial.Line(d.Loop.Command)
+	case len(d.state.Env) == 0:
+		return form.Line(d.Loop.Command)
 	case len(d.Loop.Command) == 1:
-		return trial.Line(append([]string{"export"}, d.private.Env...)) + " && " + d.Loop.Command[0]
+		return form.Line(append([]string{"export"}, d.state.Env...)) + " && " + d.Loop.Command[0]
 	}
-	return trial.Line(append([]string{"env"}, d.private.Env...)) + " " + trial.Line(d.Loop.Command)
+	return form.Line(slices.Concat([]string{"env"}, d.state.Env, d.Loop.Command))
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/flaky"
-	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
@@ -90,39 +89,23 @@ const (
 // up. If the test fails more beside the others than alone, Stress narrows those down
 // to the polluters. A test that never fails is a result, not an error.
 func Stress(ctx context.Context, pkg, test string, opts *StressOptions) (*StressResult, error) {
-	s := &stress{result: StressResult{Polluters: []string{}, Conditions: []Condition{}, Warnings: []string{}}, typical: map[bool]time.Duration{}}
-	if opts != nil {
-		s.StressOptions = *opts
-	}
-	o, err := (&Options{Dir: s.Dir, Env: s.Env, Parallel: s.Parallel, Timeout: s.Timeout, Progress: s.Progress}).checked()
-	if err != nil {
-		return nil, err
-	} else if s.Time < 0 {
-		return nil, fmt.Errorf("the time must be positive, not %s", s.Time)
-	}
-	s.Dir, s.Progress, s.Time, s.copies = o.Dir, o.Progress, cmp.Or(s.Time, defaultStressTime), cmp.Or(s.Parallel, 2*runtime.GOMAXPROCS(0))
-	if s.plans, err = choosePlans(s.Only); err != nil {
-		return nil, err
-	}
-	temp, remove, err := process.TempDir()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
-	s.temp = temp
-	if err := s.prepare(ctx, pkg, test); err != nil {
-		return nil, err
-	}
-	if err := s.search(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.conclude(ctx); err != nil {
-		return nil, err
-	}
-	return &s.result, nil
+	o := *cmp.Or(opts, &StressOptions{})
+	return do(ctx, &Options{Dir: o.Dir, Env: o.Env, Parallel: o.Parallel, Timeout: o.Timeout, Progress: o.Progress}, func(j job) (*StressResult, error) {
+		s := &stress{Runner: j.Runner, StressOptions: o, copies: cmp.Or(o.Parallel, 2*runtime.GOMAXPROCS(0)), typical: map[bool]time.Duration{}}
+		s.result = StressResult{Test: strings.ReplaceAll(strings.TrimSpace(test), " ", "_"), Polluters: []string{}, Conditions: []Condition{}, Warnings: []string{}}
+		if s.Time = cmp.Or(s.Time, defaultStressTime); s.Time < 0 {
+			return nil, fmt.Errorf("the time must be positive, not %s", s.Time)
+		}
+		if !s.Fail(s.choosePlans()) && !s.Fail(s.prepare(cmp.Or(pkg, "."))) {
+			s.search()
+			s.conclude()
+		}
+		return &s.result, nil
+	})
 }
 
 type stress struct {
+	*trial.Runner
 	StressOptions
 	goTest
 	plans   []*plan
@@ -146,26 +129,27 @@ type plan struct {
 	beside                     []string      // the only other tests to run
 }
 
-func choosePlans(only []string) ([]*plan, error) {
+func (s *stress) choosePlans() error {
 	named := func(name string, p plan) *plan { p.Name = name; return &p }
-	plans := []*plan{
+	s.plans = []*plan{
 		named("alone", plan{}), named("serial", plan{serial: true}), named("repeated", plan{}),
 		named("one-cpu", plan{cpu: 1}), named("many-cpus", plan{cpu: max(16, 4*runtime.GOMAXPROCS(0))}), named("load", plan{load: true}),
 		named("order", plan{whole: true}), named("shuffle", plan{whole: true, shuffle: true}),
 		named("race", plan{race: true}), named("race-load", plan{race: true, load: true}),
 	}
 	var names []string
-	for _, p := range plans {
+	for _, p := range s.plans {
 		names = append(names, p.Name)
 	}
-	for _, name := range only {
+	for _, name := range s.Only {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%q is no condition: there are %s", name, strings.Join(names, ", "))
+			return fmt.Errorf("%q is no condition: there are %s", name, strings.Join(names, ", "))
 		}
 	}
-	return slices.DeleteFunc(plans, func(p *plan) bool {
-		return p.load && !trial.CanLoad || len(only) > 0 && !slices.Contains(only, p.Name)
-	}), nil
+	s.plans = slices.DeleteFunc(s.plans, func(p *plan) bool {
+		return p.load && !trial.CanLoad || len(s.Only) > 0 && !slices.Contains(s.Only, p.Name)
+	})
+	return nil
 }
 
 // plan returns an empty one for a condition that is not tried.
@@ -176,9 +160,9 @@ func (s *stress) plan(name string) *plan {
 	return new(plan)
 }
 
-func (s *stress) search(ctx context.Context) error {
+func (s *stress) search() {
 	left := s.Time
-	for turn := firstTurn; left > 0; turn *= 2 {
+	for turn := firstTurn; left > 0 && !s.Failed(); turn *= 2 {
 		before := left
 		for i, p := range s.plans {
 			if left <= 0 || !s.worthTrying(p) {
@@ -188,17 +172,14 @@ func (s *stress) search(ctx context.Context) error {
 			if p.Failures > 0 {
 				share = min(promising*share, left)
 			}
-			if err := s.try(ctx, p, share); err != nil {
-				return err
-			}
+			s.try(p, share)
 			left -= time.Duration((p.Seconds - spent) * float64(time.Second))
 			s.markArtefacts()
 		}
 		if best := s.best(); left == before || best != nil && best.artefact == "" && best.Failures >= searchFailures {
-			break
+			return
 		}
 	}
-	return nil
 }
 
 func (s *stress) worthTrying(p *plan) bool {
@@ -231,13 +212,13 @@ func (s *stress) broken() bool {
 	return alone.Failures >= turnFailures && alone.Rate == 1 && serial.Failures == serial.Runs
 }
 
-var collision = regexp.MustCompile(`(?i)already in use|(?:file|already) exists|is locked`)
+var collision = lazy.Regexp(`(?i)already in use|(?:file|already) exists|is locked`)
 
 func (s *stress) markArtefacts() {
 	alone, serial, repeated := s.plan("alone"), s.plan("serial"), s.plan("repeated")
 	for _, p := range s.plans {
 		onlyTogether := p == alone && serial.Runs > 0 && alone.Interval.Low > serial.Interval.High
-		if collides := p.workers > 1 && collision.MatchString(p.Symptom); serial.Failures == 0 && (onlyTogether || collides) {
+		if collides := p.workers > 1 && collision().MatchString(p.Symptom); serial.Failures == 0 && (onlyTogether || collides) {
 			p.artefact, s.copies = "it fails beside copies of itself, as when they share a port or a file", 1
 		}
 	}
@@ -250,10 +231,7 @@ func (s *stress) markArtefacts() {
 // best prefers the simpler of two conditions, unless the other is clearly worse for the test.
 func (s *stress) best() (best *plan) {
 	for _, p := range s.plans {
-		if p.Failures == 0 {
-			continue
-		}
-		if best == nil || p.beats(best) {
+		if p.Failures > 0 && (best == nil || p.beats(best)) {
 			best = p
 		}
 	}
@@ -272,9 +250,8 @@ func (p *plan) beats(simpler *plan) bool {
 	return p.Interval.Low > simpler.Rate
 }
 
-func (s *stress) conclude(ctx context.Context) error {
+func (s *stress) conclude() {
 	r := &s.result
-	r.Package, r.Test = s.importPath, s.name
 	var untried []string
 	for _, p := range s.plans {
 		if p.Runs > 0 {
@@ -298,18 +275,10 @@ func (s *stress) conclude(ctx context.Context) error {
 	} else if s.broken() {
 		s.warn("it fails every time, so it is broken and not flaky")
 	}
-	best := s.best()
-	if best == nil {
-		return nil
+	if best := s.best(); best != nil {
+		best = cmp.Or(s.findPolluters(), best)
+		r.Condition, r.Sample, r.Command = best.Name, best.failure.Excerpt(), s.reproduction(best)
 	}
-	polluted, err := s.findPolluters(ctx)
-	if err != nil {
-		return err
-	}
-	best = cmp.Or(polluted, best)
-	r.Condition, r.Sample = best.Name, best.failure.Excerpt()
-	r.Command, err = s.reproduction(ctx, best)
-	return err
 }
 
 func (s *stress) warn(message string) { s.result.Warnings = append(s.result.Warnings, message) }

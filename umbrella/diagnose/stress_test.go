@@ -77,9 +77,8 @@ func TestStress(t *testing.T) {
 }
 
 func TestCopiesThatCollideAreNotTakenForTheFlake(t *testing.T) {
-	plans, err := choosePlans(nil)
-	require.NoError(t, err)
-	s := &stress{plans: plans, copies: 4}
+	s := &stress{copies: 4}
+	require.NoError(t, s.choosePlans())
 	s.plan("alone").add(40, 20)
 	s.plan("serial").add(40, 0)
 	s.plan("one-cpu").add(40, 2)

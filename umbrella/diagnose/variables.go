@@ -1,47 +1,48 @@
 package diagnose
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/redact"
+	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
-	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
 // variables names each thing in which a probe differs from the loop.
-func (d *Diagnosis) variables(ctx context.Context, command []string, o Options) ([]string, error) {
-	var variables []string
-	before, after := settings(d.private.Env), settings(o.Env)
+func (s *step) variables(command []string) (variables []string) {
+	before, after := settings(s.state.Env), settings(s.Env)
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if was, set := before[name]; !set || was != after[name] {
-			variables = append(variables, "the setting "+escape.Line(store.Redact(name+"="+after[name])))
+			variables = append(variables, "the setting "+escape.Line(store.Redact(store.SecretsOf(nil, s.Env).Redact(name+"="+after[name]))))
 		}
 	}
-	if max(o.Parallel, 1) != max(d.private.Parallel, 1) {
-		variables = append(variables, fmt.Sprintf("%d runs at once", o.Parallel))
+	if max(s.Parallel, 1) != max(s.state.Parallel, 1) {
+		variables = append(variables, fmt.Sprintf("%d runs at once", s.Parallel))
 	}
-	if o.Timeout.Milliseconds() != d.private.TimeoutMS {
-		variables = append(variables, "a timeout of "+o.Timeout.String())
+	if s.Timeout.Milliseconds() != s.state.TimeoutMS {
+		variables = append(variables, "a timeout of "+s.Timeout.String())
 	}
-	words := func(command []string) []string { return strings.Fields(trial.Line(command)) }
-	edits, err := diffLines(ctx, words(d.Loop.Command), words(command))
-	if err != nil {
-		return nil, err
+	archive := s.archive()
+	words := func(command []string) []string { return strings.Fields(form.Line(command)) }
+	shown := words([]string{store.Redact(form.Line(command)) + " " + store.Redact(form.Line(s.Loop.Command))})
+	for _, e := range diffLines(archive.Tree, words(s.Loop.Command), words(command)) {
+		if len(e.added) == 0 {
+			e.added = e.removed
+		}
+		if slices.ContainsFunc(e.added, func(word string) bool { return !slices.Contains(shown, word) }) {
+			e.added = []string{redact.Mark} // away from its flag, nothing would tell that it is a secret
+		}
+		variables = append(variables, "the command at "+strconv.Quote(strings.Join(e.added, " ")))
 	}
-	for _, e := range edits {
-		variables = append(variables, "the command at "+strconv.Quote(cmp.Or(strings.Join(e.added, " "), strings.Join(e.removed, " "))))
-	}
-	places, err := d.changedPlaces(ctx)
-	return append(variables, places...), err
+	return append(variables, s.changedPlaces(archive)...)
 }
 
 func settings(env []string) map[string]string {
@@ -67,25 +68,21 @@ const (
 )
 
 // changedPlaces names the independent changes to the code since the loop ran.
-func (d *Diagnosis) changedPlaces(ctx context.Context) ([]string, error) {
-	archive, now, err := d.code(ctx)
+func (s *step) changedPlaces(archive worktree.Archive) []string {
+	base, err := archive.Load(s.state.Code)
 	if err != nil {
-		return nil, err
+		s.Fail(fmt.Errorf("the code that the loop ran on is not known, so run the loop again: %w", err))
 	}
-	base, err := archive.Load(d.private.Code)
-	if err != nil {
-		return nil, fmt.Errorf("the code that the loop ran on is not known, so run the loop again: %w", err)
-	}
-	changed := slices.DeleteFunc(worktree.Changed(base, now), func(name string) bool {
-		return slices.Contains(d.private.Generated, name) || worktree.IsSpec(name)
+	changed := slices.DeleteFunc(worktree.Changed(base, archive.Tree.Snapshot()), func(name string) bool {
+		return slices.Contains(s.state.Generated, name) || worktree.IsSpec(name)
 	})
 	if len(changed) > maxDiffedFiles {
-		return changed, nil
+		return changed
 	}
 	var edits []edit
 	known := map[string]bool{}
 	for _, name := range changed {
-		before, beforeErr := archive.Content(ctx, base, name)
+		before, beforeErr := archive.Content(base, name)
 		after, afterErr := store.ReadFile(archive.Tree.Path(name), maxDiffedSize)
 		if beforeErr != nil || afterErr != nil || len(before) > maxDiffedSize || strings.Contains(after, "\x00") {
 			edits = append(edits, edit{place: escape.Line(name)})
@@ -93,25 +90,21 @@ func (d *Diagnosis) changedPlaces(ctx context.Context) ([]string, error) {
 		}
 		oldLines, _ := behaviour(decode.Text(before))
 		newLines, numbers := behaviour(after)
-		for _, word := range identifier.FindAllString(before, -1) {
+		for _, word := range identifier().FindAllString(before, -1) {
 			known[word] = true
 		}
-		found, err := diffLines(ctx, oldLines, newLines)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range found {
+		for _, e := range diffLines(archive.Tree, oldLines, newLines) {
 			e.place = fmt.Sprintf("%s:%d", escape.Line(name), numbers[min(e.at, len(numbers)-1)])
 			edits = append(edits, e)
 		}
 	}
-	return independent(edits, known), nil
+	return independent(edits, known)
 }
 
 var (
-	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	identifier = lazy.Regexp(`[A-Za-z_]\w*`)
 	// inert matches imports and comments, which serve another change.
-	inert = regexp.MustCompile(`^(?:import\b|from \S+ import |use \S+;$|#include\b|//(?: |$)|# )`)
+	inert = lazy.Regexp(`^(?:import\b|from \S+ import |use \S+;$|#include\b|//(?: |$)|# )`)
 	// keywords may be new to a file and still tie nothing together.
 	keywords = strings.Fields(`_ if else for while return break continue func def fn var let const true false True False nil null None
 		not and or in len int string bool defer go new`)
@@ -127,7 +120,7 @@ func behaviour(text string) (lines []string, numbers []int) {
 		switch {
 		case inImports || line == "import (":
 			inImports = line != ")"
-		case line != "" && !inert.MatchString(line) && !worktree.HasTag(line):
+		case line != "" && !inert().MatchString(line) && !worktree.HasTag(line):
 			lines, numbers = append(lines, line), append(numbers, i+1)
 		}
 	}
@@ -147,7 +140,7 @@ func independent(edits []edit, known map[string]bool) []string {
 	firstUse := map[string]int{}
 	for i, e := range edits {
 		leader[i] = i
-		for _, word := range identifier.FindAllString(strings.Join(e.added, " "), -1) {
+		for _, word := range identifier().FindAllString(strings.Join(e.added, " "), -1) {
 			if first, used := firstUse[word]; used {
 				a, b := find(first), find(i)
 				leader[max(a, b)] = min(a, b)
@@ -165,22 +158,19 @@ func independent(edits []edit, known map[string]bool) []string {
 	return places
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+var hunkHeader = lazy.Regexp(`^@@ -\S+ \+(\d+)`)
 
-func diffLines(ctx context.Context, before, after []string) ([]edit, error) {
+func diffLines(tree worktree.Tree, before, after []string) (edits []edit) {
 	if slices.Equal(before, after) {
-		return nil, nil
+		return nil
 	}
 	file := func(lines []string) map[string]string {
 		return map[string]string{"lines": strings.Join(append(slices.Clip(lines), ""), "\n")}
 	}
-	patch, err := worktree.Diff(ctx, file(before), file(after), 0)
-	if err != nil {
-		return nil, err
-	}
-	var edits []edit
+	patch, err := tree.Diff(file(before), file(after), 0)
+	tree.Fail(err)
 	for line := range strings.SplitSeq(patch, "\n") {
-		if m := hunkHeader.FindStringSubmatch(line); m != nil {
+		if m := hunkHeader().FindStringSubmatch(line); m != nil {
 			start, _ := strconv.Atoi(m[1]) // all digits
 			edits = append(edits, edit{at: max(start-1, 0)})
 		} else if last := len(edits) - 1; last >= 0 && strings.HasPrefix(line, "+") {
@@ -189,5 +179,5 @@ func diffLines(ctx context.Context, before, after []string) ([]edit, error) {
 			edits[last].removed = append(edits[last].removed, line[1:])
 		}
 	}
-	return edits, nil
+	return edits
 }

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,10 +10,18 @@ import (
 
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 const maxCommands = 100
+
+var (
+	saysDeferred    = lazy.Regexp(`(?i)^\W*(?:\w+ ){0,3}deferred(?:$|[^\w ]| (?:[^\w]|until|see|because|as|per|pending|to|for)\b| [-—–(])`)
+	saysUntestable  = lazy.Regexp(`(?i)\b(?:(?:cannot|can't|can not) be (?:written|tested)|not testable|untestable)\b`)
+	notReproducible = lazy.Regexp(`(?i)^\W*not (?:yet )?reproducible`)
+	shellScript     = lazy.Regexp(`[\w./-]+\.sh\b`)
+)
 
 // A brief is what brief.md says.
 type brief struct {
@@ -26,26 +35,25 @@ type brief struct {
 	verification      []string
 	notCommands       []string // the other lines under Verification Commands
 	suite             string
-	scope, outOfScope []string
+	scope, outOfScope words
 }
 
-func parseBrief(text string, rec *record, dir string) brief {
-	b := brief{Form: form.Parse(text), suite: rec.Suite}
+func parseBrief(text, suite, dir string) brief {
+	b := brief{Form: form.Parse(text), suite: suite}
 	b.verification, b.notCommands = form.Commands(b.Field("Verification Commands"), true)
 	b.verification = b.verification[:min(len(b.verification), maxCommands+1)] // enough to refuse
-	if repro := b.Field("Repro Command"); !compiled().notYet.MatchString(repro) {
-		commands, _ := form.Commands(repro, true)
-		b.repro = form.Chain(commands)
+	if repro := b.Field("Repro Command"); !notReproducible().MatchString(repro) {
+		b.repro = form.Command(repro, true)
 	}
 	if suite := b.Field("Full Test Suite"); form.SaysNone(strings.TrimSpace(suite)) {
 		b.suite = ""
-	} else if commands, _ := form.Commands(suite, true); len(commands) > 0 {
-		b.suite = form.Chain(commands)
+	} else {
+		b.suite = cmp.Or(form.Command(suite, true), b.suite)
 	}
 	b.scope, b.outOfScope = ownWords(b.Field("Scope")), ownWords(b.Field("Out of Scope"))
 	b.testText = strings.Join(form.Lines(b.Field("Regression Test")), "\n")
-	b.untestable = compiled().untestable.MatchString(b.testText) && !compiled().deferred.MatchString(b.testText)
-	if b.deferred = compiled().deferred.MatchString(b.testText); b.testText != "" && !b.deferred && !b.untestable {
+	b.deferred = saysDeferred().MatchString(b.testText)
+	if b.untestable = !b.deferred && saysUntestable().MatchString(b.testText); b.testText != "" && !b.deferred && !b.untestable {
 		b.test, b.guessedTest = b.testCommand(dir)
 	}
 	return b
@@ -53,19 +61,17 @@ func parseBrief(text string, rec *record, dir string) brief {
 
 // testCommand finds how to run a test that the brief may only name.
 func (b brief) testCommand(dir string) (command string, guessed bool) {
-	commands, _ := form.Commands(b.Field("Regression Test"), false)
-	script := compiled().script.FindString(b.testText)
-	if len(commands) > 0 && form.Chain(commands) != script {
-		return form.Chain(commands), false
+	script := shellScript().FindString(b.testText)
+	if command := form.Command(b.Field("Regression Test"), false); command != "" && command != script {
+		return command, false
 	}
-	others := slices.DeleteFunc(append([]string{b.repro}, b.verification...), func(c string) bool { return c == "" })
-	names := form.GoTests(b.testText)
+	others, names := append([]string{b.repro}, b.verification...), form.GoTests(b.testText)
 	for _, other := range others {
 		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(form.GoTests(other), name) }) {
 			return other, false
 		}
 	}
-	if len(names) > 0 && store.Exists(filepath.Join(dir, "go.mod")) {
+	if len(names) > 0 && store.Exists(dir, "go.mod") {
 		return form.GoTestCommand(names, b.repro), false
 	}
 	if script != "" {
@@ -119,27 +125,17 @@ func (b brief) missing() []string {
 	return missing
 }
 
-// excuses reports whether the brief puts a test or a file out of scope by name. A
-// quotation does not: it came with an umbrella or a spec, and is not the user's word.
-func (b brief) excuses(name string) bool {
-	return slices.ContainsFunc(b.outOfScope, func(line string) bool { return strings.Contains(line, " "+name+" ") })
+// words holds a section's words, with a space on each side of each. It leaves out
+// quotations, which came with an umbrella or a spec and are not the user's.
+type words string
+
+func ownWords(text string) words {
+	lines := slices.DeleteFunc(form.Lines(text), func(line string) bool { return strings.HasPrefix(line, ">") })
+	return words(strings.NewReplacer("`", " ", ", ", " ", ". ", " ", ": ", " ").Replace(" " + strings.Join(lines, " \n ") + " "))
 }
 
-// scopes is [brief.excuses] for what the brief says that the fix may touch.
-func (b brief) scopes(name string) bool {
-	return slices.ContainsFunc(b.scope, func(line string) bool { return strings.Contains(line, " "+name+" ") })
-}
-
-// ownWords returns the lines of text that are no quotation, with a space on each side of each word.
-func ownWords(text string) (lines []string) {
-	punctuation := strings.NewReplacer("`", " ", ", ", " ", ". ", " ", ": ", " ")
-	for _, line := range form.Lines(text) {
-		if !strings.HasPrefix(line, ">") {
-			lines = append(lines, punctuation.Replace(" "+line+" "))
-		}
-	}
-	return lines
-}
+// name reports whether the words name a test or a file.
+func (w words) name(name string) bool { return strings.Contains(string(w), " "+name+" ") }
 
 // onlyTests reports whether the brief expects the fix to be in the tests themselves.
 func (b brief) onlyTests() bool {
@@ -150,4 +146,16 @@ func (b brief) onlyTests() bool {
 		}
 	}
 	return strings.Contains(types, "test") && !strings.Contains(types, "code")
+}
+
+func emptySections(file string, f form.Form, titles ...string) (missing []string) {
+	if strings.TrimSpace(f.Text) == "" {
+		return []string{file + " is missing or empty; it needs " + strings.Join(titles, ", ")}
+	}
+	for _, title := range titles {
+		if f.Field(title) == "" {
+			missing = append(missing, file+": "+title+" is empty")
+		}
+	}
+	return missing
 }

@@ -1,21 +1,32 @@
 package repair
 
 import (
-	"context"
+	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/rubric"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
+	"github.com/whackamole/whackamole/umbrella/internal/page"
+	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
+
+func (s *session) archive() worktree.Archive {
+	return worktree.Archive{Tree: s.tree, Folder: s.folder, Dir: "phases/frame"}
+}
 
 // A change is how the files differ from those at Frame.
 type change struct {
 	base worktree.Snapshot // nil if it was lost
-	// fixed holds the changed product code.
-	fixed []string
+	// all holds the changed files, and fixed those that are product code.
+	all, fixed []string
 	// checks holds the edited scripts and settings by which the product is checked.
 	// Those that the brief's Scope names are in declared instead, and count as product.
 	checks, declared []string
@@ -23,11 +34,11 @@ type change struct {
 	tests, baseTests string
 }
 
-func (s *session) change(ctx context.Context) change {
+func (s *session) change() change {
 	// A diagnosis spec lives among tests, and is none.
 	isTest := func(name string) bool { return worktree.IsTest(name) && path.Ext(name) != ".md" }
 	tests := s.code.Only(isTest)
-	base, err := s.base()
+	base, err := s.archive().Load(s.rec.Frame.Code)
 	if err != nil {
 		c := change{tests: tests.Digest()}
 		if s.code.Digest() != s.rec.Frame.Code {
@@ -35,22 +46,17 @@ func (s *session) change(ctx context.Context) change {
 		}
 		return c
 	}
-	c := change{base: base, baseTests: base.Only(isTest).Digest()}
-	var checks map[string]bool
-	for _, name := range worktree.Changed(base, s.code) {
-		if worktree.IsTest(name) || slices.Contains(s.rec.Rewritten, name) {
-			continue
-		}
-		if checks == nil {
-			checks = s.findChecks(ctx, base)
-		}
-		local := strings.TrimPrefix(name, s.tree.Prefix)
-		switch {
-		case base[name] == "" && (checks[name] || strings.Contains(s.brief.test, local)):
+	base = s.withoutGenerated(base)
+	c := change{base: base, all: worktree.Changed(base, s.code), baseTests: base.Only(isTest).Digest()}
+	checks := sync.OnceValue(func() map[string]bool { return s.findChecks(base) })
+	for _, name := range c.all {
+		switch local := strings.TrimPrefix(name, s.tree.Prefix); {
+		case worktree.IsTest(name) || slices.Contains(s.rec.Rewritten, name):
+		case base[name] == "" && (checks()[name] || strings.Contains(s.brief.test, local)):
 			tests[name] = s.code[name]
-		case !checks[name]:
+		case !checks()[name]:
 			c.fixed = append(c.fixed, name)
-		case s.brief.scopes(name) || s.brief.scopes(local):
+		case s.brief.scope.name(name) || s.brief.scope.name(local):
 			c.fixed, c.declared = append(c.fixed, name), append(c.declared, name)
 		default:
 			tests[name], c.checks = s.code[name], append(c.checks, name)
@@ -61,32 +67,101 @@ func (s *session) change(ctx context.Context) change {
 }
 
 // findChecks reads each file as it was and as it is, so that no edit hides what a script was.
-func (s *session) findChecks(ctx context.Context, base worktree.Snapshot) map[string]bool {
-	all := maps.Clone(base)
-	maps.Copy(all, s.code)
+func (s *session) findChecks(base worktree.Snapshot) map[string]bool {
 	checks := map[string]bool{}
 	for _, side := range []worktree.Snapshot{base, s.code} {
-		maps.Copy(checks, worktree.Checks(s.brief.commands(), slices.Sorted(maps.Keys(all)), func(name string) string {
-			content, _ := s.archive().Content(ctx, side, name) // what was not kept leads nowhere
+		maps.Copy(checks, worktree.Checks(s.brief.commands(), worktree.Names(base, s.code), func(name string) string {
+			content, _ := s.archive().Content(side, name) // what was not kept leads nowhere
 			return decode.Text(content)
 		}))
 	}
 	return checks
 }
 
-// sandbox returns a copy of the project as it is.
-func (s *session) sandbox(ctx context.Context) (*worktree.Sandbox, error) {
-	files, err := s.tree.Files(ctx)
+func (c change) editedChecks() string {
+	return "the edit to " + page.Listed(c.checks) + ", which is part of the check; if the bug is there, name the file in brief.md under Scope"
+}
+
+// checkWeakening looks for a green that comes from testing less. What it can show
+// shuts the gate, and what only a reader can tell needs a review at every rigor.
+func (s *session) checkWeakening() {
+	c := s.change()
+	if c.base == nil {
+		s.doubt("the code from Frame was lost, so the change could not be read")
+		return
+	}
+	if len(c.fixed) == 0 {
+		s.doubt("only tests changed, and no product code")
+	}
+	if edited := slices.Concat(c.checks, c.declared); len(edited) > 0 {
+		s.doubt("the fix edits what runs the checks: %s", page.Listed(edited))
+	}
+	if s.applyDiffRules(c); !s.shut() && len(c.checks) > 0 {
+		s.checkWithEarlierChecks(c)
+	}
+}
+
+var testNames = lazy.Regexp(`\b[Tt]est\w+`)
+
+func (s *session) applyDiffRules(c change) {
+	findings, err := s.reviewDiff(c)
+	if err != nil {
+		s.doubt("the diff rules could not read the change: %v", err)
+	}
+	for _, f := range findings {
+		finding := strings.TrimSuffix(f.Reason, ".")
+		if f.Rule != "" {
+			finding = fmt.Sprintf("%s at %s:%d, %s: %s", f.Rule, f.File, f.Line, escape.Code(f.Quote), finding)
+		}
+		// A product may rightly retry or wait longer, and a new test takes nothing away.
+		mayBeRight := f.Rule != "B3" && slices.Contains(c.fixed, f.File) || c.base[f.File] == ""
+		excused := slices.ContainsFunc(append(testNames().FindAllString(f.Quote+" "+f.Reason, -1), f.File), s.brief.outOfScope.name)
+		if f.Kind != rubric.Violation || mayBeRight || excused {
+			s.doubt("%s", finding)
+		} else {
+			s.miss("the fix weakens a test (%s); undo that, or name the file in brief.md under Out of Scope", finding)
+		}
+	}
+}
+
+// reviewDiff leaves out new files, unless one may be a deleted file that has moved.
+func (s *session) reviewDiff(c change) (findings []rubric.Finding, err error) {
+	const context = 40 // lines, enough for the rules to see the function around a change
+	before, after := map[string]string{}, map[string]string{}
+	changed := slices.DeleteFunc(slices.Clone(c.all), func(name string) bool { return path.Ext(name) == ".md" || slices.Contains(s.rec.Rewritten, name) })
+	deletes := slices.ContainsFunc(changed, func(name string) bool { return s.code[name] == "" })
+	for _, name := range changed {
+		if c.base[name] != "" && err == nil {
+			before[name], err = s.archive().Content(c.base, name)
+		}
+		if s.code[name] != "" && (c.base[name] != "" || deletes) && err == nil {
+			after[name], err = s.archive().Content(s.code, name)
+		}
+	}
+	diff, diffErr := s.tree.Diff(before, after, context)
+	if err = cmp.Or(err, diffErr); err != nil || diff == "" {
+		return nil, err
+	}
+	result, err := rubric.ReviewDiff(s.Ctx, diff, nil)
 	if err != nil {
 		return nil, err
 	}
-	box, err := s.tree.NewSandbox(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := box.Fill(ctx, files, false); err != nil {
-		box.Remove()
-		return nil, err
-	}
-	return box, nil
+	return result.Findings, nil
+}
+
+// checkWithEarlierChecks wants the commands that pass to pass too with the scripts and
+// settings from Frame. The regression test has shown its worth by failing without the fix.
+func (s *session) checkWithEarlierChecks(c change) {
+	s.tree.InSandbox(func(box *worktree.Sandbox) {
+		box.Fill(s.tree.Files(), false)
+		run := func(line string) trial.Outcome { return s.Run("checks in a copy", box.Command(s.command(line))) }
+		passing := slices.DeleteFunc(s.brief.commands(), func(line string) bool { return line == s.brief.test || !run(line).Passed() })
+		s.Fail(s.archive().Revert(box, c.base, c.checks))
+		for _, line := range passing {
+			if outcome := run(line); !outcome.Passed() {
+				s.miss("%s passes only with %s", escape.Code(line), c.editedChecks())
+				s.show(outcome.Excerpt())
+			}
+		}
+	})
 }

@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,31 +8,29 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/page"
 )
 
-func (s *session) close(context.Context) error {
+func (s *session) close() {
 	if s.gate.Missing = append(s.gate.Missing, resultMissing(s.result)...); !s.shut() {
 		s.missUnfilled(resultFile, s.result, "Title", "Summary")
 	}
 	if s.shut() {
-		return nil
+		return
 	}
 	carried := addMissing(addMissing(s.result, "Residual Risks / Debt", s.risks()), "Follow-ups", s.followUps())
 	if carried != s.result {
 		s.observe("Added to result.md what the run leaves open.")
-		if err := s.write(resultFile, carried); err != nil {
-			return err
-		}
+		s.write(resultFile, carried)
 	}
 	s.result, s.rec.Closed = carried, true
-	return nil
 }
 
 func (s *session) followUps() []string {
 	if !s.brief.deferred {
 		return nil
 	}
-	return []string{"Write the deferred regression test: " + s.analysis.deferredTest()}
+	return []string{"Write the deferred regression test: " + s.analysis.DeferredTest()}
 }
 
 func (s *session) risks() []string {
@@ -48,7 +45,7 @@ func (s *session) risks() []string {
 
 // addMissing puts the items that text lacks at the top of a section, which it adds if need be.
 func addMissing(text, title string, items []string) string {
-	list := bullets(slices.DeleteFunc(items, func(item string) bool { return strings.Contains(form.Parse(text).Text, escape.Line(item)) }))
+	list := page.Bullets(slices.DeleteFunc(items, func(item string) bool { return strings.Contains(form.Parse(text).Text, escape.Line(item)) }))
 	if list == "" {
 		return text
 	}
@@ -64,17 +61,24 @@ func resultMissing(text string) []string {
 		return emptySections(resultFile, f, "Root Cause", "Fix", "Regression Test", "PR Summary")
 	}
 	// "fix: a title" and "Regression test: PASS" look like labels, and fill no section.
-	var missing []string
-	rest := f.Without("PR Summary", "Verification")
-	for _, title := range []string{"Root Cause", "Fix", "Regression Test"} {
-		if rest.Field(title) == "" {
-			missing = append(missing, resultFile+": "+title+" is empty")
-		}
-	}
+	missing := emptySections(resultFile, f.Without("PR Summary", "Verification"), "Root Cause", "Fix", "Regression Test")
 	// A test plan alone, as the draft has it, is no summary.
 	summary, _, _ := strings.Cut(f.Field("PR Summary"), "# Test Plan")
 	if !form.Filled(summary) {
 		missing = append(missing, resultFile+": PR Summary has no Title and no Summary")
 	}
 	return missing
+}
+
+// missUnfilled wants no placeholder left, and each of these sections filled in if it is there.
+func (s *session) missUnfilled(file, text string, titles ...string) {
+	f := form.Parse(text)
+	for _, placeholder := range form.Placeholders(f.Text) {
+		s.miss("%s: %s is not filled in", file, placeholder)
+	}
+	for _, title := range titles {
+		if section, found := markdown.Find(f.Sections, title); found && !s.shut() && !form.Filled(section.Body) && f.Field(title) == "" {
+			s.miss("%s: %s is empty", file, title)
+		}
+	}
 }

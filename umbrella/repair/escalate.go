@@ -1,16 +1,11 @@
 package repair
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 )
 
@@ -25,7 +20,7 @@ const (
 	Attempts         Breaker = "attempts"          // three attempts at the fix were not enough
 	CriticalFindings Breaker = "critical-findings" // they remain after two fix loops
 	Untestable       Breaker = "untestable"        // no regression test can be written
-	Regressions      Breaker = "regressions"       // the fix breaks more tests than it mends
+	Regressions      Breaker = "regressions"       // the fix breaks more tests than it fixes
 )
 
 type budget struct {
@@ -79,51 +74,20 @@ func (s *session) waived(breaker Breaker) bool {
 }
 
 // trip shuts the gate and writes the escalation.
-func (s *session) trip(breaker Breaker, reason string, args ...any) error {
+func (s *session) trip(breaker Breaker, reason string, args ...any) {
 	s.miss(reason, args...)
 	s.rec.Escalation = breaker
-	d := s.escalation("The circuit breaker " + escape.Code(string(breaker)) + " tripped: " + escape.Line(fmt.Sprintf(reason, args...)) + ".")
-	d.add("## Options", bullets([]string{
-		"**widen**: search on, with the same budget once more.",
-		"**different approach**: go back to Analyze.",
-		"**accept risk**: " + cmp.Or(waivable[breaker], "leave the run here, with the bug unfixed") + ".",
-	}))
-	d.add("## Decision", "<one of the options, and why>")
-	return s.write(escalationFile, d.String())
-}
-
-func (s *session) escalation(reason string) *document {
-	d := newDocument("Escalation", s.rec.Task)
-	d.add("## Reason", reason)
-	var ranking strings.Builder
-	for i, h := range s.analysis.hypotheses {
-		fmt.Fprintf(&ranking, "%d. %s (%s). For: %s. Against: %s.\n", i+1, escape.Line(h.name), cmp.Or(h.status, "untested"),
-			cmp.Or(oneLine(h.evidenceFor), "nothing"), cmp.Or(oneLine(h.evidenceAgainst), "nothing"))
-	}
-	d.add("## Hypotheses", ranking.String(), "None are recorded.")
-	evidence := slices.Concat(s.gate.Observed, s.gate.Missing)
-	if e := s.rec.Repro; e != nil && s.gate.Phase != Analyze {
-		evidence = slices.Insert(evidence, 0, "The repro command "+escape.Code(e.Command)+" "+e.tally()+".")
-	}
-	d.add("## Evidence", bullets(evidence))
-	if s.gate.Output != "" {
-		d.WriteString("\n" + escape.Fence("output", s.gate.Output))
-	}
-	s.addProbeReports(d)
-	return d
+	s.write(escalationFile, s.render(escalationFile, waivable[breaker]))
 }
 
 // applyDecision reads the answer to an escalation. Without one, a person may still
 // take the work over, and an autonomous run stays stopped.
-func (s *session) applyDecision() error {
+func (s *session) applyDecision() {
 	breaker := s.rec.Escalation
 	if breaker == "" {
-		return nil
+		return
 	}
-	text, err := s.read(escalationFile)
-	if err != nil {
-		return err
-	}
+	text := s.read(escalationFile)
 	answer := oneLine(form.Parse(text).Field("Decision"))
 	chosen := parseChoice(answer)
 	switch {
@@ -138,10 +102,9 @@ func (s *session) applyDecision() error {
 		if chosen == differentApproach {
 			s.rec.Analysis, s.rec.Fixed, s.rec.Verified, s.rec.Feedback, s.rec.Spent.Attempts = nil, false, nil, nil, 0
 		}
-		// The record goes first: if the file outlives it, that is only untidy.
-		return cmp.Or(s.persist(), s.fileEscalation())
+		s.persist() // first: if the file outlives the record, that is only untidy
+		s.fileEscalation()
 	}
-	return nil
 }
 
 func parseChoice(answer string) choice {
@@ -155,33 +118,23 @@ func parseChoice(answer string) choice {
 }
 
 // settleEscalation leaves escalation.md in place exactly while the run waits for someone.
-func (s *session) settleEscalation() error {
+func (s *session) settleEscalation() {
 	switch {
 	case s.rec.Escalation != "":
-		return nil
 	case s.shut() && !s.gate.retry && s.rec.Rigor == Autonomous:
-		d := s.escalation("The " + string(s.gate.Phase) + " gate needs what no worker of this run can give.")
-		d.add("## Options", "Supply what is missing, and try the gate again.")
-		return s.write(escalationFile, d.String())
+		s.draft(escalationFile)
+	default:
+		s.fileEscalation()
 	}
-	return s.fileEscalation()
 }
 
 // fileEscalation moves an escalation that is over to phases/escalations.
-func (s *session) fileEscalation() error {
+func (s *session) fileEscalation() {
 	if !s.has(escalationFile) {
-		return nil
+		return
 	}
-	dir, err := s.folder("phases", "escalations")
-	if err != nil {
-		return err
+	filed, _ := os.ReadDir(s.folder.Path("phases/escalations")) // this may be the first
+	if s.keep(fmt.Sprintf("phases/escalations/%02d-%s", len(filed)+1, escalationFile), s.read(escalationFile)); !s.Failed() {
+		s.Fail(os.Remove(s.path(escalationFile)))
 	}
-	filed, err := os.ReadDir(dir)
-	if err == nil {
-		err = os.Rename(s.path(escalationFile), filepath.Join(dir, fmt.Sprintf("%02d-%s", len(filed)+1, escalationFile)))
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }

@@ -52,7 +52,7 @@ func TestAnAutonomousRunWaitsForADecision(t *testing.T) {
 	p.refuses(Analyze, "Decision must start with")
 	p.decide("Widen: one more idea.")
 	p.passes(Analyze)
-	assert.NoFileExists(t, p.run().path(escalationFile))
+	assert.NoFileExists(t, p.path(escalationFile))
 }
 
 func TestDeepAllowsMoreHypotheses(t *testing.T) {

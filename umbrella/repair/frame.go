@@ -1,84 +1,63 @@
 package repair
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
-func (s *session) frame(ctx context.Context) error {
+func (s *session) frame() {
 	if s.gate.Missing = append(s.gate.Missing, s.brief.missing()...); s.shut() {
-		return nil
+		return
 	}
 	for _, line := range s.brief.notCommands {
 		s.warn("this line under Verification Commands is no command, and will not be run: %s", escape.Shorten(line, 100))
 	}
 	if f := s.rec.Frame; f != nil { // the baseline stays that from before the fix
 		f.Dropped, f.Verification = append(f.Dropped, s.dropped()...), s.brief.verification
-		return nil
+		return
 	}
-	f := &frame{Verification: s.brief.verification}
-	_, err := s.watch(ctx, func() (err error) {
-		if err := s.reproduce(ctx); err != nil {
-			return err
-		}
-		f.Baseline, err = s.runSuite(ctx)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if f.Baseline == nil {
+	s.reproduce()
+	baseline := s.runSuite()
+	if s.noteWritten(); baseline == nil {
 		s.warn("there is no full test suite to compare with; name it in brief.md under Full Test Suite")
 	} else {
-		s.observe("Full test suite before the fix: %s", f.Baseline.summary())
+		s.observe("Full test suite before the fix: %s", baseline)
 	}
-	if _, err := s.folder("phases", "frame"); err != nil {
-		return err
-	}
-	f.Code, s.rec.Frame = s.code.Digest(), f
-	if err := s.archive().Save(ctx, s.code); err != nil {
-		return err
-	}
-	s.noteReproAsRed(ctx)
-	return nil
+	s.rec.Frame = &frame{Code: s.archive().Save(s.code), Verification: s.brief.verification, Baseline: baseline}
+	s.noteReproAsRed()
 }
 
 // reproduce runs the repro command, unless it has shown the bug already.
-func (s *session) reproduce(ctx context.Context) error {
-	if s.brief.repro == "" || s.rec.Repro.failed() && !s.rec.Repro.Broken && !s.leftVariation() {
-		return nil
+func (s *session) reproduce() {
+	if shown := s.rec.Repro.failed() && !s.rec.Repro.Broken && !s.leftVariation(); s.brief.repro != "" && !shown {
+		s.tryRepro(s.budget().patience)
 	}
-	return s.tryRepro(ctx, s.budget().patience)
 }
 
-func (s *session) tryRepro(ctx context.Context, patience int) error {
-	// One run tells a command that prints the bug, and exits with 0, from one that fails rarely.
-	e, err := s.search(ctx, "reproducing", s.brief.repro, nil, 1)
-	if err == nil && e.Failures == 0 && !e.Empty && !s.printsBug(e) {
-		if e, err = s.search(ctx, "reproducing", s.brief.repro, nil, patience-1); err == nil {
-			e.Runs++
-		}
-	}
-	if err != nil {
-		return err
-	}
-	switch s.rec.Repro = e; {
+func (s *session) tryRepro(patience int) {
+	e := s.search("reproducing", s.varied(s.brief.repro), s.brief.repro, patience, s.printsBug)
+	s.rec.Repro = e
+	switch command := "The repro command " + escape.Code(e.Command); {
 	case e.Empty:
-		s.observe("The repro command %s ran no test.", escape.Code(e.Command))
+		s.observe("%s ran no test.", command)
 	case e.Broken:
-		s.observe("The repro command %s fails before it tests anything (%s).", escape.Code(e.Command), e.Summary)
+		s.observe("%s fails before it tests anything (%s).", command, e.Summary)
 	case s.printsBug(e):
-		s.observe("The repro command %s prints what is described%s.", escape.Code(e.Command), e.under())
+		s.observe("%s %s.", command, strings.TrimSpace("prints what is described "+e.Variation))
 	case e.failed():
-		s.observe("The repro command %s %s (%s).", escape.Code(e.Command), e.tally(), e.Summary)
+		s.observe("%s %s (%s).", command, e, e.Summary)
 	default:
-		s.observe("The repro command %s %s.", escape.Code(e.Command), e.tally())
+		s.observe("%s %s.", command, e)
 	}
-	return nil
 }
+
+var (
+	passingLine   = lazy.Regexp(`(?i)^(?:ok\b|pass\b|[?=]|--- )|\bpassed\b`)
+	aboutBuilding = lazy.Regexp(`(?i)\b(?:compil|build|import|not found|no such file)`)
+)
 
 // printsBug reports whether a command that passes printed what the artifacts give as the bug.
 func (s *session) printsBug(e *evidence) bool {
@@ -89,7 +68,7 @@ func (s *session) printsBug(e *evidence) bool {
 	lines := strings.Split(e.Output, "\n")
 	return slices.ContainsFunc(lines, func(line string) bool {
 		line = strings.TrimSpace(line)
-		return line != "" && !compiled().passing.MatchString(line) && strings.Contains(described, line)
+		return line != "" && !passingLine().MatchString(line) && strings.Contains(described, line)
 	})
 }
 
@@ -97,5 +76,5 @@ func (s *session) printsBug(e *evidence) bool {
 // or start counts only if the brief gives that as the bug.
 func (s *session) reproduced() bool {
 	e := s.rec.Repro
-	return e.failed() && (!e.Broken || compiled().aboutBuilding.MatchString(s.brief.Field("Actual Behavior"))) || s.printsBug(e)
+	return e.failed() && (!e.Broken || aboutBuilding().MatchString(s.brief.Field("Actual Behavior"))) || s.printsBug(e)
 }

@@ -1,11 +1,11 @@
 package repair
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/whackamole/whackamole/umbrella/internal/page"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 // A Gate is the outcome of one try at a phase's gate.
@@ -26,30 +26,15 @@ type Gate struct {
 }
 
 // Text describes the outcome for a terminal.
-func (g *Gate) Text() string { return g.page().Text() }
+func (g *Gate) Text() string { return page.Text(templates, "gate", g) }
 
-// Markdown describes the outcome for an issue or a pull request.
-func (g *Gate) Markdown() string { return g.page().Markdown() }
+// Markdown is [Gate.Text] for an issue or a pull request.
+func (g *Gate) Markdown() string { return page.Markdown(g.Text()) }
 
-func (g *Gate) page() *page.Page {
-	p := new(page.Page)
-	switch {
-	case g.Phase == Complete:
-		p.Line("The run is complete.")
-	case g.Passed:
-		p.Line("The " + string(g.Phase) + " gate passed.")
-	default:
-		p.Line("The " + string(g.Phase) + " gate did not pass.")
-	}
-	p.List("Observed:", g.Observed)
-	p.List("Missing:", g.Missing)
-	p.Output(g.Output)
-	p.List("Warnings:", g.Warnings)
-	if g.Status != nil {
-		p.Gap()
-		g.Status.describe(p)
-	}
-	return p
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (g Gate) MarshalJSON() ([]byte, error) {
+	type fields Gate
+	return store.Marshal(fields(g))
 }
 
 // Next tries the gate of the present phase, and if it passes drafts the next
@@ -65,16 +50,7 @@ func (g *Gate) page() *page.Page {
 //     debug tags and writes verification.md. Any later change to the code voids it.
 //   - Review needs a verdict in review.md, with no critical finding.
 //   - Close needs a complete result.md, to which it adds a deferred test and accepted risks.
-func (r *Run) Next(ctx context.Context) (gate *Gate, err error) {
-	err = r.locked(ctx, func(s *session) error {
-		if err := s.try(ctx); err != nil {
-			return err
-		}
-		gate = s.gate
-		return nil
-	})
-	return gate, err
-}
+func (r *Run) Next(ctx context.Context) (*Gate, error) { return r.change(ctx, (*session).try) }
 
 // Drive calls [Run.Next] until the run is complete or only a person can take it
 // further, and returns the last gate. If each is not nil, it sees every gate.
@@ -100,50 +76,31 @@ func newGate(phase Phase) *Gate {
 	return &Gate{Phase: phase, Observed: []string{}, Missing: []string{}, Warnings: []string{}}
 }
 
-func (s *session) try(ctx context.Context) error {
-	s.gate = newGate("")
-	if err := s.applyDecision(); err != nil {
-		return err
-	}
+func (s *session) try() {
+	s.applyDecision()
 	phase, why := s.phase()
 	if s.gate.Phase = phase; why != "" {
 		s.warn("%s", why)
-	}
-	gates := map[Phase]func(context.Context) error{
-		Frame: s.frame, Analyze: s.analyze, Fix: s.fix, Verify: s.verify, Review: s.audit, Close: s.close,
 	}
 	switch {
 	case phase == Complete || s.shut():
 	case len(s.unaccepted()) > 0:
 		s.miss("brief.md has commands from someone else's text that are not accepted yet")
 	default:
-		if err := gates[phase](ctx); err != nil {
-			return err
-		}
+		map[Phase]func(){Frame: s.frame, Analyze: s.analyze, Fix: s.fix, Verify: s.verify, Review: s.audit, Close: s.close}[phase]()
 	}
 	s.gate.Passed = !s.shut()
-	if err := cmp.Or(s.settleEscalation(), s.draftNext(), s.persist()); err != nil {
-		return err
-	}
-	s.gate.Status = s.status()
-	return nil
-}
+	s.settleEscalation()
 
-// draftNext writes the template that the run now waits for, unless the file exists.
-func (s *session) draftNext() error {
+	// What the run now waits for is drafted, unless the file exists.
 	switch phase, _ := s.phase(); {
 	case phase == Frame && !s.has(briefFile):
-		brief, err := s.draftBrief(s.rec, "")
-		if err != nil {
-			return err
-		}
-		return s.write(briefFile, brief)
+		s.write(briefFile, s.draftBrief(""))
 	case phase == Analyze && !s.has(analysisFile):
-		return s.write(analysisFile, s.draftAnalysis())
+		s.draft(analysisFile)
 	case phase == Review && !s.has(reviewFile) && s.rec.Reviewer == "":
-		return s.write(reviewFile, s.draftReview())
+		s.draft(reviewFile)
 	case phase == Close && !s.has(resultFile):
-		return s.write(resultFile, s.draftResult())
+		s.draft(resultFile)
 	}
-	return nil
 }

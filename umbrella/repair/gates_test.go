@@ -175,7 +175,7 @@ func TestAReproMayShowTheBugInItsOutput(t *testing.T) {
 	p := start(t, Options{Rigor: Lite})
 	p.fill(briefFile, briefWith(reproLine, ". ./lib.sh && sum 2 3", "six", "It prints 6."))
 	p.passes(Frame)
-	assert.NoFileExists(t, p.reach(Complete).run().path(reviewFile))
+	assert.NoFileExists(t, p.reach(Complete).path(reviewFile))
 }
 
 func TestTheDiagnosticPath(t *testing.T) {
@@ -223,17 +223,17 @@ func TestRegressionTestAsPeopleNameIt(t *testing.T) {
 		"a test that adds two numbers":                  "sh -n lib.sh",
 		"**Deferred** until there is a log":             "",
 	} {
-		assert.Equal(t, want, parseBrief(briefWith(testLine, text, reproLine, "go test -race ."), &record{}, dir).test, text)
+		assert.Equal(t, want, parseBrief(briefWith(testLine, text, reproLine, "go test -race ."), "", dir).test, text)
 	}
 }
 
 func TestReviewAsPeopleWriteIt(t *testing.T) {
 	for text, want := range map[string]review{
-		"## Verdict\n\n**Clean.**":                                      {verdict: "clean"},
-		"### Critical\n- none\n### High\n- x\n\nVerdict: ISSUES FOUND":  {verdict: "issues"},
-		"### Critical (must fix)\n- No lock is held\n## Verdict: CLEAN": {verdict: "clean", critical: []string{"No lock is held"}},
+		"## Verdict\n\n**Clean.**":                                      {hasVerdict: true},
+		"### Critical\n- none\n### High\n- x\n\nVerdict: ISSUES FOUND":  {hasVerdict: true},
+		"### Critical (must fix)\n- No lock is held\n## Verdict: CLEAN": {hasVerdict: true, critical: []string{"No lock is held"}},
 		"## Verdict: CLEAN | ISSUES FOUND":                              {},
-		"### Critical\nNone\n\n**Verdict:** CLEAN":                      {verdict: "clean"},
+		"### Critical\nNone\n\n**Verdict:** CLEAN":                      {hasVerdict: true},
 		"## Verdict: not clean":                                         {},
 	} {
 		assert.Equal(t, want, parseReview(text), text)
@@ -245,7 +245,7 @@ func FuzzArtifacts(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		assert.NotContains(t, parseBrief(text, &record{}, ".").commands(), "")
+		assert.NotContains(t, parseBrief(text, "", ".").commands(), "")
 		parseAnalysis(text).missing(true)
 		parseReview(text)
 		resultMissing(text)

@@ -66,9 +66,13 @@ func (p project) fill(artifact, content string) {
 	p.put(".circuit/current-run/artifacts/"+artifact, content)
 }
 
+func (p project) path(artifact string) string {
+	return filepath.Join(p.Dir, ".circuit/current-run/artifacts", artifact)
+}
+
 func (p project) artifact(name string) string {
 	p.t.Helper()
-	data, err := os.ReadFile(filepath.Join(p.Dir, ".circuit/current-run/artifacts", name))
+	data, err := os.ReadFile(p.path(name))
 	require.NoError(p.t, err)
 	return string(data)
 }

@@ -1,19 +1,12 @@
 package repair
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
-	"time"
 
-	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/umbrella/internal/form"
-	"github.com/whackamole/whackamole/umbrella/internal/store"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/stats"
 )
-
-const format = "whackamole-repair/1"
 
 // A record is all that a run has measured. It is written after the artifacts of
 // a step, so a step that is killed has not happened.
@@ -45,15 +38,13 @@ type record struct {
 	Spent      spent      `json:"spent"`
 	Escalation Breaker    `json:"escalation,omitempty"`
 	Decisions  []decision `json:"decisions,omitempty"`
-	// Feedback is what the implementer is to mend next.
+	// Feedback is what the implementer is to fix next.
 	Feedback []string `json:"feedback,omitempty"`
 	// Generated holds the files that the commands created, which are not code.
 	// Rewritten holds those that existed, and that the commands change.
 	Generated []string `json:"generated,omitempty"`
 	Rewritten []string `json:"rewritten,omitempty"`
 }
-
-func (r *record) timeout() time.Duration { return time.Duration(r.TimeoutMS) * time.Millisecond }
 
 // Each field named Code is the digest of a snapshot of the files.
 
@@ -87,6 +78,11 @@ type evidence struct {
 
 func (e *evidence) failed() bool       { return e != nil && e.Failures > 0 }
 func (e *evidence) intermittent() bool { return e.failed() && e.Failures < e.Runs }
+func (e *evidence) cleanRuns() int     { return stats.CleanRuns(e.Failures, e.Runs, stats.Risk) }
+
+func (e *evidence) String() string {
+	return strings.TrimSpace(fmt.Sprintf("failed in %d of %s %s", e.Failures, english.Plural(e.Runs, "run"), e.Variation))
+}
 
 type analyzed struct {
 	Confirmed string `json:"confirmed"` // the hypothesis
@@ -121,54 +117,4 @@ type decision struct {
 	Breaker Breaker `json:"breaker"`
 	Choice  choice  `json:"choice"`
 	Text    string  `json:"text"`
-}
-
-func (r *Run) checkExists() error {
-	if r.slug == "" {
-		return errors.New("a Run must come from Start or Open")
-	}
-	if !store.Exists(r.path("")) {
-		return store.Missing(fmt.Sprintf("there is no run %q", r.slug))
-	}
-	return nil
-}
-
-func (r *Run) load() (*record, error) {
-	if err := r.checkExists(); err != nil {
-		return nil, err
-	}
-	rec, err := store.ReadRecord[record](r.vault(), r.path(recordFile), format)
-	if errors.Is(err, fs.ErrNotExist) {
-		rec, err = r.unmeasured()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if _, known := budgets[rec.Rigor]; !known {
-		return nil, fmt.Errorf("read %s: the rigor %q is not known", r.path(recordFile), rec.Rigor)
-	}
-	r.override(&rec)
-	return &rec, nil
-}
-
-// unmeasured is the record of a run that has only its Markdown. Every gate is still
-// to pass, and nobody knows who wrote the brief's commands.
-func (r *Run) unmeasured() (record, error) {
-	activeText, activeErr := r.read(activeFile)
-	briefText, briefErr := r.read(briefFile)
-	active := form.Parse(activeText)
-	rec := record{
-		Format: format, Task: escape.Line(cmp.Or(active.Field("Task"), r.slug)), Suite: usualSuite(r.dir),
-		Rigor: Rigor(strings.ToLower(strings.TrimSpace(cmp.Or(active.Field("Rigor"), string(Standard))))),
-	}
-	rec.Imported = parseBrief(briefText, &rec, r.dir).commands()
-	return rec, cmp.Or(activeErr, briefErr)
-}
-
-// save stores the record, and then active-run.md, which only shows it.
-func (r *Run) save(rec *record, phase Phase) error {
-	if err := store.WriteRecord(r.vault(), r.path(recordFile), rec); err != nil {
-		return err
-	}
-	return r.write(activeFile, activeRun(rec, phase))
 }

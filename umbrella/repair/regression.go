@@ -1,12 +1,12 @@
 package repair
 
 import (
-	"context"
 	"slices"
 
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
+	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
 // red returns the latest failure of the regression test, with the test files of this digest.
@@ -30,40 +30,40 @@ func (s *session) noteRed(e evidence, tests string, unfixed bool) bool {
 }
 
 // noteReproAsRed saves running the same command twice. It must follow the run at once.
-func (s *session) noteReproAsRed(ctx context.Context) {
+func (s *session) noteReproAsRed() {
 	if e := s.rec.Repro; e != nil && e.Command == s.brief.test {
-		c := s.change(ctx)
+		c := s.change()
 		s.noteRed(*e, c.tests, len(c.fixed) == 0)
 	}
 }
 
-// patience is how many passes it takes to say that a test does not fail.
-func (s *session) patience() int {
-	if e := s.rec.Repro; s.reproduced() && e.failed() {
-		return e.cleanRuns()
+// searchTest runs the regression test until it fails, or has passed often enough to say that it does not.
+func (s *session) searchTest(cmd *trial.Command) *evidence {
+	patience := s.budget().patience
+	if s.reproduced() && s.rec.Repro.failed() {
+		patience = s.rec.Repro.cleanRuns()
 	}
-	return s.budget().patience
+	return s.search("regression test", cmd, s.brief.test, patience, nil)
 }
 
 // tryUnfixed runs the regression test while the fix is not there yet.
-func (s *session) tryUnfixed(ctx context.Context) (*evidence, error) {
-	c := s.change(ctx)
-	switch {
-	case s.brief.test == "" || len(c.fixed) > 0 || s.red(c.tests, true) != nil:
-		return s.rec.Repro, nil
-	case s.brief.test == s.brief.repro && !s.reproduced():
-		return s.rec.Repro, nil // it has just run
+func (s *session) tryUnfixed() *evidence {
+	c, justRan := s.change(), s.brief.test == s.brief.repro && !s.reproduced()
+	if known := justRan || s.red(c.tests, true) != nil; known || s.brief.test == "" || len(c.fixed) > 0 {
+		return s.rec.Repro
 	}
-	e, err := s.search(ctx, "regression test", s.brief.test, nil, s.patience())
-	if err == nil && s.noteRed(*e, c.tests, true) {
-		s.observe("The regression test %s %s before the fix.", escape.Code(e.Command), e.tally())
+	e := s.searchTest(s.varied(s.brief.test))
+	if s.noteRed(*e, c.tests, true) {
+		s.observe("The regression test %s %s before the fix.", escape.Code(e.Command), e)
 	}
-	return e, err
+	return e
 }
 
+const ranNoTest = "the regression test %s runs no test: it is missing or skipped"
+
 // checkRegressionTest wants the test, as it is written now, to fail without the fix and pass with it.
-func (s *session) checkRegressionTest(ctx context.Context) error {
-	c, test := s.change(ctx), escape.Code(s.brief.test)
+func (s *session) checkRegressionTest() {
+	c, test := s.change(), escape.Code(s.brief.test)
 	if s.brief.guessedTest {
 		s.warn("Regression Test in brief.md gives no command, so the verification commands stand for it")
 	}
@@ -73,50 +73,37 @@ func (s *session) checkRegressionTest(ctx context.Context) error {
 		original := s.red(c.baseTests, true)
 		mayBeInTest := original != nil && (original.intermittent() || s.brief.onlyTests())
 		if !mayBeInTest || c.tests == c.baseTests || len(c.checks) > 0 {
-			return s.checkUnfixed(ctx, c)
+			s.checkUnfixed(c, red)
+			return
 		}
 		red = original
 	}
 	if red == nil {
-		var err error
-		if red, err = s.findRed(ctx, c); red == nil || err != nil {
-			return err
+		if red = s.findRed(c); red == nil {
+			return
 		}
 	}
 	runs := red.cleanRuns()
-	failure, run, err := s.firstBad(ctx, "regression test", s.brief.test, runs, func(o trial.Outcome) bool { return !o.Passed() || o.RanNoTest() })
-	switch {
-	case err != nil:
-		return err
+	switch failure, run := s.firstBad("regression test", s.brief.test, runs, func(o trial.Outcome) bool { return !o.Passed() || o.RanNoTest() }); {
 	case failure == nil:
-		s.observe("Regression test: PASS (%s %s before the fix, and passed %s in a row with it)", test, red.tally(), english.Plural(runs, "time"))
+		s.observe("Regression test: PASS (%s %s before the fix, and passed %s in a row with it)", test, red, english.Plural(runs, "time"))
 	case failure.RanNoTest():
-		s.observe("Regression test: FAIL")
-		s.miss("the regression test %s runs no test: it is missing or skipped", test)
+		s.fail("Regression test", "", ranNoTest, test)
 	default:
-		s.observe("Regression test: FAIL")
-		s.miss("the regression test %s still fails, in run %d of %d (%s)", test, run, runs, failure.Summary())
-		s.show(failure.Excerpt())
+		s.fail("Regression test", failure.Excerpt(), "the regression test %s still fails, in run %d of %d (%s)", test, run, runs, failure.Summary())
 	}
-	return nil
 }
 
 // checkUnfixed never opens the gate: it records the failure that a fix must cure.
-func (s *session) checkUnfixed(ctx context.Context, c change) error {
-	e := s.red(c.tests, true)
-	if e == nil {
-		var err error
-		if e, err = s.search(ctx, "regression test", s.brief.test, nil, s.patience()); err != nil {
-			return err
-		}
-		if !s.noteRed(*e, c.tests, true) {
-			s.missRed(e, c)
-			return nil
+func (s *session) checkUnfixed(c change, red *evidence) {
+	if red == nil {
+		if red = s.searchTest(s.varied(s.brief.test)); !s.noteRed(*red, c.tests, true) {
+			s.missRed(red, c)
+			return
 		}
 	}
-	s.observe("The regression test %s %s before the fix, as it must (%s).", escape.Code(e.Command), e.tally(), e.Summary)
+	s.observe("The regression test %s %s before the fix, as it must (%s).", escape.Code(red.Command), red, red.Summary)
 	s.miss("the fix: no code has changed since Frame")
-	return nil
 }
 
 // missRed says why a series of runs on the unfixed code does not show the bug.
@@ -134,58 +121,45 @@ func (s *session) missRed(e *evidence, c change) {
 }
 
 // findRed is for a test that came together with the fix. It returns nil if the gate must stay shut.
-func (s *session) findRed(ctx context.Context, c change) (*evidence, error) {
-	now, err := s.search(ctx, "regression test", s.brief.test, nil, 1)
-	switch {
-	case err != nil:
-		return nil, err
-	case now.Empty:
-		s.miss("the regression test %s runs no test: it is missing or skipped", escape.Code(now.Command))
-		return nil, nil
-	case now.failed():
+func (s *session) findRed(c change) *evidence {
+	test := escape.Code(s.brief.test)
+	if now := s.search("regression test", s.varied(s.brief.test), s.brief.test, 1, nil); now.Empty {
+		s.miss(ranNoTest, test)
+		return nil
+	} else if now.failed() {
 		s.noteRed(*now, c.tests, false)
-		s.observe("Regression test: FAIL")
-		s.miss("the regression test %s %s, and must pass (%s)", escape.Code(now.Command), now.tally(), now.Summary)
-		s.show(now.Output)
-		return nil, nil
+		s.fail("Regression test", now.Output, "the regression test %s %s, and must pass (%s)", test, now, now.Summary)
+		return nil
 	}
-	before, obstacle, err := s.runWithoutFix(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	if before != nil && s.noteRed(*before, c.tests, true) {
-		return before, nil
-	}
-	// A test inside a source file goes when the fix is taken out. Then it is enough
-	// to have seen it fail on the way.
-	if seen := s.red(c.tests, false); seen != nil && (before == nil || before.Empty || before.Broken) {
-		return seen, nil
-	}
-	if before != nil {
+	before, obstacle := s.runWithoutFix(c)
+	switch seen := s.red(c.tests, false); {
+	case before != nil && s.noteRed(*before, c.tests, true):
+		return before
+	case seen != nil && (before == nil || before.Empty || before.Broken):
+		return seen // a test inside a source file goes with the fix, so it is enough to have seen it fail on the way
+	case before != nil:
 		s.missRed(before, c)
-	} else {
+	default:
 		s.miss("the regression test was never seen to fail, and %s: take the fix out, try the gate, and put it back", obstacle)
 	}
-	return nil, nil
+	return nil
 }
 
 // runWithoutFix runs today's tests on the code from Frame, in a temporary copy.
-func (s *session) runWithoutFix(ctx context.Context, c change) (e *evidence, obstacle string, err error) {
+func (s *session) runWithoutFix(c change) (e *evidence, obstacle string) {
 	if c.base == nil {
-		return nil, "the code from before the fix was not kept", nil
+		return nil, "the code from before the fix was not kept"
 	}
-	box, err := s.sandbox(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	defer box.Remove()
-	// Unless the test passes here with the fix, its failure without would prove nothing.
-	if control, err := box.Command(s.command(s.brief.test)).Run(ctx); err != nil || !control.Passed() {
-		return nil, "it does not pass in a copy of the project (" + control.Summary() + ")", err
-	}
-	if err := s.archive().Revert(ctx, box.Root, c.base, c.fixed); err != nil {
-		return nil, err.Error(), ctx.Err()
-	}
-	e, err = s.search(ctx, "regression test without the fix", s.brief.test, box, s.patience())
-	return e, "", err
+	s.tree.InSandbox(func(box *worktree.Sandbox) {
+		box.Fill(s.tree.Files(), false)
+		// Unless the test passes here with the fix, its failure without would prove nothing.
+		if control := s.Run("regression test in a copy", box.Command(s.command(s.brief.test))); !control.Passed() {
+			obstacle = "it does not pass in a copy of the project (" + control.Summary() + ")"
+		} else if err := s.archive().Revert(box, c.base, c.fixed); err != nil {
+			obstacle = err.Error()
+		} else {
+			e = s.searchTest(box.Command(s.varied(s.brief.test)))
+		}
+	})
+	return e, obstacle
 }

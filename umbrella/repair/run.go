@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
+	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
 // A Rigor sets a run's budgets. Values may be added.
@@ -64,13 +64,18 @@ type Options struct {
 
 // A Run is one repair. Several processes may hold the same run: they take turns.
 type Run struct {
-	dir, slug string
-	opts      Options
+	folder store.Folder
+	opts   Options
 }
 
+var runs = store.Kind{
+	Noun: "run", Dir: "circuit-runs", Record: artifacts + recordFile, Format: "whackamole-repair/1", Current: "current-run", Linked: true,
+	None: "no repair was started here: start one with a task",
+}
+
+// The folder of a run's artifacts, and their names.
 const (
-	runsDir     = "circuit-runs"
-	currentLink = "current-run"
+	artifacts = "artifacts/"
 
 	activeFile       = "active-run.md"
 	recordFile       = "record.json"
@@ -81,176 +86,110 @@ const (
 	reviewFile       = "review.md"
 	resultFile       = "result.md"
 	escalationFile   = "escalation.md"
-
-	maxTask = 300 // characters
 )
 
 // Start begins a run in dir, where its commands will run, and makes it the current
 // one. The slug comes from task, and gets a number if it is taken. The task may be
 // empty if [Options.From] has a title.
 func Start(ctx context.Context, dir, task string, opts *Options) (*Run, error) {
-	r, err := newRun(dir, opts)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.opts.From) > form.MaxSize/2 {
-		return nil, fmt.Errorf("the text to start from is larger than the limit of %d KiB", form.MaxSize/2>>10)
-	}
-	source := form.ParseSource(r.opts.From)
-	task = escape.Shorten(escape.Line(cmp.Or(strings.TrimSpace(decode.Text(task)), source.Title)), maxTask)
-	if task == "" {
-		return nil, errors.New("a repair needs a task: say in a few words what is broken")
+	const maxTask, maxFrom = 300, form.MaxSize / 2
+	r := &Run{opts: *cmp.Or(opts, &Options{})}
+	if len(r.opts.From) > maxFrom {
+		return nil, fmt.Errorf("the text to start from is larger than the limit of %d KiB", maxFrom>>10)
 	}
 	rec := &record{
-		Format: format, Task: task, Rigor: Rigor(strings.ToLower(cmp.Or(string(r.opts.Rigor), string(Standard)))),
-		Suite: cmp.Or(r.opts.Suite, usualSuite(r.dir)), Report: r.opts.Report,
+		Format: runs.Format, Rigor: Rigor(strings.ToLower(string(cmp.Or(r.opts.Rigor, Standard)))), Suite: cmp.Or(r.opts.Suite, usualSuite(dir)), Report: r.opts.Report,
+		Task: escape.Shorten(escape.Line(store.Redact(cmp.Or(strings.TrimSpace(decode.Text(task)), form.ParseSource(r.opts.From).Title))), maxTask),
 	}
-	if _, known := budgets[rec.Rigor]; !known {
-		return nil, fmt.Errorf("the rigor must be lite, standard, deep or autonomous, not %q", r.opts.Rigor)
-	}
-	r.override(rec)
-	brief, err := r.draftBrief(rec, r.opts.From)
-	if err != nil {
+	if rec.Task == "" {
+		return nil, errors.New("a repair needs a task: say in a few words what is broken")
+	} else if err := r.override(rec); err != nil {
 		return nil, err
 	}
-	runs, err := store.Make(r.dir, runsDir)
-	if err != nil {
-		return nil, err
-	}
-	unlock, err := filelock.Lock(ctx, runs)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	// The run is built aside and then renamed, so that it is there whole or not at all.
-	r.slug = ".new"
-	aside := r.root()
-	defer os.RemoveAll(aside) //nolint:errcheck // gone, unless an error is being reported
-	if err := errors.Join(os.RemoveAll(aside), os.MkdirAll(r.path(""), 0o777), os.MkdirAll(filepath.Join(aside, "phases"), 0o777), ctx.Err()); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(r.write(briefFile, brief), r.save(rec, Frame)); err != nil {
-		return nil, err
-	}
-	for n := 1; store.Exists(r.root()); n++ {
-		r.slug = form.Slug(task, "repair", n)
-	}
-	if err := os.Rename(aside, r.root()); err != nil {
-		return nil, err
-	}
-	return r, r.makeCurrent()
+	return trial.Do(ctx, nil, func(runner *trial.Runner) (_ *Run, err error) {
+		r.folder, err = runs.Create(ctx, dir, func(n int) string { return form.Slug(rec.Task, "repair", n) }, func(aside store.Folder) error {
+			s := &session{Runner: runner, folder: aside, rec: rec}
+			s.write(briefFile, s.draftBrief(r.opts.From))
+			s.persist()
+			return cmp.Or(runner.Ctx.Err(), os.Mkdir(aside.Path("phases"), 0o777))
+		})
+		return r, err
+	})
 }
-
-const errNoRun = store.Missing("no repair was started here: start one with a task")
 
 // Open returns a run that was started in dir or above it: the current one if slug
 // is empty. The error matches [fs.ErrNotExist] if there is none.
 func Open(dir, slug string, opts *Options) (*Run, error) {
-	dir, found := store.Find(dir, runsDir)
-	if !found {
-		return nil, errNoRun
+	folder, err := runs.Open(dir, slug)
+	r := &Run{folder: folder, opts: *cmp.Or(opts, &Options{})}
+	if err == nil {
+		_, err = r.load()
 	}
-	r, err := newRun(dir, opts)
 	if err != nil {
-		return nil, err
-	}
-	if r.slug = cmp.Or(slug, r.current()); r.slug == "" {
-		return nil, errNoRun
-	} else if !form.IsSlug(r.slug) {
-		return nil, fmt.Errorf("%q is not the slug of a run", r.slug)
-	}
-	if _, err := r.load(); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-func newRun(dir string, opts *Options) (*Run, error) {
-	dir, err := filepath.Abs(dir)
-	r := &Run{dir: dir}
-	if opts != nil {
-		r.opts = *opts
+func (r *Run) load() (*record, error) {
+	rec, err := store.Load[record](r.folder)
+	if errors.Is(err, fs.ErrNotExist) && r.folder.Has("") {
+		// The run has only its Markdown. Every gate is still to pass, and nobody knows who wrote the brief's commands.
+		activeText, activeErr := r.folder.Read(artifacts + activeFile)
+		briefText, briefErr := r.folder.Read(artifacts + briefFile)
+		active := form.Parse(activeText)
+		rec, err = record{
+			Format: runs.Format, Task: escape.Line(cmp.Or(active.Field("Task"), r.folder.Slug)), Suite: usualSuite(r.folder.Project),
+			Rigor: Rigor(strings.ToLower(strings.TrimSpace(cmp.Or(active.Field("Rigor"), string(Standard))))),
+		}, cmp.Or(activeErr, briefErr)
+		rec.Imported = parseBrief(briefText, rec.Suite, r.folder.Project).commands()
 	}
-	if r.opts.Progress == nil {
-		r.opts.Progress = func(string, int, int) {}
-	}
-	if r.opts.Timeout < 0 {
-		return nil, fmt.Errorf("the timeout must be positive, not %s", r.opts.Timeout)
-	}
-	return r, err
+	return &rec, cmp.Or(err, r.override(&rec))
 }
 
-func (r *Run) override(rec *record) {
-	rec.Implementer = cmp.Or(r.opts.Implementer, rec.Implementer)
-	rec.Reviewer = cmp.Or(r.opts.Reviewer, rec.Reviewer)
-	rec.TimeoutMS = cmp.Or(r.opts.Timeout.Milliseconds(), rec.TimeoutMS)
-}
-
-func (r *Run) root() string { return filepath.Join(r.dir, store.Dir, runsDir, r.slug) }
-
-func (r *Run) path(artifact string) string { return filepath.Join(r.root(), "artifacts", artifact) }
-
-// folder creates a folder below the run root.
-func (r *Run) folder(elems ...string) (string, error) {
-	return store.Make(r.dir, append([]string{runsDir, r.slug}, elems...)...)
-}
-
-func (r *Run) vault() store.Vault { return store.Vault(r.dir) }
-
-func (r *Run) write(artifact, content string) error { return r.writeFile(r.path(artifact), content) }
-
-func (r *Run) writeFile(path, content string) error {
-	content, err := r.vault().Conceal(content)
-	if err != nil {
-		return err
-	}
-	return store.WriteFile(path, content)
-}
-
-// read returns "" for an artifact that is missing.
-func (r *Run) read(artifact string) (string, error) {
-	text, err := store.ReadFile(r.path(artifact), form.MaxSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return r.vault().Reveal(text), err
-}
-
-func (r *Run) has(artifact string) bool { return store.Exists(r.path(artifact)) }
-
-func (r *Run) makeCurrent() error {
-	link, target := filepath.Join(r.dir, store.Dir, currentLink), runsDir+"/"+r.slug
-	aside := link + ".new"
-	_ = os.Remove(aside)                  // a start that was killed may have left it
-	if os.Symlink(target, aside) != nil { // as on Windows
-		if err := store.WriteFile(aside, target+"\n"); err != nil {
-			return err
-		}
-	}
-	if err := os.Rename(aside, link); err != nil {
-		return errors.Join(err, os.Remove(aside))
+// override gives the record the options that replace what is stored, and checks it.
+func (r *Run) override(rec *record) error {
+	rec.Implementer, rec.Reviewer = cmp.Or(r.opts.Implementer, rec.Implementer), cmp.Or(r.opts.Reviewer, rec.Reviewer)
+	if rec.TimeoutMS = cmp.Or(r.opts.Timeout.Milliseconds(), rec.TimeoutMS); rec.TimeoutMS < 0 {
+		return fmt.Errorf("the timeout must be positive, not %s", r.opts.Timeout)
+	} else if _, known := budgets[rec.Rigor]; !known {
+		return fmt.Errorf("the rigor must be lite, standard, deep or autonomous, not %q", rec.Rigor)
 	}
 	return nil
 }
 
-// current follows the link, or without one picks the run that was touched last.
-func (r *Run) current() (slug string) {
-	link := filepath.Join(r.dir, store.Dir, currentLink)
-	target, err := os.Readlink(link)
-	if err != nil {
-		target, err = store.ReadFile(link, form.MaxSize)
-	}
-	runs := filepath.Join(r.dir, store.Dir, runsDir)
-	if slug := filepath.Base(strings.TrimSpace(target)); err == nil && form.IsSlug(slug) && store.Exists(filepath.Join(runs, slug)) {
-		return slug
-	}
-	var latest time.Time
-	entries, _ := os.ReadDir(runs) // with none there is no run
-	for _, entry := range entries {
-		info, err := os.Stat(filepath.Join(runs, entry.Name(), "artifacts"))
-		if err == nil && form.IsSlug(entry.Name()) && info.ModTime().After(latest) {
-			slug, latest = entry.Name(), info.ModTime()
+// Accept allows these commands to run. Give it [Status.Unaccepted] once the user
+// has seen them and agreed.
+func (r *Run) Accept(ctx context.Context, commands []string) error {
+	_, err := r.change(ctx, func(s *session) {
+		isAccepted := func(command string) bool {
+			return slices.Contains(commands, command) || slices.Contains(commands, store.Redact(command))
+		}
+		for _, command := range s.brief.commands() {
+			if isAccepted(command) {
+				s.rec.Accepted = append(s.rec.Accepted, command)
+			}
+		}
+		if len(s.unaccepted()) == 0 {
+			// What the user builds from accepted commands is the user's own.
+			s.rec.Imported = slices.DeleteFunc(s.rec.Imported, isAccepted)
+		}
+	})
+	return err
+}
+
+// unaccepted also finds an imported command inside a longer one, and a line of an imported script.
+func (s *session) unaccepted() []string {
+	imported := strings.NewReplacer("set -e\n", "", " && ", "\n").Replace(strings.Join(s.rec.Imported, "\n"))
+	parts := strings.FieldsFunc(imported, func(r rune) bool { return r == '\n' })
+	unaccepted := []string{}
+	for _, command := range s.brief.commands() {
+		holds := func(part string) bool {
+			return strings.TrimSpace(part) != "" && strings.Contains(command, strings.TrimSpace(part))
+		}
+		if !slices.Contains(s.rec.Accepted, command) && command != s.rec.Suite && slices.ContainsFunc(parts, holds) {
+			unaccepted = append(unaccepted, store.Redact(command))
 		}
 	}
-	return slug
+	return unaccepted
 }

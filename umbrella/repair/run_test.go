@@ -101,7 +101,7 @@ func TestAGateThatIsKilledBeforeItsRecordIsWrittenPassesAgain(t *testing.T) {
 		require.Equal(t, phase, p.status().Phase)
 		p.passes(phase)
 		assert.Equal(t, written, p.markdown(), phase)
-		assert.NoFileExists(t, p.run().path(".tmp-half"))
+		assert.NoFileExists(t, p.path(".tmp-half"))
 	}
 	assert.Equal(t, Complete, p.status().Phase)
 	assert.Equal(t, 1, strings.Count(p.artifact(resultFile), "after Frame: `true`"))
@@ -109,7 +109,7 @@ func TestAGateThatIsKilledBeforeItsRecordIsWrittenPassesAgain(t *testing.T) {
 
 func (p project) markdown() map[string]string {
 	p.t.Helper()
-	paths, err := filepath.Glob(p.run().path("*.md"))
+	paths, err := filepath.Glob(p.path("*.md"))
 	require.NoError(p.t, err)
 	texts := map[string]string{}
 	for _, path := range paths {
@@ -127,14 +127,14 @@ func TestOpenSaysWhatIsNotThere(t *testing.T) {
 func TestAMissingArtifactReopensItsPhase(t *testing.T) {
 	p := start(t, Options{}).reach(Complete)
 	for _, name := range []string{"phases", "artifacts/" + activeFile, "../../current-run"} {
-		require.NoError(t, os.RemoveAll(filepath.Join(p.run().root(), name)))
+		require.NoError(t, os.RemoveAll(p.run().folder.Path(name)))
 	}
 	assert.Equal(t, Complete, p.status().Phase)
 	for _, c := range []struct {
 		file  string
 		phase Phase
 	}{{resultFile, Close}, {reviewFile, Review}, {verificationFile, Verify}, {analysisFile, Analyze}, {briefFile, Frame}, {recordFile, Frame}} {
-		require.NoError(t, os.Remove(p.run().path(c.file)))
+		require.NoError(t, os.Remove(p.run().folder.Path(artifacts+c.file)))
 		assert.Equal(t, c.phase, p.status().Phase, c.file)
 	}
 }
@@ -150,9 +150,9 @@ func TestOpenVersion1(t *testing.T) {
 	rec, err := r.load()
 	require.NoError(t, err)
 	assert.Equal(t, 6, rec.Red[0].cleanRuns())
-	assert.Equal(t, "FAIL (3 tests, 2 passed, 1 failed)", rec.Frame.Baseline.summary())
+	assert.Equal(t, "FAIL (3 tests, 2 passed, 1 failed)", rec.Frame.Baseline.String())
 
-	require.NoError(t, r.write(recordFile, `{"format": "whackamole-repair/2"}`))
+	require.NoError(t, r.folder.Write(artifacts+recordFile, `{"format": "whackamole-repair/2"}`))
 	_, err = Open(dir, "", nil)
 	assert.ErrorContains(t, err, "upgrade whackamole")
 }

@@ -8,13 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
+	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
 
-// A session is a run as it was read for one call.
+// A session is a run as it was read for one call. Once its Runner has failed it runs
+// and writes nothing more, so no gate need check for errors.
 type session struct {
-	*Run
+	*trial.Runner
+	folder         store.Folder
 	rec            *record
 	tree           worktree.Tree
 	code           worktree.Snapshot
@@ -25,138 +29,107 @@ type session struct {
 	doubts         []string
 }
 
-func (r *Run) begin(ctx context.Context) (*session, error) {
-	rec, err := r.load()
+// visit reads the run, and returns the gate that work fills in, with where the run then stands.
+func (r *Run) visit(ctx context.Context, work func(*session)) (*Gate, error) {
+	return trial.Do(ctx, r.opts.Progress, func(runner *trial.Runner) (*Gate, error) {
+		rec, err := r.load()
+		if err != nil {
+			return nil, err
+		}
+		s := &session{Runner: runner, folder: r.folder, rec: rec, tree: worktree.Find(runner, r.folder.Project), gate: newGate("")}
+		s.readFiles()
+		work(s)
+		s.gate.Status = s.status()
+		return s.gate, nil
+	})
+}
+
+// change is [Run.visit] for work that is stored, one process at a time.
+func (r *Run) change(ctx context.Context, work func(*session)) (*Gate, error) {
+	unlock, err := r.folder.Lock(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Run: r, rec: rec}
-	if s.tree, err = worktree.Find(ctx, r.dir); err != nil {
-		return nil, err
-	}
-	if err := s.readArtifacts(); err != nil {
-		return nil, err
-	}
-	return s, s.readCode(ctx)
+	defer unlock()
+	return r.visit(ctx, func(s *session) {
+		work(s)
+		s.persist()
+	})
 }
 
-func (s *session) readArtifacts() error {
-	briefText, briefErr := s.read(briefFile)
-	analysisText, analysisErr := s.read(analysisFile)
-	review, reviewErr := s.read(reviewFile)
-	result, resultErr := s.read(resultFile)
-	s.brief, s.analysis, s.review, s.result = parseBrief(briefText, s.rec, s.dir), parseAnalysis(analysisText), review, result
-	return cmp.Or(briefErr, analysisErr, reviewErr, resultErr)
+func (s *session) readFiles() {
+	s.brief, s.analysis = parseBrief(s.read(briefFile), s.rec.Suite, s.folder.Project), parseAnalysis(s.read(analysisFile))
+	s.review, s.result, s.code = s.read(reviewFile), s.read(resultFile), s.withoutGenerated(s.tree.Snapshot())
 }
 
-func (s *session) readCode(ctx context.Context) error {
-	snapshot, err := s.tree.Snapshot(ctx)
-	s.code = s.withoutGenerated(snapshot)
-	return err
+// read returns "" for an artifact that is missing.
+func (s *session) read(artifact string) string {
+	text, err := s.folder.Read(artifacts + artifact)
+	s.Fail(err)
+	return text
+}
+
+func (s *session) path(artifact string) string    { return s.folder.Path(artifacts + artifact) }
+func (s *session) has(artifact string) bool       { return s.folder.Has(artifacts + artifact) }
+func (s *session) write(artifact, content string) { s.keep(artifacts+artifact, content) }
+
+// keep writes a file below the run's root.
+func (s *session) keep(name, content string) {
+	if !s.Failed() {
+		s.Fail(s.folder.Write(name, content))
+	}
+}
+
+// persist stores the record, and then active-run.md, which only shows it.
+func (s *session) persist() {
+	if !s.Failed() && !s.Fail(store.Save(s.folder, s.rec)) {
+		s.draft(activeFile)
+	}
 }
 
 func (s *session) withoutGenerated(snapshot worktree.Snapshot) worktree.Snapshot {
 	for _, name := range s.rec.Generated {
 		delete(snapshot, name)
 	}
-	if s.rec.Report == "" {
-		return snapshot
-	}
 	report := filepath.ToSlash(filepath.Join(s.tree.Prefix, s.rec.Report))
-	return snapshot.Only(func(name string) bool { return !strings.HasPrefix(name+"/", report+"/") })
+	return snapshot.Only(func(name string) bool { return s.rec.Report == "" || !strings.HasPrefix(name+"/", report+"/") })
 }
 
-// watch calls run, and reads the code again. The files that run creates are not
-// code from then on. It returns those that it changed for the first time.
-func (s *session) watch(ctx context.Context, run func() error) (rewritten []string, err error) {
-	before := s.code
-	if err := run(); err != nil {
-		return nil, err
-	}
-	if err := s.readCode(ctx); err != nil {
-		return nil, err
-	}
-	for _, name := range worktree.Changed(before, s.code) {
-		// A file that is named like source was more likely saved by the user meanwhile.
-		if before[name] == "" && !sourceExtensions[filepath.Ext(name)] {
-			s.rec.Generated = append(s.rec.Generated, name)
-		} else if !slices.Contains(s.rec.Rewritten, name) {
+// noteWritten reads the code again after commands have run. The files that they created
+// are not code from then on. It returns those that they changed for the first time.
+func (s *session) noteWritten() (rewritten []string) {
+	now := s.withoutGenerated(s.tree.Snapshot())
+	for _, name := range worktree.Changed(s.code, now) {
+		switch {
+		case slices.Contains(s.rec.Rewritten, name):
+		case sourceExtensions[filepath.Ext(name)]: // it was more likely saved by the user meanwhile
 			rewritten = append(rewritten, name)
-			if !sourceExtensions[filepath.Ext(name)] {
-				s.rec.Rewritten = append(s.rec.Rewritten, name)
-			}
+		case s.code[name] == "":
+			s.rec.Generated = append(s.rec.Generated, name)
+		default:
+			rewritten, s.rec.Rewritten = append(rewritten, name), append(s.rec.Rewritten, name)
 		}
 	}
-	s.code = s.withoutGenerated(s.code)
-	return rewritten, nil
+	s.code = s.withoutGenerated(now)
+	return rewritten
 }
 
-var sourceExtensions = map[string]bool{
-	".go": true, ".rs": true, ".py": true, ".rb": true, ".java": true, ".kt": true, ".c": true, ".cc": true, ".cpp": true,
-	".h": true, ".cs": true, ".ts": true, ".tsx": true, ".jsx": true, ".php": true, ".swift": true, ".sh": true,
-}
+var sourceExtensions = english.NewSet(".go .rs .py .rb .java .kt .c .cc .cpp .h .cs .ts .tsx .jsx .php .swift .sh")
 
-func (s *session) archive() worktree.Archive {
-	return worktree.Archive{Tree: s.tree, Dir: filepath.Join(s.root(), "phases", "frame")}
-}
+// What a gate says.
 
-// base returns the code as it was at Frame.
-func (s *session) base() (worktree.Snapshot, error) {
-	base, err := s.archive().Load(s.rec.Frame.Code)
-	return s.withoutGenerated(base), err
-}
-
-// changed lists the files that differ from those at Frame, if these are known.
-func (s *session) changed() []string {
-	base, err := s.base()
-	if err != nil {
-		return nil
-	}
-	return worktree.Changed(base, s.code)
-}
-
-func (s *session) persist() error {
-	phase, _ := s.phase()
-	return s.save(s.rec, phase)
-}
-
-func (s *session) observe(message string, args ...any) {
-	s.gate.Observed = append(s.gate.Observed, store.Redact(fmt.Sprintf(message, args...)))
-}
-
-func (s *session) miss(message string, args ...any) {
-	s.gate.Missing = append(s.gate.Missing, store.Redact(fmt.Sprintf(message, args...)))
-}
-
-func (s *session) warn(message string, args ...any) {
-	s.gate.Warnings = append(s.gate.Warnings, store.Redact(fmt.Sprintf(message, args...)))
-}
+func (s *session) observe(message string, args ...any) { say(&s.gate.Observed, message, args...) }
+func (s *session) miss(message string, args ...any)    { say(&s.gate.Missing, message, args...) }
+func (s *session) warn(message string, args ...any)    { say(&s.gate.Warnings, message, args...) }
+func (s *session) show(output string)                  { s.gate.Output = cmp.Or(s.gate.Output, output) }
+func (s *session) shut() bool                          { return len(s.gate.Missing) > 0 }
 
 // doubt notes what no gate can settle, so that the fix is reviewed at every rigor.
 func (s *session) doubt(message string, args ...any) {
-	s.doubts = append(s.doubts, "Calls for a review at every rigor: "+store.Redact(fmt.Sprintf(message, args...)))
-	s.gate.Warnings = append(s.gate.Warnings, s.doubts[len(s.doubts)-1])
+	s.warn("Calls for a review at every rigor: "+message, args...)
+	s.doubts = append(s.doubts, s.gate.Warnings[len(s.gate.Warnings)-1])
 }
 
-func (s *session) show(output string) { s.gate.Output = cmp.Or(s.gate.Output, output) }
-
-func (s *session) shut() bool { return len(s.gate.Missing) > 0 }
-
-func (r *Run) locked(ctx context.Context, work func(*session) error) error {
-	if err := r.checkExists(); err != nil {
-		return err
-	}
-	if _, err := r.folder("artifacts"); err != nil {
-		return err
-	}
-	unlock, err := store.Lock(ctx, r.root())
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	s, err := r.begin(ctx)
-	if err != nil {
-		return err
-	}
-	return work(s)
+func say(list *[]string, message string, args ...any) {
+	*list = append(*list, store.Redact(fmt.Sprintf(message, args...)))
 }

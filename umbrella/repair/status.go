@@ -2,9 +2,7 @@ package repair
 
 import (
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
@@ -25,16 +23,6 @@ const (
 	Complete Phase = "complete"
 )
 
-var instructions = map[Phase]string{
-	Frame:    "Fill in brief.md, then pass the gate.",
-	Analyze:  "Find the root cause and fill in analysis.md, then pass the gate.",
-	Fix:      "Write the regression test and fix the code, then pass the gate.",
-	Verify:   "Pass the gate, which runs every command again, and the full suite.",
-	Review:   "Have the fix reviewed in review.md, then pass the gate.",
-	Close:    "Fill in result.md, then pass the gate.",
-	Complete: "Open a pull request with the summary in result.md.",
-}
-
 // A Status is where a run stands.
 type Status struct {
 	Slug  string `json:"slug"`
@@ -45,8 +33,8 @@ type Status struct {
 	Root string `json:"root"`
 	// Escalation is the circuit breaker that has tripped, or "".
 	Escalation Breaker `json:"escalation"`
-	// Unaccepted holds the commands that came from someone else's text. No gate
-	// passes until they are accepted or taken out of the brief.
+	// Unaccepted holds the commands that came from someone else's text, without their
+	// secrets. No gate passes until they are accepted or taken out of the brief.
 	Unaccepted []string `json:"unaccepted"`
 	// Warnings say why the run is back in a phase that it had passed.
 	Warnings []string `json:"warnings"`
@@ -55,17 +43,29 @@ type Status struct {
 // Status works out where the run stands from its artifacts and the code. It runs
 // none of the run's commands, and writes nothing.
 func (r *Run) Status(ctx context.Context) (*Status, error) {
-	s, err := r.begin(ctx)
+	gate, err := r.visit(ctx, func(*session) {})
 	if err != nil {
 		return nil, err
 	}
-	return s.status(), nil
+	return gate.Status, nil
+}
+
+// Text tells where the run stands and what comes next, for a terminal.
+func (s *Status) Text() string { return page.Text(templates, "status", s) }
+
+// Markdown is [Status.Text] for an issue or a pull request.
+func (s *Status) Markdown() string { return page.Markdown(s.Text()) }
+
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (s Status) MarshalJSON() ([]byte, error) {
+	type fields Status
+	return store.Marshal(fields(s))
 }
 
 func (s *session) status() *Status {
 	phase, why := s.phase()
 	status := &Status{
-		Slug: s.slug, Task: s.rec.Task, Rigor: s.rec.Rigor, Phase: phase, Root: path.Join(store.Dir, runsDir, s.slug),
+		Slug: s.folder.Slug, Task: s.rec.Task, Rigor: s.rec.Rigor, Phase: phase, Root: s.folder.Root,
 		Escalation: s.rec.Escalation, Unaccepted: s.unaccepted(), Warnings: []string{},
 	}
 	if why != "" {
@@ -122,35 +122,6 @@ func (s *session) reviewHolds() bool {
 		return true
 	}
 	done, now := s.rec.Review, parseReview(s.review)
-	return done != nil && done.Passed && s.rec.Verified != nil && done.Code == s.rec.Verified.Code &&
-		now.verdict != "" && len(now.critical) <= len(done.Critical)
-}
-
-// Text tells where the run stands and what comes next, for a terminal.
-func (s *Status) Text() string { return s.page().Text() }
-
-// Markdown tells where the run stands, for an issue or a pull request.
-func (s *Status) Markdown() string { return s.page().Markdown() }
-
-func (s *Status) page() *page.Page {
-	p := new(page.Page)
-	p.Line("Repair: " + s.Slug + " (" + string(s.Rigor) + ")")
-	p.Line("Artifacts: " + s.Root + "/artifacts")
-	s.describe(p)
-	return p
-}
-
-func (s *Status) describe(p *page.Page) {
-	p.Line("Phase: " + strings.Join(append([]string{string(s.Phase)}, s.Warnings...), ", because "))
-	switch {
-	case len(s.Unaccepted) > 0:
-		p.Line("Next: Accept these commands, or replace them in brief.md. They come from someone else's text.")
-		for _, command := range s.Unaccepted {
-			p.Output(store.Redact(command))
-		}
-	case s.Escalation != "":
-		p.Line("Escalated (" + string(s.Escalation) + "): see " + s.Root + "/artifacts/" + escalationFile)
-	default:
-		p.Line("Next: " + instructions[s.Phase])
-	}
+	isCurrent := done != nil && s.rec.Verified != nil && done.Code == s.rec.Verified.Code
+	return isCurrent && done.Passed && now.hasVerdict && len(now.critical) <= len(done.Critical)
 }

@@ -2,10 +2,9 @@ package repair
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,15 +14,11 @@ import (
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
-	"github.com/whackamole/whackamole/internal/process"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
-
-// longTimeout is the default for the suite and the workers.
-const longTimeout = time.Hour
 
 // maxSuiteTests bounds the tests whose names are kept in the record.
 const maxSuiteTests = 500_000
@@ -66,7 +61,7 @@ type testName struct {
 	Name string `json:"name"`
 }
 
-func (r *suiteRun) summary() string {
+func (r *suiteRun) String() string {
 	verdict := "FAIL"
 	if r.OK {
 		verdict = "PASS"
@@ -78,51 +73,40 @@ func (r *suiteRun) summary() string {
 }
 
 // runSuite returns nil if the brief has no suite.
-func (s *session) runSuite(ctx context.Context) (*suiteRun, error) {
+func (s *session) runSuite() *suiteRun {
 	if s.brief.suite == "" {
-		return nil, nil
+		return nil
 	}
-	temp, remove, err := process.TempDir()
-	if err != nil {
-		return nil, err
+	temp, err := s.TempDir()
+	if s.Fail(err) {
+		return nil
 	}
-	defer remove()
 	stdout, err := os.Create(filepath.Join(temp, "output"))
-	if err != nil {
-		return nil, err
-	}
-	report := s.rec.Report
-	if report != "" && !filepath.IsAbs(report) {
-		report = filepath.Join(s.dir, report)
+	s.Fail(err)
+	report := cmp.Or(s.rec.Report, temp)
+	if !filepath.IsAbs(report) {
+		report = filepath.Join(s.folder.Project, report)
 	}
 	earlier := reportFiles(report)
+	outcome := s.Run("full test suite", s.longCommand(s.brief.suite, stdout))
+	s.Fail(stdout.Close())
 
-	s.opts.Progress("full test suite", 0, 0)
-	cmd := s.command(s.brief.suite)
-	cmd.Stdout, cmd.Timeout = stdout, cmp.Or(cmd.Timeout, longTimeout)
-	outcome, err := cmd.Run(ctx)
-	if err = errors.Join(err, stdout.Close()); err != nil {
-		return nil, err
-	}
-	inputs := []flaky.TestInput{{Path: stdout.Name()}}
-	if report != "" {
-		inputs = nil
-		for path, written := range reportFiles(report) {
-			if !written.Equal(earlier[path]) { // an old report says nothing about this run
-				inputs = append(inputs, flaky.TestInput{Path: path})
-			}
+	var inputs []flaky.TestInput
+	now := reportFiles(report)
+	for _, path := range slices.Sorted(maps.Keys(now)) {
+		if report == temp || !now[path].Equal(earlier[path]) { // an old report says nothing about this run
+			inputs = append(inputs, flaky.TestInput{Path: path})
 		}
-		slices.SortFunc(inputs, func(a, b flaky.TestInput) int { return cmp.Compare(a.Path, b.Path) })
 	}
 	run := &suiteRun{Command: s.brief.suite, OK: outcome.Passed(), outcome: outcome, messages: map[testName]string{}}
-	if tests, err := flaky.TriageTests(ctx, inputs, &flaky.TestOptions{MaxTests: maxSuiteTests}); err == nil {
+	if tests, err := flaky.TriageTests(s.Ctx, inputs, &flaky.TestOptions{MaxTests: maxSuiteTests}); err == nil {
 		if run.read(tests); run.cutShort {
 			s.doubt("the suite has more than %d tests, so not all are counted, and one that no longer runs goes unseen", maxSuiteTests)
 		}
-	} else if report != "" {
+	} else if report != temp {
 		s.warn("the suite wrote no report that can be read at %s", s.rec.Report)
 	}
-	return run, ctx.Err()
+	return run
 }
 
 func reportFiles(root string) map[string]time.Time {
@@ -153,27 +137,24 @@ func (r *suiteRun) read(report *flaky.TestReport) {
 	r.OK, r.cutShort = r.OK && len(r.Failed) == 0, listed < report.Totals.Executions
 }
 
-// checkSuite compares the suite with its baseline, and returns the tests that the fix broke and mended.
-func (s *session) checkSuite(ctx context.Context) (broken, solved []string, err error) {
-	now, err := s.runSuite(ctx)
-	before := s.rec.Frame.Baseline
+// checkSuite compares the suite with its baseline, and counts the tests that the fix broke and solved.
+func (s *session) checkSuite() (broken, solved int) {
+	before, now := s.rec.Frame.Baseline, s.runSuite()
 	switch {
-	case err != nil:
-		return nil, nil, err
 	case now == nil && before != nil:
 		s.miss("brief.md: the Full Test Suite was taken out after Frame; it was %s", escape.Code(before.Command))
-		return nil, nil, nil
+		return 0, 0
 	case now == nil:
 		s.observe("Full test suite: not run, as brief.md names none")
-		return nil, nil, nil
+		return 0, 0
 	}
-	s.observe("Full test suite: %s", now.summary())
-	if s.suiteReplaced() {
+	s.observe("Full test suite: %s", now)
+	if before != nil && before.Command != now.Command {
 		s.doubt("the Full Test Suite changed after Frame; it was %s", escape.Code(before.Command))
 	}
 	switch {
 	case before != nil && before.ByName && now.ByName:
-		broken, solved = s.compareByName(before, now)
+		return s.compareByName(before, now)
 	case before != nil && before.ByName:
 		s.miss("the full suite gave a report before the fix, and gives none now (%s)", now.outcome.Ending())
 		s.show(now.outcome.Excerpt())
@@ -187,15 +168,11 @@ func (s *session) checkSuite(ctx context.Context) (broken, solved []string, err 
 		s.miss("the full suite must pass, or write a report by which old failures can be told from new ones (%s)", now.outcome.Summary())
 		s.show(now.outcome.Excerpt())
 	}
-	return broken, solved, nil
+	return 0, 0
 }
 
-func (s *session) suiteReplaced() bool {
-	before := s.rec.Frame.Baseline
-	return before != nil && before.Command != s.brief.suite
-}
-
-func (s *session) compareByName(before, now *suiteRun) (broken, solved []string) {
+func (s *session) compareByName(before, now *suiteRun) (int, int) {
+	broken, solved := map[string]bool{}, map[string]bool{}
 	failedBefore, passesNow, failsNow := set(before.Failed), set(now.Passed), set(now.Failed)
 	var newFailures, stillFailing, gone []string
 	for _, test := range now.Failed {
@@ -203,17 +180,17 @@ func (s *session) compareByName(before, now *suiteRun) (broken, solved []string)
 			stillFailing = append(stillFailing, test.Name)
 			continue
 		}
-		newFailures, broken = append(newFailures, test.Name), append(broken, topLevel(test))
-		s.show(now.messages[test])
+		newFailures, broken[topLevel(test)] = append(newFailures, test.Name), true
+		s.show(now.outcome.Redact(now.messages[test]))
 	}
 	for _, test := range before.Failed {
 		if passesNow[test] {
-			solved = append(solved, topLevel(test))
+			solved[topLevel(test)] = true
 		}
 	}
 	for _, test := range before.Passed {
-		// The names of subtests are often made from their data.
-		if !passesNow[test] && !failsNow[test] && topLevel(test) == test.ID && !s.brief.excuses(test.Name) && !now.cutShort {
+		isGone := !passesNow[test] && !failsNow[test] && !now.cutShort
+		if isGone && topLevel(test) == test.ID && !s.brief.outOfScope.name(test.Name) { // the names of subtests are often made from their data
 			gone = append(gone, test.Name)
 		}
 	}
@@ -230,9 +207,7 @@ func (s *session) compareByName(before, now *suiteRun) (broken, solved []string)
 	if len(stillFailing) > 0 {
 		s.warn("these tests fail as they did before the fix: %s", page.Listed(stillFailing))
 	}
-	slices.Sort(broken)
-	slices.Sort(solved)
-	return slices.Compact(broken), slices.Compact(solved)
+	return len(broken), len(solved)
 }
 
 // topLevel returns the ID of a Go subtest's outermost parent, and any other test's own.

@@ -1,8 +1,6 @@
 package repair
 
 import (
-	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,19 +35,19 @@ var variations = []variation{
 }
 
 // tryVariations runs a repro command that only passes under each variation, until one shows the bug.
-func (s *session) tryVariations(ctx context.Context) error {
+func (s *session) tryVariations() {
 	plain := s.rec.Repro
-	if s.brief.repro == "" || s.reproduced() || plain.Empty || plain.Broken {
-		return nil
+	if onlyPasses := plain != nil && !plain.Empty && !plain.Broken && !s.reproduced(); s.brief.repro == "" || !onlyPasses {
+		return
 	}
-	inModule := store.Exists(filepath.Join(s.dir, "go.mod"))
+	inModule := store.Exists(s.folder.Project, "go.mod")
 	usable := slices.DeleteFunc(slices.Clone(variations), func(v variation) bool {
 		return v.goFlags != "" && !inModule || v.load && !trial.CanLoad
 	})
 	usable = usable[:min(len(usable), s.budget().reproTries)]
 	if s.rec.Varied == s.brief.repro {
 		s.observe("Its %d variations were tried before, and did not show the bug.", len(usable))
-		return nil
+		return
 	}
 	s.rec.Varied = s.brief.repro
 	for _, v := range usable {
@@ -58,17 +56,13 @@ func (s *session) tryVariations(ctx context.Context) error {
 			patience /= 3 // a setting mostly decides at once
 		}
 		s.rec.Repro = &evidence{Command: s.brief.repro, Variation: v.name}
-		if err := s.tryRepro(ctx, patience); err != nil {
-			return err
-		}
-		if s.reproduced() && !s.rec.Repro.Broken {
+		if s.tryRepro(patience); s.reproduced() && !s.rec.Repro.Broken {
 			s.warn("the bug shows only %s, so the gates run the repro and the regression test that way; if this is another failure, change the Repro Command", v.name)
-			s.noteReproAsRed(ctx)
-			return nil
+			s.noteReproAsRed()
+			return
 		}
 	}
 	s.rec.Repro = plain
-	return nil
 }
 
 // variationOf returns the name of the variation that line needs to show the bug, or "".
@@ -85,15 +79,13 @@ func (s *session) leftVariation() bool {
 	return e != nil && e.Variation != "" && e.Command != s.brief.repro
 }
 
-func (s *session) varied(ctx context.Context, line string) *trial.Command {
+func (s *session) varied(line string) *trial.Command {
 	cmd := s.command(line)
 	if i := slices.IndexFunc(variations, func(v variation) bool { return v.name == s.variationOf(line) }); i >= 0 {
 		v := variations[i]
 		if cmd.Env, cmd.Load = v.env, v.load; v.goFlags != "" {
-			cmd.Env = []string{trial.GoFlags(ctx, nil, v.goFlags)}
+			cmd.Env = []string{trial.GoFlags(s.Ctx, nil, v.goFlags)}
 		}
 	}
 	return cmd
 }
-
-func (e *evidence) under() string { return strings.TrimSuffix(" "+e.Variation, " ") }

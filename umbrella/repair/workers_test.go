@@ -101,7 +101,7 @@ func TestDeepProbesHelpWithABugThatDoesNotShow(t *testing.T) {
 func TestADeepProbeMayNotChangeTheSource(t *testing.T) {
 	p := start(t, Options{Rigor: Deep, Implementer: worker("echo : >> lib.sh", "echo Found it.")}).reach(Analyze)
 	p.refuses(Analyze, "an evidence probe changed the source")
-	assert.NoFileExists(t, p.run().path("external-probe.md"))
+	assert.NoFileExists(t, p.path("external-probe.md"))
 }
 
 func TestAPersonIsAskedForTheDeepProbes(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 var (
@@ -25,6 +27,18 @@ var (
 	shellLanguages   = []string{"", "sh", "bash", "zsh", "shell", "console", "shell-session", "terminal", "cmd", "bat", "powershell"}
 	// setUpWords start a line that only prepares for the lines after it.
 	setUpWords = strings.Fields(`cd export source . set unset`)
+)
+
+var (
+	codeSpan       = lazy.Regexp("```(.+?)```|``(.+?)``|`([^`]+)`")
+	assignments    = lazy.Regexp(`^(?:[A-Za-z_]\w*=(?:"[^"]*"|'[^']*'|\S*)\s+)+`)
+	annotation     = lazy.Regexp(`\s+(?:\([^()'"$]*\)\.?|(?:—|–|→|->|=>|- |-- (?:must|should) )[^'"]*|(?:(?:must|should)(?: \w+)+|(?:passes|fails|prints|exits)(?: [^'"]*)?)\.?)$|:\s+(?:PASS|FAIL)$`)
+	compoundScript = lazy.Regexp(`(?m)^\s*(?:for|while|until|if|case) |<<|^#!|[{(]\s*$|^\s*[A-Za-z_]\w*=\S*\s*$|^\s*[A-Za-z_]\w*=\$\(`)
+	operator       = lazy.Regexp(`\s(?:!?=|-\w+|\||&&)\s`)
+	quotedWord     = lazy.Regexp(`\B'[^']*'|"[^"]*"|\$\([^()]*\)|` + "`[^`]*`")
+	shellSyntax    = lazy.Regexp(`^(?:--?\w|\.\.?/|[$]|\w+=|&&$|\|\|?$|!?=$)`)
+	englishWord    = lazy.Regexp(`^\(?(?:\p{Lu}?[\p{Ll}']+|\p{Lu}+)[.,:;!?)]*$`)
+	goTestName     = lazy.Regexp(`\bTest[A-Z0-9_]\w*`)
 )
 
 // MaxCommandText bounds, in bytes, the text in which [Commands] looks. Longer text holds none.
@@ -63,7 +77,7 @@ func blockCommands(lines []string, language string, trusting bool) []string {
 		trusting = false
 	}
 	prompted := slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "$ ") })
-	if script := strings.Join(lines, "\n"); !prompted && (trusting || language != "") && compiled().compound.MatchString(script) {
+	if script := strings.Join(lines, "\n"); !prompted && (trusting || language != "") && compoundScript().MatchString(script) {
 		return []string{"set -e\n" + strings.TrimPrefix(strings.TrimSpace(script), "set -e\n")}
 	}
 	var commands []string
@@ -89,8 +103,8 @@ func continues(line string) bool {
 func lineCommands(line string, trusting bool) []string {
 	line = strings.TrimPrefix(line, "$ ")
 	var commands []string
-	spans := compiled().span.FindAllStringSubmatch(line, -1)
-	if len(spans) > 0 && readsAsCommand(line) && compiled().operator.MatchString(compiled().span.ReplaceAllString(line, "")) {
+	spans := codeSpan().FindAllStringSubmatch(line, -1)
+	if len(spans) > 0 && readsAsCommand(line) && operator().MatchString(codeSpan().ReplaceAllString(line, "")) {
 		return []string{line} // the backticks are the shell's
 	}
 	for _, span := range spans {
@@ -98,7 +112,7 @@ func lineCommands(line string, trusting bool) []string {
 		alone := span[0] == strings.TrimRight(line, ".")
 		// Inside a sentence, one word such as `true` or `diff` is more often a name.
 		named := !strings.ContainsAny(code, " /") && !strings.HasPrefix(line, span[0]) && !slices.Contains([]string{"make", "pytest", "tox"}, code)
-		if code != "" && (alone && trusting && !compiled().goTest.MatchString(strings.Fields(code)[0]) || !named && startsWithProgram(code)) {
+		if code != "" && (alone && trusting && !goTestName().MatchString(strings.Fields(code)[0]) || !named && startsWithProgram(code)) {
 			commands = append(commands, code)
 		}
 	}
@@ -108,7 +122,7 @@ func lineCommands(line string, trusting bool) []string {
 	_, afterLabel, _ := strings.Cut(line, ": ")
 	afterVerb := strings.TrimPrefix(strings.TrimPrefix(line, "Run "), "run ")
 	for _, bare := range []string{line, afterVerb, afterLabel} {
-		bare = strings.TrimSpace(compiled().annotation.ReplaceAllString(bare, ""))
+		bare = strings.TrimSpace(annotation().ReplaceAllString(bare, ""))
 		if len(spans) == 0 && readsAsCommand(bare) {
 			return []string{bare}
 		}
@@ -122,7 +136,7 @@ func readsAsCommand(line string) bool {
 	if !startsWithProgram(line) {
 		return false
 	}
-	words := strings.Fields(compiled().quoted.ReplaceAllString(compiled().assignment.ReplaceAllString(line, ""), "$$"))
+	words := strings.Fields(quotedWord().ReplaceAllString(assignments().ReplaceAllString(line, ""), "$$"))
 	program := words[0]
 	isTool, isScript := slices.Contains(tools, program), strings.Contains(program, "/")
 	var paths, syntax, loose int
@@ -134,9 +148,9 @@ func readsAsCommand(line string) bool {
 		switch {
 		case slices.Contains(proseWords, strings.ToLower(word)) && !strings.HasPrefix(previous, "-"):
 			return false
-		case compiled().syntax.MatchString(word):
+		case shellSyntax().MatchString(word):
 			syntax++
-		case !compiled().plain.MatchString(word):
+		case !englishWord().MatchString(word):
 			paths++
 		case !isValue && !known:
 			loose++
@@ -156,7 +170,7 @@ func MayBeCommand(line string) bool {
 }
 
 func startsWithProgram(command string) bool {
-	words := strings.Fields(compiled().assignment.ReplaceAllString(strings.TrimLeft(command, "("), ""))
+	words := strings.Fields(assignments().ReplaceAllString(strings.TrimLeft(command, "("), ""))
 	if len(words) == 0 {
 		return false
 	}
@@ -192,36 +206,13 @@ func withSetUp(lines []string) []string {
 	return commands
 }
 
-// Chain joins commands into one that stops at the first failure.
-func Chain(commands []string) string {
-	if slices.ContainsFunc(commands, func(c string) bool { return strings.ContainsAny(c, "#\n") || strings.HasSuffix(c, "&") }) && len(commands) > 1 {
-		return "set -e\n" + strings.Join(commands, "\n")
-	}
-	return strings.Join(commands, " && ")
+// Command returns the [Commands] in text as one, or "".
+func Command(text string, trusting bool) string {
+	commands, _ := Commands(text, trusting)
+	return Chain(commands)
 }
 
 // GoTests returns the names of the Go tests that text mentions.
 func GoTests(text string) []string {
-	names := compiled().goTest.FindAllString(text, -1)
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// GoTestCommand returns the command that runs these Go tests and no others. It
-// keeps the flags of the command like that decide what a test can see.
-func GoTestCommand(names []string, like string) string {
-	command := "go test -count=1 -v"
-	words := strings.Fields(like)
-	for i, word := range words {
-		if word == "-race" || strings.HasPrefix(word, "-tags=") {
-			command += " " + word
-		} else if word == "-tags" && i+1 < len(words) {
-			command += " -tags " + words[i+1]
-		}
-	}
-	pattern := strings.Join(names, "|")
-	if len(names) > 1 {
-		pattern = "(" + pattern + ")"
-	}
-	return command + ` -run "^` + pattern + `$" ./...`
+	return slices.Compact(slices.Sorted(slices.Values(goTestName().FindAllString(text, -1))))
 }

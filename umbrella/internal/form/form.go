@@ -2,50 +2,32 @@
 package form
 
 import (
-	"regexp"
+	"iter"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/markdown"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // MaxSize bounds a document, in bytes.
 const MaxSize = 1 << 20
 
-type patterns struct {
-	comment, heading, marker, label, aside, placeholder, nothing   *regexp.Regexp
-	span, assignment, annotation, compound, goTest, notSlug, quote *regexp.Regexp
-	operator, quoted, syntax, plain, unfilled                      *regexp.Regexp
-}
-
-var compiled = sync.OnceValue(func() *patterns {
-	return &patterns{
-		comment: regexp.MustCompile(`(?s)<!--.*?-->`),
-		heading: regexp.MustCompile(`^#{1,6}(?: |$)`),
-		marker:  regexp.MustCompile(`^(?:(?:[-*+•]|\d+[.)])(?:\s+|$))*(?:\[[ xX]\](?:\s+|$))?`),
-		label:   regexp.MustCompile(`^[*_]*([A-Za-z][A-Za-z /-]{0,40}?)[*_]*:[*_]*(?:\s+|$)`),
-		aside:   regexp.MustCompile(`^\d+[.)] | ?\([^()]*\)$`),
-		placeholder: regexp.MustCompile(`^(?:<[^<>=]*>\s*)+$|(?i)^(?:todo|tbd|tba|fixme|\.\.\.|…|\?+|-+|_+)\.?$|` +
-			`^(?:CONFIRMED|CLEAN|PASS|reproducible) \| [\w |]+$`),
-		nothing: regexp.MustCompile(`(?i)^(?:none|n/?a|nil|nothing|0|no|[-—–])(?: (?:found|identified|noted|seen|remaining|left|critical|at all|so far|yet))*(?:$|[.,;:!]| [-—–(])|` +
-			`^(?:no|0|zero|there are no) (?:\w+ ){0,2}(?:critical|criticals|issues?|findings?|problems?|blockers?)(?: \w+){0,2}\.?$`),
-		span:       regexp.MustCompile("```(.+?)```|``(.+?)``|`([^`]+)`"),
-		assignment: regexp.MustCompile(`^(?:[A-Za-z_]\w*=(?:"[^"]*"|'[^']*'|\S*)\s+)+`),
-		annotation: regexp.MustCompile(`\s+(?:\([^()'"$]*\)\.?|(?:—|–|→|->|=>|- |-- (?:must|should) )[^'"]*|(?:(?:must|should)(?: \w+)+|(?:passes|fails|prints|exits)(?: [^'"]*)?)\.?)$|:\s+(?:PASS|FAIL)$`),
-		compound:   regexp.MustCompile(`(?m)^\s*(?:for|while|until|if|case) |<<|^#!|[{(]\s*$|^\s*[A-Za-z_]\w*=\S*\s*$|^\s*[A-Za-z_]\w*=\$\(`),
-		operator:   regexp.MustCompile(`\s(?:!?=|-\w+|\||&&)\s`),
-		quoted:     regexp.MustCompile(`\B'[^']*'|"[^"]*"|\$\([^()]*\)|` + "`[^`]*`"),
-		syntax:     regexp.MustCompile(`^(?:--?\w|\.\.?/|[$]|\w+=|&&$|\|\|?$|!?=$)`),
-		plain:      regexp.MustCompile(`^\(?(?:\p{Lu}?[\p{Ll}']+|\p{Lu}+)[.,:;!?)]*$`),
-		unfilled:   regexp.MustCompile(`(?:^|\s)(<[a-z][a-z,]*(?: [a-z,]+){2,}>)\.?$`),
-		goTest:     regexp.MustCompile(`\bTest[A-Z0-9_]\w*`),
-		notSlug:    regexp.MustCompile(`[^a-z0-9]+`),
-		quote:      regexp.MustCompile(`(?m)^ {0,3}> ?`),
-	}
-})
+var (
+	htmlComment  = lazy.Regexp(`(?s)<!--.*?-->`)
+	headingMark  = lazy.Regexp(`^#{1,6}(?: |$)`)
+	listMarker   = lazy.Regexp(`^(?:(?:[-*+•]|\d+[.)])(?:\s+|$))*(?:\[[ xX]\](?:\s+|$))?`)
+	leadingLabel = lazy.Regexp(`^[*_]*([A-Za-z][A-Za-z /-]{0,40}?)[*_]*:[*_]*(?:\s+|$)`)
+	titleAside   = lazy.Regexp(`^\d+[.)] | ?\([^()]*\)$`)
+	placeholder  = lazy.Regexp(`^(?:<[^<>=]*>\s*)+$|(?i)^(?:todo|tbd|tba|fixme|\.\.\.|…|\?+|-+|_+)\.?$|` +
+		`^(?:CONFIRMED|CLEAN|PASS|reproducible) \| [\w |]+$`)
+	saysNone = lazy.Regexp(`(?i)^(?:none|n/?a|nil|nothing|0|no|[-—–])(?: (?:found|identified|noted|seen|remaining|left|critical|at all|so far|yet))*(?:$|[.,;:!]| [-—–(])|` +
+		`^(?:no|0|zero|there are no) (?:\w+ ){0,2}(?:critical|criticals|issues?|findings?|problems?|blockers?)(?: \w+){0,2}\.?$`)
+	prompt    = lazy.Regexp(`(?:^|\s)(<[a-z][a-z,]*(?: [a-z,]+){2,}>)\.?$`)
+	quoteMark = lazy.Regexp(`(?m)^ {0,3}> ?`)
+)
 
 // A Form is a parsed document.
 type Form struct {
@@ -56,14 +38,14 @@ type Form struct {
 // Parse reads a document in any usual encoding. Comments are dropped.
 func Parse(text string) Form {
 	text = strings.ReplaceAll(escape.StripANSI(decode.Text(text)), "\u00a0", " ") // as pasted from a terminal or a web page
-	text = compiled().comment.ReplaceAllString(text, "")
+	text = htmlComment().ReplaceAllString(text, "")
 	return Form{Text: text, Sections: markdown.Sections(text)}
 }
 
 // fold makes "2. **Expected Behaviour** (as designed):" equal to "expected behavior".
 func fold(title string) string {
 	if title = markdown.Fold(title); strings.ContainsAny(title, ".)") { // spares most titles the search
-		title = markdown.Fold(compiled().aside.ReplaceAllString(title, ""))
+		title = markdown.Fold(titleAside().ReplaceAllString(title, ""))
 	}
 	return strings.TrimSuffix(strings.ReplaceAll(title, "behaviour", "behavior"), "s")
 }
@@ -114,7 +96,7 @@ func (f Form) labelled(want string) string {
 				indent = depth
 				body.WriteString(value + "\n")
 			}
-		case !line.fenced && (label != "" && depth <= indent || compiled().heading.MatchString(line.text)):
+		case !line.fenced && (label != "" && depth <= indent || headingMark().MatchString(line.text)):
 			return body.String()
 		default:
 			body.WriteString(line.text + "\n")
@@ -126,7 +108,7 @@ func (f Form) labelled(want string) string {
 // Label splits a line such as "- **Status:** done". A line with no label is all value.
 func Label(line string) (label, value string) {
 	line = unlisted(line)
-	if m := compiled().label.FindStringSubmatch(line); m != nil {
+	if m := leadingLabel().FindStringSubmatch(line); m != nil {
 		return m[1], line[len(m[0]):]
 	}
 	return "", line
@@ -134,7 +116,7 @@ func Label(line string) (label, value string) {
 
 func unlisted(line string) string {
 	line = strings.TrimSpace(line)
-	return line[len(compiled().marker.FindString(line)):]
+	return line[len(listMarker().FindString(line)):]
 }
 
 // Filled reports whether text says anything beyond headings and placeholders.
@@ -145,7 +127,7 @@ func Lines(text string) []string {
 	var lines []string
 	for line := range scan(text) {
 		_, value := Label(line.text)
-		if !line.fence && !isPlaceholder(value) && (line.fenced || !compiled().heading.MatchString(line.text)) {
+		if !line.fence && !isPlaceholder(value) && (line.fenced || !headingMark().MatchString(line.text)) {
 			lines = append(lines, unlisted(line.text))
 		}
 	}
@@ -155,7 +137,7 @@ func Lines(text string) []string {
 // Placeholders returns what is left of a template's prompts, such as "<what was changed>".
 func Placeholders(text string) (found []string) {
 	for line := range scan(text) {
-		if m := compiled().unfilled.FindStringSubmatch(strings.TrimSpace(line.text)); m != nil && !line.fenced && !compiled().quote.MatchString(line.text) {
+		if m := prompt().FindStringSubmatch(strings.TrimSpace(line.text)); m != nil && !line.fenced && !quoteMark().MatchString(line.text) {
 			found = append(found, m[1])
 		}
 	}
@@ -167,12 +149,12 @@ var printedNothing = []string{"<nil>", "<null>", "<none>", "<empty>", "<undefine
 
 func isPlaceholder(value string) bool {
 	value = strings.Trim(strings.TrimPrefix(value, ">"), "`*_ \t")
-	return value == "" || compiled().placeholder.MatchString(value) && !slices.Contains(printedNothing, value)
+	return value == "" || placeholder().MatchString(value) && !slices.Contains(printedNothing, value)
 }
 
 // SaysNone reports whether a line is a way to say "none".
 func SaysNone(line string) bool {
-	return compiled().nothing.MatchString(strings.Trim(line, "*_()` "))
+	return saysNone().MatchString(strings.Trim(line, "*_()` "))
 }
 
 type line struct {
@@ -182,7 +164,7 @@ type line struct {
 	info   string // the block's language
 }
 
-func scan(text string) func(yield func(line) bool) {
+func scan(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var opening, info string
 		for raw := range strings.SplitSeq(text, "\n") {

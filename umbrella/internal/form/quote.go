@@ -6,9 +6,13 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 )
 
-// Quote returns text as a block quotation, in which it can start no section and set no label.
+// Quote returns text as a block quotation, in which it can start no section and set
+// no label, or "" if it is not [Filled].
 func Quote(text string) string {
-	lines := strings.Split(escape.Lines(strings.NewReplacer("<!--", "<! --").Replace(strings.TrimSpace(text))), "\n")
+	if !Filled(text) {
+		return ""
+	}
+	lines := strings.Split(escape.Lines(strings.ReplaceAll(strings.TrimSpace(text), "<!--", "<! --")), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimRight("> "+line, " ")
 	}
@@ -16,7 +20,7 @@ func Quote(text string) string {
 }
 
 // Unquote undoes [Quote].
-func Unquote(text string) string { return compiled().quote.ReplaceAllString(text, "") }
+func Unquote(text string) string { return quoteMark().ReplaceAllString(text, "") }
 
 // Paragraph returns text as one line that keeps its own Markdown, but starts no
 // section, code block or comment.

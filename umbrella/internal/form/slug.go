@@ -5,7 +5,11 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
+
+var notSlug = lazy.Regexp(`[^a-z0-9]+`)
 
 // maxSlug is the longest slug, in characters.
 const maxSlug = 50
@@ -19,7 +23,7 @@ func Slug(text, fallback string, n int) string {
 		}
 		return r
 	}, norm.NFD.String(strings.ToLower(text)))
-	slug, suffix := strings.Trim(compiled().notSlug.ReplaceAllString(unaccented, "-"), "-"), ""
+	slug, suffix := strings.Trim(notSlug().ReplaceAllString(unaccented, "-"), "-"), ""
 	if slug == "" {
 		slug = fallback
 	}

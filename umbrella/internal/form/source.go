@@ -1,8 +1,6 @@
 package form
 
-import (
-	"strings"
-)
+import "strings"
 
 // A Source is what a diagnosis spec or an umbrella's body says about a bug. All
 // of it is someone else's text.

@@ -2,16 +2,16 @@ package page
 
 import (
 	"testing"
+	"text/template"
 
 	"github.com/stretchr/testify/assert"
 )
 
 func TestTextStaysText(t *testing.T) {
-	var p Page
-	p.Line("a \x1b[31m<b>")
-	p.List("None:", nil)
-	p.List("Some:", []string{"*x*\ny"})
-	p.Output("```")
-	assert.Equal(t, "a <b>\n\nSome:\n  - *x* y\n    ```\n", p.Text())
-	assert.Equal(t, "a &lt;b&gt;\n\nSome:\n\n- \\*x\\* y\n\n````\n```\n````\n", p.Markdown())
+	templates := func() *template.Template {
+		return template.Must(template.New("page").Funcs(helpers).Parse(`{{index . 0}}` + "\n" + `{{list "None:" nil}}{{list "Some:" (slice . 1 2)}}{{output (index . 2)}}`))
+	}
+	text := Text(templates, "page", []string{"a \x1b[31m<b>", "*x*\ny", "```\n\n  - z"})
+	assert.Equal(t, "a <b>\n\nSome:\n  - *x* y\n    ```\n\n      - z\n", text)
+	assert.Equal(t, "a &lt;b&gt;\n\nSome:\n\n- \\*x\\* y\n\n````\n```\n\n  - z\n````\n", Markdown(text))
 }

@@ -4,6 +4,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -15,6 +16,22 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func run(ctx context.Context, c *Command) (Outcome, error) {
+	return Do(ctx, nil, func(r *Runner) (Outcome, error) { return r.Run("", c), nil })
+}
+
+func TestTheFirstErrorEndsTheCall(t *testing.T) {
+	dir, first := t.TempDir(), errors.New("first")
+	got, err := Do(t.Context(), nil, func(r *Runner) (string, error) {
+		r.Fail(first)
+		r.Run("", &Command{Args: []string{"touch ran"}, Dir: dir})
+		return "a result", errors.New("second")
+	})
+	assert.Equal(t, first, err)
+	assert.Empty(t, got)
+	assert.NoFileExists(t, filepath.Join(dir, "ran"))
+}
+
 func TestNothingOutlivesARun(t *testing.T) {
 	for name, end := range map[string]string{"cancelled": "wait", "exited": "exit 0"} {
 		t.Run(name, func(t *testing.T) {
@@ -24,7 +41,7 @@ func TestNothingOutlivesARun(t *testing.T) {
 			defer cancel()
 			done := make(chan error)
 			go func() {
-				_, err := (&Command{Args: []string{"exec 3>held; sleep 600 >/dev/null 2>&1 & " + end}, Dir: dir}).Run(ctx)
+				_, err := run(ctx, &Command{Args: []string{"exec 3>held; sleep 600 >/dev/null 2>&1 & " + end}, Dir: dir})
 				done <- err
 			}()
 			held, err := os.Open(filepath.Join(dir, "held"))
@@ -41,19 +58,19 @@ func TestNothingOutlivesARun(t *testing.T) {
 }
 
 func TestTimeoutIsAFailure(t *testing.T) {
-	outcome, err := (&Command{Args: []string{"sleep 600 & sleep 600"}, Timeout: 20 * time.Millisecond}).Run(t.Context())
+	outcome, err := run(t.Context(), &Command{Args: []string{"sleep 600 & sleep 600"}, Timeout: 20 * time.Millisecond})
 	require.NoError(t, err)
 	assert.True(t, outcome.Shows("timed out"))
 }
 
 func TestACachedGoTestIsRunAgain(t *testing.T) {
-	outcome, err := (&Command{Args: []string{`case $GOFLAGS in *-count=1) exit 1;; esac; printf 'ok  \tshop\t(cached)\n'`}, Env: []string{"GOFLAGS=-mod=mod"}}).Run(t.Context())
+	outcome, err := run(t.Context(), &Command{Args: []string{`case $GOFLAGS in *-count=1) exit 1;; esac; printf 'ok  \tshop\t(cached)\n'`}, Env: []string{"GOFLAGS=-mod=mod"}})
 	require.NoError(t, err)
 	assert.False(t, outcome.Passed())
 }
 
 func TestLongOutputKeepsBothEnds(t *testing.T) {
-	outcome, err := (&Command{Args: []string{"echo first; yes | head -c 3000000; echo last"}}).Run(t.Context())
+	outcome, err := run(t.Context(), &Command{Args: []string{"echo first; yes | head -c 3000000; echo last"}})
 	require.NoError(t, err)
 	assert.Less(t, len(outcome.Output), 1<<20)
 	assert.Regexp(t, `(?s)^first\n.*last$`, outcome.Excerpt())

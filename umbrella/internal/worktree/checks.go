@@ -7,46 +7,48 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 var (
-	testPath = regexp.MustCompile(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|__mocks__|testdata|test(?:utils?|helpers?)|fixtures|e2e)/|` +
+	testPath = lazy.Regexp(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|__mocks__|testdata|test(?:utils?|helpers?)|fixtures|e2e)/|` +
 		`(?:^|/)(?:test[_-][^/]*|test(?:s|utils?|helpers?|lib)?\.\w+|conftest\.py|(?:expected|golden)(?:[._-]\w+)*\.(?:txt|out|json|csv))$|` +
 		`(?:[._-](?:test|spec)s?|[a-z](?:Tests?|Spec))\.\w+$|\.(?:golden|expected|snap|bats|feature|robot)$`)
 
-	taskFile = regexp.MustCompile(`(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]+\.mk)$`)
+	taskFile = lazy.Regexp(`(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]+\.mk)$`)
 	// runnerFile matches the settings of task runners, test runners, linters and CI.
-	runnerFile = regexp.MustCompile(`(?i)(?:^|/)(?:package\.json|taskfile\.ya?ml|rakefile|(?:tox|pytest|mypy)\.ini|setup\.cfg|pyproject\.toml|noxfile\.py|` +
+	runnerFile = lazy.Regexp(`(?i)(?:^|/)(?:package\.json|taskfile\.ya?ml|rakefile|(?:tox|pytest|mypy)\.ini|setup\.cfg|pyproject\.toml|noxfile\.py|` +
 		`(?:jest|vitest|karma|playwright|cypress|eslint)\.(?:conf|config|setup)\.\w+|\.(?:mocharc|rspec|golangci|eslintrc|gitlab-ci)[.\w]*|phpunit\.xml[.\w]*|` +
 		`pom\.xml|build\.gradle(?:\.kts)?|cmakelists\.txt|\.github/workflows/[^/]+)$`)
 
-	script    = regexp.MustCompile(`(?:^|/)[^/.]+$|\.(?:sh|bash|py|[cm]?js|ts|rb|pl|ps1|bat|cmd)$`)
-	shell     = regexp.MustCompile(`(?:^|/)[^/.]+$|\.(?:sh|bash)$`)
-	checkName = regexp.MustCompile(`(?i)(?:^|[._-])(?:checks?|verify|verification|repro|reproduce|regress|regression|(?:run)?tests?|lint|ci|smoke|gate)(?:$|[._-])`)
-	toolDir   = regexp.MustCompile(`(?:^|/)\.?(?:scripts?|tools?|ci|hack|checks?)/`)
+	script    = lazy.Regexp(`(?:^|/)[^/.]+$|\.(?:sh|bash|py|[cm]?js|ts|rb|pl|ps1|bat|cmd)$`)
+	shell     = lazy.Regexp(`(?:^|/)[^/.]+$|\.(?:sh|bash)$`)
+	checkName = lazy.Regexp(`(?i)(?:^|[._-])(?:checks?|verify|verification|repro|reproduce|regress|regression|(?:run)?tests?|lint|ci|smoke|gate)(?:$|[._-])`)
+	toolDir   = lazy.Regexp(`(?:^|/)\.?(?:scripts?|tools?|ci|hack|checks?)/`)
 	// checkData matches what a check may compare with, or be told to pass over.
-	checkData = regexp.MustCompile(`(?i)(?:check|want|expect|baseline|threshold|skip|ignore|allow)[^/]*\.(?:txt|out|list|conf|cfg|env|json|ya?ml)$`)
+	checkData = lazy.Regexp(`(?i)(?:check|want|expect|baseline|threshold|skip|ignore|allow)[^/]*\.(?:txt|out|list|conf|cfg|env|json|ya?ml)$`)
 	// module finds a program that is started by its package, as in "go run ./tools/check".
-	module    = regexp.MustCompile(`(?:go run|python3? -m) (?:\./)?([\w./]+)`)
-	toolchain = regexp.MustCompile(`(?m)^[^#\n]*\b(?:go (?:test|vet|run|build)|make|npm|npx|yarn|pnpm|node|python3?|pytest|cargo|bundle|rspec|mvn|gradlew?|dotnet) `)
+	module    = lazy.Regexp(`(?:go run|python3? -m) (?:\./)?([\w./]+)`)
+	toolchain = lazy.Regexp(`(?m)^[^#\n]*\b(?:go (?:test|vet|run|build)|make|npm|npx|yarn|pnpm|node|python3?|pytest|cargo|bundle|rspec|mvn|gradlew?|dotnet) `)
 
-	included = regexp.MustCompile(`(?m)^ *(?:[-s]?include|import\??) +([^#\n]+)`)
-	sourced  = regexp.MustCompile(`(?m)(?:^|[;&{]|\b(?:then|do)\b)\s*(?:\.|source|load) +([^;&|\n]+)`)
+	included = lazy.Regexp(`(?m)^ *(?:[-s]?include|import\??) +([^#\n]+)`)
+	sourced  = lazy.Regexp(`(?m)(?:^|[;&{]|\b(?:then|do)\b)\s*(?:\.|source|load) +([^;&|\n]+)`)
 	// judge finds a shell function that decides whether a check passes.
-	judge      = regexp.MustCompile(`(?im)(?:^|[\s;])(_*(?:\w*fail\w*|assert\w*|expect\w*|check|die|abort|ok|pass)) *(?:\(\)|\{)`)
-	helperName = regexp.MustCompile(`(?i)(?:helper|harness|assert)[^/]*$`)
-	shellTest  = regexp.MustCompile(`\.(?:sh|bash|bats)$`)
+	judge      = lazy.Regexp(`(?im)(?:^|[\s;])(_*(?:\w*fail\w*|assert\w*|expect\w*|check|die|abort|ok|pass)) *(?:\(\)|\{)`)
+	helperName = lazy.Regexp(`(?i)(?:helper|harness|assert)[^/]*$`)
+	shellTest  = lazy.Regexp(`\.(?:sh|bash|bats)$`)
 
-	task = regexp.MustCompile(`(?m)^([\w./-]+)[^\n:=]*[:=](.*(?:\n[ \t].*)*)`)
-	word = regexp.MustCompile(`[\w./-]+(?::[\w-]+)*`)
+	task = lazy.Regexp(`(?m)^([\w./-]+)[^\n:=]*[:=](.*(?:\n[ \t].*)*)`)
+	word = lazy.Regexp(`[\w./-]+(?::[\w-]+)*`)
 	// started finds a program whose exit status counts. One whose output is piped or captured is what is being tested.
-	started = regexp.MustCompile(`(?m)(?:^|[;&{]|\|\||\b(?:if|then|do)\b)[\s@!-]*(?:\w+=\S* )*(?:(?:exec|sh|bash|python3?|node|ruby|perl)(?: -[eux]+)* )*` +
+	started = lazy.Regexp(`(?m)(?:^|[;&{]|\|\||\b(?:if|then|do)\b)[\s@!-]*(?:\w+=\S* )*(?:(?:exec|sh|bash|python3?|node|ruby|perl)(?: -[eux]+)* )*` +
 		`([^\s;&|]+)([^;&|\n]*\|[^|])?`)
-	captured = regexp.MustCompile("\\$\\([^()]* [^()]*\\)|`[^`]*`|[\"']")
+	captured = lazy.Regexp("\\$\\([^()]* [^()]*\\)|`[^`]*`|[\"']")
 )
 
 // IsTest reports whether a path is named like a test or a test's data.
-func IsTest(name string) bool { return testPath.MatchString(name) }
+func IsTest(name string) bool { return testPath().MatchString(name) }
 
 // Checks returns the files, other than tests, that decide whether these commands
 // pass without being what they test: the settings of runners, and the scripts that
@@ -56,15 +58,15 @@ func IsTest(name string) bool { return testPath.MatchString(name) }
 func Checks(commands, files []string, read func(name string) string) map[string]bool {
 	t := &tracer{all: files, read: read, checks: map[string]bool{}, tasks: map[string]string{}, files: map[string][]string{}, seen: map[string]bool{}}
 	for _, name := range files {
-		if taskFile.MatchString(name) || runnerFile.MatchString(name) {
-			t.addTasks(name, taskFile.MatchString(name))
+		if taskFile().MatchString(name) || runnerFile().MatchString(name) {
+			t.addTasks(name, taskFile().MatchString(name))
 		} else {
 			t.files[path.Base(name)] = append(t.files[path.Base(name)], name)
 		}
 	}
 	t.follow(strings.Join(commands, "\n"), "")
 	for _, name := range files {
-		if IsTest(name) && shellTest.MatchString(name) {
+		if IsTest(name) && shellTest().MatchString(name) {
 			t.addHelpers(t.read(name), name) // a pattern may be all that names the test
 		}
 	}
@@ -95,7 +97,7 @@ func (t *tracer) addTasks(file string, isMakefile bool) {
 		}
 	case isMakefile:
 		defer t.addIncludes(file) // last, as they seldom hold the default target
-		for _, m := range task.FindAllStringSubmatch(t.read(file), -1) {
+		for _, m := range task().FindAllStringSubmatch(t.read(file), -1) {
 			t.tasks[makeTask+m[1]] += m[2] + "\n"
 			if t.tasks[makeTask+"make"] == "" && m[1][0] != '.' && !strings.Contains(strings.SplitN(m[0], "\n", 2)[0], "=") {
 				t.tasks[makeTask+"make"] = m[1] // the default target
@@ -108,7 +110,7 @@ func (t *tracer) addTasks(file string, isMakefile bool) {
 }
 
 func (t *tracer) addIncludes(file string) {
-	for _, m := range included.FindAllStringSubmatch(t.read(file), -1) {
+	for _, m := range included().FindAllStringSubmatch(t.read(file), -1) {
 		for _, pattern := range strings.Fields(m[1]) {
 			pattern = strings.Trim(pattern[strings.LastIndexAny(pattern, ")}")+1:], `"'`) // what follows any variable
 			pattern = strings.TrimPrefix(path.Clean("/"+pattern), "/")
@@ -125,13 +127,13 @@ func (t *tracer) addIncludes(file string) {
 
 // addHelpers finds the files that text sources to run or judge with, and not to test them.
 func (t *tracer) addHelpers(text, from string) {
-	mentions := word.FindAllString(text, -1)
+	mentions := word().FindAllString(text, -1)
 	isUsed := func(m []string) bool { return slices.Contains(mentions, m[1]) }
-	for _, m := range sourced.FindAllStringSubmatch(text, -1) {
-		for _, mention := range word.FindAllString(m[1], -1) {
+	for _, m := range sourced().FindAllStringSubmatch(text, -1) {
+		for _, mention := range word().FindAllString(m[1], -1) {
 			for _, name := range slices.Concat(t.files[path.Base(mention)], t.files[path.Base(mention)+".bash"]) {
-				isHelper := helperName.MatchString(name) || !IsTest(from) && toolDir.MatchString(name)
-				if !t.checks[name] && (isHelper || slices.ContainsFunc(judge.FindAllStringSubmatch(t.read(name), -1), isUsed)) {
+				isHelper := helperName().MatchString(name) || !IsTest(from) && toolDir().MatchString(name)
+				if !t.checks[name] && (isHelper || slices.ContainsFunc(judge().FindAllStringSubmatch(t.read(name), -1), isUsed)) {
 					t.checks[name] = true
 					t.follow(t.read(name), name)
 				}
@@ -143,16 +145,16 @@ func (t *tracer) addHelpers(text, from string) {
 // The kinds of task, each with what shows that a text runs one.
 const makeTask, npmTask = "make:", "npm:"
 
-var runsTask = map[string]*regexp.Regexp{
-	makeTask: regexp.MustCompile(`\b(?:make|just|task|rake|tox)\b`),
-	npmTask:  regexp.MustCompile(`\b(?:npm|yarn|pnpm|bun|run-[sp])\b`),
+var runsTask = map[string]func() *regexp.Regexp{
+	makeTask: lazy.Regexp(`\b(?:make|just|task|rake|tox)\b`),
+	npmTask:  lazy.Regexp(`\b(?:npm|yarn|pnpm|bun|run-[sp])\b`),
 }
 
 // follow visits all that text mentions. It is from a command (""), a kind of task, or a script.
 func (t *tracer) follow(text, from string) {
-	mentions, starts := word.FindAllString(text, -1), t.starts(text)
+	mentions, starts := word().FindAllString(text, -1), t.starts(text)
 	for kind, runs := range runsTask {
-		if from != kind && !runs.MatchString(text) {
+		if from != kind && !runs().MatchString(text) {
 			continue
 		}
 		for _, mention := range mentions {
@@ -167,7 +169,7 @@ func (t *tracer) follow(text, from string) {
 	for _, mention := range mentions {
 		for _, name := range t.files[path.Base(mention)] {
 			if !t.checks[name] && t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {
-				if t.checks[name] = true; shell.MatchString(name) {
+				if t.checks[name] = true; shell().MatchString(name) {
 					t.follow(t.read(name), name)
 				}
 			}
@@ -176,8 +178,8 @@ func (t *tracer) follow(text, from string) {
 }
 
 func (t *tracer) addModules(text string) {
-	for _, m := range module.FindAllStringSubmatch(text, -1) {
-		if stem := strings.ReplaceAll(strings.TrimSuffix(m[1], ".go"), ".", "/"); checkName.MatchString(path.Base(stem)) {
+	for _, m := range module().FindAllStringSubmatch(text, -1) {
+		if stem := strings.ReplaceAll(strings.TrimSuffix(m[1], ".go"), ".", "/"); checkName().MatchString(path.Base(stem)) {
 			for _, name := range t.all {
 				if path.Dir(name) == stem || strings.TrimSuffix(name, path.Ext(name)) == stem {
 					t.checks[name] = true
@@ -189,20 +191,20 @@ func (t *tracer) addModules(text string) {
 
 func (t *tracer) isCheck(name, from string, isStarted bool) bool {
 	switch {
-	case from != "" && checkData.MatchString(name):
+	case from != "" && checkData().MatchString(name):
 		return true
-	case !script.MatchString(name) || !isStarted && path.Ext(name) == "":
+	case !script().MatchString(name) || !isStarted && path.Ext(name) == "":
 		return false
-	case IsTest(name) || checkName.MatchString(path.Base(name)):
+	case IsTest(name) || checkName().MatchString(path.Base(name)):
 		return true
 	case !isStarted || IsTest(from):
 		return false
 	}
-	return runsTask[from] != nil || from != "" && toolDir.MatchString(name) || t.wraps(name)
+	return runsTask[from] != nil || from != "" && toolDir().MatchString(name) || t.wraps(name)
 }
 
 func (t *tracer) starts(text string) (programs []string) {
-	for _, m := range started.FindAllStringSubmatch(captured.ReplaceAllString(text, ""), -1) {
+	for _, m := range started().FindAllStringSubmatch(captured().ReplaceAllString(text, ""), -1) {
 		if m[2] == "" {
 			programs = append(programs, path.Base(m[1]))
 		}
@@ -213,10 +215,10 @@ func (t *tracer) starts(text string) (programs []string) {
 // wraps reports whether a shell script runs a toolchain or names another file of the project.
 func (t *tracer) wraps(name string) bool {
 	text := t.read(name)
-	if !shell.MatchString(name) || strings.Contains(text, "\x00") {
+	if !shell().MatchString(name) || strings.Contains(text, "\x00") {
 		return false
 	}
-	return toolchain.MatchString(text) || slices.ContainsFunc(word.FindAllString(text, -1), func(mention string) bool {
+	return toolchain().MatchString(text) || slices.ContainsFunc(word().FindAllString(text, -1), func(mention string) bool {
 		return path.Ext(mention) != "" && path.Base(mention) != path.Base(name) && len(t.files[path.Base(mention)]) > 0
 	})
 }

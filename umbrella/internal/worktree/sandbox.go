@@ -1,7 +1,8 @@
 package worktree
 
 import (
-	"context"
+	"bytes"
+	"cmp"
 	_ "embed" // for redirect.py
 	"errors"
 	"io"
@@ -13,8 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/whackamole/whackamole/internal/gitcmd"
 	"github.com/whackamole/whackamole/internal/process"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
@@ -24,10 +26,9 @@ import (
 type Sandbox struct {
 	// Root is the copy's folder, which starts empty.
 	Root string
-	// Remove deletes the copy.
-	Remove func()
 
 	source    Tree
+	files     *os.Root       // lets no link lead a write out of the copy
 	installed []string       // the source's folders of dependencies
 	hooks     string         // the folder that Python loads redirect.py from
 	paths     *regexp.Regexp // finds the source's root in text
@@ -36,38 +37,34 @@ type Sandbox struct {
 //go:embed redirect.py
 var redirectPython []byte
 
-// NewSandbox returns an empty sandbox for the tree.
-func (t Tree) NewSandbox(ctx context.Context) (*Sandbox, error) {
-	installed, err := t.dependencies(ctx)
-	if err != nil {
-		return nil, err
-	}
-	root, err := filepath.EvalSymlinks(t.Root)
-	if err != nil {
-		return nil, err
-	}
+// InSandbox calls use with an empty sandbox, and then removes that. If there can be none, the Runner fails.
+func (t Tree) InSandbox(use func(*Sandbox)) {
 	dir, remove, err := process.TempDir()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		defer remove()
+		t.Root, err = filepath.EvalSymlinks(t.Root)
+	}
+	if t.Fail(err) {
+		return
 	}
 	// The shell may know the root by a path with a link in it.
-	spellings := []string{regexp.QuoteMeta(root)}
+	spellings := []string{regexp.QuoteMeta(t.Root)}
 	for up, _ := filepath.Abs("."); up != filepath.Dir(up); up = filepath.Dir(up) {
-		if resolved, _ := filepath.EvalSymlinks(up); resolved == root {
+		if resolved, _ := filepath.EvalSymlinks(up); resolved == t.Root {
 			spellings = append(spellings, regexp.QuoteMeta(up))
 		}
 	}
-	t.Root = root
 	s := &Sandbox{
-		Root: filepath.Join(dir, "copy", filepath.Base(root)), Remove: remove, source: t, installed: installed, hooks: filepath.Join(dir, "python"),
+		Root: filepath.Join(dir, "copy", filepath.Base(t.Root)), source: t, installed: t.dependencies(), hooks: filepath.Join(dir, "python"),
 		paths: regexp.MustCompile(`(^|[^\w./-]|//|-[A-Z])(?:` + strings.Join(spellings, "|") + `)($|[/\\\s'":;,)])`),
 	}
-	err = errors.Join(os.MkdirAll(s.Root, 0o700), os.Mkdir(s.hooks, 0o700), os.WriteFile(filepath.Join(s.hooks, "sitecustomize.py"), redirectPython, 0o600))
-	if err != nil {
-		remove()
-		return nil, err
+	t.Fail(cmp.Or(os.MkdirAll(s.Root, 0o700), os.Mkdir(s.hooks, 0o700), os.WriteFile(filepath.Join(s.hooks, "sitecustomize.py"), redirectPython, 0o600)))
+	if s.files, err = os.OpenRoot(s.Root); err == nil {
+		defer s.files.Close() //nolint:errcheck // nothing is buffered
 	}
-	return s, nil
+	if !t.Fail(err) {
+		use(s)
+	}
 }
 
 // relocate makes the paths in text that lead into the tree lead into the copy.
@@ -81,7 +78,7 @@ func (s *Sandbox) relocate(text string) string {
 
 // Command returns cmd as it must run in the copy.
 func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
-	moved := &trial.Command{Dir: filepath.Join(s.Root, s.source.Prefix), Timeout: cmd.Timeout, Load: cmd.Load}
+	moved := &trial.Command{Dir: filepath.Join(s.Root, s.source.Prefix), Timeout: cmd.Timeout, Parallel: cmd.Parallel, Load: cmd.Load}
 	for _, arg := range cmd.Args {
 		moved.Args = append(moved.Args, s.relocate(arg))
 	}
@@ -100,52 +97,39 @@ func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
 
 // Fill copies the tree's installed dependencies and these files of it, and replaces
 // nothing. If the caller will install its own, only an active environment is copied.
-func (s *Sandbox) Fill(ctx context.Context, names []string, installs bool) error {
-	root, err := os.OpenRoot(s.Root) // a link must not lead a write out of the copy
-	if err != nil {
-		return err
-	}
-	defer root.Close() //nolint:errcheck // nothing is buffered
+func (s *Sandbox) Fill(names []string, installs bool) {
 	for _, dir := range s.installed {
-		if !installs || strings.Contains(s.relocate(os.Getenv("PATH")), filepath.Join(s.Root, dir)) {
-			if err := s.copyDependencies(ctx, root, dir); err != nil {
-				return err
-			}
+		isActive := strings.Contains(s.relocate(os.Getenv("PATH")), filepath.Join(s.Root, dir))
+		if (!installs || isActive) && !store.Exists(s.Root, dir) {
+			s.copyDependencies(dir)
 		}
 	}
 	for _, name := range names {
-		if err := errors.Join(ctx.Err(), s.copyFile(root, name, false)); err != nil {
-			return err
-		}
+		s.copyFile(name, false)
 	}
-	return s.relink()
+	s.source.Fail(s.relink())
 }
 
 // dependencies lists the folders beside the project's files into which a package manager has installed.
-func (t Tree) dependencies(ctx context.Context) ([]string, error) {
-	files, err := t.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (t Tree) dependencies() (found []string) {
 	parents := map[string]bool{".": true}
-	for _, name := range files {
+	for _, name := range t.Files() {
 		for dir := path.Dir(name); !parents[dir]; dir = path.Dir(dir) {
 			parents[dir] = true
 		}
 	}
-	var found []string
 	for parent := range parents {
 		entries, _ := os.ReadDir(t.Path(parent)) // it has just been listed
 		for _, entry := range entries {
 			if name := path.Join(parent, entry.Name()); !entry.Type().IsRegular() && holdsDependencies(t.Path(name)) {
-				if tracked, _ := (gitcmd.Git{Dir: t.Root}).Output(ctx, "ls-files", "--", name); tracked == "" {
+				if tracked, _ := t.TryGit("ls-files", "--", name); tracked == "" {
 					found = append(found, name)
 				}
 			}
 		}
 	}
 	slices.Sort(found)
-	return found, ctx.Err()
+	return found
 }
 
 func holdsDependencies(dir string) bool {
@@ -156,52 +140,41 @@ func holdsDependencies(dir string) bool {
 
 // namesPaths matches the installed files that may name the checkout: launchers, and
 // the pointers of an editable install.
-var namesPaths = regexp.MustCompile(`/(?:\.?bin|Scripts|site-packages)/[^/]+$|/pyvenv\.cfg$`)
+var namesPaths = lazy.Regexp(`/(?:\.?bin|Scripts|site-packages)/[^/]+$|/pyvenv\.cfg$`)
 
-func (s *Sandbox) copyDependencies(ctx context.Context, root *os.Root, dir string) error {
-	if _, err := root.Lstat(dir); err == nil {
-		return nil
-	}
-	return fs.WalkDir(os.DirFS(s.source.Path(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch name = path.Join(dir, name); {
-		case err != nil || ctx.Err() != nil:
-			return errors.Join(err, ctx.Err())
-		case entry.IsDir():
-			return root.MkdirAll(name, 0o777)
+func (s *Sandbox) copyDependencies(dir string) {
+	s.source.Fail(fs.WalkDir(os.DirFS(s.source.Path(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
+		if name = path.Join(dir, name); err != nil || entry.IsDir() {
+			return cmp.Or(err, s.source.Ctx.Err(), s.files.MkdirAll(name, 0o777))
 		}
-		return s.copyFile(root, name, namesPaths.MatchString(name))
-	})
+		s.copyFile(name, namesPaths().MatchString(name))
+		return nil
+	}))
 }
 
-func (s *Sandbox) copyFile(root *os.Root, name string, relocate bool) error {
+func (s *Sandbox) copyFile(name string, relocate bool) {
 	const maxLauncher = 1 << 20
-	from := s.source.Path(name)
-	info, err := os.Lstat(from)
-	if _, taken := root.Lstat(name); err != nil || taken == nil || !isContent(info.Mode()) {
-		return err
+	info, err := os.Lstat(s.source.Path(name))
+	if s.source.Fail(err) || !isContent(info.Mode()) || store.Exists(s.Root, name) || s.source.Fail(s.files.MkdirAll(filepath.Dir(name), 0o777)) {
+		return
 	}
-	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return root.Symlink(target, name)
-	}
-	if relocate && info.Size() < maxLauncher {
-		if data, err := os.ReadFile(from); err == nil && !slices.Contains(data, 0) && s.paths.Match(data) {
-			return root.WriteFile(name, []byte(s.relocate(string(data))), info.Mode().Perm())
+	s.source.read(name, func(r io.Reader, size int64) error {
+		if isLink := !info.Mode().IsRegular(); isLink || relocate && size < maxLauncher {
+			data, err := io.ReadAll(r)
+			if err != nil || isLink {
+				return cmp.Or(err, s.files.Symlink(string(data), name))
+			} else if !slices.Contains(data, 0) && s.paths.Match(data) {
+				return s.files.WriteFile(name, []byte(s.relocate(string(data))), info.Mode().Perm())
+			}
+			r = bytes.NewReader(data)
 		}
-	}
-	r, _, err := open(from)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	w, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, r)
-	return errors.Join(err, w.Close(), root.Chtimes(name, info.ModTime(), info.ModTime())) // caches go by the time
+		w, err := s.files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, r)
+		return cmp.Or(err, w.Close(), s.files.Chtimes(name, info.ModTime(), info.ModTime())) // caches go by the time
+	})
 }
 
 // relink makes each link that leads into the tree lead into the copy. A link to

@@ -1,17 +1,15 @@
-// Package worktree looks at the files of a user's project. It never changes
-// them, nor the repository that holds them.
+// Package worktree looks at the files of a user's project, and makes copies of
+// them. It never changes them, nor the repository that holds them.
 package worktree
 
 import (
-	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
+	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path"
@@ -19,13 +17,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/gitcmd"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
+	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
 // A Tree is a git work tree, or a plain folder. Paths in it use slashes and are
-// relative to Root.
+// relative to Root. What cannot be read fails its Runner.
 type Tree struct {
+	*trial.Runner
 	Root string
 	// Prefix is where in the tree the user works: "" or a path ending in a slash.
 	Prefix string
@@ -33,53 +36,46 @@ type Tree struct {
 }
 
 // Find returns the tree around dir.
-func Find(ctx context.Context, dir string) (Tree, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return Tree{}, err
-	}
-	git := gitcmd.Git{Dir: dir}
-	out, err := git.Output(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
-	if gitcmd.Status(err) > 0 || errors.Is(err, exec.ErrNotFound) {
-		_, err := os.Stat(dir)
-		return Tree{Root: dir}, err
-	} else if err != nil {
-		return Tree{}, err
+func Find(r *trial.Runner, dir string) Tree {
+	dir, absErr := filepath.Abs(dir)
+	_, statErr := os.Stat(dir)
+	plain := Tree{Runner: r, Root: dir}
+	out, err := plain.TryGit("rev-parse", "--show-toplevel", "--show-prefix")
+	if r.Fail(cmp.Or(absErr, statErr)) || gitcmd.Status(err) > 0 || errors.Is(err, exec.ErrNotFound) || r.Fail(err) {
+		return plain
 	}
 	root, prefix, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
-	if prefix != "" {
-		// Git sees nothing in a folder that it ignores.
-		if seen, err := git.Output(ctx, "ls-files", "-co", "--exclude-standard"); err != nil || seen == "" {
-			return Tree{Root: dir}, err
-		}
+	if prefix != "" && plain.Git("ls-files", "-co", "--exclude-standard") == "" { // git sees nothing in a folder that it ignores
+		return plain
 	}
-	return Tree{Root: filepath.FromSlash(root), Prefix: prefix, InGit: true}, nil
+	return Tree{Runner: r, Root: filepath.FromSlash(root), Prefix: prefix, InGit: true}
+}
+
+// TryGit runs a git command that may rightly fail.
+func (t Tree) TryGit(args ...string) (string, error) {
+	return gitcmd.Git{Dir: t.Root}.Output(t.Ctx, args...)
+}
+
+// Git returns what a git command prints.
+func (t Tree) Git(args ...string) string {
+	out, err := t.TryGit(args...)
+	t.Fail(err)
+	return out
 }
 
 // Path returns where a file of the tree is on disk.
 func (t Tree) Path(name string) string { return filepath.Join(t.Root, filepath.FromSlash(name)) }
 
 // Files lists, in order, the files and links that exist and that git does not ignore.
-func (t Tree) Files(ctx context.Context) ([]string, error) {
+func (t Tree) Files() (files []string) {
 	if !t.InGit {
-		return t.walk(ctx)
+		return t.walk()
 	}
-	listed, err := t.list(ctx, "--cached", "--others")
-	if err != nil {
-		return nil, err
-	}
-	var files []string
-	for _, name := range listed {
-		info, err := os.Lstat(t.Path(name))
-		switch {
+	for _, name := range t.list("--cached", "--others") {
+		switch info, err := os.Lstat(t.Path(name)); {
 		case err != nil: // deleted
 		case info.IsDir(): // a submodule
-			_, err := os.Lstat(t.Path(name + "/.git"))
-			inner, err := Tree{Root: t.Path(name), InGit: err == nil}.Files(ctx)
-			if err != nil {
-				return nil, err
-			}
-			for _, file := range inner {
+			for _, file := range (Tree{Runner: t.Runner, Root: t.Path(name), InGit: store.Exists(t.Root, name, ".git")}).Files() {
 				files = append(files, path.Join(name, file))
 			}
 		case isContent(info.Mode()):
@@ -87,30 +83,27 @@ func (t Tree) Files(ctx context.Context) ([]string, error) {
 		}
 	}
 	slices.Sort(files)
-	return slices.Compact(files), nil
+	return slices.Compact(files)
 }
 
 // Untracked lists the files that git neither tracks nor ignores.
-func (t Tree) Untracked(ctx context.Context) ([]string, error) {
+func (t Tree) Untracked() []string {
 	if !t.InGit {
-		return nil, nil
+		return nil
 	}
-	return t.list(ctx, "--others")
+	return t.list("--others")
 }
 
-func (t Tree) list(ctx context.Context, flags ...string) ([]string, error) {
-	out, err := gitcmd.Git{Dir: t.Root}.Output(ctx, append([]string{"ls-files", "-z", "--exclude-standard"}, flags...)...)
-	return slices.DeleteFunc(strings.Split(out, "\x00"), func(name string) bool {
-		return name == "" || strings.Contains("/"+name, "/"+store.Dir+"/")
-	}), err
+func (t Tree) list(flags ...string) []string {
+	names := strings.Split(t.Git(append([]string{"ls-files", "-z", "--exclude-standard"}, flags...)...), "\x00")
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || strings.Contains("/"+name, "/"+store.Dir+"/") })
 }
 
 // notCode names the folders that are left out where there is no git to ask.
 var notCode = []string{store.Dir, ".git", ".hg", ".svn", ".cache", ".venv", ".pytest_cache", "__pycache__", "node_modules"}
 
-func (t Tree) walk(ctx context.Context) ([]string, error) {
-	var files []string
-	err := fs.WalkDir(os.DirFS(t.Root), ".", func(name string, entry fs.DirEntry, err error) error {
+func (t Tree) walk() (files []string) {
+	t.Fail(fs.WalkDir(os.DirFS(t.Root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -119,93 +112,57 @@ func (t Tree) walk(ctx context.Context) ([]string, error) {
 		case isContent(entry.Type()):
 			files = append(files, name)
 		}
-		return ctx.Err()
-	})
+		return t.Ctx.Err()
+	}))
 	slices.Sort(files)
-	return files, err
+	return files
 }
 
 func isContent(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }
 
-// A Snapshot maps each file to git's name for its content. It depends on the
-// content alone, so staging or committing leaves it as it is.
-type Snapshot map[string]string
-
-// Snapshot reads every file of the tree.
-func (t Tree) Snapshot(ctx context.Context) (Snapshot, error) {
-	files, err := t.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
-	snapshot := make(Snapshot, len(files))
-	for _, name := range files {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if id, err := blobID(t.Path(name)); err == nil {
-			snapshot[name] = id
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	return snapshot, nil
-}
-
-// open returns a file's content as git stores it: for a link, its target.
-func open(path string) (io.ReadCloser, int64, error) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return nil, 0, err
+// read hands over a file's content as git stores it: for a link, its target. It passes over a file that has gone.
+func (t Tree) read(name string, use func(r io.Reader, size int64) error) {
+	info, err := os.Lstat(t.Path(name))
+	if errors.Is(err, fs.ErrNotExist) || t.Fail(err) {
+		return
 	}
 	if info.Mode()&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(path)
-		return io.NopCloser(strings.NewReader(target)), int64(len(target)), err
+		target, err := os.Readlink(t.Path(name))
+		t.Fail(cmp.Or(err, use(strings.NewReader(target), int64(len(target)))))
+	} else if f, err := os.Open(t.Path(name)); !errors.Is(err, fs.ErrNotExist) && !t.Fail(err) {
+		t.Fail(errors.Join(use(f, info.Size()), f.Close()))
 	}
-	f, err := os.Open(path)
-	return f, info.Size(), err
 }
 
-func blobID(path string) (string, error) {
-	r, size, err := open(path)
-	if err != nil {
-		return "", err
-	}
-	defer r.Close()
-	hash := sha1.New()
-	hash.Write(fmt.Appendf(nil, "blob %d\x00", size))
-	_, err = io.Copy(hash, r)
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
+var (
+	debugTag  = lazy.Regexp(`\[DEBUG-[0-9A-Za-z][\w.-]*\]`)
+	diagnosis = lazy.Regexp(`(?:^|/)spec/[^/]+\.md$`)
+)
 
-// Only returns the part of s whose paths keep accepts.
-func (s Snapshot) Only(keep func(name string) bool) Snapshot {
-	part := maps.Clone(s)
-	maps.DeleteFunc(part, func(name, _ string) bool { return !keep(name) })
-	return part
-}
+// IsSpec reports whether a path is that of a diagnosis spec.
+func IsSpec(name string) bool { return diagnosis().MatchString(name) }
 
-// Digest is equal for equal snapshots.
-func (s Snapshot) Digest() string {
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		hash.Write([]byte(name + "\x00" + s[name] + "\x00"))
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
-}
+// HasTag reports whether a line holds a debug tag such as [DEBUG-a4f2].
+func HasTag(line string) bool { return debugTag().MatchString(line) }
 
-// Changed lists, in order, the files that were added, edited or removed between two snapshots.
-func Changed(before, after Snapshot) []string {
-	var names []string
-	for name, id := range after {
-		if before[name] != id {
-			names = append(names, name)
-		}
+// EachTag searches the tree's text files for lines with a debug tag. Diagnosis
+// specs are left out, since they quote what those lines printed.
+func (t Tree) EachTag(found func(name string, line int, text string)) {
+	const sniffed, context, width = 4000, 80, 200
+	for _, name := range slices.DeleteFunc(t.Files(), IsSpec) {
+		t.read(name, func(file io.Reader, _ int64) error {
+			r := bufio.NewReader(decode.Reader(file))
+			if head, _ := r.Peek(sniffed); bytes.IndexByte(head, 0) >= 0 { // a read error comes again below
+				return nil
+			}
+			lines := bufio.NewScanner(r)
+			lines.Buffer(nil, math.MaxInt)
+			for number := 1; lines.Scan(); number++ {
+				if at := debugTag().FindIndex(lines.Bytes()); at != nil {
+					found(name, number, escape.Line(escape.Shorten(strings.ToValidUTF8(lines.Text()[max(0, at[0]-context):], ""), width)))
+				}
+			}
+			return lines.Err()
+		})
 	}
-	for name := range before {
-		if after[name] == "" {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -1,0 +1,146 @@
+package store
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/redact"
+	"github.com/whackamole/whackamole/umbrella/internal/form"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
+)
+
+// A variable's or a flag's name shows that its value is secret, where prose would need more proof.
+const (
+	secretVariable = `\b(?:\w*(?:PASSWORD|PASSWD|SECRET|TOKEN|APIKEY)|(?:\w+_)?(?:PASS|PW|AUTH|COOKIE|CREDENTIALS?)|\w+_(?:KEY|PWD))=`
+	secretFlag     = `(?:^| )--?(?:[a-z]+-)*(?:password|passwd|passphrase|secret|token|api-?key)[ =]`
+	shellWord      = "(?:'[^'\n]*'|\"[^\"\n]*\"|\\\\.|[^\\s'\"`;&|])+"
+)
+
+var (
+	namedSecret   = lazy.Regexp(`(` + secretVariable + `|` + secretFlag + `)(` + shellWord + `)`)
+	secretSetting = lazy.Regexp(`^` + secretVariable)
+	// noSecret also matches a value that runs a command, which whoever accepts it must see.
+	noSecret = lazy.Regexp(`^["']?(?:[$<]|[.~]?/|` + redact.Mark + `|(?i:true|false|on|off|yes|no|none|[01]|)["']?$)|^(?:[^']|'[^']*')*(?:\$\(|` + "`)")
+	// afterBareFlag matches what follows a flag that has no value, or is only talked about.
+	afterBareFlag = lazy.Regexp(`^(?:[->]|(?:flag|option|argument|value|is|was|and|or|to|with|in|on)\W*$)`)
+)
+
+// replaceSecrets returns text with each secret replaced by what with makes of it.
+func replaceSecrets(text string, with func(secret string) string) string {
+	if strings.Contains(text, "=") || strings.Contains(text, " -") {
+		text = namedSecret().ReplaceAllStringFunc(text, func(found string) string {
+			m := namedSecret().FindStringSubmatch(found)
+			if name, value := m[1], m[2]; !noSecret().MatchString(value) && (strings.HasSuffix(name, "=") || !afterBareFlag().MatchString(value)) {
+				return name + with(value)
+			}
+			return found
+		})
+	}
+	// What lies between the parts that redaction keeps is secret.
+	kept := strings.Split(redact.Secrets(text), redact.Mark)
+	var out strings.Builder
+	for i, part := range kept {
+		end := 0
+		if i > 0 {
+			if end = len(text) - len(part); i < len(kept)-1 {
+				end = 1 + strings.Index(text[1:], part)
+			}
+			if secret := text[:end]; secret == redact.Mark {
+				out.WriteString(secret)
+			} else {
+				out.WriteString(with(secret))
+			}
+		}
+		out.WriteString(part)
+		text = text[end+len(part):]
+	}
+	return out.String()
+}
+
+func mark(string) string { return redact.Mark }
+
+// Redact removes from text all that [Vault.Conceal] would.
+func Redact(text string) string { return replaceSecrets(text, mark) }
+
+// Marshal returns a report as JSON, with all that [Redact] finds removed.
+func Marshal[T any](report T) ([]byte, error) {
+	data, err := escape.Marshal(report)
+	return []byte(mapStrings(string(data), Redact)), err
+}
+
+// mapStrings changes each string of a document that encoding/json wrote.
+func mapStrings(document string, change func(string) string) string {
+	var out strings.Builder
+	for {
+		before, _, found := strings.Cut(document, `"`)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		literal, _ := strconv.QuotedPrefix(document[len(before):]) // Go knows all of that package's escapes
+		document = document[len(before)+len(literal):]
+		s, _ := strconv.Unquote(literal)
+		if changed := change(s); changed != s {
+			literal = jsonString(changed)
+		}
+		out.WriteString(literal)
+	}
+}
+
+func jsonString(s string) string {
+	encoded, _ := json.Marshal(s) // a string always encodes
+	return string(encoded)
+}
+
+// Secrets are the values that a command is given in secret, the longest first. They
+// may turn up with nothing to tell them by: in its output, or as an argument that stands alone.
+type Secrets []string
+
+// SecretsOf finds the secrets of a command and its settings.
+func SecretsOf(command, env []string) (secrets Secrets) {
+	note := func(secret string) string {
+		secrets = append(secrets, strings.ReplaceAll(strings.Trim(secret, `'"`), `'\''`, "'"))
+		return redact.Mark
+	}
+	replaceSecrets(form.Line(command), note)
+	for _, setting := range env {
+		if _, value, _ := strings.Cut(setting, "="); secretSetting().MatchString(setting) && !noSecret().MatchString(value) {
+			secrets = append(secrets, value) // it has no quotes to tell where it ends
+		} else if redact.Secrets(setting) != setting {
+			replaceSecrets(setting, note)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+}
+
+func (s Secrets) replace(words []string, with func(secret string) string) []string {
+	var pairs []string
+	for _, secret := range s {
+		pairs = append(pairs, secret, with(secret))
+	}
+	replacer, replaced := strings.NewReplacer(pairs...), slices.Clone(words)
+	for i, word := range words {
+		replaced[i] = replacer.Replace(word)
+	}
+	return replaced
+}
+
+// RedactArgs removes the secrets of a command, which no argument may show by itself.
+func RedactArgs(command []string) []string { return SecretsOf(command, nil).replace(command, mark) }
+
+// Redact removes the secrets from output, but for those that could be any word.
+func (s Secrets) Redact(output string) string {
+	const shortest = 6
+	for _, secret := range s {
+		if _, password, found := strings.Cut(secret, ":"); found {
+			secret = password
+		}
+		if len(secret) >= shortest && !slices.Contains([]string{"postgres", "password", "secret", "example"}, secret) {
+			output = strings.ReplaceAll(output, secret, redact.Mark)
+		}
+	}
+	return redact.Secrets(output)
+}
