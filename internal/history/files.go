@@ -65,6 +65,7 @@ func (x *Index) assignFiles() {
 		if e.IsMerge() && len(e.Parents) > 1 && (len(e.Unit.Entries) == 1 || len(e.Commits) == 0 && e.Unit.Head.Kind != churn.Pull) {
 			continue
 		}
+		e.Changed = slices.Grow(e.Changed, len(e.Files))
 		for _, file := range e.Files {
 			current, others := moves.follow(file, e.At)
 			e.Changed, e.Aliases = append(e.Changed, current), append(e.Aliases, others...)

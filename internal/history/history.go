@@ -116,13 +116,14 @@ func (x *Index) From(start time.Time) *Index {
 		return x
 	}
 	y := &Index{activity: x.activity, window: churn.Window{Start: start, End: x.window.End}, search: x.search}
-	y.collect()
-	for i, e := range y.entries {
+	store := make([]Entry, len(x.entries))
+	y.byRef = make(map[churn.Ref]*Entry, len(store))
+	for i, e := range x.entries {
+		store[i] = Entry{Item: e.Item, reading: e.reading, ID: e.ID, Order: i, At: e.At, Active: e.ActiveIn(y.window)}
 		if _, commented := e.First(churn.Commented); commented {
-			y.search = nil
-		} else {
-			e.reading = x.entries[i].reading
+			store[i].reading, y.search = nil, nil
 		}
+		y.entries, y.byRef[e.ID] = append(y.entries, &store[i]), &store[i]
 	}
 	y.build()
 	return y

@@ -79,16 +79,19 @@ func (k *Corpus) findCases() {
 			isOrigin[t.Unit] = isOrigin[t.Unit] || t.How == Reverts || t.How == Blames
 		}
 	}
-	for _, e := range k.Index.Entries() {
-		if e.Unit.Head != e {
-			continue
+	entries := k.Index.Entries()
+	k.Cases = make([]*Case, len(entries))
+	history.Parallel(len(entries), func(i int) {
+		if e := entries[i]; e.Unit.Head == e {
+			k.Cases[i] = k.admit(e.Unit)
 		}
-		if c := k.admit(e.Unit); c != nil && (c.doubt == 0 || !isOrigin[e.Unit]) {
-			k.Cases, k.byUnit[e.Unit] = append(k.Cases, c), c
-		}
-	}
+	})
+	k.Cases = slices.DeleteFunc(k.Cases, func(c *Case) bool { return c == nil || c.doubt != 0 && isOrigin[c.Unit] })
 	slices.SortStableFunc(k.Cases, func(a, b *Case) int { return a.When.Compare(b.When) })
 	numberLandings(k.Cases)
+	for _, c := range k.Cases {
+		k.byUnit[c.Unit] = c
+	}
 	for _, c := range k.Cases {
 		for _, t := range k.ties[c.Unit] {
 			if t.Case = k.byUnit[t.Unit]; t.Case != nil {
