@@ -20,6 +20,15 @@ func count[T any](items []T, counts func(T) bool) (n int) {
 	return n
 }
 
+// lastIndex returns -1 if no item matches.
+func lastIndex[T any](items []T, matches func(T) bool) int {
+	i := len(items) - 1
+	for i >= 0 && !matches(items[i]) {
+		i--
+	}
+	return i
+}
+
 func first[T any](n int, items []T) []T { return items[:min(n, len(items))] }
 
 // chunks yields each series of neighbours that have the same key.

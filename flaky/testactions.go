@@ -2,7 +2,6 @@ package flaky
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/flaky/internal/testreport"
@@ -13,23 +12,19 @@ import (
 
 // A guide tells where a failing test is, who owns it and how to run it.
 type guide struct {
-	byName func(stem string) []string
+	paths  testreport.Paths
 	owners codeowners.Rules
-}
-
-func (g guide) has(file string) bool {
-	return slices.Contains(g.byName(strings.Split(file, ".")[0]), file)
 }
 
 func (g guide) fill(test *Test, r *testRecord) {
 	var place testreport.Place
-	if f := r.failure; f != nil {
-		place, test.Message, test.Seed = testreport.Place{File: f.File, Line: f.Line}, f.Message, f.Seed
+	if f := r.Failure; f != nil {
+		place, test.Message, test.Seed = f.Place, f.Message, f.Seed
 	}
 	if !test.isFinding(r.failsNow) {
 		return
 	}
-	file, found := r.Locate(place, g.byName)
+	file, found := r.Locate(place, g.paths)
 	if test.File = file; file != "" {
 		test.Line = place.Line
 	}
@@ -37,7 +32,7 @@ func (g guide) fill(test *Test, r *testRecord) {
 		test.Owners = g.owners.Owners(file)
 	}
 
-	rerun := r.Rerun(file, test.Seed, g.has)
+	rerun := r.Rerun(file, test.Seed, g.paths)
 	if test.Rerun = shellLine(rerun); test.Rerun == "" {
 		return
 	}

@@ -45,7 +45,7 @@ func (t *testTally) finish(r *TestReport) error {
 	records := t.sortedRecords()
 	for _, record := range records {
 		if len(record.causes) > 0 {
-			record.failure.Message = slices.MaxFunc(record.causes, func(a, b causeCount) int { return cmp.Compare(a.weight(), b.weight()) }).example
+			record.Failure.Message = slices.MaxFunc(record.causes, func(a, b causeCount) int { return cmp.Compare(a.weight(), b.weight()) }).example
 		}
 	}
 	r.Latest, r.Groups = t.totals, groupFailures(records)
@@ -84,7 +84,7 @@ func (t *testTally) orderRuns() {
 func (t *testTally) sortedRecords() []*testRecord {
 	return slices.SortedFunc(maps.Values(t.records), func(a, b *testRecord) int {
 		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Context, b.Context),
-			cmp.Compare(a.File, b.File), slices.Compare(a.key[:], b.key[:]))
+			cmp.Compare(a.File, b.File), slices.Compare(a.Key[:], b.Key[:]))
 	})
 }
 
@@ -200,56 +200,52 @@ func (t Test) rate() float64 {
 // groupFailures takes sorted records. Of a Go test's family one member speaks for
 // all, and lends its failure to a silent parent.
 func groupFailures(records []*testRecord) []FailureGroup {
-	type family struct{ root, speaker int }
+	type family struct {
+		root, speaker *testRecord
+		id            string
+	}
 	var order []*family
 	families := map[testreport.Test]*family{}
-	for i, r := range records {
-		if r.counts.Failed == 0 {
-			continue
-		}
-		name := r.Test
-		name.Name = testreport.Root(r.Name)
-		f := families[name]
-		if f == nil { // a parent sorts before its subtests
-			f = &family{root: i, speaker: i}
-			families[name], order = f, append(order, f)
-		}
-		if speaksBetter(r, records[f.speaker]) {
-			f.speaker = i
+	for i, id := range testIDs(records) {
+		r, name := records[i], records[i].Test.Test
+		switch name.Name = testreport.Root(r.Name); {
+		case r.counts.Failed == 0:
+		case families[name] == nil: // a parent sorts before its subtests
+			if name.Name != r.Name {
+				id = testID(r.Suite, name.Name)
+			}
+			families[name] = &family{r, r, id}
+			order = append(order, families[name])
+		case speaksBetter(r, families[name].speaker):
+			families[name].speaker = r
 		}
 	}
 
-	ids, groups := testIDs(records), map[*failureCause]*FailureGroup{}
+	groups, places := []FailureGroup{}, map[*failureCause]int{}
 	for _, f := range order {
-		root, id := records[f.root], ids[f.root]
-		if name := testreport.Root(root.Name); name != root.Name {
-			id = testID(root.Suite, name)
-		} else if root.failure.Message == "" {
-			root.failure = records[f.speaker].failure
+		if f.root.Name == testreport.Root(f.root.Name) && f.root.Failure.Message == "" {
+			f.root.Failure = f.speaker.Failure
 		}
-		for _, c := range records[f.speaker].causes {
-			if groups[c.failureCause] == nil {
-				groups[c.failureCause] = &FailureGroup{Message: c.masked, Example: c.example}
+		for _, c := range f.speaker.causes {
+			if places[c.failureCause] == 0 {
+				groups = append(groups, FailureGroup{Message: c.masked, Example: c.example})
+				places[c.failureCause] = len(groups)
 			}
-			g := groups[c.failureCause]
-			g.Failures, g.Tests = g.Failures+c.failures, append(g.Tests, id)
+			g := &groups[places[c.failureCause]-1]
+			g.Failures, g.Tests = g.Failures+c.failures, append(g.Tests, f.id)
 		}
 	}
-	sorted := make([]FailureGroup, 0, len(groups))
-	for _, g := range groups {
-		sorted = append(sorted, *g)
-	}
-	slices.SortFunc(sorted, func(a, b FailureGroup) int {
+	slices.SortFunc(groups, func(a, b FailureGroup) int {
 		return cmp.Or(cmp.Compare(len(b.Tests), len(a.Tests)), cmp.Compare(b.Failures, a.Failures), cmp.Compare(a.Message, b.Message))
 	})
-	return sorted
+	return groups
 }
 
 // speaksBetter prefers a test with a message, then a subtest to its parent, and
 // then the one that failed more.
 func speaksBetter(a, b *testRecord) bool {
-	if a.failure.Message == "" || b.failure.Message == "" {
-		return a.failure.Message != ""
+	if a.Failure.Message == "" || b.Failure.Message == "" {
+		return a.Failure.Message != ""
 	}
 	return strings.HasPrefix(a.Name, b.Name+"/") || a.counts.Failed > b.counts.Failed
 }

@@ -73,9 +73,9 @@ func (t *testTally) asHistory(held map[testhistory.Report]bool, added time.Time)
 				}
 			}
 		}
-		test := testhistory.Test{Key: r.key, Suite: hide(r.Suite), Name: hide(r.Name), File: hide(r.File), Context: hide(r.Context)}
-		if f := r.failure; f != nil {
-			test.Failure = &testhistory.Failure{Added: added, Message: hide(f.Message), File: hide(f.File), Line: f.Line, Seed: f.Seed}
+		test := testhistory.Test{Key: r.Key, Test: r.Mapped(hide)}
+		if f := r.Failure; f != nil {
+			test.Failure = &testhistory.Failure{Added: added, Message: hide(f.Message), Place: testreport.Place{File: hide(f.File), Line: f.Line}, Seed: f.Seed}
 		}
 		h.Tests = append(h.Tests, test)
 	}
@@ -93,42 +93,29 @@ func tallyOfHistory(h *testhistory.History, latest *testTally, log []churn.Item)
 	for i, sha := range line.commits {
 		place[sha] = i + 1
 	}
-	stored := slices.DeleteFunc(slices.Clone(h.Runs), func(run testhistory.Run) bool { return place[run.SHA] == 0 })
+	stored := filter(h.Runs, func(run testhistory.Run) bool { return place[run.SHA] > 0 })
 	slices.SortStableFunc(stored, func(a, b testhistory.Run) int { return cmp.Compare(place[a.SHA], place[b.SHA]) })
-
-	t, records := newTestTally(len(h.Tests)), make([]*testRecord, len(h.Tests))
-	for i, test := range h.Tests {
-		r := &testRecord{Test: testreport.Test{Suite: test.Suite, Name: test.Name, File: test.File, Context: test.Context}, failure: test.Failure}
-		r.key, records[i] = test.Key, r
-		if now := latest.records[r.key]; now != nil {
-			r.Test, r.failsNow, r.failure = now.Test, now.failsNow, cmp.Or(now.failure, r.failure)
-		}
-	}
 	tested := map[string]bool{}
 	for _, run := range latest.runs {
 		tested[run.sha] = true
 	}
-	// The spans that still grow lie side by side, where they are quick to reach.
-	growing := slices.Repeat([]span{{first: -1, last: -2}}, len(records))
-	keep := func(test int) {
-		if r, s := records[test], growing[test]; s.first >= 0 {
-			r.spans = append(r.spans, s)
-			r.counts.add(s.Counts, int(s.last-s.first+1))
-			t.totals.add(s.Counts, int(s.last-s.first+1))
-		}
-	}
+
+	t, records := newTestTally(len(h.Tests)), make([]testRecord, len(h.Tests))
 	for i, run := range stored {
 		t.runs = append(t.runs, &testRun{sha: run.SHA, leg: run.Leg, current: tested[run.SHA], order: i, commit: place[run.SHA] - 1})
 		_ = run.Results.Each(func(test int, c testhistory.Counts) { // checked when it was read
-			if !growing[test].extend(int32(i), c) {
-				keep(test)
-				growing[test] = span{int32(i), int32(i), c}
-			}
+			records[test].add(int32(i), c)
+			t.totals.add(c)
 		})
 	}
-	for test, r := range records {
-		if keep(test); len(r.spans) > 0 {
-			t.records[r.key] = r
+	for i, test := range h.Tests {
+		r := &records[i]
+		if r.Test = test; len(r.spans) > 0 {
+			t.records[r.Key] = r
+		}
+		if now := latest.records[r.Key]; now != nil {
+			r.Test, r.failsNow = now.Test, now.failsNow
+			r.Failure = cmp.Or(now.Failure, test.Failure)
 		}
 	}
 	return t, line

@@ -16,6 +16,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky/internal/testhistory"
+	"github.com/whackamole/whackamole/flaky/internal/testreport"
 )
 
 func onCommit(sha, report string) TestInput {
@@ -277,7 +278,7 @@ func BenchmarkHistory(b *testing.B) {
 	_, err := testhistory.Update(b.Context(), opts.History, func(h *testhistory.History) {
 		more := &testhistory.History{Tests: slices.Clone(h.Tests)}
 		for i := range more.Tests {
-			more.Tests[i].Failure = &testhistory.Failure{Added: time.Now(), Message: "dial 10.0.0.7:5432: connection refused", File: "cart_test.go", Line: 12}
+			more.Tests[i].Failure = &testhistory.Failure{Added: time.Now(), Message: "dial 10.0.0.7:5432: connection refused", Place: testreport.Place{File: "cart_test.go", Line: 12}}
 		}
 		for run := range runs {
 			results := map[int]testhistory.Counts{}

@@ -15,6 +15,8 @@ type result struct {
 	testhistory.Counts
 }
 
+func (r result) failed() bool { return r.Failed > 0 }
+
 // A judge classes the tests of a tally whose runs are in order.
 type judge struct {
 	runs      []*testRun // by their index in spans
@@ -28,19 +30,18 @@ type legRecord struct {
 	results []result // in order
 	trend   trend
 	class   Class
-	proof   [2]*testRun // a failure and a pass on one commit, if there are such
-	onset   *Onset
-	fix     *Fix
+	// proof is a failure and a pass on one commit, if there are such.
+	proof [2]*testRun
+	onset *Onset
+	fix   *Fix
 }
 
 // judge fills in the class of a test that has failed, and what shows it.
 func (j *judge) judge(test *Test, r *testRecord) {
 	results := j.expand(r)
 	lastFailure := 0
-	for _, result := range results {
-		if result.Failed > 0 {
-			lastFailure = result.commit
-		}
+	if i := lastIndex(results, result.failed); i >= 0 {
+		lastFailure = results[i].commit
 	}
 	if slices.ContainsFunc(results, func(r result) bool { return r.leg != results[0].leg }) {
 		slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.leg, b.leg) })
@@ -48,13 +49,9 @@ func (j *judge) judge(test *Test, r *testRecord) {
 
 	var worst legRecord
 	legs, wasFlaky, brokenNow := 0, false, false
-	for rest := results; len(rest) > 0; legs++ {
-		n := 1
-		for n < len(rest) && rest[n].leg == rest[0].leg {
-			n++
-		}
-		leg := j.judgeLeg(rest[:n], lastFailure)
-		rest = rest[n:]
+	for ofLeg := range chunks(results, func(r result) string { return r.leg }) {
+		leg := j.judgeLeg(ofLeg, lastFailure)
+		legs++
 		if leg.isWorseThan(worst) {
 			worst = leg
 		}
@@ -147,20 +144,13 @@ func (j *judge) wasFlaky(leg legRecord, failsNow bool) bool {
 		return true
 	}
 	if failsNow {
-		leg = j.judgeLeg(slices.DeleteFunc(slices.Clone(leg.results), func(r result) bool { return r.current }), 0)
+		leg = j.judgeLeg(filter(leg.results, func(r result) bool { return !r.current }), 0)
 	}
 	if leg.class != Flaky || leg.fix != nil && leg.fix.Held {
 		return false
 	}
-	comesAndGoes := leg.trend.episodes > 1 && failedRuns(leg.results) < minBreak*leg.trend.episodes
+	comesAndGoes := leg.trend.episodes > 1 && count(leg.results, result.failed) < minBreak*leg.trend.episodes
 	return leg.trend.rescued || comesAndGoes
-}
-
-func failedRuns(results []result) (n int) {
-	for _, r := range results {
-		n += int(min(r.Failed, 1))
-	}
-	return n
 }
 
 func (l legRecord) isWorseThan(other legRecord) bool {
@@ -175,18 +165,13 @@ func (j *judge) evidence(leg legRecord, legs int) string {
 		}
 		return "in " + run.name
 	}
-	var last *testRun // to fail
-	for _, r := range leg.results {
-		if r.Failed > 0 {
-			last = r.testRun
-		}
-	}
+	last := lastIndex(leg.results, result.failed)
 	var evidence string
 	switch failed, passed := leg.proof[0], leg.proof[1]; {
-	case last == nil:
+	case last < 0:
 		return "never ended, through no known fault of its own"
 	case failed == nil || leg.class == Broken:
-		evidence = "last failed " + where(last)
+		evidence = "last failed " + where(leg.results[last].testRun)
 		if shape := leg.trend.shape(); shape != "" {
 			evidence += "; " + shape
 		}

@@ -20,41 +20,16 @@ func walkInputs(ctx context.Context, inputs []TestInput, visit func(TestInput, t
 	inputs = slices.SortedStableFunc(slices.Values(inputs), func(a, b TestInput) int {
 		return cmp.Or(cmp.Compare(a.commit(), b.commit()), cmp.Compare(a.Path, b.Path))
 	})
-	var walker *testreport.Walker
-	for i, in := range inputs {
-		if i == 0 || in.commit() != inputs[i-1].commit() {
-			walker = testreport.NewWalker()
+	for ofCommit := range chunks(inputs, TestInput.commit) {
+		var walked []testreport.Input
+		for _, in := range ofCommit {
+			walked = append(walked, testreport.Input{Path: in.Path, Open: in.Open, Visit: func(f testreport.File) { visit(in, f) }})
 		}
-		in.walk(ctx, walker, func(f testreport.File) { visit(in, f) })
-		if i+1 == len(inputs) || in.commit() != inputs[i+1].commit() {
-			walker.Finish()
-		}
+		testreport.Walk(ctx, walked)
 	}
 }
 
 func (in TestInput) commit() string { return strings.ToLower(strings.TrimSpace(in.SHA)) }
-
-func (in TestInput) walk(ctx context.Context, w *testreport.Walker, visit func(testreport.File)) {
-	if in.Open == nil {
-		w.Path(ctx, in.Path, visit)
-		return
-	} else if ctx.Err() != nil {
-		return
-	}
-	name := cmp.Or(in.Path, "the input")
-	content, err := in.Open(ctx)
-	if err != nil {
-		visit(testreport.File{Name: name, Expected: true, Err: openError{err}})
-		return
-	}
-	defer content.Close()
-	w.Stream(ctx, name, content, visit)
-}
-
-// An openError is the failure of a [TestInput]'s Open.
-type openError struct{ error }
-
-func (e openError) Unwrap() error { return e.error }
 
 // A testReading reads reports into a tally.
 type testReading struct {
@@ -108,7 +83,7 @@ func (r *testReading) read(in TestInput, f testreport.File) {
 		r.progress("reading test reports", r.files, 0)
 	}
 	isNoReport := errors.Is(err, testreport.ErrNotReport) || errors.Is(err, testreport.ErrEmpty)
-	mayHideResults := errors.Is(err, testreport.ErrOtherFormat) || errors.As(err, &openError{})
+	mayHideResults := errors.Is(err, testreport.ErrOtherFormat) || f.Unopened
 	switch {
 	case err == nil:
 		r.report.Reports++

@@ -184,7 +184,7 @@ func TriageTests(ctx context.Context, inputs []TestInput, opts *TestOptions) (*T
 	}
 	report := &TestReport{Threshold: cmp.Or(o.Threshold, defaultThreshold), NewFailures: []string{}, Gaps: []churn.Gap{}, Warnings: []string{}}
 	tally := newTestTally(cmp.Or(o.MaxTests, defaultMaxTests))
-	defer tally.unlisted.discard()
+	defer func() { tally.unlisted.file.Discard() }()
 	if len(inputs) > 0 {
 		if err := (&testReading{report: report, tally: tally, progress: o.Progress}).readAll(ctx, inputs); err != nil {
 			return nil, err
@@ -210,7 +210,7 @@ func TriageTests(ctx context.Context, inputs []TestInput, opts *TestOptions) (*T
 	if err != nil {
 		report.Warnings = append(report.Warnings, "no owners are named: "+err.Error())
 	}
-	tally.describe(report, &judge{runs: tally.runs, threshold: report.Threshold, timeline: line}, guide{testreport.ByName(o.Paths), owners})
+	tally.describe(report, &judge{runs: tally.runs, threshold: report.Threshold, timeline: line}, guide{testreport.NewPaths(o.Paths), owners})
 	return report, ctx.Err()
 }
 

@@ -35,14 +35,13 @@ type testTally struct {
 	runs    []*testRun
 	records map[testKey]*testRecord
 	causes  map[string]*failureCause
-	masked  map[string]string // the latest messages, since masking is slow
+	// These are slow, and so remember their answers.
+	mask, stablePath func(string) string
 
 	maxTests       int // beyond which only a test that fails gets a record
 	unlisted       unlistedTests
 	failuresDenied int // of tests that there was no room for
 	failingText    int // bytes
-	scratch        []byte
-	file           [2]string // the latest, as given and stable
 }
 
 // A testRun is one report, or one run of a history.
@@ -59,13 +58,11 @@ type testRun struct {
 }
 
 type testRecord struct {
-	testreport.Test
-	key    testKey
+	testhistory.Test
 	counts TestCounts
 	// spans add up to what it did in each run. Most tests need only one.
 	spans    []span
 	causes   []causeCount
-	failure  *testhistory.Failure // the latest
 	failsNow bool
 }
 
@@ -76,21 +73,15 @@ type span struct {
 }
 
 func (r *testRecord) add(run int32, c testhistory.Counts) {
-	r.counts.add(c, 1)
-	if n := len(r.spans); n > 0 && r.spans[n-1].first == run && r.spans[n-1].last == run {
-		r.spans[n-1].Add(c)
-	} else if n == 0 || !r.spans[n-1].extend(run, c) {
+	r.counts.add(c)
+	switch n := len(r.spans) - 1; {
+	case n >= 0 && r.spans[n].last+1 == run && r.spans[n].Counts == c:
+		r.spans[n].last = run
+	case n >= 0 && r.spans[n].first == run && r.spans[n].last == run:
+		r.spans[n].Add(c)
+	default:
 		r.spans = append(r.spans, span{run, run, c})
 	}
-}
-
-// extend takes in the next run, if the test did the same there.
-func (s *span) extend(run int32, c testhistory.Counts) bool {
-	if s.last+1 != run || s.Counts != c {
-		return false
-	}
-	s.last = run
-	return true
 }
 
 type failureCause struct{ masked, example string }
@@ -101,11 +92,14 @@ type causeCount struct {
 }
 
 func newTestTally(maxTests int) *testTally {
-	return &testTally{maxTests: maxTests, records: map[testKey]*testRecord{}, causes: map[string]*failureCause{}, masked: map[string]string{}}
+	return &testTally{
+		maxTests: maxTests, records: map[testKey]*testRecord{}, causes: map[string]*failureCause{},
+		mask: remember(mask.Message), stablePath: remember(testreport.StablePath),
+	}
 }
 
-func (c *TestCounts) add(more testhistory.Counts, times int) {
-	c.Passed, c.Failed, c.Skipped = c.Passed+times*int(more.Passed), c.Failed+times*int(more.Failed), c.Skipped+times*int(more.Skipped)
+func (c *TestCounts) add(more testhistory.Counts) {
+	c.Passed, c.Failed, c.Skipped = c.Passed+int(more.Passed), c.Failed+int(more.Failed), c.Skipped+int(more.Skipped)
 	c.Executions = c.Passed + c.Failed + c.Skipped
 }
 
@@ -128,9 +122,9 @@ func countsOf(e testreport.Execution) testhistory.Counts {
 
 func (t *testTally) add(e testreport.Execution) {
 	counts := countsOf(e)
-	t.totals.add(counts, 1)
-	key, report := t.key(e.Test), int32(len(t.runs)-1)
-	failed := counts.Failed > 0
+	t.totals.add(counts)
+	digest := sha256.Sum256([]byte(e.Suite + "\x00" + e.Name + "\x00" + t.stablePath(e.File) + "\x00" + e.Context + "\x00"))
+	key, report, failed := testKey(digest[:]), int32(len(t.runs)-1), counts.Failed > 0
 	record := t.records[key]
 	switch {
 	case record != nil:
@@ -141,9 +135,7 @@ func (t *testTally) add(e testreport.Execution) {
 		t.failuresDenied++
 		return
 	default:
-		short := func(s string) string { return strings.Clone(escape.Shorten(s, maxTestName)) }
-		record = &testRecord{key: key}
-		record.Test = testreport.Test{Suite: short(e.Suite), Name: short(e.Name), File: short(e.File), Context: short(e.Context)}
+		record = &testRecord{Test: testhistory.Test{Key: key, Test: e.Mapped(shortName)}}
 		t.records[key] = record
 	}
 	record.add(report, counts)
@@ -154,27 +146,18 @@ func (t *testTally) add(e testreport.Execution) {
 		t.failingText += len(record.Suite) + len(record.Name) + len(e.Message)
 	}
 	record.blame(t.cause(e))
-	if record.failure == nil || e.Place != (testreport.Place{}) {
-		record.failure, record.failsNow = &testhistory.Failure{File: escape.Shorten(e.Place.File, maxTestName), Line: e.Place.Line, Seed: e.Seed}, true
+	if record.Failure == nil || e.Place != (testreport.Place{}) {
+		e.Place.File = shortName(e.Place.File)
+		record.Failure, record.failsNow = &testhistory.Failure{Place: e.Place, Seed: e.Seed}, true
 	}
 }
+
+func shortName(name string) string { return strings.Clone(escape.Shorten(name, maxTestName)) }
 
 // isFull reports whether not even a test that fails gets a record.
 func (t *testTally) isFull() bool {
 	extra := len(t.records) - t.maxTests
 	return extra >= extraFailingTests || extra >= 0 && t.failingText/failingTextPerTest >= max(t.maxTests, defaultMaxTests)
-}
-
-func (t *testTally) key(test testreport.Test) testKey {
-	if test.File != t.file[0] {
-		t.file = [2]string{test.File, testreport.StablePath(test.File)}
-	}
-	t.scratch = t.scratch[:0]
-	for _, part := range []string{test.Suite, test.Name, t.file[1], test.Context} {
-		t.scratch = append(append(t.scratch, part...), 0)
-	}
-	sum := sha256.Sum256(t.scratch)
-	return testKey(sum[:len(testKey{})])
 }
 
 // The messages of the groups that hold what has no group of its own.
@@ -184,19 +167,12 @@ const (
 )
 
 func (t *testTally) cause(e testreport.Execution) *failureCause {
-	const remembered, distinctiveName = 1000, 5
+	const distinctiveName = 5
 	message := e.Message
 	if len(e.Name) >= distinctiveName && !strings.Contains(e.Name, " ") && strings.Contains(strings.ToLower(e.Name), "test") {
 		message = strings.ReplaceAll(message, e.Name, "<test>")
 	}
-	masked, known := t.masked[message]
-	if !known {
-		if len(t.masked) == remembered {
-			clear(t.masked)
-		}
-		masked = cmp.Or(mask.Message(message), noMessage)
-		t.masked[message] = masked
-	}
+	masked := cmp.Or(t.mask(message), noMessage)
 	key := mask.Key(masked)
 	if t.causes[key] == nil {
 		if len(t.causes) >= maxFailureGroups {

@@ -82,26 +82,20 @@ func (t *timeline) draw(results []result) string {
 // returns the results after the onset's last good commit.
 func (t *timeline) follow(leg legRecord, lastFailure int, threshold float64) (onset *Onset, fix *Fix, since []result) {
 	all := leg.results
-	end := len(all) // of the commit that failed last
-	for all[end-1].Failed == 0 {
-		end--
-	}
-	lastFailure = max(lastFailure, all[end-1].commit)
-	for end < len(all) && all[end].commit == all[end-1].commit {
-		end++
-	}
+	failedOn := all[lastIndex(all, result.failed)].commit
+	end := 1 + lastIndex(all, func(r result) bool { return r.commit == failedOn })
 	isOneSeries := leg.trend.episodes == 1 && !leg.trend.rescued
 	if leg.trend.failingRuns >= brokenRuns || isOneSeries && (leg.trend.lastFailed || leg.class == Recovered) {
 		return t.breakOnset(all[:end]), nil, nil
 	}
 
 	// Any failure looks like a rise in runs that end with it, so it takes several.
-	failures, span := failedRuns(all), end-slices.IndexFunc(all, func(r result) bool { return r.Failed > 0 })
+	failures, span := count(all, result.failed), end-slices.IndexFunc(all, result.failed)
 	if leg.trend.rescued || leg.trend.episodes > 1 && share(failures, span) >= threshold {
 		if since = all[:end]; failures >= minBreak {
 			onset, since = t.riseOnset(since)
 		}
-		fix = t.fix(since, all[end:], lastFailure)
+		fix = t.fix(since, all[end:], max(lastFailure, failedOn))
 	}
 	if fix == nil || !fix.Held { // the passes at the end are then part of the flake
 		onset, since = t.riseOnset(all)
@@ -111,14 +105,9 @@ func (t *timeline) follow(leg legRecord, lastFailure int, threshold float64) (on
 
 // breakOnset takes results that end in a series of failures.
 func (t *timeline) breakOnset(results []result) *Onset {
-	start := len(results)
-	for start > 0 && results[start-1].Passed == 0 && !results[start-1].Replayed() {
-		start--
-	}
-	bad := results[min(start, len(results)-1)].commit
-	for start > 0 && results[start-1].commit == bad {
-		start--
-	}
+	lastPass := lastIndex(results, func(r result) bool { return r.Passed > 0 || r.Replayed() })
+	bad := results[min(lastPass+1, len(results)-1)].commit
+	start := slices.IndexFunc(results, func(r result) bool { return r.commit == bad })
 	if start == 0 {
 		return nil
 	}

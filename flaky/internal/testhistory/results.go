@@ -106,10 +106,3 @@ func (r Results) Each(visit func(test int, c Counts)) error {
 	}
 	return nil
 }
-
-// renumbered returns r for a list in which each test has moved to a new place.
-func (r Results) renumbered(moved []int) Results {
-	tests := map[int]Counts{}
-	_ = r.Each(func(test int, c Counts) { tests[moved[test]] = c }) // checked when it was read
-	return Pack(tests)
-}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whackamole/whackamole/flaky/internal/testreport"
 	"github.com/whackamole/whackamole/internal/atomicfile"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
@@ -42,11 +43,8 @@ type History struct {
 // A Test is a test's names, and its latest failure.
 type Test struct {
 	// Key tells the test from others, also where its names were shortened or redacted.
-	Key     Key      `json:"id"`
-	Suite   string   `json:"suite"`
-	Name    string   `json:"name"`
-	File    string   `json:"file,omitempty"`
-	Context string   `json:"context,omitempty"`
+	Key Key `json:"id"`
+	testreport.Test
 	Failure *Failure `json:"failure,omitempty"`
 }
 
@@ -71,9 +69,8 @@ var errNoKey = errors.New("a test has no ID of its own")
 type Failure struct {
 	Added   time.Time `json:"added"`
 	Message string    `json:"message,omitempty"`
-	File    string    `json:"file,omitempty"`
-	Line    int       `json:"line,omitempty"`
-	Seed    string    `json:"seed,omitempty"`
+	testreport.Place
+	Seed string `json:"seed,omitempty"`
 }
 
 // A Run is the reports of one commit and leg that were added together.
@@ -93,9 +90,6 @@ func Read(path string) (*History, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	if info, err := file.Stat(); err == nil && info.Size() > maxSize {
-		return nil, fmt.Errorf("the history %s is larger than the limit of %d MiB", path, maxSize>>20)
-	}
 	src, err := decode.ReadText(file, maxSize)
 	if err != nil {
 		return nil, fmt.Errorf("the history %s: %w", path, err)
@@ -199,19 +193,22 @@ func (h *History) Merge(other *History) {
 		return
 	}
 	h.Runs = lacking(h.Runs, (&History{Runs: runs}).Reports())
-	places, moved := h.places(), make([]int, len(other.Tests))
-	for i, t := range other.Tests {
+	places := h.places()
+	place := func(test int) int { // a test is added when a run first names it
+		t := other.Tests[test]
 		if places[t.Key] == 0 {
 			h.Tests = append(h.Tests, t)
 			places[t.Key] = len(h.Tests)
 		}
-		moved[i] = places[t.Key] - 1
-		if ours := &h.Tests[moved[i]].Failure; t.Failure != nil && (*ours == nil || !t.Failure.Added.Before((*ours).Added)) {
+		if ours := &h.Tests[places[t.Key]-1].Failure; t.Failure != nil && (*ours == nil || !t.Failure.Added.Before((*ours).Added)) {
 			*ours = t.Failure
 		}
+		return places[t.Key] - 1
 	}
 	for _, run := range runs {
-		run.Results = run.Results.renumbered(moved)
+		moved := map[int]Counts{}
+		_ = run.Results.Each(func(test int, c Counts) { moved[place(test)] = c }) // checked when it was read
+		run.Results = Pack(moved)
 		h.Runs = append(h.Runs, run)
 	}
 	slices.SortStableFunc(h.Runs, func(a, b Run) int { return a.Added.Compare(b.Added) })
@@ -251,17 +248,9 @@ func (h *History) Prune(commits int) {
 		})
 	}
 	// Dropping a test rewrites every run, so it waits until there are many.
-	if unused <= len(h.Tests)/10 {
-		return
-	}
-	kept, moved := []Test{}, make([]int, len(h.Tests))
-	for i, t := range h.Tests {
-		if moved[i] = len(kept); used[i] {
-			kept = append(kept, t)
-		}
-	}
-	h.Tests = kept
-	for i := range h.Runs {
-		h.Runs[i].Results = h.Runs[i].Results.renumbered(moved)
+	if unused > len(h.Tests)/10 {
+		old := *h
+		h.Tests, h.Runs = []Test{}, []Run{}
+		h.Merge(&old)
 	}
 }

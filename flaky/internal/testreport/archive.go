@@ -46,7 +46,7 @@ func Gunzip(r io.Reader) (io.Reader, error) {
 
 // An unpacker visits one file, or the members of one archive.
 type unpacker struct {
-	*Walker
+	*walker
 	visit          func(File)
 	unpacked       uint64
 	entries, depth int
@@ -56,7 +56,7 @@ func (u *unpacker) stream(ctx context.Context, f File) {
 	const tarMagicAt = 257
 	in := bufio.NewReader(checkedReader{f.Content, func(int) error { return ctx.Err() }})
 	head, err := in.Peek(tarMagicAt + len("ustar"))
-	var unpack func(context.Context, File, io.Reader) error
+	unpack := u.untar
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		u.visit(unreadable(f.Name, err))
@@ -65,9 +65,7 @@ func (u *unpacker) stream(ctx context.Context, f File) {
 		unpack = u.unzip
 	case hasPrefix(string(head), gzipMagic):
 		unpack = u.gunzip
-	case err == nil && bytes.HasSuffix(head, []byte("ustar")):
-		unpack = u.untar
-	default:
+	case err != nil || !bytes.HasSuffix(head, []byte("ustar")):
 		u.plain(f, in)
 		return
 	}
@@ -99,13 +97,9 @@ func baseName(name string) string { return path.Base(filepath.ToSlash(unpackedNa
 // member visits an archive's member, unless it was read where it was extracted.
 func (u *unpacker) member(ctx context.Context, f File) error {
 	if name := baseName(f.Name); len(u.extracted[name]) > 0 {
-		spool, err := NewScratch()
-		if err != nil {
-			return err
-		}
-		defer spool.Discard()
 		hash := sha256.New()
-		size, err := io.Copy(io.MultiWriter(spool, hash), f.Content)
+		spool, err := NewScratch(io.TeeReader(f.Content, hash))
+		defer spool.Discard()
 		if err != nil {
 			return err
 		}
@@ -113,7 +107,7 @@ func (u *unpacker) member(ctx context.Context, f File) error {
 			u.extracted[name] = slices.Delete(u.extracted[name], i, i+1)
 			return nil
 		}
-		f.Content = io.NewSectionReader(spool, 0, size)
+		f.Content = spool.File
 	}
 	u.stream(ctx, f)
 	return ctx.Err()
@@ -158,18 +152,15 @@ func (u *unpacker) untar(ctx context.Context, f File, in io.Reader) error {
 }
 
 func (u *unpacker) unzip(ctx context.Context, f File, in io.Reader) error {
-	file, size := regularFile(f.Content)
-	if file == nil { // a zip's table of contents is at its end
-		spool, err := NewScratch()
-		if err != nil {
-			return err
-		}
+	file, isFile := f.Content.(*os.File)
+	if !isFile || regularSize(file) == 0 { // a zip's table of contents is at its end
+		spool, err := NewScratch(io.LimitReader(in, maxUnpacked+1))
 		defer spool.Discard()
-		if size, err = io.Copy(spool, io.LimitReader(in, maxUnpacked+1)); err != nil {
+		if file = spool.File; err != nil {
 			return err
 		}
-		file = spool.File
 	}
+	size := regularSize(file)
 	if size > maxUnpacked {
 		return errArchiveSize
 	}
@@ -213,13 +204,12 @@ func (u *unpacker) admit(entries []*zip.File) ([]*zip.File, error) {
 	return entries, nil
 }
 
-func regularFile(r io.Reader) (*os.File, int64) {
-	if file, ok := r.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return file, info.Size()
-		}
+// regularSize is 0 for a pipe and its like.
+func regularSize(file *os.File) int64 {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return info.Size()
 	}
-	return nil, 0
+	return 0
 }
 
 // A checkedReader fails once check does, which is told the size of each read.

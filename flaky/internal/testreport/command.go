@@ -8,9 +8,8 @@ import (
 )
 
 // Rerun returns the command that runs the test again, with the order of a seed if
-// there is one, or nil if its runner is not known. file is the test's, if known,
-// and has reports whether the repository holds a path.
-func (t Test) Rerun(file, seed string, has func(path string) bool) []string {
+// there is one, or nil if its runner is not known. file is the test's, if known.
+func (t Test) Rerun(file, seed string, paths Paths) []string {
 	method, _, _ := strings.Cut(strings.ReplaceAll(t.Name, "(", "["), "[")
 	switch extension := path.Ext(file); {
 	case strings.HasPrefix(file, "-"), strings.HasPrefix(t.Suite, "-"): // a report must not pass an option
@@ -35,9 +34,9 @@ func (t Test) Rerun(file, seed string, has func(path string) bool) []string {
 	case slices.Contains(javaScript, extension):
 		return []string{"npm", "test", "--", file}
 	case !jvmClass().MatchString(t.Suite) || strings.Contains(method, " "):
-	case has("pom.xml"):
+	case slices.Contains(paths["pom"], "pom.xml"):
 		return []string{"mvn", "test", "-Dsurefire.failIfNoSpecifiedTests=false", "-Dtest=" + t.Suite + "#" + method}
-	case has("gradlew"):
+	case slices.Contains(paths["gradlew"], "gradlew"):
 		return []string{"./gradlew", "test", "--tests", t.Suite + "." + method}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -16,9 +17,9 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 )
 
-// decoded returns r as UTF-8 in which a carriage return is a line break. Blank
-// lines mean nothing in any report.
-func decoded(r io.Reader) (*bufio.Reader, error) {
+// decoded returns r as UTF-8 in which a carriage return is a line break, and
+// its start. Blank lines mean nothing in any report.
+func decoded(r io.Reader) (*bufio.Reader, string, error) {
 	const longestDeclaration = 256
 	in := bufio.NewReader(r)
 	head, _ := in.Peek(longestDeclaration) // an error comes again with the next read
@@ -27,11 +28,16 @@ func decoded(r io.Reader) (*bufio.Reader, error) {
 	if name := declaredCharset(head); name != "" && !strings.HasPrefix(strings.ToLower(name), "utf") {
 		charset, err := htmlindex.Get(name)
 		if err != nil {
-			return nil, fmt.Errorf("it declares the character set %q, which is unknown: save it as UTF-8", name)
+			return nil, "", fmt.Errorf("it declares the character set %q, which is unknown: save it as UTF-8", name)
 		}
 		text = charset.NewDecoder().Reader(in)
 	}
-	return bufio.NewReaderSize(lineBreaks{decode.Reader(text)}, bufferSize), nil
+	in = bufio.NewReaderSize(lineBreaks{decode.Reader(text)}, bufferSize)
+	head, err := in.Peek(bufferSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return in, string(head), err
 }
 
 func declaredCharset(head []byte) (name string) {
@@ -48,21 +54,46 @@ type lineBreaks struct{ io.Reader }
 
 func (l lineBreaks) Read(p []byte) (int, error) {
 	n, err := l.Reader.Read(p)
-	for rest := p[:n]; ; {
-		i := bytes.IndexByte(rest, '\r')
-		if i < 0 {
-			return n, err
+	if bytes.IndexByte(p[:n], '\r') >= 0 {
+		copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	}
+	return n, err
+}
+
+const escapeByte = 0x1b
+
+var colourCode = regexp.MustCompile(`^\x1b\[[0-9:;]*[A-Za-z]`)
+
+// A colourFilter drops the colour codes from a stream, in which they may appear
+// even inside a tag. A code that is cut short stays, so that no markup is lost.
+type colourFilter struct {
+	in        *bufio.Reader
+	sawEscape bool
+}
+
+func (f *colourFilter) Read(p []byte) (int, error) {
+	const longestCode = 64
+	for {
+		ahead, _ := f.in.Peek(min(len(p), bufferSize-longestCode) + longestCode) // an error comes again with the next read
+		at := bytes.IndexByte(ahead, escapeByte)
+		if at < 0 {
+			return f.in.Read(p)
 		}
-		rest[i], rest = '\n', rest[i+1:]
+		f.sawEscape = true
+		code := colourCode.Find(ahead[:min(len(ahead), longestCode)])
+		if code == nil {
+			return f.in.Read(p[:min(len(p), max(at, 1))])
+		}
+		_, _ = f.in.Discard(len(code))
 	}
 }
 
 // isXML reports whether text that starts with head is XML, perhaps under a
 // title, and not a log or a stream of events that quotes some.
-func isXML(head []byte) bool {
+func isXML(head string) bool {
 	const titleLines = 10
 	seen := 0
-	for line := range strings.Lines(escape.StripANSI(string(head))) {
+	for line := range strings.Lines(escape.StripANSI(head)) {
 		switch line = clean(line); {
 		case line == "":
 		case strings.HasPrefix(line, "<?xml"), strings.HasPrefix(line, "<testsuite"), seen == 0 && line[0] == '<':
@@ -96,13 +127,13 @@ func otherFormat(name string) error {
 }
 
 // whatElse says what a file that starts with head is, if it is no report that is read.
-func whatElse(head []byte) error {
-	for i, group := range otherTexts().FindSubmatch(head) {
-		if i > 0 && group != nil {
+func whatElse(head string) error {
+	for i, group := range otherTexts().FindStringSubmatch(head) {
+		if i > 0 && group != "" {
 			return otherFormat(otherTexts().SubexpNames()[i])
 		}
 	}
-	if hasPrefix(clean(string(head[:min(len(head), 100)])), "{", "[") && !hasPrefix(string(head), `{"Time"`) {
+	if hasPrefix(clean(head), "{", "[") && !hasPrefix(head, `{"Time"`) {
 		return fmt.Errorf("%w: JSON, but not the output of go test -json", ErrOtherDocument)
 	}
 	return fmt.Errorf("%w: neither JUnit XML nor the output of go test -json", ErrNotReport)

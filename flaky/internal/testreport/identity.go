@@ -57,9 +57,6 @@ func (s *stableNames) of(t Test) string {
 	if masked == t || len(s.given) == remembered {
 		return t.Name
 	}
-	if s.given == nil {
-		s.given, s.uses = map[Test]string{}, map[Test]int{}
-	}
 	if s.uses[masked]++; s.uses[masked] > 1 {
 		masked.Name += " #" + strconv.Itoa(s.uses[masked])
 	}

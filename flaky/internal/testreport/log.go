@@ -3,7 +3,6 @@ package testreport
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -14,18 +13,14 @@ import (
 // ReadFailed calls found with the common name of each suite that fails in a
 // report or in a CI job's log, perhaps more than once.
 func ReadFailed(r io.Reader, found func(suite string)) error {
-	in, err := decoded(r)
+	in, head, err := decoded(r)
 	if err != nil {
 		return err
 	}
-	head, err := in.Peek(bufferSize)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if !isXML(head) && !isEvents(head) {
+	if isEvents := strings.HasPrefix(clean(head), "{") && strings.Contains(head, `"Action"`); !isEvents && !isXML(head) {
 		return readLog(in, found)
 	}
-	summary, err := read(in, func(e Execution) {
+	summary, err := read(in, head, func(e Execution) {
 		if e.Outcome == Failed {
 			found(e.commonName())
 		}
@@ -38,15 +33,10 @@ func ReadFailed(r io.Reader, found func(suite string)) error {
 	return err
 }
 
-func isEvents(head []byte) bool {
-	head = bytes.TrimSpace(head)
-	return bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"Action"`))
-}
-
 // A logRule finds a failing suite, as its first group, in a line of a log.
 type logRule struct {
 	pattern *regexp.Regexp
-	name    func(string) string // nil keeps the group as it is
+	name    func(group string) string
 }
 
 var logRules = sync.OnceValue(func() []logRule {
@@ -60,25 +50,25 @@ var logRules = sync.OnceValue(func() []logRule {
 	}
 	module := func(name string) string { return Test{Suite: name}.commonName() }
 	return []logRule{
-		rule(`--- FAIL: `+goTest, nil),
-		rule(`^=== FAIL: (?:\S+ )?`+goTest, nil), // gotestsum
-		rule(`"Action": ?"fail".*"Test": ?"`+goTest, nil),
-		rule(`^FAIL\s+(\S+) \[(?:build|setup) failed\]`, nil),
-		rule(`^(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(?:FAILED|ERROR|RERUN) (\S+\.py)(?:::| - |$)`, nil), // pytest
-		rule(`^(\S+\.py)::.* (?:FAILED|ERROR|RERUN)(?: |$)`, nil),
+		rule(`--- FAIL: `+goTest, slashed),
+		rule(`^=== FAIL: (?:\S+ )?`+goTest, slashed), // gotestsum
+		rule(`"Action": ?"fail".*"Test": ?"`+goTest, slashed),
+		rule(`^FAIL\s+(\S+) \[(?:build|setup) failed\]`, slashed),
+		rule(`^(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(?:FAILED|ERROR|RERUN) (\S+\.py)(?:::| - |$)`, slashed), // pytest
+		rule(`^(\S+\.py)::.* (?:FAILED|ERROR|RERUN)(?: |$)`, slashed),
 		rule(`^(?:FAIL|ERROR): test\w* \(([\w.]+)\)`, module), // unittest
 		// Jest and Vitest, under a monorepo's prefix too, and shell suites.
-		rule(`(?:^|: +)(?:\[?FAIL(?:ED)?\]?:?|✗|✘|❌|not ok(?: \d+)?(?: -)?) +(?:\S+ +)?`+script+`(?:$|[ :])`, nil),
-		rule(`^`+script+`[ .:]+\[?FAIL(?:ED)?\]?(?:$|[ :])`, nil),
-		rule(`^(?:✘ +\d+|\d+\)) (?:\[[^\]]+\] › )?`+script+`:\d+:\d+ › `, nil), // Playwright
-		rule(`^rspec '?(\S+\.rb)[:\[]`, nil),
-		rule(`in test file (\S+\.bats), line`, nil),
-		rule(`^(\S+) +\(Wstat: .* Failed: [1-9]`, nil),                 // prove
-		rule(`<<< (?:FAILURE|ERROR)! -+ in `+class, simpleClass),       // Maven
-		rule(`^`+class+` > .+ FAILED$`, simpleClass),                   // Gradle
-		rule(`^test (\S+) \.\.\. FAILED$`, nil),                        // Cargo
-		rule(`^\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT)\)`, nil),      // CTest
-		rule(`^FAIL(?:ED)?: +(\pL\w*[-_][\w-]+)(?: \([^)]*\))?$`, nil), // Automake and its like
+		rule(`(?:^|: +)(?:\[?FAIL(?:ED)?\]?:?|✗|✘|❌|not ok(?: \d+)?(?: -)?) +(?:\S+ +)?`+script+`(?:$|[ :])`, slashed),
+		rule(`^`+script+`[ .:]+\[?FAIL(?:ED)?\]?(?:$|[ :])`, slashed),
+		rule(`^(?:✘ +\d+|\d+\)) (?:\[[^\]]+\] › )?`+script+`:\d+:\d+ › `, slashed), // Playwright
+		rule(`^rspec '?(\S+\.rb)[:\[]`, slashed),
+		rule(`in test file (\S+\.bats), line`, slashed),
+		rule(`^(\S+) +\(Wstat: .* Failed: [1-9]`, slashed),                 // prove
+		rule(`<<< (?:FAILURE|ERROR)! -+ in `+class, simpleClass),           // Maven
+		rule(`^`+class+` > .+ FAILED$`, simpleClass),                       // Gradle
+		rule(`^test (\S+) \.\.\. FAILED$`, slashed),                        // Cargo
+		rule(`^\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT)\)`, slashed),      // CTest
+		rule(`^FAIL(?:ED)?: +(\pL\w*[-_][\w-]+)(?: \([^)]*\))?$`, slashed), // Automake and its like
 	}
 })
 
@@ -131,12 +121,8 @@ func failedSuite(line string) string {
 		return ""
 	}
 	for _, rule := range logRules() {
-		switch match := rule.pattern.FindStringSubmatch(line); {
-		case match == nil:
-		case rule.name != nil:
+		if match := rule.pattern.FindStringSubmatch(line); match != nil {
 			return rule.name(match[1])
-		default:
-			return slashed(match[1])
 		}
 	}
 	return ""

@@ -17,18 +17,18 @@ const (
 )
 
 // junitMessage returns the words of a failure, without its stack.
-func junitMessage(p *problem, testName string) string {
-	body := clean(p.body.String())
-	if _, raised, found := strings.Cut(p.message, "\nE   "); found { // a whole pytest traceback
+func junitMessage(failure element, text, testName string) string {
+	message, body := failure.get("message"), clean(text)
+	if _, raised, found := strings.Cut(message, "\nE   "); found { // a whole pytest traceback
 		raised, _, _ = strings.Cut(raised, "\n")
 		return oneLine(raised)
 	}
-	switch strings.ToLower(p.message) {
+	switch strings.ToLower(message) {
 	case "", "failed", "failure", "error", "test failed", "test failure":
 	default:
 		// Playwright's message only repeats the test's place and title.
-		if testName == "" || !strings.HasSuffix(p.message, " "+testName) || !strings.Contains(body, "Error:") {
-			return opening(p.message, testName)
+		if testName == "" || !strings.HasSuffix(message, " "+testName) || !strings.Contains(body, "Error:") {
+			return opening(message, testName)
 		}
 		_, rest, _ := strings.Cut(body, "Error:")
 		return opening("Error:"+rest, testName)
@@ -40,7 +40,7 @@ func junitMessage(p *problem, testName string) string {
 		}
 		return output.message
 	}
-	return opening(cmp.Or(body, p.kind), testName)
+	return opening(cmp.Or(body, failure.get("type")), testName)
 }
 
 // opening joins the first lines of text that say what went wrong, up to where a
@@ -133,11 +133,9 @@ type goOutput struct {
 
 func (o *goOutput) add(line string) {
 	line = clean(line)
-	text, located := cutLocation(line)
+	at, text, located := cutLocation(line)
 	if located {
-		file, number, _ := strings.Cut(strings.TrimSuffix(line, ":"+text), ".go:")
-		o.lastPlace.File = file + ".go"
-		o.lastPlace.Line, _ = strconv.Atoi(number) // one that is too long stays unknown
+		o.lastPlace = at
 	} else if o.rank == crash && o.place.File == "" && strings.Contains(line, "_test.go:") {
 		o.place = findPlace(line, isGoTestFile) // a frame of the stack
 	}
@@ -175,14 +173,15 @@ func (o *goOutput) offer(rank int, text string) {
 	}
 }
 
-// cutLocation removes a leading "name.go:12:".
-func cutLocation(line string) (text string, found bool) {
-	file, rest, found := strings.Cut(line, ".go:")
-	text = strings.TrimLeft(rest, "0123456789")
-	if !found || strings.ContainsAny(file, " \t") || text == rest || !strings.HasPrefix(text, ":") {
-		return line, false
+// cutLocation takes a leading "name.go:12:" off a line.
+func cutLocation(line string) (at Place, text string, found bool) {
+	file, rest, _ := strings.Cut(line, ".go:")
+	number, text, found := strings.Cut(rest, ":")
+	if !found || strings.ContainsAny(file, " \t") {
+		return Place{}, line, false
 	}
-	return text[1:], true
+	n, err := strconv.ParseUint(number, 10, 31)
+	return Place{file + ".go", int(n)}, text, err == nil
 }
 
 func soundsWrong(text string) bool {

@@ -11,8 +11,8 @@ import (
 
 // A Place is a line of a file, as a report names it. Either may be unknown.
 type Place struct {
-	File string
-	Line int
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 }
 
 // frame matches "cart_test.go:12" and Python's `"test_cart.py", line 12`.
@@ -49,9 +49,8 @@ func (t Test) placeIn(text string) Place {
 }
 
 // Locate returns the path among a repository's that holds the test, which failed
-// at p, or else the best name that the report gives. byName lists the paths by
-// their file's name without its extension.
-func (t Test) Locate(p Place, byName func(stem string) []string) (file string, found bool) {
+// at p, or else the best name that the report gives.
+func (t Test) Locate(p Place, paths Paths) (file string, found bool) {
 	file = slashed(cmp.Or(t.File, p.File))
 	hint := file
 	switch own := t.commonName(); {
@@ -64,7 +63,7 @@ func (t Test) Locate(p Place, byName func(stem string) []string) (file string, f
 		hint = strings.ReplaceAll(class, ".", "/") + cmp.Or(path.Ext(file), ".*")
 	}
 	best, most, tied := "", 0, false
-	for _, candidate := range byName(stem(hint)) {
+	for _, candidate := range paths[stem(hint)] {
 		switch shared := sharedEnd(candidate, hint); {
 		case shared > most:
 			best, most, tied = candidate, shared, false
@@ -94,14 +93,14 @@ func sharedEnd(file, hint string) (score int) {
 	return score
 }
 
-// ByName indexes a repository's paths for [Test.Locate].
-func ByName(paths []string) func(stem string) []string {
-	index := sync.OnceValue(func() map[string][]string {
-		index := map[string][]string{}
-		for _, file := range paths {
-			index[stem(file)] = append(index[stem(file)], file)
-		}
-		return index
-	})
-	return func(stem string) []string { return index()[stem] }
+// Paths are a repository's, by their file's name without its extension.
+type Paths map[string][]string
+
+// NewPaths indexes all of a repository's paths.
+func NewPaths(all []string) Paths {
+	paths := Paths{}
+	for _, file := range all {
+		paths[stem(file)] = append(paths[stem(file)], file)
+	}
+	return paths
 }

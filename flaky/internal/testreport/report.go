@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,13 +29,18 @@ const (
 	Interrupted
 )
 
-// A Test is what tells one test from another.
+// A Test is what tells one test from another. A history stores it.
 type Test struct {
-	Suite string // a class, a file or a Go package
-	Name  string
-	File  string
+	Suite string `json:"suite"` // a class, a file or a Go package
+	Name  string `json:"name"`
+	File  string `json:"file,omitempty"`
 	// Context is what else the report says: enclosing suites and the browser.
-	Context string
+	Context string `json:"context,omitempty"`
+}
+
+// Mapped returns t with each of its names changed.
+func (t Test) Mapped(change func(string) string) Test {
+	return Test{change(t.Suite), change(t.Name), change(t.File), change(t.Context)}
 }
 
 // An Execution is one attempt of one test.
@@ -85,49 +91,42 @@ const (
 // Read calls emit for each execution in one report, each test's in order. An
 // error may come after some executions.
 func Read(r io.Reader, emit func(Execution)) (Summary, error) {
-	in, err := decoded(r)
+	in, head, err := decoded(r)
 	if err != nil {
 		return Summary{}, err
 	}
-	return read(in, emit)
+	return read(in, head, emit)
 }
 
-func read(in *bufio.Reader, emit func(Execution)) (Summary, error) {
-	var names stableNames
+func read(in *bufio.Reader, head string, emit func(Execution)) (summary Summary, err error) {
+	names := stableNames{given: map[Test]string{}, uses: map[Test]int{}}
 	named := func(e Execution) {
 		e.Name = names.of(e.Test)
 		emit(e)
 	}
-	head, err := in.Peek(bufferSize)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return Summary{}, err
-	case err != nil && len(bytes.TrimSpace(head)) == 0:
-		return Summary{}, ErrEmpty
-	case isXML(head):
-		return readJUnit(in, named)
-	}
-	head = bytes.Clone(head)
-	summary, err := readGoTest(in, named)
-	if errors.Is(err, ErrNotReport) {
+	if len(head) < bufferSize && strings.TrimSpace(head) == "" {
+		err = ErrEmpty
+	} else if isXML(head) {
+		err = readJUnit(in, &summary, named)
+	} else if err = readGoTest(in, &summary, named); errors.Is(err, ErrNotReport) {
 		err = whatElse(head)
 	}
 	return summary, err
 }
 
-// notes collects each distinct Note, up to a limit.
-type notes []Note
-
-func (n *notes) add(note Note) {
-	if len(*n) >= maxNotes {
+// note keeps each distinct Note, up to a limit.
+func (s *Summary) note(note Note) {
+	if len(s.Notes) >= maxNotes {
 		note = Note{Text: "more trouble of these kinds is not listed", Incomplete: note.Incomplete}
 	}
-	if !slices.Contains(*n, note) {
-		*n = append(*n, note)
+	if !slices.Contains(s.Notes, note) {
+		s.Notes = append(s.Notes, note)
 	}
 }
 
-func (n *notes) warn(text string) { n.add(Note{Text: text}) }
+func (s *Summary) warn(text string) { s.note(Note{Text: text}) }
+
+func (s *Summary) gap(suite, text string) { s.note(Note{Text: text, Incomplete: true, Suite: suite}) }
 
 // clean drops colour codes, byte order marks and surrounding space.
 func clean(s string) string {
@@ -175,4 +174,14 @@ func asSeed(s string) string {
 		return ""
 	}
 	return s
+}
+
+// seconds reads a time, in which a comma parts thousands only beside a point.
+func seconds(s string) (float64, bool) {
+	point := "."
+	if strings.Contains(s, ".") {
+		point = ""
+	}
+	n, err := strconv.ParseFloat(strings.ReplaceAll(s, ",", point), 64)
+	return n, err == nil && n >= 0
 }

@@ -11,6 +11,7 @@ import (
 // pass, and TestNG as skipped. Only a later case of the same name shows what it
 // was, and parallel workers put others between them.
 type hiddenReruns struct {
+	emit    func(Execution)
 	held    []*testCase
 	earlier map[Test][]*testCase // those that may prove to be failures
 }
@@ -20,8 +21,8 @@ var (
 	realSkip = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)skip|assum|abort|disabled|ignored|todo`) })
 )
 
-// add returns a warning if c showed earlier cases to be failures.
-func (h *hiddenReruns) add(c *testCase, pytest bool, emit func(Execution)) (warning string) {
+// add reports whether c showed earlier cases to be failures.
+func (h *hiddenReruns) add(c *testCase, pytest bool) (revealed bool) {
 	const maxHeld, teardown = 1024, "failed on teardown"
 	isTeardown := func(c *testCase) bool { return strings.HasPrefix(c.Message, teardown) }
 	earlier := h.earlier[c.Test]
@@ -31,10 +32,9 @@ func (h *hiddenReruns) add(c *testCase, pytest bool, emit func(Execution)) (warn
 		for _, e := range earlier {
 			e.Outcome, e.Message = Failed, e.skipReason
 		}
-		warning, earlier = "a test is listed more than once: its earlier empty (pytest) or skipped (TestNG) cases "+
-			"are counted as failed attempts, which is how those runners record reruns", nil
+		revealed, earlier = true, nil
 	case isTeardown(c) && !isTeardown(earlier[0]):
-		return "" // the second half of the same attempt
+		return false // the second half of the same attempt
 	default:
 		earlier = nil
 	}
@@ -42,33 +42,26 @@ func (h *hiddenReruns) add(c *testCase, pytest bool, emit func(Execution)) (warn
 	if pytest {
 		mayBeRetried = c.Outcome != Skipped
 	}
-	if !mayBeRetried && len(h.held) == 0 {
-		emit(c.Execution)
-		return warning
-	}
-	if h.earlier == nil {
-		h.earlier = map[Test][]*testCase{}
-	}
 	if delete(h.earlier, c.Test); mayBeRetried {
 		h.earlier[c.Test] = append(earlier, c)
 	}
-	if h.held = append(h.held, c); len(h.held) > maxHeld {
-		h.release(emit)
+	if !mayBeRetried && len(h.held) == 0 {
+		h.emit(c.Execution)
+	} else if h.held = append(h.held, c); len(h.held) > maxHeld {
+		h.release(1)
 	}
-	return warning
+	return revealed
 }
 
-func (h *hiddenReruns) release(emit func(Execution)) {
-	oldest := h.held[0]
-	h.held = h.held[1:]
-	if earlier := h.earlier[oldest.Test]; len(earlier) > 0 && earlier[0] == oldest {
-		delete(h.earlier, oldest.Test)
+// release emits the n oldest cases.
+func (h *hiddenReruns) release(n int) {
+	for _, c := range h.held[:n] {
+		if earlier := h.earlier[c.Test]; len(earlier) > 0 && earlier[0] == c {
+			delete(h.earlier, c.Test)
+		}
+		h.emit(c.Execution)
 	}
-	emit(oldest.Execution)
+	h.held = h.held[n:]
 }
 
-func (h *hiddenReruns) flush(emit func(Execution)) {
-	for len(h.held) > 0 {
-		h.release(emit)
-	}
-}
+func (h *hiddenReruns) flush() { h.release(len(h.held)) }

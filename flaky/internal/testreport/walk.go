@@ -1,6 +1,7 @@
 package testreport
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -22,42 +23,60 @@ type File struct {
 	// Digest reads what is left of Content, and returns the hash of all of it.
 	Digest func() Digest
 	Err    error // why it has no Content
+	// Unopened says that Err came before any of it was read.
+	Unopened bool
 }
 
 // A Digest is the hash of a file's content.
 type Digest [sha256.Size]byte
 
-// A Walker finds the files in folders and archives. It visits none twice, and
-// takes an archive's member and the file that was extracted from it for one.
-type Walker struct {
-	seen      map[string]bool     // real paths
-	extracted map[string][]Digest // of the plain files, by base name
-	archives  []func()
+// An Input is a file or a folder at Path, or else what Open gives.
+type Input struct {
+	Path  string
+	Open  func(context.Context) (io.ReadCloser, error)
+	Visit func(File)
 }
 
-// NewWalker returns a Walker that has seen nothing.
-func NewWalker() *Walker { return &Walker{seen: map[string]bool{}, extracted: map[string][]Digest{}} }
-
-// Path visits a file, or all that may be reports in a folder, following links.
-// Archives wait for [Walker.Finish].
-func (w *Walker) Path(ctx context.Context, name string, visit func(File)) {
-	w.entry(ctx, name, true, visit)
-}
-
-// Finish visits what is in the archives that Path has met.
-func (w *Walker) Finish() {
+// Walk visits the inputs, and all that may be reports in their folders and archives,
+// following links. It visits no file twice, and takes an archive's member and the
+// file that was extracted from it for one.
+func Walk(ctx context.Context, inputs []Input) {
+	w := &walker{seen: map[string]bool{}, extracted: map[string][]Digest{}}
+	for _, in := range inputs {
+		if in.Open == nil {
+			w.entry(ctx, in.Path, true, in.Visit)
+		} else {
+			w.open(ctx, File{Name: cmp.Or(in.Path, "the input"), Expected: true}, in)
+		}
+	}
 	for _, unpack := range w.archives {
 		unpack()
 	}
-	w.archives = nil
 }
 
-// Stream visits r, or the files in it if it is an archive.
-func (w *Walker) Stream(ctx context.Context, name string, r io.Reader, visit func(File)) {
-	(&unpacker{Walker: w, visit: visit}).stream(ctx, File{Name: name, Expected: true, Content: r})
+type walker struct {
+	seen      map[string]bool     // real paths
+	extracted map[string][]Digest // of the plain files, by base name
+	archives  []func()            // which wait until all plain files are known
 }
 
-func (w *Walker) entry(ctx context.Context, name string, named bool, visit func(File)) {
+func (w *walker) open(ctx context.Context, f File, in Input) {
+	if ctx.Err() != nil {
+		return
+	}
+	content, err := in.Open(ctx)
+	if err != nil {
+		f = unreadable(f.Name, err)
+		f.Unopened = true
+		in.Visit(f)
+		return
+	}
+	defer content.Close()
+	f.Content = content
+	(&unpacker{walker: w, visit: in.Visit}).stream(ctx, f)
+}
+
+func (w *walker) entry(ctx context.Context, name string, named bool, visit func(File)) {
 	info, err := os.Stat(name)
 	isFolder := err == nil && info.IsDir()
 	switch {
@@ -72,13 +91,8 @@ func (w *Walker) entry(ctx context.Context, name string, named bool, visit func(
 		return
 	}
 	read := func() {
-		f, err := os.Open(name)
-		if err != nil {
-			visit(unreadable(name, err))
-			return
-		}
-		defer func() { _ = f.Close() }()
-		(&unpacker{Walker: w, visit: visit}).stream(ctx, File{Name: name, Expected: named || namedLikeReport(name), Content: f})
+		open := func(context.Context) (io.ReadCloser, error) { return os.Open(name) }
+		w.open(ctx, File{Name: name, Expected: named || namedLikeReport(name)}, Input{Open: open, Visit: visit})
 	}
 	switch {
 	case isFolder:
@@ -96,7 +110,7 @@ func (w *Walker) entry(ctx context.Context, name string, named bool, visit func(
 	}
 }
 
-func (w *Walker) sawBefore(name string) bool {
+func (w *walker) sawBefore(name string) bool {
 	target, err := filepath.EvalSymlinks(name)
 	if err == nil {
 		target, err = filepath.Abs(target)
