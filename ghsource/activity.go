@@ -1,6 +1,7 @@
 package ghsource
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -35,20 +36,15 @@ func (s *Source) Activity(ctx context.Context, q churn.Query) (*churn.Activity, 
 // merged pull requests from known, and adds only the commits that known lacks,
 // as it does when a checkout is behind.
 func (s *Source) Complete(ctx context.Context, q churn.Query, known *churn.Activity) (*churn.Activity, error) {
-	if !q.Window.IsZero() {
-		if err := q.Window.Validate(); err != nil {
-			return nil, err
-		}
+	if err := q.Window.Validate(); err != nil && !q.Window.IsZero() {
+		return nil, err
 	}
-	held, gaps, err := s.repositoryOrLast(ctx)
+	repo, gaps, err := s.repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	repo := *held
-	if s.branch != "" {
-		repo.DefaultBranch = &s.branch
-	}
-	a, err := activity.Read(ctx, s.api, &repo, s.repo, q, known)
+	repo.DefaultBranch = cmp.Or(s.branch, repo.DefaultBranch)
+	a, err := activity.Read(ctx, s.api, repo, s.repo, q, known)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s.repo, err)
 	}

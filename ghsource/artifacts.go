@@ -72,28 +72,21 @@ func (a listedArtifact) unavailable() error {
 	return nil
 }
 
-func (s *Source) listArtifacts(ctx context.Context, runID int64) (artifacts []listedArtifact, err error) {
-	type artifactPage struct {
-		Artifacts []listedArtifact `json:"artifacts"`
-	}
-	for page, err := range ghapi.Pages[artifactPage](ctx, s.api, s.path("actions/runs/%d/artifacts", runID)) {
-		if err != nil {
-			return nil, err
-		}
-		artifacts = append(artifacts, page.Artifacts...)
-	}
-	return artifacts, nil
+func (s *Source) listArtifacts(ctx context.Context, runID int64) ([]listedArtifact, error) {
+	return ghapi.ListCounted[listedArtifact](ctx, s.api, s.path("actions/runs/%d/artifacts", runID))
 }
 
 func (s *Source) artifactInput(a listedArtifact) flaky.TestInput {
-	return flaky.TestInput{Path: a.Name, SHA: a.Run.SHA, Optional: !a.namedLikeReport(), Open: func(ctx context.Context) (io.ReadCloser, error) {
-		if err := a.unavailable(); err != nil {
-			return nil, err
-		}
-		data, err := s.api.Download(ctx, s.path("actions/artifacts/%d/zip", a.ID), maxArtifactBytes)
-		if err != nil {
-			return nil, err
-		}
-		return io.NopCloser(bytes.NewReader(data)), nil
-	}}
+	open := s.download(s.path("actions/artifacts/%d/zip", a.ID), maxArtifactBytes)
+	if err := a.unavailable(); err != nil {
+		open = func(context.Context) (io.ReadCloser, error) { return nil, err }
+	}
+	return flaky.TestInput{Path: a.Name, SHA: a.Run.SHA, Optional: !a.namedLikeReport(), Open: open}
+}
+
+func (s *Source) download(path string, maxBytes int64) func(context.Context) (io.ReadCloser, error) {
+	return func(ctx context.Context) (io.ReadCloser, error) {
+		data, err := s.api.Download(ctx, path, maxBytes)
+		return io.NopCloser(bytes.NewReader(data)), err
+	}
 }

@@ -1,11 +1,9 @@
 package ghsource
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
@@ -53,22 +51,28 @@ func (f failureSource) Activity(ctx context.Context, q churn.Query) (*churn.Acti
 		s.api.Warn("some CI failures were not read: " + gap.String())
 	}
 
-	runs := slices.DeleteFunc(history.Runs, func(r flaky.Run) bool { return len(failedJobs(r)) == 0 })
-	suites, problems := make([][]string, len(runs)), make([]error, len(runs))
-	err = s.api.Each(ctx, "reading failed runs", len(runs), func(ctx context.Context, i int) error {
-		suites[i], problems[i] = s.failedSuites(ctx, runs[i])
-		return ctx.Err()
-	})
-	if err != nil {
+	type failedRun struct {
+		flaky.Run
+		suites []string
+		err    error
+	}
+	var runs []*failedRun
+	for _, run := range slices.DeleteFunc(history.Runs, func(r flaky.Run) bool { return len(failedJobs(r)) == 0 }) {
+		runs = append(runs, &failedRun{Run: run})
+	}
+	if err := ghapi.Each(ctx, s.api, "reading failed runs", runs, func(ctx context.Context, run *failedRun) error {
+		run.suites, run.err = s.failedSuites(ctx, run.Run)
+		return nil
+	}); err != nil {
 		return nil, err
 	}
-	for i, run := range runs {
-		for _, suite := range suites[i] {
+	for _, run := range runs {
+		for _, suite := range run.suites {
 			activity.Failures = append(activity.Failures, churn.Failure{Suite: suite, Run: strconv.FormatInt(run.ID, 10), SHA: run.SHA, At: run.Created})
 		}
 	}
-	if problems = slices.DeleteFunc(problems, func(err error) bool { return err == nil }); len(problems) > 0 {
-		s.api.Warn(ghapi.Gap(fmt.Sprintf("logs or reports of %d of %d failed runs were not read", len(problems), len(runs)), problems[0]).String())
+	if unread := slices.DeleteFunc(slices.Clone(runs), func(r *failedRun) bool { return r.err == nil }); len(unread) > 0 {
+		s.api.Warn(ghapi.Gap(fmt.Sprintf("logs or reports of %d of %d failed runs were not read", len(unread), len(runs)), unread[0].err).String())
 	}
 	return activity, nil
 }
@@ -106,21 +110,11 @@ func (s *Source) failedSuites(ctx context.Context, run flaky.Run) ([]string, err
 		}
 	}
 	for _, job := range failedJobs(run) {
-		inputs = append(inputs, s.logInput(job))
+		inputs = append(inputs, flaky.TestInput{Path: "the log of " + job.Name, Open: s.download(s.path("actions/jobs/%d/logs", job.ID), maxFailureBytes)})
 	}
 	suites, err := flaky.FailedSuites(ctx, inputs)
 	if problem = cmp.Or(problem, err); problem == nil {
 		ghapi.Remember(s.api, key, suites)
 	}
 	return suites, problem
-}
-
-func (s *Source) logInput(job flaky.JobRun) flaky.TestInput {
-	return flaky.TestInput{Path: "the log of " + job.Name, Open: func(ctx context.Context) (io.ReadCloser, error) {
-		log, err := s.api.Download(ctx, s.path("actions/jobs/%d/logs", job.ID), maxFailureBytes)
-		if err != nil {
-			return nil, err
-		}
-		return io.NopCloser(bytes.NewReader(log)), nil
-	}}
 }

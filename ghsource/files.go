@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 
@@ -95,16 +96,13 @@ func (s *Source) lookUp(ctx context.Context, name string) (treefs.Entry, error) 
 }
 
 func (s *Source) contentsPath(name string) string {
-	if s.branch == "" {
-		return s.path("contents/%s", ghapi.EscapePath(name))
+	if name == "." {
+		name = ""
 	}
-	return s.path("contents/%s?ref=%s", ghapi.EscapePath(name), url.QueryEscape(s.branch))
+	return strings.TrimSuffix(s.path("contents/%s?ref=%s", ghapi.EscapePath(name), url.QueryEscape(s.branch)), "?ref=")
 }
 
 func (s *Source) listFolder(ctx context.Context, dir string) ([]treefs.Entry, error) {
-	if dir == "." {
-		dir = ""
-	}
 	listed, err := ghapi.Get[[]*github.RepositoryContent](ctx, s.api, s.contentsPath(dir))
 	switch {
 	case ghapi.Missing(err) && strings.Contains(err.Error(), "repository is empty"):
@@ -135,4 +133,31 @@ func (s *Source) readContent(ctx context.Context, name string) ([]byte, error) {
 	}
 	content, err := file.GetContent()
 	return []byte(content), err
+}
+
+// PathsAt returns the path of every file on the branch as it was at a
+// time, and none if the branch is younger. It goes by commits' own dates, where
+// a local checkout knows when each one landed.
+func (s *Source) PathsAt(ctx context.Context, at time.Time) ([]string, error) {
+	commits, err := ghapi.Get[[]struct{ SHA string }](ctx, s.api, s.commitsPath("per_page=1&until="+at.UTC().Format(time.RFC3339)))
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	tree, err := ghapi.Get[struct {
+		Tree      []struct{ Path, Type string }
+		Truncated bool
+	}](ctx, s.api, s.path("git/trees/%s?recursive=1", url.PathEscape(commits[0].SHA)))
+	if err != nil {
+		return nil, err
+	}
+	if tree.Truncated {
+		return nil, errors.New("the repository has more files than GitHub lists: read a local checkout")
+	}
+	var paths []string
+	for _, entry := range tree.Tree {
+		if entry.Type == "blob" {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths, nil
 }

@@ -22,7 +22,7 @@ type Pull struct {
 	Diff   string // as git diff writes it
 	// Omitted lists the files that may have a change which GitHub does not show:
 	// binary, very large or renamed ones that come without a patch. Truncated is
-	// set if there are more files than the 3,000 that it lists.
+	// set if it counts more files than it lists, as it does above 3,000.
 	Omitted   []string
 	Truncated bool
 }
@@ -30,37 +30,26 @@ type Pull struct {
 // Pull reads a pull request. If a push lands meanwhile it starts again, so that
 // the diff is always that of Head.
 func (s *Source) Pull(ctx context.Context, number int) (*Pull, error) {
-	pull, err := s.steadyPull(ctx, s.path("pulls/%d", number))
-	if err != nil {
-		return nil, fmt.Errorf("read pull request #%d of %s: %w", number, s.repo, err)
-	}
-	pull.Number = number
-	return pull, nil
-}
-
-func (s *Source) steadyPull(ctx context.Context, path string) (*Pull, error) {
 	const attempts = 3
-	before, err := ghapi.Get[*github.PullRequest](ctx, s.api, path)
-	if err != nil {
-		return nil, err
-	}
-	for range attempts {
-		files, err := ghapi.List[*github.CommitFile](ctx, s.api, path+"/files")
+	var files []github.CommitFile
+	path, head := s.path("pulls/%d", number), ""
+	for read := 0; ; read++ {
+		pull, err := ghapi.Get[ghapi.Issue](ctx, s.api, path)
+		switch {
+		case err != nil:
+		case read > 0 && pull.Head.SHA == head:
+			diff, omitted := joinPatches(files)
+			return &Pull{Number: number, Body: pull.Body, Head: head, Diff: diff, Omitted: omitted, Truncated: len(files) < pull.FileCount}, nil
+		case read == attempts:
+			err = errors.New("its head commit keeps changing; try again later")
+		default:
+			head = pull.Head.SHA
+			files, err = ghapi.List[github.CommitFile](ctx, s.api, path+"/files")
+		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read pull request #%d of %s: %w", number, s.repo, err)
 		}
-		after, err := ghapi.Get[*github.PullRequest](ctx, s.api, path)
-		if err != nil {
-			return nil, err
-		}
-		if head := after.GetHead().GetSHA(); head == before.GetHead().GetSHA() {
-			pull := &Pull{Body: after.GetBody(), Head: head, Truncated: len(files) < after.GetChangedFiles()}
-			pull.Diff, pull.Omitted = joinPatches(files)
-			return pull, nil
-		}
-		before = after
 	}
-	return nil, errors.New("its head commit keeps changing; try again later")
 }
 
 // emptyBlob is git's name for the content of an empty file.
@@ -68,7 +57,7 @@ const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 // joinPatches makes one diff of the files' patches. GitHub's own diff of a pull
 // request is refused above 300 files.
-func joinPatches(files []*github.CommitFile) (diff string, omitted []string) {
+func joinPatches(files []github.CommitFile) (diff string, omitted []string) {
 	var b strings.Builder
 	for _, f := range files {
 		name, oldName := f.GetFilename(), cmp.Or(f.GetPreviousFilename(), f.GetFilename())
@@ -107,14 +96,14 @@ func quotePath(name string) string {
 // OpenPulls returns the numbers of the open pull requests with this label, in
 // any letter case, lowest first. Drafts are among them.
 func (s *Source) OpenPulls(ctx context.Context, label string) ([]int, error) {
-	pulls, err := ghapi.List[*github.PullRequest](ctx, s.api, s.path("pulls?state=open"))
+	pulls, err := ghapi.List[ghapi.Issue](ctx, s.api, s.path("pulls?state=open"))
 	if err != nil {
 		return nil, fmt.Errorf("list the open pull requests of %s: %w", s.repo, err)
 	}
 	var numbers []int
 	for _, pull := range pulls {
-		if slices.ContainsFunc(pull.Labels, func(l *github.Label) bool { return strings.EqualFold(l.GetName(), label) }) {
-			numbers = append(numbers, pull.GetNumber())
+		if slices.ContainsFunc(pull.Labels, func(l ghapi.Label) bool { return strings.EqualFold(l.Name, label) }) {
+			numbers = append(numbers, pull.Number)
 		}
 	}
 	slices.Sort(numbers)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -13,12 +12,9 @@ import (
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
 
-const (
-	maxQueuePages = 100 // of each list
-	// stillPresent is how long ago a window may have ended for the present state
-	// of checks to apply to it.
-	stillPresent = 24 * time.Hour
-)
+// stillPresent is how long ago a window may have ended for the present state of
+// checks to apply to it.
+const stillPresent = 24 * time.Hour
 
 const pullQueueQuery = `query PullQueue($owner: String!, $name: String!, $states: [PullRequestState!], $after: String) {
   repository(owner: $owner, name: $name) {
@@ -34,33 +30,14 @@ const pullQueueQuery = `query PullQueue($owner: String!, $name: String!, $states
   }
 }`
 
-type queueVariables struct {
-	Owner  string   `json:"owner"`
-	Name   string   `json:"name"`
-	States []string `json:"states"`
-	After  string   `json:"after,omitempty"`
-}
-
-type queueConnection[T any] struct {
-	PageInfo struct {
-		HasNextPage bool
-		EndCursor   string
-	}
-	Nodes []T
-}
-
-type queuePage struct {
-	Repository struct{ PullRequests queueConnection[queuedPull] }
-}
-
 type queuedPull struct {
 	Number                         int
 	IsDraft, Merged                bool
 	CreatedAt, UpdatedAt, ClosedAt time.Time
 	Mergeable, ReviewDecision      string
-	Files                          *queueConnection[struct{ Path string }]
-	TimelineItems                  queueConnection[struct{ CreatedAt time.Time }]
-	Commits                        queueConnection[struct {
+	Files                          *ghapi.Connection[struct{ Path string }]
+	TimelineItems                  ghapi.Connection[struct{ CreatedAt time.Time }]
+	Commits                        ghapi.Connection[struct {
 		Commit struct{ StatusCheckRollup struct{ State string } }
 	}]
 }
@@ -82,15 +59,14 @@ func (s *Source) PullQueue(ctx context.Context, w churn.Window) (*flaky.PullQueu
 		return nil, errors.New("GitHub tells the state of pull requests only with a token: set GH_TOKEN")
 	}
 	var (
-		queue   flaky.PullQueue
-		seen    = map[int]bool{}
-		waiting int
-		partial error // of a reply that had data and errors both
+		queue    flaky.PullQueue
+		seen     = map[int]bool{}
+		waiting  int
+		withheld error
 	)
 	for _, states := range [][]string{{"OPEN"}, {"MERGED", "CLOSED"}} {
-		pulls, err := s.queuedPulls(ctx, states, w.Start, &partial)
-		nothingRead := err != nil && len(pulls)+len(seen) == 0
-		if nothingRead || ghapi.Fatal(err) && !errors.Is(err, errLongQueue) {
+		pulls, partial, err := s.queuedPulls(ctx, states, w.Start)
+		if withheld = cmp.Or(withheld, partial); ghapi.Fatal(err) || err != nil && len(pulls)+len(seen) == 0 {
 			return nil, err
 		} else if err != nil {
 			queue.Gaps = append(queue.Gaps, ghapi.Gap("some pull requests", err))
@@ -103,58 +79,41 @@ func (s *Source) PullQueue(ctx context.Context, w churn.Window) (*flaky.PullQueu
 				waiting++
 			}
 			pull, err := s.withAllFiles(ctx, p)
-			if ghapi.Fatal(err) {
+			if queue.Pulls = append(queue.Pulls, pull); ghapi.Fatal(err) {
 				return nil, err
 			} else if err != nil {
 				queue.Gaps = append(queue.Gaps, ghapi.Gap(fmt.Sprintf("some files of #%d", p.Number), err))
 			}
-			queue.Pulls = append(queue.Pulls, pull)
 		}
 	}
-	if partial != nil {
-		s.api.Warn(ghapi.Gap("the pull requests that wait on checks are not counted", partial).String())
+	if withheld != nil {
+		s.api.Warn(ghapi.Gap("the pull requests that wait on checks are not counted", withheld).String())
 	} else if time.Since(w.End) < stillPresent {
 		queue.WaitingOnChecks = churn.Counted(waiting)
 	}
 	return &queue, nil
 }
 
-var (
-	errLongQueue       = fmt.Errorf("there are more than the limit of %d pages", maxQueuePages)
-	errNullPull  error = &ghapi.Error{Message: "GitHub listed a pull request as null"}
-)
-
-// queuedPulls returns, with an error, those that it read before it. GitHub
-// answers a field that the token may not see, such as the state of checks, with
-// null and an error beside the rest. That error goes to partial.
-func (s *Source) queuedPulls(ctx context.Context, states []string, closedSince time.Time, partial *error) (pulls []queuedPull, err error) {
-	variables := queueVariables{States: states}
-	variables.Owner, variables.Name, _ = strings.Cut(s.repo, "/")
-	for range maxQueuePages {
-		page, err := ghapi.Query[queuePage](ctx, s.api, pullQueueQuery, variables)
-		list := page.Repository.PullRequests
-		if err != nil && len(list.Nodes) == 0 {
-			return pulls, err
-		}
-		*partial = cmp.Or(*partial, err)
-		for _, p := range list.Nodes {
-			if p.Number == 0 { // null: the token may not see this one at all
-				return pulls, cmp.Or(err, errNullPull)
-			}
-			if !p.ClosedAt.IsZero() && p.UpdatedAt.Before(closedSince) {
-				return pulls, nil
+// queuedPulls returns, with an error, those that it read before it. Withheld is as in [ghapi.Nodes].
+func (s *Source) queuedPulls(ctx context.Context, states []string, closedSince time.Time) (pulls []queuedPull, withheld, err error) {
+	null := false // the token may not see that one at all
+	withheld, err = ghapi.Nodes(ctx, s.api, pullQueueQuery, s.repo, states, func(page []queuedPull) bool {
+		for _, p := range page {
+			if null = p.Number == 0; null || !p.ClosedAt.IsZero() && p.UpdatedAt.Before(closedSince) {
+				return false
 			}
 			pulls = append(pulls, p)
 		}
 		s.api.Progress("reading pull requests", len(pulls), 0)
-		if variables.After = list.PageInfo.EndCursor; !list.PageInfo.HasNextPage {
-			return pulls, nil
-		}
+		return true
+	})
+	if null {
+		err = cmp.Or(withheld, ghapi.ErrShort)
 	}
-	return pulls, errLongQueue
+	return pulls, withheld, err
 }
 
-// withAllFiles returns, with an error, the pull request with its first files.
+// withAllFiles returns, with an error, the pull request with some of its files.
 func (s *Source) withAllFiles(ctx context.Context, p queuedPull) (flaky.Pull, error) {
 	pull := flaky.Pull{Number: p.Number, Opened: p.CreatedAt, Closed: p.ClosedAt, Merged: p.Merged}
 	for _, ready := range p.TimelineItems.Nodes {
@@ -175,6 +134,9 @@ func (s *Source) withAllFiles(ctx context.Context, p queuedPull) (flaky.Pull, er
 	pull.Files = nil
 	for _, file := range files {
 		pull.Files = append(pull.Files, file.Filename)
+	}
+	if counts, _ := ghapi.Get[ghapi.Pull](ctx, s.api, s.path("pulls/%d", p.Number)); len(files) < counts.FileCount { // no count shows nothing
+		return pull, ghapi.ErrShort
 	}
 	return pull, nil
 }

@@ -46,8 +46,8 @@ func (s *Source) jobsOfRuns(ctx context.Context, runs []flaky.Run) (map[int64][]
 		cause    error
 		failures int
 	)
-	err := s.api.Each(ctx, "reading jobs", len(runs), func(ctx context.Context, i int) (err error) {
-		key := s.path("actions/runs/%d/jobs to attempt %d, version 1", runs[i].ID, finishedAttempts(runs[i]))
+	err := ghapi.Each(ctx, s.api, "reading jobs", runs, func(ctx context.Context, run flaky.Run) (err error) {
+		key := s.path("actions/runs/%d/jobs to attempt %d, version 1", run.ID, finishedAttempts(run))
 		listed, cached := ghapi.Recall[[]listedJob](s.api, key)
 		mu.Lock()
 		givenUp := ghapi.Throttled(cause) || failures >= maxJobListErrors
@@ -56,7 +56,9 @@ func (s *Source) jobsOfRuns(ctx context.Context, runs []flaky.Run) (map[int64][]
 			return nil
 		}
 		if !cached {
-			listed, err = s.listJobs(ctx, runs[i])
+			// Without filter=all GitHub hides the attempts that a re-run replaced.
+			listed, err = ghapi.ListCounted[listedJob](ctx, s.api, s.path("actions/runs/%d/jobs?filter=all", run.ID))
+			listed = slices.DeleteFunc(listed, func(j listedJob) bool { return j.Attempt > finishedAttempts(run) })
 			// A job's result can lag behind its run's.
 			if err == nil && !slices.ContainsFunc(listed, func(j listedJob) bool { return j.Conclusion == "" }) {
 				ghapi.Remember(s.api, key, listed)
@@ -66,13 +68,13 @@ func (s *Source) jobsOfRuns(ctx context.Context, runs []flaky.Run) (map[int64][]
 		defer mu.Unlock()
 		switch {
 		case ghapi.Fatal(err):
-			return fmt.Errorf("read the jobs of run %d: %w", runs[i].ID, err)
+			return fmt.Errorf("read the jobs of run %d: %w", run.ID, err)
 		case ghapi.Throttled(err):
 			cause = err
 		case err != nil:
 			cause, failures = cmp.Or(cause, err), failures+1
 		default:
-			jobs[runs[i].ID] = jobRuns(listed)
+			jobs[run.ID] = jobRuns(listed)
 		}
 		return nil
 	})
@@ -84,20 +86,6 @@ func (s *Source) jobsOfRuns(ctx context.Context, runs []flaky.Run) (map[int64][]
 		gap.Remedy += "; with the cache on, the next run goes on from here"
 	}
 	return jobs, []churn.Gap{gap}, nil
-}
-
-func (s *Source) listJobs(ctx context.Context, run flaky.Run) (jobs []listedJob, err error) {
-	type jobPage struct {
-		Jobs []listedJob `json:"jobs"`
-	}
-	// Without filter=all GitHub hides the attempts that a re-run replaced.
-	for page, err := range ghapi.Pages[jobPage](ctx, s.api, s.path("actions/runs/%d/jobs?filter=all", run.ID)) {
-		if err != nil {
-			return nil, err
-		}
-		jobs = append(jobs, page.Jobs...)
-	}
-	return slices.DeleteFunc(jobs, func(j listedJob) bool { return j.Attempt > finishedAttempts(run) }), nil
 }
 
 func jobRuns(listed []listedJob) []flaky.JobRun {

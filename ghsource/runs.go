@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"net/url"
 	"slices"
@@ -28,12 +27,11 @@ func (s *Source) RunHistory(ctx context.Context, q flaky.RunQuery) (*flaky.RunHi
 	if err := q.Window.Validate(); err != nil {
 		return nil, err
 	}
-	repo, err := s.repository(ctx)
+	repo, _, err := s.repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	history := &flaky.RunHistory{Repo: cmp.Or(repo.GetFullName(), s.repo), Branch: cmp.Or(q.Branch, repo.GetDefaultBranch())}
-	history.Files = s.Files(ctx)
+	history := &flaky.RunHistory{Repo: repo.FullName, Branch: cmp.Or(q.Branch, repo.DefaultBranch), Files: s.Files(ctx)}
 	list := runList{source: s, branch: history.Branch, query: q, runs: map[int64]listedRun{}}
 	if err := list.read(ctx); err != nil {
 		if ghapi.Fatal(err) || len(list.runs) == 0 {
@@ -61,30 +59,20 @@ func (s *Source) RunHistory(ctx context.Context, q flaky.RunQuery) (*flaky.RunHi
 // A listedRun is the part of GitHub's run that is used. The client library's
 // type lacks the path.
 type listedRun struct {
-	ID         int64     `json:"id"`
-	Name       string    `json:"name"`
-	WorkflowID int64     `json:"workflow_id"`
-	Path       string    `json:"path"`
-	Branch     string    `json:"head_branch"`
-	SHA        string    `json:"head_sha"`
-	URL        string    `json:"html_url"`
-	Event      string    `json:"event"`
-	Attempt    int       `json:"run_attempt"`
-	Conclusion string    `json:"conclusion"`
-	Created    time.Time `json:"created_at"`
-	Updated    time.Time `json:"updated_at"`
-	Base       repoID    `json:"repository"`
-	Head       repoID    `json:"head_repository"`
-}
-
-type repoID struct {
-	ID int64 `json:"id"`
-}
-
-// fromFork reports a pull request from a fork's branch, which GitHub lists under
-// the repository's own branch of that name.
-func (r listedRun) fromFork() bool {
-	return strings.HasPrefix(r.Event, "pull_request") && r.Head.ID != r.Base.ID
+	ID         int64              `json:"id"`
+	Name       string             `json:"name"`
+	WorkflowID int64              `json:"workflow_id"`
+	Path       string             `json:"path"`
+	Branch     string             `json:"head_branch"`
+	SHA        string             `json:"head_sha"`
+	URL        string             `json:"html_url"`
+	Event      string             `json:"event"`
+	Attempt    int                `json:"run_attempt"`
+	Conclusion string             `json:"conclusion"`
+	Created    time.Time          `json:"created_at"`
+	Updated    time.Time          `json:"updated_at"`
+	Base       struct{ ID int64 } `json:"repository"`
+	Head       struct{ ID int64 } `json:"head_repository"`
 }
 
 type runList struct {
@@ -95,31 +83,39 @@ type runList struct {
 	gaps   []churn.Gap
 }
 
-type runPage struct {
-	Total int         `json:"total_count"`
-	Runs  []listedRun `json:"workflow_runs"`
-}
-
-func (l *runList) pages(ctx context.Context, query url.Values) iter.Seq2[runPage, error] {
+// scan keeps the wanted runs of each page, and then hands it to take, with the list's length.
+func (l *runList) scan(ctx context.Context, query url.Values, take func(page []listedRun, total int) (more bool)) error {
 	query.Set("exclude_pull_requests", "true")
-	return ghapi.Pages[runPage](ctx, l.source.api, l.source.path("actions/runs?%s", query.Encode()))
+	return ghapi.Pages(ctx, l.source.api, l.source.path("actions/runs?%s", query.Encode()), func(page struct {
+		Total int         `json:"total_count"`
+		Runs  []listedRun `json:"workflow_runs"`
+	}) bool {
+		for _, run := range page.Runs {
+			if l.wants(run) {
+				l.runs[run.ID] = run
+			}
+		}
+		l.source.api.Progress("listing runs", len(l.runs), 0)
+		return take(page.Runs, page.Total)
+	})
 }
 
 func (l *runList) wants(r listedRun) bool {
 	queued := l.query.MergeQueue && strings.HasPrefix(r.Branch, "gh-readonly-queue/"+l.branch+"/")
 	onBranch := l.branch == "" || r.Branch == l.branch || queued
-	return onBranch && l.query.Window.Contains(r.Created) && !r.fromFork()
+	// GitHub lists a pull request from a fork's branch under the repository's own branch of that name.
+	fromFork := strings.HasPrefix(r.Event, "pull_request") && r.Head != r.Base
+	return onBranch && l.query.Window.Contains(r.Created) && !fromFork
 }
 
 func (l *runList) read(ctx context.Context) error {
 	from, to := l.query.Window.Start.Truncate(time.Second), l.query.Window.End.Truncate(time.Second)
-	if err := l.readRange(ctx, url.Values{"branch": {l.branch}}, from, to); err != nil {
-		return err
+	err := l.readRange(ctx, url.Values{"branch": {l.branch}}, from, to)
+	if err == nil && l.query.MergeQueue {
+		err = l.readRange(ctx, url.Values{"event": {"merge_group"}}, from, to)
 	}
-	if l.query.MergeQueue {
-		if err := l.readRange(ctx, url.Values{"event": {"merge_group"}}, from, to); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	return l.catchUp(ctx)
 }
@@ -129,24 +125,12 @@ func (l *runList) read(ctx context.Context) error {
 func (l *runList) catchUp(ctx context.Context) error {
 	// With no sign of a stale index in so many runs, the window lies far back.
 	const patience = 500
-	indexed, looked, missed := maps.Clone(l.runs), 0, false
-	for page, err := range l.pages(ctx, url.Values{}) {
-		if err != nil {
-			return err
-		}
-		caughtUp := false
-		for _, run := range page.Runs {
-			_, known := indexed[run.ID]
-			if l.wants(run) {
-				l.runs[run.ID], missed = run, missed || !known
-			}
-			caughtUp = caughtUp || known || run.Created.Before(l.query.Window.Start)
-		}
-		if looked += len(page.Runs); caughtUp || looked >= patience && !missed {
-			break
-		}
-	}
-	return nil
+	indexed, looked := maps.Clone(l.runs), 0
+	return l.scan(ctx, url.Values{}, func(page []listedRun, _ int) bool {
+		caughtUp := slices.ContainsFunc(page, func(run listedRun) bool { return indexed[run.ID].ID != 0 || run.Created.Before(l.query.Window.Start) })
+		looked += len(page)
+		return !caughtUp && (looked < patience || len(l.runs) > len(indexed))
+	})
 }
 
 // readRange lists the runs created from one second to another, halving the range
@@ -155,34 +139,29 @@ func (l *runList) readRange(ctx context.Context, filter url.Values, from, to tim
 	// GitHub does not say whether a range includes its ends.
 	asked := churn.Window{Start: from.Add(-time.Second).UTC(), End: to.Add(time.Second).UTC()}
 	filter.Set("created", asked.Start.Format(time.RFC3339)+".."+asked.End.Format(time.RFC3339))
-	seen, total := map[int64]bool{}, 0
-	for page, err := range l.pages(ctx, filter) {
-		if err != nil {
+	seen, total, halve := map[int64]bool{}, 0, false
+	err := l.scan(ctx, filter, func(page []listedRun, listed int) bool {
+		inRange := len(page) > 0 // halving is no use if the server ignores the range
+		for _, run := range page {
+			seen[run.ID], inRange = true, inRange && asked.Contains(run.Created)
+		}
+		total = max(total, listed)
+		halve = total >= runListCap && inRange && to.After(from)
+		return !halve
+	})
+	switch middle := from.Add(to.Sub(from) / 2).Truncate(time.Second); {
+	case halve:
+		if err := l.readRange(ctx, filter, middle.Add(time.Second), to); err != nil {
 			return err
 		}
-		filtered := len(page.Runs) > 0 // halving is no use if the server ignores the range
-		for _, run := range page.Runs {
-			seen[run.ID], filtered = true, filtered && asked.Contains(run.Created)
-			if l.wants(run) {
-				l.runs[run.ID] = run
-			}
-		}
-		l.source.api.Progress("listing runs", len(l.runs), 0)
-		if total = max(total, page.Total); total >= runListCap && filtered && to.After(from) {
-			middle := from.Add(to.Sub(from) / 2).Truncate(time.Second)
-			if err := l.readRange(ctx, filter, middle.Add(time.Second), to); err != nil {
-				return err
-			}
-			return l.readRange(ctx, filter, from, middle)
-		}
-	}
-	if len(seen) < total {
+		return l.readRange(ctx, filter, from, middle)
+	case err == nil && len(seen) < total:
 		l.gaps = append(l.gaps, churn.Gap{
 			What: "workflow runs of " + asked.String(),
 			Why:  fmt.Sprintf("the list is incomplete, as GitHub gave %d of %d", len(seen), total),
 		})
 	}
-	return nil
+	return err
 }
 
 func (l *runList) latestFirst(ctx context.Context) []flaky.Run {
@@ -210,19 +189,12 @@ func (s *Source) workflowNames(ctx context.Context, latestFirst []listedRun) map
 		}
 		varies = varies || r.WorkflowID != 0 && names[r.WorkflowID] != cmp.Or(r.Name, r.Path)
 	}
-	type workflowPage struct {
-		Workflows []struct {
-			ID   int64  `json:"id"`
-			Name string `json:"name"`
-		} `json:"workflows"`
-	}
 	if varies {
 		// Where this fails, the latest run's name will do.
-		for page := range ghapi.Pages[workflowPage](ctx, s.api, s.path("actions/workflows")) {
-			for _, w := range page.Workflows {
-				if names[w.ID] != "" && w.Name != "" {
-					names[w.ID] = w.Name
-				}
+		workflows, _ := ghapi.ListCounted[listedRun](ctx, s.api, s.path("actions/workflows"))
+		for _, w := range workflows {
+			if names[w.ID] != "" {
+				names[w.ID] = cmp.Or(w.Name, names[w.ID])
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package ghsource_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -323,4 +324,17 @@ func TestAPageThatIsTooLargeIsAskedForInParts(t *testing.T) {
 	hub.Do(func() { hub.repo.LargestJobPage = 100 })
 	hub.Inject(fakegithub.BadGateway, "page=2&per_page=100", fakegithub.Always)
 	assert.Len(t, hub.triage().Jobs, 130, "a later page goes on where the last one ended")
+}
+
+func TestFewerJobsOrArtifactsThanGitHubCountsAreNotBelieved(t *testing.T) {
+	hub := newActionsHub(t)
+	id := hub.repo.AddRun(unitRun(1, "success"))
+	for _, list := range []string{"jobs", "artifacts"} {
+		hub.Handle("GET /repos/{owner}/{repo}/actions/runs/{run}/"+list, func(*fakegithub.Call) fakegithub.Reply {
+			return fakegithub.OK(json.RawMessage(`{"total_count": 2, "` + list + `": [{"id": 1, "name": "test-results"}]}`))
+		})
+	}
+	assert.Contains(t, fmt.Sprint(hub.triage().Gaps), "the jobs of 1 of 1 runs, so the history is incomplete: GitHub's list left out some")
+	_, err := hub.source().Artifacts(t.Context(), id)
+	assert.ErrorContains(t, err, "GitHub's list left out some")
 }

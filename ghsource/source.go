@@ -16,8 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/go-github/v62/github"
-
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
@@ -64,7 +62,7 @@ type Source struct {
 	branch string
 	api    *ghapi.Client
 	// lastRead is used when the repository cannot be read again, as once the quota is spent.
-	lastRead atomic.Pointer[github.Repository]
+	lastRead atomic.Pointer[ghapi.Repo]
 }
 
 // New returns a source for repo, which is "owner/name". It sends no request. A
@@ -94,26 +92,60 @@ func (s *Source) commitsPath(query string) string {
 }
 
 // repository reads the repository's present name and settings, or else returns
-// them as they were last read.
-func (s *Source) repository(ctx context.Context) (*github.Repository, error) {
-	repo, _, err := s.repositoryOrLast(ctx)
-	return repo, err
-}
-
-func (s *Source) repositoryOrLast(ctx context.Context) (*github.Repository, []churn.Gap, error) {
-	repo, err := ghapi.Get[*github.Repository](ctx, s.api, "repos/"+s.repo)
+// them as they were last read, with a gap.
+func (s *Source) repository(ctx context.Context) (ghapi.Repo, []churn.Gap, error) {
+	repo, err := ghapi.Get[ghapi.Repo](ctx, s.api, "repos/"+s.repo)
 	switch last := s.lastRead.Load(); {
 	case err == nil:
-		s.lastRead.Store(repo)
+		if ghapi.CheckRepo(repo.FullName) != nil {
+			repo.FullName = s.repo
+		}
+		s.lastRead.Store(&repo)
 		return repo, nil, nil
 	case last != nil && !ghapi.Fatal(err):
-		return last, []churn.Gap{ghapi.Gap("the repository's settings", err)}, nil
+		return *last, []churn.Gap{ghapi.Gap("the repository's settings", err)}, nil
 	}
-	return nil, nil, fmt.Errorf("read the repository %s: %w", s.repo, err)
+	return repo, nil, fmt.Errorf("read the repository %s: %w", s.repo, err)
 }
 
 // Branch returns the branch that is read: the one in [Options], or the default one.
 func (s *Source) Branch(ctx context.Context) (string, error) {
-	repo, err := s.repository(ctx)
-	return cmp.Or(s.branch, repo.GetDefaultBranch()), err
+	repo, _, err := s.repository(ctx)
+	return cmp.Or(s.branch, repo.DefaultBranch), err
+}
+
+// Triage reads the repository's labels, the fields of its project boards, and
+// whether the token may file an issue. Boards need the scope read:project;
+// without it they are a gap.
+func (s *Source) Triage(ctx context.Context) (*churn.Triage, error) {
+	repo, _, err := s.repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	triage := &churn.Triage{ReadOnly: !s.api.MayFile(&repo)}
+	labels, err := ghapi.List[ghapi.Label](ctx, s.api, s.path("labels"))
+	if ghapi.Fatal(err) {
+		return nil, fmt.Errorf("read the labels of %s: %w", s.repo, err)
+	} else if err != nil {
+		triage.Gaps = append(triage.Gaps, ghapi.Gap("labels", err))
+	}
+	for _, label := range labels {
+		triage.Labels = append(triage.Labels, churn.Label{Name: label.Name, Description: label.Description})
+	}
+	if !s.api.HasToken() {
+		triage.Gaps = append(triage.Gaps, churn.Gap{What: "project boards", Why: "there is no token", Remedy: "set GH_TOKEN"})
+		return triage, nil
+	}
+	fields, err := s.api.Fields(ctx, repo.FullName)
+	if err != nil {
+		triage.Gaps = append(triage.Gaps, ghapi.Gap("project boards", err))
+	}
+	for _, field := range fields {
+		read := churn.Field{Project: field.BoardURL, Name: field.Name}
+		for _, option := range field.Options {
+			read.Options = append(read.Options, churn.Label{Name: option.Name, Description: option.Description})
+		}
+		triage.Fields = append(triage.Fields, read)
+	}
+	return triage, ctx.Err()
 }

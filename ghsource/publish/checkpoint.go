@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -42,9 +43,7 @@ type Check struct {
 // CheckPull reads a pull request and judges it with [rubric.ReviewPull]. If only
 // the posting fails, it returns the check together with the error.
 func (c *Client) CheckPull(ctx context.Context, number int, opts *CheckOptions) (*Check, error) {
-	if opts == nil {
-		opts = &CheckOptions{}
-	}
+	opts = cmp.Or(opts, &CheckOptions{})
 	pull, err := c.source.Pull(ctx, number)
 	if err != nil {
 		return nil, err
@@ -55,9 +54,11 @@ func (c *Client) CheckPull(ctx context.Context, number int, opts *CheckOptions) 
 		return nil, fmt.Errorf("judge pull request #%d of %s: %w", number, c.repo, err)
 	}
 	if opts.Post {
-		check.Review, err = c.review(ctx, pull, check.Result)
+		if check.Review, err = c.review(ctx, pull, check.Result); err != nil {
+			return check, fmt.Errorf("post a review on #%d of %s: %w", number, c.repo, err)
+		}
 	}
-	return check, err
+	return check, nil
 }
 
 // Text returns the check for a terminal. Its wording may change.

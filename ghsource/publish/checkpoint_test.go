@@ -60,3 +60,15 @@ func TestSweepApproved(t *testing.T) {
 	assert.False(t, (&publish.Sweep{Pulls: with(rubric.NeedsHuman)}).Approved())
 	assert.False(t, (&publish.Sweep{Pulls: with(rubric.Approve), Failures: []publish.Failure{{ID: churn.Ref{Number: 1}}}}).Approved())
 }
+
+func TestAShortListOfFilesIsNeverApproved(t *testing.T) {
+	c := newCheckpoint(t)
+	number := c.repo.AddIssue(fakegithub.Issue{Body: "Still fails on main.", Pull: &fakegithub.Pull{Files: []fakegithub.File{
+		{Name: "cart.go", Patch: "@@ -1 +1 @@\n-a()\n+b()"}, {Name: "cart_test.go", Patch: "@@ -4,0 +5 @@\n+\tt.Skip()"},
+	}}})
+	c.server.Inject(fakegithub.ShortList, "/files", 1)
+	check, err := c.client.CheckPull(t.Context(), number, nil)
+	require.NoError(t, err)
+	assert.Equal(t, rubric.NeedsHuman, check.Verdict)
+	assert.Contains(t, check.Text(), "not all of the changed files could be read")
+}

@@ -6,6 +6,7 @@
 package publish
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/whackamole/whackamole/ghsource"
@@ -22,23 +23,14 @@ type Client struct {
 // New returns a client for repo, which is "owner/name". It sends no request. The
 // cache in opts is not used, as what decides a write must be fresh.
 func New(repo string, opts *ghsource.Options) (*Client, error) {
-	if err := ghapi.CheckRepo(repo); err != nil {
-		return nil, err
-	}
-	var uncached ghapi.Options
-	if opts != nil {
-		uncached = ghapi.Options(*opts)
-		uncached.CacheDir = ""
-	}
-	api, err := ghapi.New(&uncached)
+	uncached := *cmp.Or(opts, &ghsource.Options{})
+	uncached.CacheDir = ""
+	source, err := ghsource.New(repo, &uncached)
 	if err != nil {
 		return nil, err
 	}
-	source, err := ghsource.New(repo, (*ghsource.Options)(&uncached))
-	if err != nil {
-		return nil, err
-	}
-	return &Client{repo: repo, api: api, source: source}, nil
+	api, err := ghapi.New((*ghapi.Options)(&uncached))
+	return &Client{repo: repo, api: api, source: source}, err
 }
 
 // path returns an API path below the repository, such as "repos/acme/shop/issues/7".

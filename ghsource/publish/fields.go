@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/whackamole/whackamole/internal/ghapi"
-	"github.com/whackamole/whackamole/internal/projects"
 	"github.com/whackamole/whackamole/umbrella"
 )
 
@@ -25,11 +24,11 @@ func (c *Client) resolveFields(ctx context.Context, repo string, values []umbrel
 	if len(values) == 0 {
 		return nil, nil
 	}
-	fields, err := projects.Fields(ctx, c.api, repo)
+	fields, err := c.api.Fields(ctx, repo)
 	for _, v := range values {
 		s := setting{Name: v.Name, project: v.Project}
 		for _, field := range fields {
-			at := slices.IndexFunc(field.Options, func(o projects.Option) bool { return o.Name == v.Value })
+			at := slices.IndexFunc(field.Options, func(o ghapi.Option) bool { return o.Name == v.Value })
 			if field.BoardURL == v.Project && field.Name == v.Name && at >= 0 {
 				s.Board, s.Field, s.Option = field.BoardID, field.ID, field.Options[at].ID
 			}
@@ -72,14 +71,14 @@ func (c *Client) setFields(ctx context.Context, issueID string, settings []setti
 	items := map[string]string{} // by board
 	for _, s := range settings {
 		if items[s.Board] == "" {
-			reply, err := ghapi.Mutate[added](ctx, c.api, addToBoard, addition{s.Board, issueID})
+			reply, err := ghapi.GraphQL[added](ctx, c.api, addToBoard, addition{s.Board, issueID})
 			if err != nil {
 				return held, fmt.Errorf("add it to %s: %w", s.project, err)
 			}
 			items[s.Board] = reply.AddProjectV2ItemByID.Item.ID
 		}
 		s.Item = items[s.Board]
-		reply, err := ghapi.Mutate[updated](ctx, c.api, setField, s)
+		reply, err := ghapi.GraphQL[updated](ctx, c.api, setField, s)
 		if err != nil {
 			return held, fmt.Errorf("set %q: %w", s.Name, err)
 		}

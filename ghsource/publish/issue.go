@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/go-github/v62/github"
-
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/internal/ghapi"
@@ -58,61 +56,56 @@ func (t tracker) Create(ctx context.Context, issue umbrella.Issue) (*umbrella.Fi
 	if twin, err := t.findRecent(ctx, issue.Title); err != nil {
 		return nil, fmt.Errorf("%w: %w", umbrella.ErrDraftOnly, err)
 	} else if twin != nil {
-		return nil, fmt.Errorf("%w: #%d", umbrella.ErrExists, twin.GetNumber())
+		return nil, fmt.Errorf("%w: #%d", umbrella.ErrExists, twin.Number)
 	}
 
-	created, err := ghapi.Post[ghapi.Issue](ctx, t.api, t.path("issues"),
-		github.IssueRequest{Title: &issue.Title, Body: &issue.Body, Labels: orOmitted(issue.Labels)})
-	if ghapi.MayHaveHappened(err) || err == nil && created.GetNumber() == 0 {
+	created, err := ghapi.Post[ghapi.Issue](ctx, t.api, t.path("issues"), struct {
+		Title  string   `json:"title"`
+		Body   string   `json:"body"`
+		Labels []string `json:"labels,omitempty"`
+	}{issue.Title, issue.Body, issue.Labels})
+	if ghapi.MayHaveHappened(err) || err == nil && created.Number == 0 {
 		created, err = t.recoverIssue(ctx, issue.Title, err)
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	held, readErr := ghapi.Get[ghapi.Issue](ctx, t.api, t.path("issues/%d", created.GetNumber()))
+	held, readErr := ghapi.Get[ghapi.Issue](ctx, t.api, t.path("issues/%d", created.Number))
 	if readErr != nil {
 		held, readErr = created, fmt.Errorf("read it back: %w", readErr)
 	}
-	filed := &umbrella.Filed{ID: churn.Ref{Number: created.GetNumber()}, URL: created.GetHTMLURL()}
-	filed.Issue = umbrella.Issue{Repo: issue.Repo, Title: held.GetTitle(), Body: held.GetBody(), Labels: append([]string{}, held.LabelNames()...)}
-	filed.Issue.Fields, err = t.setFields(ctx, created.GetNodeID(), settings)
+	filed := &umbrella.Filed{ID: churn.Ref{Number: created.Number}, URL: created.WebURL}
+	filed.Issue = umbrella.Issue{Repo: issue.Repo, Title: held.Title, Body: held.Body, Labels: append([]string{}, held.LabelNames()...)}
+	filed.Issue.Fields, err = t.setFields(ctx, created.NodeID, settings)
 	return filed, errors.Join(readErr, err)
-}
-
-// orOmitted leaves an empty list out of a request.
-func orOmitted(list []string) *[]string {
-	if len(list) == 0 {
-		return nil
-	}
-	return &list
 }
 
 // checkAccess refuses what GitHub would get wrong silently: it drops labels
 // without push access, and creates those that do not exist. It returns the
 // repository's present name.
 func (c *Client) checkAccess(ctx context.Context, issue umbrella.Issue) (string, error) {
-	repo, err := ghapi.Get[*github.Repository](ctx, c.api, "repos/"+c.repo)
+	repo, err := ghapi.Get[*ghapi.Repo](ctx, c.api, "repos/"+c.repo)
 	switch {
 	case err != nil:
 		return "", err
-	case !strings.EqualFold(issue.Repo, c.repo) && !strings.EqualFold(issue.Repo, repo.GetFullName()):
+	case !strings.EqualFold(issue.Repo, c.repo) && !strings.EqualFold(issue.Repo, repo.FullName):
 		return "", fmt.Errorf("%w: it is for %q, and this is %s", umbrella.ErrNotApproved, issue.Repo, c.repo)
-	case !ghapi.MayFile(c.api, repo):
+	case !c.api.MayFile(repo):
 		return "", fmt.Errorf("%w: the token has no push access to %s, or it takes no issues", umbrella.ErrDraftOnly, c.repo)
 	case len(issue.Labels) == 0:
-		return repo.GetFullName(), nil
+		return repo.FullName, nil
 	}
-	labels, err := ghapi.List[*github.Label](ctx, c.api, c.path("labels"))
+	labels, err := ghapi.List[ghapi.Label](ctx, c.api, c.path("labels"))
 	if err != nil {
 		return "", err
 	}
 	for _, label := range issue.Labels {
-		if !slices.ContainsFunc(labels, func(l *github.Label) bool { return strings.EqualFold(l.GetName(), label) }) {
+		if !slices.ContainsFunc(labels, func(l ghapi.Label) bool { return strings.EqualFold(l.Name, label) }) {
 			return "", fmt.Errorf("%w: %s has no label %q", umbrella.ErrDraftOnly, c.repo, label)
 		}
 	}
-	return repo.GetFullName(), nil
+	return repo.FullName, nil
 }
 
 // findRecent returns the recent issue of this title, if there is one. A list can
@@ -123,14 +116,14 @@ func (c *Client) findRecent(ctx context.Context, title string) (*ghapi.Issue, er
 		maxUnlisted = 10
 		maxMissing  = 3 // discussions and deleted issues take numbers too
 	)
-	isTwin := func(i ghapi.Issue) bool { return !i.IsPullRequest() && i.GetTitle() == title }
+	isTwin := func(i ghapi.Issue) bool { return i.AsPull == nil && i.Title == title }
 	listed, err := ghapi.Get[[]ghapi.Issue](ctx, c.api, c.path("issues?state=all&sort=created&direction=desc&per_page=100"))
 	if err != nil {
 		return nil, err
 	}
 	last := 0
 	for _, issue := range listed {
-		if last = max(last, issue.GetNumber()); isTwin(issue) {
+		if last = max(last, issue.Number); isTwin(issue) {
 			return &issue, nil
 		}
 	}

@@ -35,14 +35,6 @@ type Review struct {
 
 // review posts a result as [CheckOptions.Post] describes.
 func (c *Client) review(ctx context.Context, pull *ghsource.Pull, result *rubric.Result) (*Review, error) {
-	review, err := c.reviewOnce(ctx, pull, result)
-	if err != nil {
-		return nil, fmt.Errorf("post a review on #%d of %s: %w", pull.Number, c.repo, err)
-	}
-	return review, nil
-}
-
-func (c *Client) reviewOnce(ctx context.Context, pull *ghsource.Pull, result *rubric.Result) (*Review, error) {
 	if pull.Head == "" {
 		return nil, errors.New("its head commit is not known")
 	}
@@ -71,7 +63,7 @@ func (c *Client) reviewOnce(ctx context.Context, pull *ghsource.Pull, result *ru
 		request.Comments = nil
 		posted, err = ghapi.Post[*github.PullRequestReview](ctx, c.api, path, request)
 	}
-	if err != nil && ghapi.MayHaveHappened(err) {
+	if ghapi.MayHaveHappened(err) {
 		if found, _ := c.findReview(ctx, pull, self); found != nil {
 			posted, err = found, nil
 		}
@@ -84,7 +76,7 @@ func (c *Client) reviewOnce(ctx context.Context, pull *ghsource.Pull, result *ru
 
 // findReview returns the checkpoint's review of the head commit, or nil.
 func (c *Client) findReview(ctx context.Context, pull *ghsource.Pull, self *github.User) (*github.PullRequestReview, error) {
-	reviews, err := ghapi.List[*github.PullRequestReview](ctx, c.api, c.path("pulls/%d/reviews", pull.Number))
+	reviews, err := ghapi.List[github.PullRequestReview](ctx, c.api, c.path("pulls/%d/reviews", pull.Number))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +86,7 @@ func (c *Client) findReview(ctx context.Context, pull *ghsource.Pull, self *gith
 			own = r.GetUser().GetType() == "Bot"
 		}
 		if own && r.GetState() != "PENDING" && strings.HasSuffix(strings.TrimSpace(r.GetBody()), reviewMarker(pull)) {
-			return r, nil
+			return &r, nil
 		}
 	}
 	return nil, nil

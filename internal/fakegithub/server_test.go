@@ -82,7 +82,7 @@ func TestBreachesOfTheSchemasAreCaught(t *testing.T) {
 		require.NoError(t, err)
 	}
 	for _, query := range []string{"query Me { viewer { login } }", "query Me { viewer { nickname } }"} {
-		_, _ = ghapi.Query[struct{}](t.Context(), client, query, struct{}{})
+		_, _ = ghapi.GraphQL[struct{}](t.Context(), client, query, struct{}{})
 	}
 	s.Do(func() {
 		require.Len(t, seen.made, 5)

@@ -2,6 +2,7 @@ package ghapi
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -18,88 +19,81 @@ import (
 )
 
 const (
-	// cacheFolder carries the format's version, and keeps trimming away from
-	// whatever else is in the caller's folder.
+	// cacheFolder keeps trimming away from whatever else is in the caller's folder.
 	cacheFolder   = "whackamole-http-1"
 	maxEntryBytes = 128 << 20
 )
 
 // Recall returns what [Remember] stored under key for this host and token.
 func Recall[T any](c *Client, key string) (value T, ok bool) {
-	if c.cache == nil {
-		return value, false
-	}
-	held, ok := c.cache.load("fixed " + key)
-	if !ok || json.Unmarshal(held.body, &value) != nil {
-		return *new(T), false
-	}
-	return value, true
+	ok = json.Unmarshal(c.cache.load(key), &value) == nil
+	return value, ok
 }
 
 // Remember stores, as JSON, an answer that can never change, such as a commit's
-// files. It does nothing when the cache is off. The key should name the
-// repository, and must change when T does.
+// files. The key should name the repository, and must change when T does.
 func Remember[T any](c *Client, key string, value T) {
-	if c.cache == nil {
-		return
-	}
-	if body, err := json.Marshal(value); err == nil {
-		c.cache.store("fixed "+key, entry{body: body})
+	if data, err := json.Marshal(value); err == nil {
+		c.cache.store(key, data)
 	}
 }
 
 // A cache keeps each entry in a file of its own, replaced whole, so processes
 // can share it without a lock. A file's name is keyed with the token, so one
-// token never finds another's entries. A file that is damaged is a miss.
+// token never finds another's entries. It is in gzip, whose checksum makes a
+// damaged file a miss. A nil cache keeps nothing.
 type cache struct {
-	dir      string
-	secret   []byte
-	maxBytes int64
-	warn     func(string)
+	dir, secret string
+	maxBytes    int64
+	warn        func(string)
 
-	mu     sync.Mutex
-	room   int64 // bytes that may be written before the next trim
-	broken bool
-}
-
-// An entry is stored as a line of JSON and then the body, in gzip for its checksum.
-type entry struct {
-	ETag string `json:"etag,omitempty"`
-	Link string `json:"link,omitempty"`
-	body []byte
-}
-
-func newCache(dir, secret string, maxBytes int64, warn func(string)) *cache {
-	return &cache{dir: filepath.Join(dir, cacheFolder), secret: []byte(secret), maxBytes: maxBytes, warn: warn}
+	mu         sync.Mutex
+	compressor *gzip.Writer // kept, as it takes a megabyte to make
+	room       int64        // bytes that may be written before the next trim
+	broken     bool
 }
 
 func (c *cache) path(key string) string {
-	mac := hmac.New(sha256.New, c.secret)
+	mac := hmac.New(sha256.New, []byte(c.secret))
 	mac.Write([]byte(key))
 	return filepath.Join(c.dir, hex.EncodeToString(mac.Sum(nil)))
 }
 
-func (c *cache) load(key string) (entry, bool) {
-	path := c.path(key)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return entry{}, false
+// load returns nil for a miss.
+func (c *cache) load(key string) []byte {
+	if c == nil {
+		return nil
 	}
-	e, err := decodeEntry(data)
+	path := c.path(key)
+	packed, _ := os.ReadFile(path) // no file has no gzip header either
+	r, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
-		return entry{}, false
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(r, maxEntryBytes))
+	if err != nil || len(data) == maxEntryBytes {
+		return nil
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // at worst it is trimmed early
-	return e, true
+	return data
 }
 
-func (c *cache) store(key string, e entry) {
-	data, err := encodeEntry(e)
-	if err != nil || int64(len(data)) > c.maxBytes/2 || !c.reserve(int64(len(data))) {
+func (c *cache) store(key string, data []byte) {
+	if c == nil {
 		return
 	}
-	// Losing a race for the file, with a trim or with a reader on Windows, costs one request.
-	_ = replace(c.path(key), data)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.compressor == nil {
+		c.compressor, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a bad level fails
+	}
+	var packed bytes.Buffer
+	c.compressor.Reset(&packed)
+	_, err := c.compressor.Write(data)
+	if errors.Join(err, c.compressor.Close()) == nil && c.reserve(int64(packed.Len())) {
+		// Losing a race for the file, with a trim or with a reader on Windows, costs one request.
+		_ = replace(c.path(key), packed.Bytes())
+	}
 }
 
 // replace is not atomicfile's, which waits for the disk: there are thousands of
@@ -121,9 +115,7 @@ func replace(path string, data []byte) error {
 
 // reserve makes room for a file, and reports whether the cache can be written.
 func (c *cache) reserve(size int64) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.broken {
+	if c.broken || size > c.maxBytes/2 {
 		return false
 	}
 	if size > c.room {
@@ -142,10 +134,7 @@ func (c *cache) reserve(size int64) bool {
 
 // trim removes the files used longest ago until at most keep bytes are left.
 func (c *cache) trim(keep int64) (used int64, err error) {
-	if err := os.MkdirAll(c.dir, 0o700); err != nil {
-		return 0, err
-	}
-	if err := os.Chmod(c.dir, 0o700); err != nil {
+	if err := cmp.Or(os.MkdirAll(c.dir, 0o700), os.Chmod(c.dir, 0o700)); err != nil {
 		return 0, err
 	}
 	listed, err := os.ReadDir(c.dir)
@@ -168,41 +157,4 @@ func (c *cache) trim(keep int64) (used int64, err error) {
 		used -= file.Size()
 	}
 	return used, nil
-}
-
-// compressors are kept, as each takes a megabyte to make.
-var compressors = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a bad level fails
-	return w
-}}
-
-func encodeEntry(e entry) ([]byte, error) {
-	var data bytes.Buffer
-	w := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(w)
-	w.Reset(&data)
-	if err := json.NewEncoder(w).Encode(e); err != nil {
-		return nil, err
-	}
-	_, err := w.Write(e.body)
-	err = errors.Join(err, w.Close())
-	return data.Bytes(), err
-}
-
-func decodeEntry(data []byte) (e entry, err error) {
-	r, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return e, err
-	}
-	plain, err := io.ReadAll(io.LimitReader(r, maxEntryBytes))
-	if err != nil {
-		return e, err
-	}
-	header, body, whole := bytes.Cut(plain, []byte("\n"))
-	if !whole || len(plain) == maxEntryBytes {
-		return e, io.ErrUnexpectedEOF
-	}
-	e.body = body
-	err = json.Unmarshal(header, &e)
-	return e, err
 }

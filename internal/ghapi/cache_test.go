@@ -1,6 +1,8 @@
 package ghapi
 
 import (
+	"bytes"
+	"compress/gzip"
 	"crypto/rand"
 	"io"
 	"io/fs"
@@ -59,9 +61,11 @@ func TestCache(t *testing.T) {
 	for _, file := range cacheFiles(t, cached.CacheDir) {
 		data, err := os.ReadFile(file)
 		require.NoError(t, err)
-		e, err := decodeEntry(data)
+		unpacked, err := gzip.NewReader(bytes.NewReader(data))
 		require.NoError(t, err)
-		assert.NotContains(t, file+e.ETag+e.Link+string(e.body), fakegithub.Token)
+		entry, err := io.ReadAll(unpacked)
+		require.NoError(t, err)
+		assert.NotContains(t, file+string(entry), fakegithub.Token)
 		for path, want := range map[string]fs.FileMode{file: 0o600, filepath.Dir(file): 0o700} {
 			if info, err := os.Stat(path); assert.NoError(t, err) && runtime.GOOS != "windows" {
 				assert.Equal(t, want, info.Mode().Perm())
@@ -106,7 +110,7 @@ func TestTheCacheIsBoundedAndCanBeShared(t *testing.T) {
 	var writers sync.WaitGroup
 	for range 2 { // two clients share nothing but the folder, as two processes do
 		c := clientOf(t, "https://git.example.com", Options{CacheDir: dir})
-		c.cache = newCache(dir, "one token", limit, c.Warn)
+		c.cache.maxBytes = limit
 		writers.Go(func() {
 			for i := range 100 {
 				key := strconv.Itoa(i) + ":"
@@ -142,23 +146,6 @@ func TestACacheThatCannotBeWrittenIsOneWarning(t *testing.T) {
 	assert.Equal(t, 250, labels)
 	require.Len(t, warned, 1)
 	assert.Contains(t, warned[0], "going on without the cache")
-}
-
-func FuzzDecodeEntry(f *testing.F) {
-	seed, err := encodeEntry(entry{ETag: `W/"1"`, Link: "<a>", body: []byte("[\n]")})
-	require.NoError(f, err)
-	f.Add(seed)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		e, err := decodeEntry(data)
-		if err != nil {
-			return
-		}
-		again, err := encodeEntry(e)
-		require.NoError(t, err)
-		back, err := decodeEntry(again)
-		require.NoError(t, err)
-		require.Equal(t, e, back)
-	})
 }
 
 func TestJSONThatEndsEarlyIsAskedForAgainAndNotKept(t *testing.T) {

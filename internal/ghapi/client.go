@@ -1,25 +1,26 @@
 // Package ghapi is the module's one client for GitHub.
 //
-// It decodes into go-github's types but sends the requests itself, because that
-// client cannot follow a cursor, mistakes a 429 for a plain error, and gives its
-// token to every host. Paths are relative to the API's root, as in
-// "repos/acme/shop/issues?state=all", and the caller escapes them.
+// It sends the requests itself, because go-github's client cannot follow a cursor,
+// mistakes a 429 for a plain error, and gives its token to every host. Paths are
+// relative to the API's root, as in "repos/acme/shop/issues?state=all", and the
+// caller escapes them.
 package ghapi
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/whackamole/whackamole/internal/gitremote"
-	"github.com/whackamole/whackamole/internal/httpretry"
 )
 
 // Options has the fields of ghsource.Options, which describes them, so that a
@@ -36,33 +37,23 @@ type Options struct {
 	Warn       func(message string)
 }
 
-// The defaults for [Options].
 const (
 	defaultBaseURL  = "https://api.github.com/"
 	defaultMaxWait  = 5 * time.Minute
 	defaultParallel = 8
-)
-
-const (
-	maxParallel  = 50 // half of what GitHub allows one user
-	maxRedirects = 5
-	cacheBytes   = 256 << 20
-	apiVersion   = "2022-11-28" // later versions drop merge_commit_sha
-	mediaJSON    = "application/vnd.github+json"
+	maxParallel     = 50 // half of what GitHub allows one user
+	cacheBytes      = 256 << 20
 )
 
 // A Client talks to one GitHub host with one token. It is safe for concurrent use.
 type Client struct {
-	base     *url.URL
-	token    string
-	http     httpretry.Client
-	cache    *cache // nil when off
-	parallel int
-	slots    *semaphore.Weighted
-	throttle *throttle
-	hooks    *hooks
-
-	pageSizes pageSizes
+	opts      Options
+	base      *url.URL
+	cache     *cache // nil when off
+	slots     *semaphore.Weighted
+	throttle  *throttle
+	pageSizes sync.Map   // the size that worked for a kind of list, such as "jobs", after a larger one failed
+	hooks     sync.Mutex // the caller's functions run one at a time, so that they need no lock
 }
 
 // New returns a client. It sends nothing and touches no file.
@@ -72,24 +63,19 @@ func New(opts *Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	token := strings.TrimSpace(o.Token)
-	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if o.Token = strings.TrimSpace(o.Token); strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the GitHub token holds a space or a character that no token has: copy it again")
 	}
-	if o.Parallel < 0 {
+	if o.Parallel = min(cmp.Or(o.Parallel, defaultParallel), maxParallel); o.Parallel < 0 {
 		return nil, errors.New("the option Parallel must not be negative")
 	}
-	c := &Client{
-		base:     base,
-		token:    token,
-		http:     httpretry.Client{HTTP: o.HTTPClient},
-		parallel: min(cmp.Or(o.Parallel, defaultParallel), maxParallel),
-		hooks:    &hooks{progress: o.Progress, warn: o.Warn},
+	c := &Client{opts: o, base: base, slots: semaphore.NewWeighted(int64(o.Parallel))}
+	c.throttle = &throttle{
+		maxWait: cmp.Or(o.MaxWait, defaultMaxWait), warn: c.Warn, held: map[quota]time.Time{},
+		paced: gitremote.HostedByGitHub(gitremote.Host(base.Hostname())),
 	}
-	c.slots = semaphore.NewWeighted(int64(c.parallel))
-	c.throttle = newThrottle(cmp.Or(o.MaxWait, defaultMaxWait), gitremote.HostedByGitHub(gitremote.Host(base.Hostname())), c.Warn)
 	if o.CacheDir != "" {
-		c.cache = newCache(o.CacheDir, base.String()+" "+token, cacheBytes, c.Warn)
+		c.cache = &cache{dir: filepath.Join(o.CacheDir, cacheFolder), secret: base.String() + " " + o.Token, maxBytes: cacheBytes, warn: c.Warn}
 	}
 	return c, nil
 }
@@ -107,41 +93,44 @@ func ParseBaseURL(s string) (*url.URL, error) {
 }
 
 // HasToken reports whether requests carry a token.
-func (c *Client) HasToken() bool { return c.token != "" }
+func (c *Client) HasToken() bool { return c.opts.Token != "" }
 
-// A request is one call of the API, which may take several exchanges.
-type request struct {
-	method string
-	url    *url.URL
-	accept string
-	body   []byte
-	write  bool // send it once
-	fresh  bool // keep it out of the cache
-}
-
-func (c *Client) newRequest(method, path string) (request, error) {
-	target, err := c.base.Parse(strings.TrimPrefix(path, "/"))
-	if err != nil || !c.isAPI(target) {
-		return request{}, fmt.Errorf("%q is no path in GitHub's API", c.scrub(path))
+// Progress calls [Options.Progress], if it is set.
+func (c *Client) Progress(stage string, done, total int) {
+	c.hooks.Lock()
+	defer c.hooks.Unlock()
+	if c.opts.Progress != nil {
+		c.opts.Progress(stage, done, total)
 	}
-	return request{method: method, url: target, accept: mediaJSON}, nil
 }
 
-// cutOff reports JSON that ends early, which HTTP cannot tell when a proxy ends a
-// reply by closing the connection.
-func (r request) cutOff(reply *httpretry.Reply) bool {
-	return r.accept == mediaJSON && !json.Valid(reply.Body)
-}
-
-// isAPI reports whether u may be given the token.
-func (c *Client) isAPI(u *url.URL) bool {
-	return u.Scheme == c.base.Scheme && u.User == nil &&
-		strings.EqualFold(u.Hostname(), c.base.Hostname()) && port(u) == port(c.base)
-}
-
-func port(u *url.URL) string {
-	if u.Scheme == "http" {
-		return cmp.Or(u.Port(), "80")
+// Warn calls [Options.Warn], if it is set.
+func (c *Client) Warn(message string) {
+	c.hooks.Lock()
+	defer c.hooks.Unlock()
+	if c.opts.Warn != nil {
+		c.opts.Warn(message)
 	}
-	return cmp.Or(u.Port(), "443")
+}
+
+// Each calls do for each item, as many at once as the client allows, and reports
+// progress under stage. The first error ends the rest.
+func Each[T any](ctx context.Context, c *Client, stage string, items []T, do func(context.Context, T) error) error {
+	var (
+		mu   sync.Mutex
+		done int
+	)
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(c.opts.Parallel)
+	for i := 0; i < len(items) && running.Err() == nil; i++ {
+		group.Go(func() error {
+			err := do(running, items[i])
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			c.Progress(stage, done, len(items))
+			return err
+		})
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
 }

@@ -113,7 +113,7 @@ func TestAskedWait(t *testing.T) {
 }
 
 func TestPaceStaysUnderTheSecondaryLimit(t *testing.T) {
-	paced, now := newThrottle(0, true, nil), time.Unix(0, 0)
+	paced, now := &throttle{paced: true}, time.Unix(0, 0)
 	for range perMinute {
 		require.Zero(t, paced.pace(now))
 	}
@@ -199,16 +199,14 @@ func TestGraphQL(t *testing.T) {
 	server, _ := labelled(t, 0)
 	server.Inject(fakegithub.RateLimited, "graphql", 1)
 	ctx, c := httpretry.SkipWaits(t.Context(), nil), clientOf(t, server.URL+"/api/v3", Options{})
-	got, err := Query[me](ctx, c, "query Me { viewer { login } }", struct{}{})
+	got, err := GraphQL[me](ctx, c, "query Me { viewer { login } }", struct{}{})
 	require.NoError(t, err)
 	assert.Equal(t, fakegithub.Maintainer, got.Viewer.Login)
 	assert.Len(t, server.Requests("POST /api/graphql"), 2)
 
 	server.Inject(fakegithub.NoScope, "graphql", 1)
-	_, err = Query[me](ctx, c, "query Other { viewer { login } }", struct{}{})
-	var refused *Error
-	require.ErrorAs(t, err, &refused)
-	assert.Equal(t, "INSUFFICIENT_SCOPES", refused.Type)
+	_, err = GraphQL[me](ctx, c, "query Other { viewer { login } }", struct{}{})
+	assert.ErrorContains(t, err, "the required scopes")
 }
 
 func TestRequestsInFlightAreBounded(t *testing.T) {
@@ -227,8 +225,8 @@ func TestRequestsInFlightAreBounded(t *testing.T) {
 		running.Add(-1)
 		_, _ = io.WriteString(w, "1")
 	}), Options{Parallel: parallel})
-	require.NoError(t, c.Each(t.Context(), "outer", 5, func(ctx context.Context, _ int) error {
-		return c.Each(ctx, "inner", 5, func(ctx context.Context, _ int) error {
+	require.NoError(t, Each(t.Context(), c, "outer", make([]int, 5), func(ctx context.Context, _ int) error {
+		return Each(ctx, c, "inner", make([]int, 5), func(ctx context.Context, _ int) error {
 			_, err := Get[int](ctx, c, "one")
 			return err
 		})

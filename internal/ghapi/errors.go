@@ -18,23 +18,21 @@ import (
 
 // An Error is a call that failed. It never holds the token.
 type Error struct {
-	Method, Path string
 	// Status is GitHub's answer. It is 0 for a rate limit, and when no usable answer came.
 	Status  int
-	Type    string // of a GraphQL error, such as "NOT_FOUND" or "INSUFFICIENT_SCOPES"
 	Message string // one line, with any validation errors
 
-	needs     string // the permissions that GitHub would have accepted
-	anonymous bool
-	cause     error
+	request              string // "GET /path"
+	needs                string // the permissions that GitHub would have accepted
+	anonymous, throttled bool
+	cause                error
 }
 
+// ErrShort is a list that is shown to be incomplete, which GitHub sends with no error.
+var ErrShort error = &Error{Message: "GitHub's list left out some that exist, and may have left out more"}
+
 func (e *Error) Error() string {
-	line := fmt.Sprintf("%s %s: %s", e.Method, e.Path, e.why())
-	if remedy := e.remedy(); remedy != "" {
-		line += "; " + remedy
-	}
-	return line
+	return strings.TrimSuffix(strings.TrimPrefix(e.request+": ", ": ")+e.why()+"; "+e.remedy(), "; ")
 }
 
 func (e *Error) Unwrap() error { return e.cause }
@@ -49,9 +47,11 @@ func (e *Error) why() string {
 func (e *Error) remedy() string {
 	denied := e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Status == http.StatusNotFound
 	switch {
-	case Throttled(e) && e.anonymous:
+	case errors.Is(e, ErrShort):
+		return "try again"
+	case e.throttled && e.anonymous:
 		return "set GH_TOKEN for a higher limit"
-	case Throttled(e):
+	case e.throttled:
 		return "try again then, or allow a longer wait"
 	case denied && e.anonymous:
 		return "a private repository needs a token: set GH_TOKEN"
@@ -63,19 +63,20 @@ func (e *Error) remedy() string {
 		return "check the name, and that the token may see it"
 	case denied:
 		return "check the token's permissions"
-	case e.Status >= http.StatusInternalServerError && e.Method == http.MethodGet:
+	case e.Status >= http.StatusInternalServerError && strings.HasPrefix(e.request, http.MethodGet):
 		return "try again later"
 	}
 	return ""
 }
 
-// Status returns the HTTP status behind err, or 0.
-func Status(err error) int {
-	if failed := (*Error)(nil); errors.As(err, &failed) {
-		return failed.Status
-	}
-	return 0
+// failureIn returns the *Error in err, or nil.
+func failureIn(err error) (failed *Error) {
+	errors.As(err, &failed)
+	return failed
 }
+
+// Status returns the HTTP status behind err, or 0.
+func Status(err error) int { return cmp.Or(failureIn(err), &Error{}).Status }
 
 // Missing reports a 404 or 410: the thing does not exist, or the token may not see it.
 func Missing(err error) bool {
@@ -83,16 +84,12 @@ func Missing(err error) bool {
 }
 
 // Throttled reports a rate limit that was not waited out.
-func Throttled(err error) bool {
-	var limit *limitError
-	return errors.As(err, &limit)
-}
+func Throttled(err error) bool { return cmp.Or(failureIn(err), &Error{}).throttled }
 
 // Fatal reports an error that should end a whole read instead of leaving a gap
 // in it: the context has ended, or the token is refused.
 func Fatal(err error) bool {
-	var failed *Error
-	return err != nil && (!errors.As(err, &failed) || failed.Status == http.StatusUnauthorized)
+	return err != nil && (failureIn(err) == nil || Status(err) == http.StatusUnauthorized)
 }
 
 // MayHaveHappened reports whether a write that failed with err may have been
@@ -104,43 +101,34 @@ func MayHaveHappened(err error) bool {
 
 // Gap describes what could not be read because of err.
 func Gap(what string, err error) churn.Gap {
-	if failed := (*Error)(nil); errors.As(err, &failed) {
+	if failed := failureIn(err); failed != nil {
 		return churn.Gap{What: what, Why: failed.why(), Remedy: failed.remedy()}
 	}
 	return churn.Gap{What: what, Why: escape.Line(err.Error())}
 }
 
-func (c *Client) newError(r request) *Error {
-	return &Error{Method: r.method, Path: c.scrub(r.url.EscapedPath()), anonymous: c.token == ""}
-}
-
-// failure is the error for a call that got no usable answer.
-func (c *Client) failure(r request, cause error) error {
+// explain makes an *Error of what went wrong with r, unless it is nil or the end of the context.
+func (c *Client) explain(r *request, err error) error {
 	// Only the context's own errors come bare. A client's timeout wraps one.
-	if cause == context.Canceled || cause == context.DeadlineExceeded { //nolint:errorlint // see above
-		return cause
+	if err == nil || err == context.Canceled || err == context.DeadlineExceeded { //nolint:errorlint // see above
+		return err
 	}
-	failed := c.newError(r)
-	failed.Message = tidy(c.scrub(cause.Error()))
-	if c.scrub(cause.Error()) == cause.Error() {
-		failed.cause = cause
+	tidy := func(s string) string { return escape.Shorten(escape.Line(c.scrub(s)), 400) }
+	failed := *cmp.Or(failureIn(err), &Error{Message: err.Error()})
+	if c.scrub(err.Error()) == err.Error() {
+		failed.cause = err
 	}
-	return failed
+	failed.request, failed.anonymous = r.method()+" "+c.scrub(r.url.EscapedPath()), !c.HasToken()
+	failed.Message, failed.needs = tidy(failed.Message), tidy(failed.needs)
+	return &failed
 }
 
 // refusal is the error for an answer that is no success.
-func (c *Client) refusal(r request, reply *httpretry.Reply) *Error {
+func refusal(reply *httpretry.Reply) *Error {
 	var answer github.ErrorResponse
 	_ = json.Unmarshal(reply.Body, &answer) // a proxy's page of HTML has no message
-	parts := []string{answer.Message}
 	for _, detail := range answer.Errors {
-		parts = append(parts, cmp.Or(detail.Message, strings.TrimSpace(detail.Field+" "+detail.Code)))
+		answer.Message += ": " + cmp.Or(detail.Message, strings.TrimSpace(detail.Field+" "+detail.Code))
 	}
-	refused := c.newError(r)
-	refused.Status = reply.Status
-	refused.Message = tidy(c.scrub(strings.Join(parts, ": ")))
-	refused.needs = tidy(c.scrub(reply.Header.Get("X-Accepted-GitHub-Permissions")))
-	return refused
+	return &Error{Status: reply.Status, Message: answer.Message, needs: reply.Header.Get("X-Accepted-GitHub-Permissions")}
 }
-
-func tidy(message string) string { return escape.Shorten(escape.Line(message), 400) }

@@ -3,6 +3,7 @@ package ghapi
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -40,13 +41,6 @@ func quotaOf(u *url.URL) quota {
 	return coreQuota
 }
 
-// A limitError is a rate limit that lasts longer than the caller will wait.
-type limitError struct{ until time.Time }
-
-func (e *limitError) Error() string {
-	return "GitHub's rate limit is used up until " + e.until.UTC().Format("15:04 UTC")
-}
-
 // A throttle holds back all of a client's requests once one has met a limit, as
 // GitHub bans those who keep asking.
 type throttle struct {
@@ -54,99 +48,76 @@ type throttle struct {
 	paced   bool
 	warn    func(string)
 
-	mu    sync.Mutex
-	holds map[quota]*hold
-	sent  []time.Time // of the latest perMinute requests
+	mu        sync.Mutex
+	held      map[quota]time.Time // until when
+	announced time.Time           // the end of the last wait that was told of
+	sent      []time.Time         // of the latest perMinute requests
 }
 
-type hold struct {
-	until     time.Time
-	announced bool
-}
-
-func newThrottle(maxWait time.Duration, paced bool, warn func(string)) *throttle {
-	return &throttle{maxWait: maxWait, paced: paced, warn: warn, holds: map[quota]*hold{}}
-}
-
-// A turn is one request's dealings with the throttle.
-type turn struct {
-	*throttle
-	quota    quota
-	waited   time.Duration
-	refusals int
-}
-
-func (t *throttle) turn(q quota) *turn { return &turn{throttle: t, quota: q} }
-
-// wait returns when the request may be sent, or at once with a *limitError.
-func (t *turn) wait(ctx context.Context) error {
-	for {
-		t.mu.Lock()
-		h := t.holds[t.quota]
-		if h == nil {
-			pause := t.pace(time.Now())
-			t.mu.Unlock()
-			if pause <= 0 {
-				return nil
-			}
-			return httpretry.Sleep(ctx, pause)
+// send calls exchange when q allows it, and again after each refusal unless it is
+// a write. It fails at once if a limit lasts longer than the caller will wait.
+func (t *throttle) send(ctx context.Context, q quota, write bool, exchange func() (*httpretry.Reply, error)) (*httpretry.Reply, error) {
+	patience := t.maxWait
+	for refusals := 0; ; {
+		until := t.hold(q, time.Time{})
+		pause := max(time.Until(until), 0)
+		gaveUp := refusals == maxRefusals || write && refusals > 0
+		if patience -= pause; gaveUp || pause > 0 && patience < 0 {
+			return nil, &Error{Message: "GitHub's rate limit is used up until " + until.UTC().Format("15:04 UTC"), throttled: true}
 		}
-		pause := max(time.Until(h.until), 0)
-		tooLong := t.refusals >= maxRefusals || pause > 0 && t.waited+pause > t.maxWait
-		announce := !tooLong && !h.announced && pause > 0
-		h.announced = h.announced || announce
-		t.mu.Unlock()
-
-		if tooLong {
-			return &limitError{h.until}
+		if err := t.waitUntil(ctx, q, until); err != nil {
+			return nil, err
+		} else if !until.IsZero() {
+			continue // another request may have met a longer limit meanwhile
 		}
-		if announce {
-			t.warn(fmt.Sprintf("GitHub's rate limit was reached: waiting %v", (pause + time.Second - 1).Truncate(time.Second)))
+		reply, err := exchange()
+		if err != nil || !isThrottled(q, reply) {
+			return reply, err
 		}
-		t.waited += pause
-		if err := httpretry.Sleep(ctx, pause); err != nil {
-			return err
-		}
-		t.mu.Lock()
-		if t.holds[t.quota] == h {
-			delete(t.holds, t.quota)
-		}
-		t.mu.Unlock()
+		t.hold(q, time.Now().Add(askedWait(reply.Header, refusals)))
+		refusals++
 	}
+}
+
+// hold holds q back until at least a time, and returns when the hold ends, if there is one.
+func (t *throttle) hold(q quota, until time.Time) time.Time {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if until.After(t.held[q]) {
+		t.held[q] = until
+	}
+	return t.held[q]
+}
+
+// waitUntil waits out a hold and lifts it. With none, it waits for a request's turn.
+func (t *throttle) waitUntil(ctx context.Context, q quota, until time.Time) error {
+	t.mu.Lock()
+	pause := time.Until(until)
+	if until.IsZero() {
+		pause = t.pace(time.Now())
+	} else if pause > 0 && until.Sub(t.announced).Abs() >= time.Second { // requests under way together meet the same limit
+		t.announced = until
+		t.warn(fmt.Sprintf("GitHub's rate limit was reached: waiting %v", (pause + time.Second - 1).Truncate(time.Second)))
+	}
+	t.mu.Unlock()
+	err := httpretry.Sleep(ctx, max(pause, 0))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err == nil && t.held[q].Equal(until) {
+		delete(t.held, q)
+	}
+	return err
 }
 
 // pace books a time for one request, and returns how far off it is.
-func (t *throttle) pace(now time.Time) time.Duration {
-	if !t.paced {
-		return 0
-	}
-	var pause time.Duration
+func (t *throttle) pace(now time.Time) (pause time.Duration) {
 	if len(t.sent) == perMinute {
-		pause = max(t.sent[0].Add(time.Minute).Sub(now), 0)
-		t.sent = t.sent[1:]
+		pause, t.sent = max(t.sent[0].Add(time.Minute).Sub(now), 0), t.sent[1:]
 	}
-	t.sent = append(t.sent, now.Add(pause))
+	if t.paced {
+		t.sent = append(t.sent, now.Add(pause))
+	}
 	return pause
-}
-
-// observe returns the rate limit that reply tells of, if any, and holds back
-// later requests until it has passed.
-func (t *turn) observe(reply *httpretry.Reply) *limitError {
-	if !isThrottled(t.quota, reply) {
-		return nil
-	}
-	until := time.Now().Add(askedWait(reply.Header, t.refusals))
-	t.refusals++
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	switch h := t.holds[t.quota]; {
-	case h == nil:
-		t.holds[t.quota] = &hold{until: until}
-	case until.After(h.until):
-		// Requests that were under way together meet the same limit.
-		t.holds[t.quota] = &hold{until: until, announced: h.announced && until.Sub(h.until) < time.Second}
-	}
-	return &limitError{until}
 }
 
 // isThrottled tells a rate limit from a lack of permission, which is also a 403.
@@ -159,7 +130,8 @@ func isThrottled(q quota, reply *httpretry.Reply) bool {
 		return reply.Header.Get("Retry-After") != "" || reply.Header.Get("X-RateLimit-Remaining") == "0" ||
 			bytes.Contains(message, []byte("rate limit")) || bytes.Contains(message, []byte("abuse detection"))
 	case http.StatusOK:
-		return q == graphQLQuota && graphQLThrottled(reply.Body)
+		var answer graphQLReply[struct{}]
+		return q == graphQLQuota && json.Unmarshal(reply.Body, &answer) == nil && len(answer.Errors) > 0 && strings.HasPrefix(answer.Errors[0].Type, "RATE_LIMIT")
 	}
 	return false
 }

@@ -2,10 +2,10 @@ package activity
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 
@@ -20,237 +20,175 @@ import (
 // and so loses all that lies behind one wrong clock.
 const skewAllowance = 10
 
-// A commit is one as GitHub lists it, with its committer time as its event.
-type commit struct{ churn.Item }
-
-func commitOf(c *github.RepositoryCommit) commit {
+// commitOf returns a commit with its committer time as its event.
+func commitOf(c github.RepositoryCommit) *churn.Item {
 	title, body := text.SplitMessage(c.GetCommit().GetMessage())
-	it := churn.Item{
+	it := &churn.Item{
 		Kind: churn.Commit, SHA: c.GetSHA(), Title: title, Body: body, URL: c.GetHTMLURL(),
 		Author: c.GetCommit().GetAuthor().GetName(), Authored: c.GetCommit().GetAuthor().GetDate().UTC(),
 		Events: []churn.Event{{Type: churn.Committed, At: c.GetCommit().GetCommitter().GetDate().UTC()}},
 	}
-	if c != nil {
-		for _, parent := range c.Parents {
-			it.Parents = append(it.Parents, parent.GetSHA())
-		}
+	for _, parent := range c.Parents {
+		it.Parents = append(it.Parents, parent.GetSHA())
 	}
-	return commit{it}
+	return it
 }
 
-func (c commit) node() landing.Commit {
-	return landing.Commit{SHA: c.SHA, Parents: c.Parents, Committed: c.Events[0].At}
+func committed(it *churn.Item) time.Time {
+	at, _ := it.First(churn.Committed)
+	return at
 }
 
-func firstParent(it *churn.Item) string {
-	if len(it.Parents) == 0 {
-		return ""
-	}
-	return it.Parents[0]
+func firstParent(it *churn.Item) string { return cmp.Or(it.Parents...) }
+
+// commit returns a commit that this read or another source holds, or nil.
+func (r *read) commit(sha string) *churn.Item { return cmp.Or(r.known[sha], r.commits[sha]) }
+
+func noSuchCommit(err error) bool {
+	return ghapi.Missing(err) || ghapi.Status(err) == http.StatusUnprocessableEntity || ghapi.Status(err) == http.StatusConflict
 }
+
+// A graph holds commits by their SHAs.
+type graph map[string]*churn.Item
 
 // A walk follows a first-parent chain down the list of commits, to find the
 // stretch of it that landed in a window.
 type walk struct {
 	*read
-	// window is told the tip's commit, and says what is wanted.
-	window func(tip landing.Commit) churn.Window
+	window churn.Window
 
-	listed map[string]commit
-	tip    string
-	next   string // on the chain, and not yet listed
-	older  int    // commits in a row before the window
-	steps  int
-	done   bool
-	newest string // in the window
-	base   string // the first parent of the oldest in the window
+	listed       graph
+	tip          string
+	next         string // on the chain, and not yet listed
+	steps, older int    // older counts the commits in a row before the window
+	done         bool
+	newest, base string // in the window, and the first parent of the oldest in it
 }
 
-// readBranch adds the commits that landed on the default branch in the window.
-// With a checkout that is up to date, its first page shows that none is lacking.
-func (r *read) readBranch(ctx context.Context) error {
-	err := r.readLanded(ctx, r.branch, "commits", func(landing.Commit) churn.Window { return r.q.Window })
-	if ghapi.Status(err) == http.StatusConflict { // an empty repository
-		return nil
+// readBranch adds the commits that landed on the branch in the window. With a
+// checkout that is up to date, its first page shows that none is lacking.
+func (r *read) readBranch() {
+	if err := r.readLanded(r.branch, r.q.Window); ghapi.Status(err) != http.StatusConflict { // which is an empty repository
+		r.failed(err, "commits")
 	}
-	return r.gaps.absorb(err, "commits")
 }
 
-// readLanded adds the commits that landed, in a window, on the way to revision.
-func (r *read) readLanded(ctx context.Context, revision, what string, window func(landing.Commit) churn.Window) error {
-	w := &walk{read: r, window: window, listed: map[string]commit{}}
-	list := "commits"
+// readLanded adds the commits that landed on the way to revision: in a window, or
+// with none, together with revision itself.
+func (r *read) readLanded(revision string, window churn.Window) error {
+	w, list := &walk{read: r, window: window, listed: graph{}, next: cmp.Or(revision, "HEAD")}, "commits"
 	if revision != "" {
 		list += "?sha=" + url.QueryEscape(revision)
 	}
-	listErr := scan(ctx, r, r.path(list), w.take)
-	if ghapi.Fatal(listErr) {
-		return listErr
+	err := scan(r, list, w.take)
+	if err == nil && !w.done { // the list was read to its end
+		w.land(w.tip, w.listed)
+		return w.checkEnd()
 	}
-	if listErr == nil && !w.done {
-		w.land(w.listed) // the list was read to its end
-		return w.checkEnd(ctx, revision, what)
+	earlier, _ := w.listed.ancestors(w.base, func(string) bool { return false })
+	stretch, whole := w.listed.ancestors(w.newest, func(sha string) bool { return earlier[sha] != nil || sha == w.base || w.inCheckout(sha) })
+	if !whole && err == nil {
+		stretch, err = w.compare(stretch)
 	}
-	if w.tip == "" || w.newest == "" && w.next != "" {
-		return listErr
-	}
-	landed, whole := w.stretch()
-	if !whole && listErr == nil {
-		listErr = w.compare(ctx, what, &landed)
-	}
-	w.land(landed)
-	return listErr
+	w.land(w.newest, stretch)
+	return err
 }
 
-// checkEnd asks for the commit that should have come next in a list that has
-// ended. The list was short if that one exists and may be in the window.
-func (w *walk) checkEnd(ctx context.Context, revision, what string) error {
-	if w.tip == "" {
-		w.next = cmp.Or(revision, "HEAD")
-	}
-	if w.next == "" || w.older > 0 {
-		return nil
-	}
-	next, err := confirmed(func() (*github.RepositoryCommit, error) {
-		return ghapi.Get[*github.RepositoryCommit](ctx, w.api, w.path("commits/"+ghapi.EscapePath(w.next)+"?per_page=1"))
-	})
-	if noSuchCommit(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if c := commitOf(next); w.tip == "" || len(c.Parents) > 1 || !c.node().Committed.Before(w.window(w.listed[w.tip].node()).Start) {
-		w.gaps.add(shortList(what))
-	}
-	return nil
-}
+func (w *walk) inCheckout(sha string) bool { return w.knownWhole && w.known[sha] != nil }
 
-func noSuchCommit(err error) bool {
-	status := ghapi.Status(err)
-	return ghapi.Missing(err) || status == http.StatusUnprocessableEntity || status == http.StatusConflict
-}
-
-func (w *walk) take(page []*github.RepositoryCommit) (more bool) {
+func (w *walk) take(page []github.RepositoryCommit) (more bool) {
 	for _, listed := range page {
 		c := commitOf(listed)
-		if !text.IsSHA(c.SHA) || c.node().Committed.IsZero() {
-			w.gaps.add(shortList("commits"))
-			continue
-		}
-		if w.listed[c.SHA] = c; w.tip == "" {
+		if !text.IsSHA(c.SHA) || committed(c).IsZero() {
+			w.failed(ghapi.ErrShort, "commits")
+		} else if w.listed[c.SHA] = c; w.tip == "" {
 			w.tip, w.next = c.SHA, c.SHA
+			w.window = cmp.Or(w.window, churn.Window{Start: committed(c).Add(-clockSlack), End: committed(c)})
 		}
 	}
-	for c, ok := w.listed[w.next]; ok && !w.done; c, ok = w.listed[w.next] {
-		w.step(c)
+	for c := w.listed[w.next]; c != nil && !w.done; c = w.listed[w.next] {
+		if w.done = w.inCheckout(c.SHA); w.done {
+			break
+		}
+		if w.older++; !committed(c).Before(w.window.Start) {
+			w.older = 0
+		}
+		if w.next = firstParent(c); w.window.Contains(committed(c)) {
+			w.newest, w.base = cmp.Or(w.newest, c.SHA), w.next
+		}
+		w.steps++
+		w.done = w.older >= skewAllowance || w.steps > len(w.listed) // only a faulty server's parents run in a circle
 	}
 	return !w.done
 }
 
-func (w *walk) step(c commit) {
-	if w.knownWhole && w.known[c.SHA] != nil {
-		w.done = true
-		return
+// checkEnd asks for the commit that should have come next in a list that has
+// ended. The list was short if that one exists and may be in the window.
+func (w *walk) checkEnd() error {
+	if w.next == "" || w.older > 0 {
+		return nil
 	}
-	window, at := w.window(w.listed[w.tip].node()), c.node().Committed
-	if w.older++; !at.Before(window.Start) {
-		w.older = 0
-	}
-	if w.next = firstParent(&c.Item); window.Contains(at) {
-		if w.base = w.next; w.newest == "" {
-			w.newest = c.SHA
-		}
-	}
-	w.steps++
-	w.done = w.older >= skewAllowance || w.steps > len(w.listed) // only a faulty server's parents run in a circle
-}
-
-// stretch returns the listed commits that newest reaches and base does not, and
-// whether that is certainly all of them.
-func (w *walk) stretch() (commits map[string]commit, whole bool) {
-	if w.base == "" && w.next == "" && w.older == 0 { // the window holds the root, and the whole list was read
-		return w.listed, true
-	}
-	earlier, _ := w.ancestors(w.base, func(string) bool { return false })
-	return w.ancestors(w.newest, func(sha string) bool {
-		_, old := earlier[sha]
-		return old || sha == w.base || w.knownWhole && w.known[sha] != nil
+	next, err := confirmed(func() (github.RepositoryCommit, error) {
+		return ghapi.Get[github.RepositoryCommit](w.ctx, w.api, w.path("commits/"+ghapi.EscapePath(w.next)+"?per_page=1"))
 	})
+	mayBeInWindow := w.tip == "" || len(next.Parents) > 1 || !committed(commitOf(next)).Before(w.window.Start)
+	switch {
+	case noSuchCommit(err):
+		return nil
+	case err == nil && mayBeInWindow:
+		return ghapi.ErrShort
+	}
+	return err
 }
 
-func (w *walk) ancestors(of string, stop func(sha string) bool) (found map[string]commit, whole bool) {
-	found, whole = map[string]commit{}, true
-	for pending := []string{of}; len(pending) > 0; {
-		sha := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if _, seen := found[sha]; seen || sha == "" || stop(sha) {
-			continue
-		}
-		if c, listed := w.listed[sha]; listed {
-			found[sha], pending = c, append(pending, c.Parents...)
-		} else {
+// ancestors returns the commits that one reaches without passing a stop, and
+// whether g holds all of them.
+func (g graph) ancestors(of string, stop func(sha string) bool) (found graph, whole bool) {
+	found, whole = graph{}, true
+	for reached := []string{of}; len(reached) > 0; reached = reached[1:] {
+		switch sha := reached[0]; {
+		case found[sha] != nil || sha == "" || stop(sha):
+		case g[sha] == nil:
 			whole = false
+		default:
+			found[sha], reached = g[sha], append(reached, g[sha].Parents...)
 		}
 	}
 	return found, whole
 }
 
-// compare asks for the stretch itself. It is needed when a merge brought in a
-// branch that reaches back beyond the pages that were read.
-func (w *walk) compare(ctx context.Context, what string, commits *map[string]commit) error {
-	exact, total := map[string]commit{}, 0
-	err := scan(ctx, w.read, w.path("compare/"+url.PathEscape(w.base)+"..."+w.newest), func(page github.CommitsComparison) bool {
+// compare asks for the stretch itself, of which part is known. It is needed when a
+// merge brought in a branch that reaches back beyond the pages that were read.
+func (w *walk) compare(part graph) (graph, error) {
+	exact, total := graph{}, 0
+	err := ghapi.Pages(w.ctx, w.api, w.path("compare/"+url.PathEscape(w.base)+"..."+w.newest), func(page github.CommitsComparison) bool {
 		total = page.GetTotalCommits()
 		for _, listed := range page.Commits {
-			if c := commitOf(listed); text.IsSHA(c.SHA) {
-				exact[c.SHA] = c
+			if text.IsSHA(listed.GetSHA()) {
+				exact[listed.GetSHA()] = commitOf(*listed)
 			}
 		}
 		return true
 	})
-	if _, ok := exact[w.newest]; ok && len(exact) >= total {
-		*commits = exact
-		return err
+	if exact[w.newest] != nil && len(exact) >= total {
+		return exact, err
 	}
-	if maps.Copy(*commits, exact); err == nil {
-		w.gaps.add(shortList(what))
-	}
-	return err
+	maps.Copy(part, exact)
+	return part, cmp.Or(err, ghapi.ErrShort)
 }
 
-// land adds those of commits that landed in the window.
-func (w *walk) land(commits map[string]commit) {
-	if len(commits) == 0 {
-		return
+// land adds those of commits that landed in the window, on the way to top.
+func (w *walk) land(top string, commits graph) {
+	var nodes []landing.Commit
+	for sha, c := range commits {
+		nodes = append(nodes, landing.Commit{SHA: sha, Parents: c.Parents, Committed: committed(c)})
 	}
-	graph := make([]landing.Commit, 0, len(commits))
-	for c := range maps.Values(commits) {
-		graph = append(graph, c.node())
-	}
-	top := w.newest
-	if _, all := commits[w.tip]; all {
-		top = w.tip
-	}
-	landings, window := landing.Assign(top, graph), w.window(w.listed[w.tip].node())
+	landings := landing.Assign(top, nodes)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, node := range graph {
-		landed, reached := landings[node.SHA]
-		if !reached {
-			landed.At = node.Committed
-		}
-		if it := commits[node.SHA].Item; window.Contains(landed.At) && w.commit(it.SHA) == nil {
-			it.Commits, it.Events = landed.Brought, []churn.Event{{Type: churn.Committed, At: landed.At}}
-			w.commits[it.SHA] = &it
+	for sha, c := range commits {
+		if at := cmp.Or(landings[sha].At, committed(c)); w.window.Contains(at) && w.commit(sha) == nil {
+			c.Commits, c.Events[0].At, w.commits[sha] = landings[sha].Brought, at, c
 		}
 	}
-}
-
-// commit returns a commit that this read or another source holds, or nil.
-func (r *read) commit(sha string) *churn.Item {
-	if it := r.known[sha]; it != nil {
-		return it
-	}
-	return r.commits[sha]
 }

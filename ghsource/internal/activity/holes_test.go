@@ -61,3 +61,31 @@ func TestAScanOutlivesItsQuota(t *testing.T) {
 	assert.NotEmpty(t, report.Clusters)
 	assert.Regexp(t, "The history is incomplete: .*rate limit is used up", report.Text())
 }
+
+func TestAShortListIsHeldAgainstGitHubsCounts(t *testing.T) {
+	talk := []churn.Event{on(1, churn.Opened), said(2, "a"), said(3, "b"), said(4, "c"), said(5, "d")}
+	h := newHub(t, issue(1, "Stale price", "", talk...), pull(2, "fix: price", "", []string{numbered(1), numbered(2)}, talk...))
+	h.repo.Edit(2, func(i *fakegithub.Issue) { i.Pull.Files = []fakegithub.File{{Name: "price.go"}, {Name: "cart.go"}} })
+	inWindow, byNumber := churn.Query{Window: window}, churn.Query{Refs: []churn.Ref{{Number: 1}, {Number: 2}}}
+	require.Empty(t, gaps(h.read(t, inWindow))[2:]+gaps(h.read(t, byNumber))[2:])
+	for _, c := range []struct {
+		q         churn.Query
+		list, gap string
+	}{
+		{inWindow, "/pulls/2/files", "files of #2"},
+		{inWindow, "/issues/comments", "comments"},
+		{inWindow, "/pulls/comments", "review comments"},
+		{byNumber, "/pulls/2/files", "files of #2"},
+		{byNumber, "/pulls/2/commits", "commits of #2"},
+		{byNumber, "/issues/1/comments", "comments of #1"},
+		{byNumber, "/issues/2/comments", "comments of #2"},
+		{byNumber, "/pulls/2/comments", "review comments of #2"},
+	} {
+		h.Inject(fakegithub.ShortList, c.list, 1)
+		assert.Equal(t, "["+c.gap+": GitHub's list left out some that exist, and may have left out more; try again]", gaps(h.read(t, c.q)), c.list)
+	}
+
+	h.Inject(fakegithub.ShortList, "/issues/comments", 1)
+	h.repo.AddEvents(2, said(6, "the last comment of all"))
+	assert.Contains(t, gaps(h.read(t, inWindow)), "[comments: ", "a pull request's conversation is counted too")
+}

@@ -2,12 +2,10 @@ package activity
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
-
-	"github.com/google/go-github/v62/github"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/ghapi"
@@ -15,19 +13,53 @@ import (
 
 // lists holds what the repository-wide lists say of a window.
 type lists struct {
-	issues, pulls                 []*thread
-	conversation, review, changes []note
+	*read
+	issues, pulls []*thread
+	notes         [len(streams)][]note
 	// A list that failed has its gap already, and is not checked against the others.
-	issuesFailed, conversationFailed, reviewFailed bool
+	issuesFailed bool
+	streamFailed [len(streams)]bool
 	// The list of events may end early: with a refusal to go deeper, or an empty page.
 	changesRefused error
 	changesBlank   bool
 }
 
+// readWindow joins the lists into threads. GitHub is known to answer with a short
+// list and no error, so each is checked against what the others say.
+func (r *read) readWindow() {
+	l := &lists{read: r}
+	var readers sync.WaitGroup
+	for _, read := range []func(){l.readIssues, l.readPulls, l.readEvents, r.readBranch} {
+		readers.Go(read)
+	}
+	readers.Go(func() { l.readComments(conversation, churn.Comments) })
+	readers.Go(func() { l.readComments(review, "") })
+	readers.Wait()
+
+	for _, t := range l.issues {
+		r.threads[t.Ref()] = t
+	}
+	l.recoverUnlisted()
+	for _, p := range l.pulls {
+		r.threads[p.Ref()] = cmp.Or(r.threads[p.Ref()], p)
+		r.threads[p.Ref()].setPull(p.pull)
+	}
+	delete(r.threads, churn.Ref{}) // an item with no number
+	for s, notes := range l.notes {
+		for _, n := range notes {
+			if t := r.threads[churn.Ref{Number: n.number}]; t != nil {
+				t.notes[s] = append(t.notes[s], n)
+			}
+		}
+	}
+	l.recoverChanges()
+	l.recoverComments()
+}
+
 // since is the window's start, moved back to midnight, so that all of one day's
 // runs ask for the same pages and the cache can answer them.
-func (r *read) since() time.Time {
-	midnight := r.q.Window.Start.UTC().Truncate(24 * time.Hour)
+func (l *lists) since() time.Time {
+	midnight := l.q.Window.Start.UTC().Truncate(24 * time.Hour)
 	return time.Unix(max(midnight.Unix(), 0), 0).UTC()
 }
 
@@ -51,143 +83,116 @@ func passed(times []time.Time, limit time.Time, order func(a, b time.Time) int) 
 
 func newestFirst(a, b time.Time) int { return b.Compare(a) }
 
-func (l *lists) readers(r *read) []func(context.Context) error {
-	return []func(context.Context) error{
-		func(ctx context.Context) error { return l.readIssues(ctx, r) },
-		func(ctx context.Context) error { return l.readPulls(ctx, r) },
-		func(ctx context.Context) error { return l.readEvents(ctx, r) },
-		func(ctx context.Context) error {
-			err := readComments(ctx, r, "issues/comments", conversationNote, &l.conversation)
-			l.conversationFailed = err != nil
-			return r.listFailed(err, "comments", len(l.conversation) == 0, churn.Comments)
-		},
-		func(ctx context.Context) error {
-			err := readComments(ctx, r, "pulls/comments", reviewNote, &l.review)
-			l.reviewFailed = err != nil
-			return r.listFailed(err, reviewComments, false, "")
-		},
-	}
+// collect hands each item of a list to keep, until the times that it returns have passed limit.
+func collect[T any](r *read, list string, limit time.Time, order func(a, b time.Time) int, keep func(T) time.Time) error {
+	return scan(r, list, func(page []T) bool {
+		times := make([]time.Time, len(page))
+		for i, item := range page {
+			times[i] = keep(item)
+		}
+		return !passed(times, limit, order)
+	})
 }
 
-// listFailed makes a gap of err. If nothing was read, m is not measured either.
-func (r *read) listFailed(err error, what string, nothingRead bool, m churn.Measure) error {
-	if err != nil && nothingRead {
-		r.cannotMeasure(m)
+func tooDeep(err error) bool { return ghapi.Status(err) == http.StatusUnprocessableEntity }
+
+// listFailed is failed for a list. If it gave nothing, what rests on it is not measured.
+func (l *lists) listFailed(err error, what string, read int, rests churn.Measure) bool {
+	if err != nil && read == 0 && rests != "" {
+		l.cannotMeasure(rests)
 	}
 	if tooDeep(err) {
 		gap := ghapi.Gap(what, err)
 		gap.Remedy = "its lists reach only so far: choose a shorter or later window"
-		r.gaps.add(gap)
-		return nil
+		l.addGap(gap)
+		return true
 	}
-	return r.gaps.absorb(err, what)
+	return l.failed(err, what)
 }
 
-func (l *lists) readIssues(ctx context.Context, r *read) error {
-	// collect reads a list that is in order of key, until that is beyond limit.
-	collect := func(query string, key func(*thread) time.Time, limit time.Time) error {
-		return scan(ctx, r, r.path("issues?"+query), func(page []ghapi.Issue) bool {
-			var times []time.Time
-			for _, listed := range page {
-				t := r.threadOfIssue(listed)
-				l.issues, times = append(l.issues, t), append(times, key(t))
-			}
-			return !passed(times, limit, time.Time.Compare)
-		})
-	}
+func (l *lists) readIssues() {
 	// Those that lie idle come first: one that stirs meanwhile is in the second list.
-	idleErr := collect("state=open&sort=updated&direction=asc", func(t *thread) time.Time { return t.updated }, r.since())
-	if err := r.listFailed(idleErr, "older open issues", false, ""); err != nil {
-		return err
+	err := collect(l.read, "issues?state=open&sort=updated&direction=asc", l.since(), time.Time.Compare, func(i ghapi.Issue) time.Time {
+		l.issues = append(l.issues, l.threadOf(i))
+		return i.Updated
+	})
+	idleFailed, idle := l.listFailed(err, "older open issues", 0, ""), len(l.issues)
+	err = collect(l.read, "issues?state=all&"+oldestFirst(l.since()), l.q.Window.End, time.Time.Compare, func(i ghapi.Issue) time.Time {
+		l.issues = append(l.issues, l.threadOf(i))
+		return i.Created
+	})
+	l.issuesFailed = l.listFailed(err, "issues", len(l.issues)-idle, churn.Issues)
+	if !idleFailed && !l.issuesFailed && l.hidesIssues() {
+		l.addGap(churn.Gap{What: "issues", Why: "GitHub counts open issues, but listed none", Remedy: "check that the token has the permission Issues: read"})
 	}
-	idle := len(l.issues)
-	err := collect("state=all&"+oldestFirst(r.since()), func(t *thread) time.Time { return t.created }, r.q.Window.End)
-	if l.issuesFailed = err != nil; err == nil && idleErr == nil && l.hidesIssues(r) {
-		r.gaps.add(churn.Gap{
-			What: "issues", Why: "GitHub counts open issues, but listed none",
-			Remedy: "check that the token has the permission Issues: read",
-		})
-	}
-	return r.listFailed(err, "issues", len(l.issues) == idle, churn.Issues)
 }
 
 // hidesIssues reports lists that were read to their end and hold no issue, though
 // more is open than the pull requests in them.
-func (l *lists) hidesIssues(r *read) bool {
+func (l *lists) hidesIssues() bool {
 	open := map[int]bool{}
 	for _, t := range l.issues {
-		if t.Kind == churn.Issue || t.created.After(r.q.Window.End) {
+		if t.Kind == churn.Issue || t.created.After(l.q.Window.End) {
 			return false
 		}
 		if t.closed.IsZero() {
 			open[t.Number] = true
 		}
 	}
-	return len(open) < r.open
+	return len(open) < l.open
 }
 
-func (l *lists) readPulls(ctx context.Context, r *read) error {
-	err := scan(ctx, r, r.path("pulls?state=all&sort=updated&direction=desc"), func(page []*github.PullRequest) bool {
-		var times []time.Time
-		for _, p := range page {
-			t := r.threadOfPull(p)
-			l.pulls, times = append(l.pulls, t), append(times, t.updated)
-		}
-		return !passed(times, r.since(), newestFirst)
+func (l *lists) readPulls() {
+	err := collect(l.read, "pulls?state=all&sort=updated&direction=desc", l.since(), newestFirst, func(i ghapi.Issue) time.Time {
+		t := l.threadOf(i)
+		t.setPull(&i.Pull)
+		l.pulls = append(l.pulls, t)
+		return i.Updated
 	})
-	return r.listFailed(err, "pull requests", false, "")
+	l.listFailed(err, "pull requests", 0, "")
 }
 
 // readComments starts the list anew from the last comment that it reached,
 // whenever GitHub refuses to page deeper.
-func readComments[T any](ctx context.Context, r *read, list string, convert func(T) note, notes *[]note) error {
-	since, from := r.since(), r.q.Window.Start
-	for {
-		var reached []time.Time
-		err := scan(ctx, r, r.path(list+"?"+oldestFirst(since)), func(page []T) bool {
-			for _, comment := range page {
-				n := convert(comment)
-				if reached = append(reached, n.At); r.q.Window.Contains(n.At) && !n.At.Before(from) {
-					*notes = append(*notes, n)
-				}
+func (l *lists) readComments(s stream, rests churn.Measure) {
+	for since, from := l.since(), l.q.Window.Start; ; {
+		last, inOrder := since, true
+		err := collect(l.read, streams[s].items+streams[s].notes+"?"+oldestFirst(since), l.q.Window.End, time.Time.Compare, func(listed listedNote) time.Time {
+			n := s.noteOf(listed)
+			if l.q.Window.Contains(n.At) && !n.At.Before(from) {
+				l.notes[s] = append(l.notes[s], n)
 			}
-			return !passed(reached[len(reached)-len(page):], r.q.Window.End, time.Time.Compare)
+			last, inOrder = n.At, inOrder && (last.Equal(since) || !n.At.Before(last))
+			return n.At
 		})
-		if !tooDeep(err) || len(reached) == 0 || !slices.IsSortedFunc(reached, time.Time.Compare) {
-			return err
-		}
-		last := reached[len(reached)-1]
-		if !last.Add(-time.Second).After(since) {
-			return err
+		if !tooDeep(err) || !inOrder || !last.Add(-time.Second).After(since) {
+			l.streamFailed[s] = l.listFailed(err, streams[s].name, len(l.notes[s]), rests)
+			return
 		}
 		since, from = last.Add(-time.Second), last
-		*notes = slices.DeleteFunc(*notes, func(n note) bool { return !n.At.Before(from) })
+		l.notes[s] = slices.DeleteFunc(l.notes[s], func(n note) bool { return !n.At.Before(from) })
 	}
 }
-
-func tooDeep(err error) bool { return ghapi.Status(err) == http.StatusUnprocessableEntity }
 
 // readEvents keeps the changes after the window too: they tell what state an
 // item was in at its end. GitHub promises no order for this list, so reading
 // stops early only once it is seen to run backwards.
-func (l *lists) readEvents(ctx context.Context, r *read) error {
-	var first time.Time
-	err := scan(ctx, r, r.path("issues/events"), func(page []issueEvent) bool {
-		var times []time.Time
+func (l *lists) readEvents() {
+	var times []time.Time
+	err := scan(l.read, "issues/events", func(page []listedNote) bool {
 		for _, event := range page {
-			n := changeNote(event)
-			if times = append(times, n.At); n.Type != "" && !n.At.Before(r.q.Window.Start) {
-				l.changes = append(l.changes, n)
+			n := changes.noteOf(event)
+			if times = append(times, n.At); n.Type != "" && !n.At.Before(l.q.Window.Start) {
+				l.notes[changes] = append(l.notes[changes], n)
 			}
-			first = cmp.Or(first, n.At)
 		}
 		l.changesBlank = len(page) == 0
-		return !passed(times, r.q.Window.Start, newestFirst) || !times[len(times)-1].Before(first)
+		return !passed(times[len(times)-len(page):], l.q.Window.Start, newestFirst) || !times[len(times)-1].Before(times[0])
 	})
-	slices.SortStableFunc(l.changes, func(a, b note) int { return a.At.Compare(b.At) })
-	if tooDeep(err) && !first.IsZero() {
+	slices.SortStableFunc(l.notes[changes], func(a, b note) int { return a.At.Compare(b.At) })
+	if tooDeep(err) && len(times) > 0 {
 		l.changesRefused = err
-		return nil
+	} else {
+		l.listFailed(err, streams[changes].name, len(times), churn.Reopens)
 	}
-	return r.listFailed(err, stateChanges, first.IsZero(), churn.Reopens)
 }

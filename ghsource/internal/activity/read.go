@@ -7,28 +7,30 @@ package activity
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/google/go-github/v62/github"
-	"golang.org/x/sync/errgroup"
-
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
 
-// A read is the answering of one query.
+// A read is the answering of one query. Its steps return no error: a failure is
+// a gap or else ends ctx, after which the remaining steps send nothing.
 type read struct {
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
 	api    *ghapi.Client
 	repo   string // its present name
 	alias  string // the name that the caller used
 	branch string
 	open   int // issues and pull requests, as GitHub counts them
 	q      churn.Query
-	gaps   gapList
 	pages  atomic.Int64
 
 	// known are the commits that another source has read. If that source missed
@@ -39,31 +41,37 @@ type read struct {
 	mu          sync.Mutex
 	threads     map[churn.Ref]*thread
 	commits     map[string]*churn.Item // those read here
+	gaps        map[string]gap
 	notMeasured []churn.Measure
 }
 
 // Read answers q for repo, which the caller knows as alias. It leaves out the
 // commits in known, which may be nil.
-func Read(ctx context.Context, api *ghapi.Client, repo *github.Repository, alias string, q churn.Query, known *churn.Activity) (*churn.Activity, error) {
+func Read(ctx context.Context, api *ghapi.Client, repo ghapi.Repo, alias string, q churn.Query, known *churn.Activity) (*churn.Activity, error) {
 	r := &read{
-		api: api, repo: alias, alias: alias, branch: repo.GetDefaultBranch(), open: repo.GetOpenIssuesCount(), q: q,
-		known: map[string]*churn.Item{}, threads: map[churn.Ref]*thread{}, commits: map[string]*churn.Item{},
+		api: api, repo: repo.FullName, alias: alias, branch: repo.DefaultBranch, open: repo.Open, q: q,
+		known: map[string]*churn.Item{}, threads: map[churn.Ref]*thread{}, commits: map[string]*churn.Item{}, gaps: map[string]gap{},
 	}
-	if ghapi.CheckRepo(repo.GetFullName()) == nil {
-		r.repo = repo.GetFullName()
-	}
+	r.ctx, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
 	if known != nil {
 		r.learn(known)
 	}
-	if repo.HasIssues != nil && !*repo.HasIssues {
+	if repo.IssuesOff() {
 		r.open = 0 // the count may hold issues that can no longer be seen
 		r.cannotMeasure(churn.Reopens)
-		r.gaps.add(churn.Gap{What: "issues", Why: "they are turned off in " + r.repo})
+		r.addGap(churn.Gap{What: "issues", Why: "they are turned off in " + r.repo})
 	}
-	for _, step := range []func(context.Context) error{r.readWindow, r.readAsked, r.completeThreads, r.readChanges} {
-		if err := step(ctx); err != nil {
-			return nil, cmp.Or(ctx.Err(), err)
-		}
+	if !q.Window.IsZero() {
+		r.readWindow()
+	}
+	r.readTitled()
+	r.readLabelled()
+	r.readReferenced()
+	r.completeThreads()
+	r.readChanges()
+	if r.ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), context.Cause(r.ctx))
 	}
 	return r.answer(), nil
 }
@@ -80,63 +88,12 @@ func (r *read) learn(known *churn.Activity) {
 	}
 }
 
-func (r *read) readWindow(ctx context.Context) error {
-	if r.q.Window.IsZero() {
-		return nil
-	}
-	var l lists
-	if err := together(ctx, append(l.readers(r), r.readBranch)...); err != nil {
-		return err
-	}
-	return l.assemble(ctx, r)
-}
-
-func together(ctx context.Context, steps ...func(context.Context) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, step := range steps {
-		group.Go(func() error { return step(ctx) })
-	}
-	return group.Wait()
-}
-
-func each[T any](ctx context.Context, r *read, stage string, items []T, do func(context.Context, T) error) error {
-	return r.api.Each(ctx, stage, len(items), func(ctx context.Context, i int) error { return do(ctx, items[i]) })
-}
-
-// scan hands each page at path to take, until that returns false. Holes in the list are a gap.
-func scan[P any](ctx context.Context, r *read, path string, take func(P) (more bool)) error {
-	holes, err := ghapi.Scan(ctx, r.api, path, func(page P) bool {
-		r.api.Progress("reading GitHub's lists", int(r.pages.Add(1)), 0)
-		return take(page)
-	})
-	if holes {
-		list, _, _ := strings.Cut(strings.TrimPrefix(path, r.path("")), "?")
-		r.gaps.add(shortList(list))
-	}
-	return err
-}
-
-func (r *read) path(rest string) string { return "repos/" + r.repo + "/" + rest }
-
-func (r *read) cannotMeasure(m churn.Measure) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.notMeasured = append(r.notMeasured, m)
-}
-
-func (r *read) isCandidate(it churn.Item) bool { return r.q.Candidate == nil || r.q.Candidate(it) }
-
-// sortedThreads returns the threads that keep picks, in order.
-func (r *read) sortedThreads(keep func(*thread) bool) []*thread {
-	all := slices.DeleteFunc(slices.Collect(maps.Values(r.threads)), func(t *thread) bool { return !keep(t) })
-	slices.SortFunc(all, func(a, b *thread) int { return a.Ref().Compare(b.Ref()) })
-	return all
-}
-
 func (r *read) answer() *churn.Activity {
-	slices.Sort(r.notMeasured)
-	a := &churn.Activity{Repo: r.repo, Window: r.q.Window, Gaps: r.gaps.sorted(), NotMeasured: slices.Compact(r.notMeasured)}
-	for _, t := range r.sortedThreads(func(*thread) bool { return true }) {
+	a := &churn.Activity{Repo: r.repo, Window: r.q.Window, NotMeasured: slices.Compact(slices.Sorted(slices.Values(r.notMeasured)))}
+	for _, key := range slices.Sorted(maps.Keys(r.gaps)) {
+		a.Gaps = append(a.Gaps, r.gaps[key].named())
+	}
+	for _, t := range r.threadsThat(func(*thread) bool { return true }) {
 		a.Items = append(a.Items, t.Item)
 	}
 	for _, sha := range slices.Sorted(maps.Keys(r.commits)) {
@@ -144,3 +101,96 @@ func (r *read) answer() *churn.Activity {
 	}
 	return a
 }
+
+// A gap gathers the items that lack one thing for one cause, so that a quota that
+// runs out gives one line and not a thousand.
+type gap struct {
+	churn.Gap
+	of []churn.Ref
+}
+
+func (g gap) named() churn.Gap {
+	const most = 5
+	refs, lead := slices.Compact(slices.SortedFunc(slices.Values(g.of), churn.Ref.Compare)), " of "
+	for _, ref := range refs[:min(len(refs), most)] {
+		g.What, lead = g.What+lead+ref.Short(), ", "
+	}
+	if len(refs) > most {
+		g.What += fmt.Sprintf(" and %d more", len(refs)-most)
+	}
+	return g.Gap
+}
+
+// addGap records g, which may concern some items only.
+func (r *read) addGap(g churn.Gap, of ...churn.Ref) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.gaps[g.String()] = gap{g, append(r.gaps[g.String()].of, of...)}
+}
+
+// failed reports whether there is an error. It ends the read with one that is
+// fatal, and makes a gap of any other.
+func (r *read) failed(err error, what string, of ...churn.Ref) bool {
+	if !r.fatal(err) && err != nil {
+		r.addGap(ghapi.Gap(what, err), of...)
+	}
+	return err != nil
+}
+
+// fatal ends the read if err is such an error.
+func (r *read) fatal(err error) bool {
+	if ghapi.Fatal(err) {
+		r.stop(err)
+	}
+	return ghapi.Fatal(err)
+}
+
+func (r *read) cannotMeasure(m churn.Measure) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.notMeasured = append(r.notMeasured, m)
+}
+
+func each[T any](r *read, stage string, items []T, do func(T)) {
+	r.fatal(ghapi.Each(r.ctx, r.api, stage, items, func(_ context.Context, item T) error {
+		do(item)
+		return nil
+	}))
+}
+
+// scan hands each page of one of the repository's lists to take, until that
+// returns false. Holes in the list are a gap.
+func scan[T any](r *read, list string, take func([]T) (more bool)) error {
+	err := ghapi.Scan(r.ctx, r.api, r.path(list), func(page []T) bool {
+		r.api.Progress("reading GitHub's lists", int(r.pages.Add(1)), 0)
+		return take(page)
+	})
+	if name, _, _ := strings.Cut(list, "?"); errors.Is(err, ghapi.ErrShort) {
+		r.failed(err, name)
+		return nil
+	}
+	return err
+}
+
+// confirmed asks again after a 404. That answer leaves an item out with no gap,
+// so one stray 404 must not be enough.
+func confirmed[T any](get func() (T, error)) (T, error) {
+	value, err := get()
+	if ghapi.Missing(err) {
+		return get()
+	}
+	return value, err
+}
+
+func (r *read) path(rest string) string { return "repos/" + r.repo + "/" + rest }
+
+func (r *read) isCandidate(it churn.Item) bool { return r.q.Candidate == nil || r.q.Candidate(it) }
+
+// threadsThat returns the threads that keep picks, in order.
+func (r *read) threadsThat(keep func(*thread) bool) []*thread {
+	all := slices.DeleteFunc(slices.Collect(maps.Values(r.threads)), func(t *thread) bool { return !keep(t) })
+	slices.SortFunc(all, func(a, b *thread) int { return a.Ref().Compare(b.Ref()) })
+	return all
+}
+
+func newest(n int, threads []*thread) []*thread { return threads[max(0, len(threads)-n):] }

@@ -3,10 +3,11 @@ package activity
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
-
-	"github.com/google/go-github/v62/github"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/ghapi"
@@ -21,71 +22,97 @@ type thread struct {
 	number int
 
 	created, updated time.Time
-	closed, merged   time.Time // zero while it is not
-	commentCount     int       // of its conversation, as GitHub counts it
-	pull             *pull     // nil until read
-
-	changes, conversation, review []note
+	closed, merged   time.Time   // zero while it is not
+	commentCount     int         // of its conversation, as GitHub counts it
+	pull             *ghapi.Pull // nil until read
+	counts           *ghapi.Pull // nil until the pull request itself is read
+	notes            [len(streams)][]note
 
 	asked bool // by reference
 	whole bool // its whole history is wanted, and not only the window's
 }
 
-// A pull is what only the pull request endpoints tell.
-type pull struct{ mergeSHA, headSHA, base string }
-
-func (r *read) threadOfIssue(issue ghapi.Issue) *thread {
+func (r *read) threadOf(issue ghapi.Issue) *thread {
 	t := &thread{
 		Item: churn.Item{
-			Kind: churn.Issue, Number: issue.GetNumber(), Title: issue.GetTitle(), Body: issue.GetBody(),
-			Author: issue.GetUser().GetLogin(), URL: issue.GetHTMLURL(),
+			Kind: churn.Issue, Number: issue.Number, Title: issue.Title, Body: issue.Body,
+			Author: issue.User.Login, URL: issue.WebURL, Labels: issue.LabelNames(),
 		},
-		home: r.repo, number: issue.GetNumber(),
-		created: issue.GetCreatedAt().UTC(), updated: issue.GetUpdatedAt().UTC(), commentCount: issue.GetComments(),
+		home: r.repo, number: issue.Number, created: issue.Created.UTC(), updated: issue.Updated.UTC(), commentCount: issue.Comments,
 	}
-	t.Labels = issue.LabelNames()
-	if issue.GetState() == "closed" {
-		t.closed = cmp.Or(issue.GetClosedAt().UTC(), t.updated)
+	if issue.State == "closed" {
+		t.closed = cmp.Or(issue.Closed.UTC(), t.updated)
 	}
-	if issue.IsPullRequest() {
-		t.Kind, t.merged = churn.Pull, issue.PullRequestLinks.GetMergedAt().UTC()
+	if issue.AsPull != nil {
+		t.Kind, t.merged = churn.Pull, issue.AsPull.Merged.UTC()
 	}
 	return t
 }
 
-func (r *read) threadOfPull(p *github.PullRequest) *thread {
-	if p == nil {
-		return r.threadOfIssue(ghapi.Issue{})
-	}
-	t := r.threadOfIssue(ghapi.Issue{Issue: github.Issue{
-		Number: p.Number, Title: p.Title, Body: p.Body, User: p.User, HTMLURL: p.HTMLURL, State: p.State,
-		CreatedAt: p.CreatedAt, UpdatedAt: p.UpdatedAt, ClosedAt: p.ClosedAt,
-		PullRequestLinks: &github.PullRequestLinks{MergedAt: p.MergedAt},
-	}})
-	for _, label := range p.Labels {
-		t.Labels = append(t.Labels, label.GetName())
-	}
-	t.pull = &pull{headSHA: p.GetHead().GetSHA(), base: p.GetBase().GetRef()}
-	if !t.merged.IsZero() { // until then it names a test merge
-		t.pull.mergeSHA = p.GetMergeCommitSHA()
-	}
-	return t
+func (t *thread) setPull(p *ghapi.Pull) { t.Kind, t.pull, t.merged = churn.Pull, p, p.Merged.UTC() }
+
+func (t *thread) path(items, rest string) string {
+	return fmt.Sprintf("repos/%s/%s/%d%s", t.home, items, t.number, rest)
 }
 
-func (t *thread) path(kind, rest string) string {
-	return fmt.Sprintf("repos/%s/%s/%d%s", t.home, kind, t.number, rest)
+// A stream is a kind of note, which GitHub lists for one item and for all.
+type stream int
+
+const (
+	changes stream = iota
+	conversation
+	review
+)
+
+var streams = [...]struct{ name, items, notes string }{
+	changes:      {"closings and reopenings", "issues", "/events"},
+	conversation: {"comments", "issues", "/comments"},
+	review:       {"review comments", "pulls", "/comments"},
 }
+
+// A listedNote is an entry of any stream.
+type listedNote struct {
+	ID          int64
+	Event, Body string
+	User, Actor ghapi.User
+	Created     time.Time `json:"created_at"`
+	// Each stream names the item in a way of its own.
+	Issue    struct{ Number int }
+	IssueURL string `json:"issue_url"`
+	PullURL  string `json:"pull_request_url"`
+}
+
+// A note is a comment or a change of state, on the item with this number. It has
+// no Type if it is an event that changes no state.
+type note struct {
+	churn.Event
+	id     int64
+	number int
+}
+
+var stateChanges = map[string]churn.EventType{"closed": churn.Closed, "reopened": churn.Reopened}
+
+func (s stream) noteOf(n listedNote) note {
+	if s == changes {
+		return note{churn.Event{Type: stateChanges[n.Event], At: n.Created.UTC(), Author: n.Actor.Login}, n.ID, n.Issue.Number}
+	}
+	number, _ := strconv.Atoi(path.Base(cmp.Or(n.PullURL, n.IssueURL)))
+	bot := n.User.Type == "Bot" || strings.HasSuffix(n.User.Login, "[bot]")
+	return note{churn.Event{Type: churn.Commented, At: n.Created.UTC(), Author: n.User.Login, Body: n.Body, Bot: bot}, n.ID, number}
+}
+
+// clockSlack is how far apart the times that GitHub gives to one act may be.
+const clockSlack = 5 * time.Second
 
 // settle sets t.Events from all that is known.
 func (t *thread) settle() {
 	t.Events = []churn.Event{{Type: churn.Opened, At: t.created, Author: t.Author}}
-	for _, notes := range [][]note{t.changes, t.conversation, t.review} {
-		seen := make(map[noteKey]bool, len(notes)) // a list that changes under way repeats itself
+	for _, notes := range t.notes {
+		seen := make(map[string]bool, len(notes)) // a list that changes under way repeats itself
 		for _, n := range notes {
 			closedByMerge := n.Type == churn.Closed && !t.merged.IsZero() && !n.At.Before(t.merged)
-			if key := (noteKey{n.id, n.Type, n.At}); !closedByMerge && (n.id == 0 || !seen[key]) {
-				seen[key] = true
-				t.Events = append(t.Events, n.Event)
+			if key := fmt.Sprint(n.id, n.Type, n.At.Unix()); n.Type != "" && !closedByMerge && !seen[key] {
+				seen[key], t.Events = n.id != 0, append(t.Events, n.Event)
 			}
 		}
 	}
@@ -93,22 +120,20 @@ func (t *thread) settle() {
 	switch {
 	case !t.merged.IsZero():
 		t.Events = append(t.Events, churn.Event{Type: churn.Merged, At: t.merged})
-	case !t.closed.IsZero() && t.OpenAt(t.closed.Add(clockSlack)) && !slices.ContainsFunc(t.changes, reopenedSince):
+	case !t.closed.IsZero() && t.OpenAt(t.closed.Add(clockSlack)) && !slices.ContainsFunc(t.notes[changes], reopenedSince):
 		t.Events = append(t.Events, churn.Event{Type: churn.Closed, At: t.closed})
 	}
 	slices.SortStableFunc(t.Events, func(a, b churn.Event) int { return a.At.Compare(b.At) })
 }
 
-// clockSlack is how far apart the times that GitHub gives to one act may be.
-const clockSlack = 5 * time.Second
-
-func (t *thread) inWindow(w churn.Window) bool {
-	return !w.IsZero() && (t.OpenAt(w.End) || slices.ContainsFunc(t.Events, func(e churn.Event) bool { return w.Contains(e.At) }))
-}
-
-// reopenedUnclosed returns the time of a reopening whose closing was not seen.
-func (t *thread) reopenedUnclosed() (time.Time, bool) {
-	reopened, ok := t.First(churn.Reopened)
-	closed, seen := t.First(churn.Closed)
-	return reopened, ok && (!seen || closed.After(reopened))
+// dropUnwanted leaves the threads that were asked for, or are in the window.
+func (r *read) dropUnwanted() {
+	w := r.q.Window
+	for ref, t := range r.threads {
+		t.settle()
+		inWindow := !w.IsZero() && (t.OpenAt(w.End) || slices.ContainsFunc(t.Events, func(e churn.Event) bool { return w.Contains(e.At) }))
+		if !t.asked && !t.whole && !inWindow {
+			delete(r.threads, ref)
+		}
+	}
 }
