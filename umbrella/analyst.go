@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/reader"
 	"github.com/whackamole/whackamole/internal/reader/shell"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 // A Grade says how well a [Claim] is supported. Values may be added.
@@ -116,7 +116,7 @@ const (
 // consult asks the analyst, and keeps what its citations support.
 func (c *class) consult(ctx context.Context) error {
 	evidence := c.evidence()
-	a, err := c.opts.Analyst(ctx, evidence)
+	a, err := c.Options.Analyst(ctx, evidence)
 	a.Causes = Causes(strings.ToLower(strings.TrimSpace(string(a.Causes))))
 	hasCause := strings.TrimSpace(a.RootCause.Text) != ""
 	switch {
@@ -131,20 +131,20 @@ func (c *class) consult(ctx context.Context) error {
 	}
 	findings := first(where(a.Findings, func(k Claim) bool { return strings.TrimSpace(k.Text) != "" }), maxFindings)
 	for _, claim := range findings {
-		c.analysed = append(c.analysed, c.verify(claim, evidence))
+		c.Analysed = append(c.Analysed, c.verify(claim, evidence))
 	}
-	c.findings = append(c.findings, c.analysed...)
+	c.Findings = append(c.Findings, c.Analysed...)
 	if hasCause {
-		c.cause = c.verify(a.RootCause, evidence)
-		c.analysed = append(c.analysed, c.cause)
+		c.Cause = c.verify(a.RootCause, evidence)
+		c.Analysed = append(c.Analysed, c.Cause)
 	}
 	// An unproven mechanism names nothing, and outweighs nothing that the diffs show.
-	if c.confirmed() {
-		c.name, c.causes = cmp.Or(strings.TrimSpace(a.Name), c.name), cmp.Or(a.Causes, OneCause)
-	} else if a.Causes != "" && c.causes != NoCommonCause {
-		c.causes = a.Causes
+	if c.Confirmed() {
+		c.Name, c.Causes = cmp.Or(strings.TrimSpace(a.Name), c.Name), cmp.Or(a.Causes, OneCause)
+	} else if a.Causes != "" && c.Causes != NoCommonCause {
+		c.Causes = a.Causes
 	}
-	c.analysis = a
+	c.Analysis = a
 	c.noteUnused(a, len(a.Findings)-len(findings))
 	return nil
 }
@@ -160,17 +160,17 @@ func (c *class) noteUnused(a Analysis, findingsLeft int) {
 	if findingsLeft > 0 {
 		note("findings are given less %d: those with no text, and those after the first %d", findingsLeft, maxFindings)
 	}
-	if a.Name != "" && !c.confirmed() {
+	if a.Name != "" && !c.Confirmed() {
 		note("name, %q, is not the title, as the root cause is a hypothesis", a.Name)
 	}
-	if a.Causes != "" && a.Causes != c.causes {
+	if a.Causes != "" && a.Causes != c.Causes {
 		note("verdict of %q is overruled: nothing ties the diffs together, and the root cause is a hypothesis", a.Causes)
 	}
 	if withoutReferences(a.Fix) != a.Fix {
 		note("fix refers to other changes, which the ledger would take for the fix, so it does not name them")
 	}
 	texts := mapped(append(slices.Clip(a.Findings), a.RootCause), func(k Claim) string { return k.Text })
-	for _, s := range append(texts, a.Experiment, a.Reproduce, a.Guard, a.Fix, a.Sweep, a.Verify) {
+	for _, s := range append(texts, mapped(a.tasks(), func(t task) string { return t.Text })...) {
 		if c.plain(s, maxProse) != c.plain(s, 2*maxProse) {
 			note("%q is cut to %d characters", c.plain(s, maxBriefQuote), maxProse)
 		}
@@ -192,13 +192,13 @@ func (c *class) verify(claim Claim, evidence Evidence) Claim {
 		}
 		name := c.code(id)
 		if s != nil {
-			cited, name = append(cited, s), c.nameOf(s)
+			cited, name = append(cited, s), c.name(s)
 		}
 		checked.Citations = append(checked.Citations, Citation{ID: c.plain(id, maxQuote), Quote: c.plain(citation.Quote, maxQuote)})
 		sources = append(sources, name+": "+c.code(citation.Quote))
 	}
-	for _, ref := range refsIn(claim.Text) {
-		isShown := slices.ContainsFunc(evidence.Exhibits, func(e Exhibit) bool { return slices.Contains(refsIn(e.Text), ref) })
+	for _, ref := range filed.Refs(claim.Text, c.Report.Repo) {
+		isShown := slices.ContainsFunc(evidence.Exhibits, func(e Exhibit) bool { return slices.Contains(filed.Refs(e.Text, c.Report.Repo), ref) })
 		if c.exhibitOf(ref) == nil && !isShown {
 			flaws = append(flaws, fmt.Sprintf("it refers to %s, which is not in the evidence", ref.Short()))
 		}
@@ -213,13 +213,13 @@ func (c *class) verify(claim Claim, evidence Evidence) Claim {
 	}
 	if len(flaws) > 0 {
 		checked.Grade = Hypothesis
-		c.doubt("the analyst's %q, which is a HYPOTHESIS: %s", c.plain(claim.Text, maxBriefQuote), series(distinct(flaws), verbatim))
+		c.doubt("the analyst's %q, which is a HYPOTHESIS: %s", c.plain(claim.Text, maxBriefQuote), series(distinct(flaws)))
 	}
 	source := "the analyst"
 	if len(sources) > 0 {
-		source += ", quoting " + series(sources, verbatim)
+		source += ", quoting " + series(sources)
 	}
-	checked.Text = fmt.Sprintf("%s (From %s.)", sentence(c.prose(claim.Text, maxProse)), source)
+	checked.Text = fmt.Sprintf("%s (From %s.)", c.sentence(claim.Text, maxProse), source)
 	return checked
 }
 
@@ -236,13 +236,13 @@ func (c *class) trace(citation Citation, evidence Evidence) (in *symptom, id, fl
 	s, paths := c.exhibitOf(ref), []string{strings.TrimPrefix(lineSuffix.ReplaceAllString(id, ""), "./")}
 	if s != nil {
 		holders := where(evidence.Exhibits, func(e Exhibit) bool { return e.Role != "source" && reader.NewSource(e.Text).Has(citation.Quote) })
-		if slices.ContainsFunc(holders, func(e Exhibit) bool { return e.ID == shortName(s) }) {
+		if slices.ContainsFunc(holders, func(e Exhibit) bool { return e.ID == s.ref.Short() }) {
 			return s, s.ref.String(), ""
 		}
 		if len(holders) > 0 {
 			return nil, "", fmt.Sprintf("its quotation is from %s, and not %s", holders[0].ID, id)
 		}
-		paths = first(s.files, maxSourceFiles)
+		paths = first(s.Files, maxSourceFiles)
 	}
 	for _, path := range paths {
 		if reader.NewSource(c.redactor.Text(strings.Join(c.today.open(path).lines, "\n"))).Has(citation.Quote) {
@@ -255,21 +255,17 @@ func (c *class) trace(citation Citation, evidence Evidence) (in *symptom, id, fl
 	return nil, "", "its quotation is not in " + id
 }
 
-func refsIn(s string) []churn.Ref {
-	return mapped(text.References(s), func(r text.Reference) churn.Ref { return churn.Ref{Repo: r.Repo, Number: r.Number, SHA: r.SHA} })
-}
-
 // state takes the caller's word for the root cause. It is a pattern if it names
 // two distinct fixes.
 func (c *class) state(rootCause string) {
-	if strings.TrimSpace(c.analysis.RootCause.Text) != "" {
-		c.findings = append(c.findings, c.cause)
+	if strings.TrimSpace(c.Analysis.RootCause.Text) != "" {
+		c.Findings = append(c.Findings, c.Cause)
 	}
-	cited := distinct(where(mapped(refsIn(rootCause), c.symptomOf), func(s *symptom) bool { return s != nil }))
+	cited := distinct(where(mapped(filed.Refs(rootCause, c.Report.Repo), c.symptomOf), func(s *symptom) bool { return s != nil }))
 	grade := Hypothesis
 	if len(onlyFixes(cited)) >= 2 {
 		grade = Pattern
 	}
-	c.cause = claim(grade, cited, "%s (Stated by the filer.)", sentence(c.prose(rootCause, maxProse)))
-	c.causes = OneCause
+	c.Cause = claim(grade, cited, "%s (Stated by the filer.)", c.sentence(rootCause, maxProse))
+	c.Causes = OneCause
 }

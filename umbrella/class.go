@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
@@ -16,65 +17,81 @@ import (
 )
 
 // A class is one cluster, with its prior members, while it is being drafted. Its
-// fields are filled in the order in which they stand.
+// fields are filled in the order in which they stand. Templates read the exported ones.
 type class struct {
-	quoter
-	opts   Options
-	repo   string
-	window churn.Window
-	index  *history.Index
+	*pages
+	Options Options
+	Report  *cluster.Report
+	window  churn.Window
+	index   *history.Index
+	today   *tree
+	Limit   int // of a list's length
 
-	cluster  cluster.Cluster
-	name     string
-	symptoms []*symptom // oldest first
-	fixes    []*symptom // those that are distinct fixes
+	Cluster          cluster.Cluster
+	reopens, Reverts int
+	byUnit           map[*history.Unit]*symptom
+	Symptoms         []*symptom // oldest first
+	Fixes            []*symptom // those that are distinct fixes
+	Focus            place      // the function that most fixes changed, if there is one
+	Focused          []*symptom // those fixes
+	Name             string
+	Published        signature.Signature // the cluster's, redacted
+	System           *ranking.System
+	answers          map[string]string // by the name that the System has
+
+	Trial    trial
+	Compared bool        // the patches of two fixes, and all the code, were read
+	Shared   *sharedEdit // nil if the fixes have none
+	Sites    []sites.Site
+	Search   string // the command that finds them
+	Targets  []string
+	Owners   []string
+	Test     place
+	Tested   *symptom // the fix that came with it
+
 	origins  []*symptom
-	byUnit   map[*history.Unit]*symptom
-	today    *tree
-	// published is the cluster's signature, redacted.
-	published signature.Signature
-
-	compared bool        // the patches of two fixes, and all the code, were read
-	shared   *sharedEdit // nil if the fixes have none
-	focus    place       // the function that most fixes changed, if there is one
-	focused  []*symptom  // those fixes
-	rewrites []*rewrite
-	trial    string // how the signature does on the history, as Markdown
-	owning   []string
-
-	findings []Claim
-	cause    Claim
-	causes   Causes
-	analysis Analysis
-	analysed []Claim  // the analyst's, as graded
+	Findings []Claim
+	Cause    Claim
+	Causes   Causes
+	Analysis Analysis
+	Analysed []Claim  // the analyst's, as graded
 	doubts   []string // for the issue's readers, as plain text
 	warnings []string // for its approver
 
-	neighbours []churn.Item // umbrellas of other classes in the same files
-	system     *ranking.System
-	ratings    []rating
-	form       string
+	Neighbours []churn.Item // umbrellas of other classes in the same files
+	NearMisses []signature.Member
+	HasStrays  bool // adjacent bugs besides those
+	Ratings    []rating
+	Form       []formField
+	Unlisted   []*symptom // by the umbrella that it has
+	Hot        hotFile
+	Patches    []patch
+	Said       map[string]string // by the analyst, for each kind of task
+	Tasks      []task
 }
 
 // A symptom is a report, or a change with its commits.
 type symptom struct {
 	ref     churn.Ref
-	title   string
-	at      time.Time
+	Title   string
+	At      time.Time
 	entries []*history.Entry
-	// grouped says that the scan put it in the class. Any other only matches the signature.
-	grouped                   bool
-	landed, open, fix, revert bool
-	reopens                   int
-	citedBy                   []*symptom
-	// copyOf is the earlier change with the very same lines, as of a backport.
-	copyOf *symptom
+	// Grouped says that the scan put it in the class. Any other only matches the signature.
+	Grouped                   bool
+	landed, Open, fix, revert bool
+	Reopens                   int
+	CitedBy                   []*symptom
+	// CopyOf is the earlier change with the very same lines, as of a backport.
+	CopyOf    *symptom
+	MakesEdit bool
 	diff
 }
 
 // gather collects the class's members, and reads their diffs.
 func (c *class) gather(found cluster.Cluster) error {
-	c.cluster, c.byUnit, c.today = found, map[*history.Unit]*symptom{}, newTree(c.opts.Files)
+	c.Cluster, c.byUnit = found, map[*history.Unit]*symptom{}
+	c.reopens, _ = found.Signals.Reopens.Value()
+	c.Reverts, _ = found.Signals.Reverts.Value()
 	for i, m := range slices.Concat(found.Members, found.Prior) {
 		entry := c.index.Find(m.ID)
 		if entry == nil {
@@ -91,16 +108,18 @@ func (c *class) gather(found cluster.Cluster) error {
 			}
 		}
 	}
-	if len(c.symptoms) == 0 {
+	if len(c.Symptoms) == 0 {
 		return fmt.Errorf("the cluster %q has no members", found.Slug)
 	}
-	slices.SortStableFunc(c.symptoms, func(a, b *symptom) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(c.Symptoms, func(a, b *symptom) int { return a.At.Compare(b.At) })
 	c.readDiffs()
-	for _, s := range c.symptoms {
-		c.noteCitations(s)
+	for _, s := range c.Symptoms {
+		for _, cited := range where(distinct(mapped(s.cites(), c.symptomOf)), func(cited *symptom) bool { return cited != nil && cited != s }) {
+			cited.CitedBy = append(cited.CitedBy, s)
+		}
 	}
-	c.name = c.cleanWords(c.withoutGenerated(found.Name), " ")
-	c.published = c.publish(found.Signature)
+	c.Name = c.cleanWords(c.withoutGenerated(found.Name), " ")
+	c.Published = c.publish(found.Signature)
 	return nil
 }
 
@@ -109,9 +128,9 @@ func (c *class) admit(entry *history.Entry, grouped bool) {
 	s := c.byUnit[unit]
 	if s == nil {
 		s = &symptom{}
-		c.symptoms = append(c.symptoms, s)
+		c.Symptoms = append(c.Symptoms, s)
 	}
-	c.byUnit[unit], c.byUnit[entry.Unit], s.grouped = s, s, s.grouped || grouped
+	c.byUnit[unit], c.byUnit[entry.Unit], s.Grouped = s, s, s.Grouped || grouped
 	if len(s.entries) == 0 || entry.Original == nil && !slices.Contains(s.entries, entry) {
 		s.add(entry, c.window.End)
 	}
@@ -120,34 +139,29 @@ func (c *class) admit(entry *history.Entry, grouped bool) {
 func (s *symptom) add(entry *history.Entry, end time.Time) {
 	unnamed := s.ref.SHA != "" && !s.fix && !s.revert
 	if len(s.entries) == 0 || entry.Kind == churn.Pull || unnamed && !entry.IsMerge() {
-		s.ref, s.title, s.at = entry.ID, entry.Subject, entry.At
+		s.ref, s.Title, s.At = entry.ID, entry.Subject, entry.At
 	}
 	if entry.Unit.PR > 0 {
 		s.ref = churn.Ref{Number: entry.Unit.PR}
-		s.title = strings.TrimSuffix(s.title, fmt.Sprintf(" (#%d)", entry.Unit.PR))
+		s.Title = strings.TrimSuffix(s.Title, fmt.Sprintf(" (#%d)", entry.Unit.PR))
 	}
 	s.entries = append(s.entries, entry)
 	if at, landed := entry.Landed(end); landed {
-		s.at, s.landed = at, true
+		s.At, s.landed = at, true
 		s.revert = s.revert || entry.Change() == text.Revert
 		s.fix = !s.revert && (s.fix || entry.Change() == text.Fix)
 	}
-	s.open = s.open || entry.Kind != churn.Commit && entry.OpenAt(end)
+	s.Open = s.Open || entry.Kind != churn.Commit && entry.OpenAt(end)
 	for _, event := range entry.Events {
 		if entry.Kind == churn.Issue && event.Type == churn.Reopened && !event.At.After(end) {
-			s.reopens++
+			s.Reopens++
 		}
 	}
 }
 
-func (c *class) noteCitations(s *symptom) {
-	for _, entry := range s.entries {
-		for _, cite := range entry.Cites {
-			if cited := c.symptomOf(cite.Ref); cited != nil && cited != s && !slices.Contains(cited.citedBy, s) {
-				cited.citedBy = append(cited.citedBy, s)
-			}
-		}
-	}
+func (s *symptom) cites() []churn.Ref {
+	cites := flatMapped(s.entries, func(e *history.Entry) []history.Citation { return e.Cites })
+	return mapped(cites, func(cite history.Citation) churn.Ref { return cite.Ref })
 }
 
 // withoutGenerated drops the place from a name if it is a generated file, which the scan cannot see.
@@ -161,11 +175,11 @@ func (c *class) withoutGenerated(name string) string {
 	return name
 }
 
-func (s *symptom) role() string {
+func (s *symptom) Role() string {
 	switch {
 	case s.revert:
 		return "revert"
-	case s.copyOf != nil:
+	case s.CopyOf != nil:
 		return "copy"
 	case s.fix:
 		return "fix"
@@ -182,11 +196,13 @@ func (s *symptom) commits() []*history.Entry {
 	return where(s.entries, func(e *history.Entry) bool { return e.Kind == churn.Commit && !e.IsMerge() })
 }
 
+func newest(all []*symptom) *symptom { return all[len(all)-1] }
+
 func onlyFixes(all []*symptom) []*symptom { return where(all, func(s *symptom) bool { return s.fix }) }
 
 // changes returns what landed of the class proper, less copies.
 func (c *class) changes() []*symptom {
-	return where(c.symptoms, func(s *symptom) bool { return s.landed && s.grouped && s.copyOf == nil })
+	return where(c.Symptoms, func(s *symptom) bool { return s.landed && s.Grouped && s.CopyOf == nil })
 }
 
 // symptomOf returns the member that ref is or belongs to, or nil.
@@ -195,39 +211,34 @@ func (c *class) symptomOf(ref churn.Ref) *symptom { return c.byUnit[c.index.Unit
 // exhibitOf is symptomOf, but knows the origins too.
 func (c *class) exhibitOf(ref churn.Ref) *symptom {
 	for _, origin := range c.origins {
-		if refKey(origin.ref, c.repo) == refKey(ref, c.repo) {
+		if refKey(origin.ref, c.Report.Repo) == refKey(ref, c.Report.Repo) {
 			return origin
 		}
 	}
 	return c.symptomOf(ref)
 }
 
-func (c *class) confirmed() bool { return c.cause.Grade == Fact || c.cause.Grade == Pattern }
+func (c *class) Confirmed() bool { return c.Cause.Grade == Fact || c.Cause.Grade == Pattern }
 
-func (c *class) flaky() bool { return c.cluster.Kind == cluster.FlakyTest }
+func (c *class) Flaky() bool { return c.Cluster.Kind == cluster.FlakyTest }
 
-func (c *class) cameBack() (reopens, reverts int) {
-	reopens, _ = c.cluster.Signals.Reopens.Value()
-	reverts, _ = c.cluster.Signals.Reverts.Value()
-	return reopens, reverts
+func (c *class) IsLowerBound() bool {
+	return !c.Cluster.Signals.Complete() || len(c.Report.Activity.Gaps) > 0
 }
 
-func (c *class) score() string {
-	if !c.cluster.Signals.Complete() || len(c.index.Activity().Gaps) > 0 {
-		return fmt.Sprintf("at least %d", c.cluster.Signals.Score)
-	}
-	return fmt.Sprint(c.cluster.Signals.Score)
-}
-
-func (c *class) dates() string {
+func (c *class) Dates() string {
 	return "the " + english.Plural(c.window.Days(), "day") + " to " + date(c.window.End)
+}
+
+func (c *class) OpenReports() []*symptom {
+	return where(c.Symptoms, func(s *symptom) bool { return s.Open && s.Role() == "report" })
+}
+
+func (c *class) Undoings() []*symptom {
+	return where(c.Symptoms, func(s *symptom) bool { return s.revert })
 }
 
 // doubt notes something that the issue's readers must not take as verified.
 func (c *class) doubt(format string, args ...any) {
 	c.doubts = append(c.doubts, fmt.Sprintf(format, args...))
-}
-
-func (c *class) openReports() []*symptom {
-	return where(c.symptoms, func(s *symptom) bool { return s.open && s.role() == "report" })
 }

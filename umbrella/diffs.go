@@ -3,28 +3,27 @@ package umbrella
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/internal/filerole"
+	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/lex"
 )
 
 // A diff is what a member changed, under today's names of the files.
 type diff struct {
-	// files are its code, or its tests if it changed nothing else, the most
+	// Files are its code, or its tests if it changed nothing else, the most
 	// changed first. None is generated.
-	files []string
+	Files []string
 	tests []place
 	hunks []hunk // in files
 }
 
 // A place is a file, and if it is known, a function in it.
-type place struct{ path, function string }
+type place struct{ path, Function string }
 
 // A hunk has only the lines of some substance, trimmed.
 type hunk struct {
@@ -56,45 +55,38 @@ func (c *class) readDiffs() {
 	}
 	originals := map[string]*symptom{}
 	// The newest go first, as only so many of today's files are read.
-	for _, s := range slices.Backward(c.symptoms) {
+	for _, s := range slices.Backward(c.Symptoms) {
 		if s.landed {
 			s.diff = c.today.readDiff(s, latestName)
 		}
 	}
-	for _, s := range c.symptoms {
+	for _, s := range c.Symptoms {
 		key := fmt.Sprint(s.hunks)
 		if original := originals[key]; original != nil && !s.revert {
-			s.copyOf, s.fix, s.hunks = original, false, nil
+			s.CopyOf, s.fix, s.hunks = original, false, nil
 		} else if len(s.hunks) > 0 {
 			originals[key] = s
 		}
 	}
-	c.fixes = onlyFixes(c.symptoms)
+	c.Fixes = onlyFixes(c.Symptoms)
 	c.findFocus()
-	c.rewrites = rewrites(c.symptoms)
 }
 
 var testName = regexp.MustCompile(`^\s*(?:func|(?:async )?def|(?:public )?void) ([Tt]est\w+)`)
 
 func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
-	var (
-		files []string
-		hunks []churn.Hunk
-	)
 	// A merge has the files of all its commits, members or not.
 	parts := s.commits()
 	if len(parts) == 0 {
 		parts = s.entries
 	}
-	for _, entry := range parts {
-		files, hunks = append(files, mapped(entry.Files, latestName)...), append(hunks, entry.Hunks...)
-	}
+	files := mapped(flatMapped(parts, func(e *history.Entry) []string { return e.Files }), latestName)
 	files = where(slices.Compact(slices.Sorted(slices.Values(files))), t.isTarget)
 	tests := where(files, filerole.IsTestFile)
-	if d.files = files; len(tests) < len(files) {
-		d.files = slices.DeleteFunc(files, filerole.IsTestFile)
+	if d.Files = files; len(tests) < len(files) {
+		d.Files = slices.DeleteFunc(files, filerole.IsTestFile)
 	}
-	for _, h := range hunks {
+	for _, h := range flatMapped(parts, func(e *history.Entry) []churn.Hunk { return e.Hunks }) {
 		h.Path = latestName(h.Path)
 		for _, line := range append(slices.Clip(h.Added), h.Function) {
 			if m := testName.FindStringSubmatch(line); m != nil && slices.Contains(tests, h.Path) {
@@ -103,16 +95,14 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 			}
 		}
 		kept := hunk{added: where(mapped(h.Added, strings.TrimSpace), isCode), removed: where(mapped(h.Removed, strings.TrimSpace), isCode)}
-		if slices.Contains(d.files, h.Path) && len(kept.added)+len(kept.removed) > 0 {
+		if slices.Contains(d.Files, h.Path) && len(kept.added)+len(kept.removed) > 0 {
 			kept.place, kept.line = t.locate(h, kept.added)
 			d.hunks = append(d.hunks, kept)
 		}
 	}
 	_, counts := byCount(mapped(d.hunks, func(h hunk) string { return h.path }))
-	slices.SortStableFunc(d.files, func(a, b string) int { return counts[b] - counts[a] })
-	for _, path := range tests {
-		d.tests = append(d.tests, place{path: path})
-	}
+	slices.SortStableFunc(d.Files, func(a, b string) int { return counts[b] - counts[a] })
+	d.tests = append(d.tests, mapped(tests, func(path string) place { return place{path: path} })...)
 	return d
 }
 
@@ -127,20 +117,16 @@ func isCode(line string) bool {
 
 // findFocus looks for a function that is still there, and that half or more of the fixes changed.
 func (c *class) findFocus() {
-	var all []place
-	changers := map[place][]*symptom{}
-	for _, s := range c.fixes {
-		for _, at := range distinct(mapped(s.hunks, func(h hunk) place { return h.place })) {
-			all, changers[at] = append(all, at), append(changers[at], s)
-		}
-	}
-	for _, at := range distinct(all) {
-		isCommon := len(changers[at]) > max(1, len(c.focused)) && 2*len(changers[at]) >= len(c.fixes)
-		if isCommon && at.function != "" && c.today.has(at) {
-			c.focus, c.focused = at, changers[at]
+	for _, at := range distinct(flatMapped(c.Fixes, (*symptom).places)) {
+		changers := where(c.Fixes, func(s *symptom) bool { return slices.ContainsFunc(s.hunks, func(h hunk) bool { return h.place == at }) })
+		isCommon := len(changers) > max(1, len(c.Focused)) && 2*len(changers) >= len(c.Fixes)
+		if isCommon && at.Function != "" && c.today.has(at) {
+			c.Focus, c.Focused = at, changers
 		}
 	}
 }
+
+func (s *symptom) places() []place { return mapped(s.hunks, func(h hunk) place { return h.place }) }
 
 // rewrites returns them with the largest first.
 func rewrites(changes []*symptom) (all []*rewrite) {
@@ -168,40 +154,7 @@ func rewrites(changes []*symptom) (all []*rewrite) {
 	return all
 }
 
-// byCount returns the distinct values, the most frequent first.
-func byCount(values []string) (ranked []string, counts map[string]int) {
-	counts = map[string]int{}
-	for _, value := range values {
-		counts[value]++
-	}
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }), counts
-}
-
 // changedFiles returns those that the class changed, the most often first.
 func (c *class) changedFiles() (ranked []string, counts map[string]int) {
-	var changed []string
-	for _, s := range c.changes() {
-		changed = append(changed, s.files...)
-	}
-	return byCount(changed)
-}
-
-// targets returns the files that the work will touch: those with sites, or else
-// those that the class changed. Tests are among them only if there is nothing else.
-func (c *class) targets() []string {
-	if found := c.sites(); len(found) > 0 {
-		return distinct(mapped(found, func(s sites.Site) string { return s.Path }))
-	}
-	files, counts := c.changedFiles()
-	for _, keep := range []func(string) bool{
-		func(path string) bool { return !c.today.file(path).gone },
-		func(path string) bool { return !filerole.IsTestFile(path) },
-		// One fix may touch many files that have no part in the class.
-		func(path string) bool { return counts[path] > 1 },
-	} {
-		if kept := where(files, keep); len(kept) > 0 {
-			files = kept
-		}
-	}
-	return files
+	return byCount(flatMapped(c.changes(), func(s *symptom) []string { return s.Files }))
 }

@@ -1,15 +1,16 @@
 package umbrella
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"html"
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/internal/redact"
 )
 
@@ -105,7 +106,7 @@ func (d *Draft) Edit(body string) error {
 	edited.Body = strings.TrimSpace(body) + "\n"
 	heading, _, _ := strings.Cut(edited.Body, "\n")
 	if !strings.HasPrefix(d.Issue.Body, heading+"\n") {
-		edited.Title = escape.Line(html.UnescapeString(patterns().escaped.ReplaceAllString(strings.TrimLeft(heading, "# "), "$1")))
+		edited.Title = escape.Line(markdown.Unescape(strings.TrimLeft(heading, "# ")))
 	}
 	if _, err := edited.check(); err != nil {
 		return fmt.Errorf("the edited draft: %w", err)
@@ -142,32 +143,19 @@ func (d *Draft) Summary() string {
 		return ""
 	}
 	var out strings.Builder
-	line := func(name string, values ...string) {
-		value := strings.Join(values, ", ")
-		if value == "" {
-			value = "none"
+	lines := func(name string, values ...string) {
+		for _, value := range where(values, func(value string) bool { return value != "" }) {
+			fmt.Fprintf(&out, "%-12s%s\n", name+":", escape.Line(value))
 		}
-		fmt.Fprintf(&out, "%-12s%s\n", name+":", escape.Line(value))
 	}
-	if d.Issue.Repo != "" {
-		line("Repository", d.Issue.Repo)
-	}
-	line("Title", d.Issue.Title)
-	if d.priority != "" {
-		line("Priority", d.priority)
-	}
-	line("Labels", d.Issue.Labels...)
-	for _, f := range d.Issue.Fields {
-		line("Field", fmt.Sprintf("%s = %s on %s", f.Name, f.Value, f.Project))
-	}
-	for _, warning := range d.Warnings {
-		line("Warning", warning)
-	}
-	for _, reason := range d.DraftOnly {
-		line("Draft only", reason)
-	}
-	if len(d.DraftOnly) == 0 {
-		line("Digest", d.Issue.Digest())
+	lines("Repository", d.Issue.Repo)
+	lines("Title", d.Issue.Title)
+	lines("Priority", d.priority)
+	lines("Labels", cmp.Or(strings.Join(d.Issue.Labels, ", "), "none"))
+	lines("Field", mapped(d.Issue.Fields, func(f FieldValue) string { return fmt.Sprintf("%s = %s on %s", f.Name, f.Value, f.Project) })...)
+	lines("Warning", d.Warnings...)
+	if lines("Draft only", d.DraftOnly...); len(d.DraftOnly) == 0 {
+		lines("Digest", d.Issue.Digest())
 	}
 	return out.String()
 }

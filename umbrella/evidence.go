@@ -63,7 +63,7 @@ Tasks name real files and functions. Leave out what the evidence does not suppor
 // wording may change.
 func (e Evidence) Prompt() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s# Evidence\n\nCluster: %s\n\n%s", instructions, escape.Line(e.Cluster), claimList(e.Findings))
+	fmt.Fprintf(&out, "%s# Evidence\n\nCluster: %s\n\n%s", instructions, escape.Line(e.Cluster), listed(e.Findings))
 	if len(e.Sites) > 0 {
 		fmt.Fprintf(&out, "\n## Sites\n\n%s", escape.Fence("", strings.Join(e.Sites, "\n")))
 	}
@@ -71,6 +71,10 @@ func (e Evidence) Prompt() string {
 		fmt.Fprintf(&out, "\n## Exhibit %s (%s)\n\n%s", escape.Line(exhibit.ID), exhibit.Role, escape.Fence("", exhibit.Text))
 	}
 	return out.String()
+}
+
+func listed(claims []Claim) string {
+	return strings.Join(mapped(claims, func(k Claim) string { return fmt.Sprintf("- **%s:** %s\n", k.Grade, nested(k.Text)) }), "")
 }
 
 const (
@@ -81,18 +85,18 @@ const (
 )
 
 func (c *class) evidence() Evidence {
-	e := Evidence{Cluster: c.plain(c.name, maxQuote), Findings: slices.Clone(c.findings), Sites: []string{}}
-	members := last(c.symptoms, maxExhibits)
+	e := Evidence{Cluster: c.plain(c.Name, maxQuote), Findings: slices.Clone(c.Findings), Sites: []string{}}
+	members := last(maxExhibits, c.Symptoms)
 	share := maxMemberBytes / (len(members) + len(c.origins))
 	for _, s := range members {
-		e.Exhibits = append(e.Exhibits, c.exhibit(s, s.role(), share))
+		e.Exhibits = append(e.Exhibits, c.exhibit(s, s.Role(), share))
 	}
 	for _, s := range c.origins {
 		e.Exhibits = append(e.Exhibits, c.exhibit(s, "origin", share))
 	}
 	var paths []string
 	lines := map[string][]int{}
-	for _, s := range first(c.sites(), maxListed) {
+	for _, s := range first(c.Sites, maxListed) {
 		e.Sites = append(e.Sites, c.plain(fmt.Sprintf("%s:%d: %s", s.Path, s.Line, s.Text), 2*maxQuote))
 		paths, lines[s.Path] = append(paths, s.Path), append(lines[s.Path], s.Line)
 	}
@@ -113,7 +117,7 @@ func (c *class) evidence() Evidence {
 func (c *class) exhibit(s *symptom, role string, room int) Exhibit {
 	var prose, diff strings.Builder
 	if len(s.entries) == 0 {
-		prose.WriteString(s.title)
+		prose.WriteString(s.Title)
 	}
 	for _, entry := range s.entries {
 		fmt.Fprintln(&prose, strings.TrimSpace(english.Head(entry.Text, 2*room)))
@@ -128,17 +132,10 @@ func (c *class) exhibit(s *symptom, role string, room int) Exhibit {
 	}
 	// Half of the room is kept for the diff.
 	said := cut(c.redactor.Text(prose.String()), max(room/2, room-diff.Len()))
-	return Exhibit{ID: c.plain(shortName(s), maxQuote), Role: role, Text: cut(said+"\n"+c.redactor.Text(diff.String()), room)}
+	return Exhibit{ID: c.plain(s.ref.Short(), maxQuote), Role: role, Text: cut(said+"\n"+c.redactor.Text(diff.String()), room)}
 }
 
 // marked returns lines as a diff writes them.
 func marked(mark string, lines []string) string {
 	return strings.Join(mapped(lines, func(line string) string { return mark + line + "\n" }), "")
-}
-
-func cut(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(english.Head(s, limit), "") + "\n[cut]"
 }

@@ -1,6 +1,7 @@
 package umbrella
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,24 +22,17 @@ var (
 // sentence that gives a reason or names a fault, in the words of most titles.
 func (c *class) explanations() []Claim {
 	const fewestWords = 9
-	members := last(where(c.symptoms, func(s *symptom) bool { return s.grouped && s.copyOf == nil }), maxListed)
-	_, titles := byCount(slices.Concat(mapped(members, func(s *symptom) []string { return stems(s.title) })...))
-	worth := func(sentence string) (sum int) {
-		for _, stem := range stems(sentence) {
-			sum += max(0, titles[stem]-1)
-		}
-		return sum
-	}
+	worth := c.topicality(nil)
 	var said []string
 	by := map[string]*symptom{}
-	for _, s := range members {
+	for _, s := range c.recent() {
 		for _, entry := range s.entries {
 			// It is redacted before it is cut up.
 			for _, sentence := range sentenceEnd.Split(text.OwnWords(c.redactor.Text(english.Head(entry.Body, 4*maxProse)), false), -1) {
 				words := strings.Fields(sentence)
 				sentence = strings.Join(words, " ")
 				explains := !remedy.MatchString(sentence) && (reasoning.MatchString(sentence) || text.NamesFault(english.Words(sentence)))
-				if explains && len(words) >= fewestWords && !strings.Contains(sentence, s.title) {
+				if explains && len(words) >= fewestWords && !strings.Contains(sentence, s.Title) {
 					said, by[sentence] = append(said, sentence), s
 				}
 			}
@@ -48,8 +42,25 @@ func (c *class) explanations() []Claim {
 	slices.SortStableFunc(said, func(a, b string) int { return worth(b) - worth(a) })
 	said = slices.CompactFunc(said, func(a, b string) bool { return by[a] == by[b] })
 	return mapped(first(said, 2), func(quote string) Claim {
-		return claim(Fact, []*symptom{by[quote]}, "%s says: “%s”", c.nameOf(by[quote]), sentence(c.prose(quote, 2*maxQuote)))
+		return claim(Fact, []*symptom{by[quote]}, "%s says: “%s”", c.name(by[quote]), c.sentence(quote, 2*maxQuote))
 	})
+}
+
+// recent returns the newest members of the class proper, less copies.
+func (c *class) recent() []*symptom {
+	return last(maxListed, where(c.Symptoms, func(s *symptom) bool { return s.Grouped && s.CopyOf == nil }))
+}
+
+// topicality returns a measure of how far a text uses the words that members' titles share, less some.
+func (c *class) topicality(less []string) func(string) int {
+	_, titles := byCount(flatMapped(c.recent(), func(s *symptom) []string { return stems(s.Title) }))
+	maps.DeleteFunc(titles, func(stem string, _ int) bool { return slices.Contains(less, stem) })
+	return func(s string) (sum int) {
+		for _, stem := range stems(s) {
+			sum += max(0, titles[stem]-1)
+		}
+		return sum
+	}
 }
 
 // stems returns those of the longer words, as a short one ties nothing.

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/signature"
 )
 
 // Errors that [File] and [Save] wrap. With any of them nothing was written.
@@ -33,6 +36,8 @@ type Filed struct {
 	ID    churn.Ref `json:"id"`
 	URL   string    `json:"url"`
 	Issue Issue     `json:"issue"` // as read back
+	// Twin is an umbrella of the same class that was filed just before, from another machine.
+	Twin churn.Ref `json:"twin,omitzero"`
 
 	closing []string
 }
@@ -41,9 +46,9 @@ type Filed struct {
 //
 // It first searches again for an umbrella of the same class, and files nothing if
 // there is one or the search is incomplete. Afterwards it compares what the
-// tracker holds with what was approved. A result that comes with an error means
-// that the issue exists but is not verified: correct it by hand, and do not file
-// again. The draft is never changed.
+// tracker holds with what was approved, and looks for a [Filed.Twin]. A result that
+// comes with an error means that the issue exists but is not verified: correct it
+// by hand, and do not file again. The draft is never changed.
 func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (*Filed, error) {
 	if err := draft.hasIssue(); err != nil {
 		return nil, err
@@ -63,10 +68,8 @@ func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (
 	if err != nil {
 		return nil, err
 	}
-	for _, item := range found.issues {
-		if covers(item, issue.Repo, issue.Title, sig) {
-			return nil, fmt.Errorf("%w: %s", ErrExists, item.Ref())
-		}
+	if existing := found.of(issue, sig); !existing.IsZero() {
+		return nil, fmt.Errorf("%w: %s", ErrExists, existing)
 	}
 	if len(found.doubts) > 0 {
 		return nil, fmt.Errorf("%w: %s", ErrDraftOnly, strings.Join(found.doubts, "; "))
@@ -80,10 +83,30 @@ func File(ctx context.Context, tracker Tracker, draft *Draft, approval string) (
 	if differences := issue.differences(filed.Issue); len(differences) > 0 {
 		err = errors.Join(errors.New(strings.Join(differences, ", ")), err)
 	}
+	if filed.findTwin(ctx, tracker, issue, sig); !filed.Twin.IsZero() {
+		err = errors.Join(fmt.Errorf("%s was filed for the same class a moment earlier: close this one as its duplicate", filed.Twin), err)
+	}
 	if err != nil {
 		return filed, fmt.Errorf("%s was created, but is not verified, so correct it by hand: %w", filed.URL, err)
 	}
 	return filed, nil
+}
+
+// findTwin looks again, as no tracker can stop two machines that file at once. A
+// search lags behind, so it also asks for the numbers just before its own.
+func (f *Filed) findTwin(ctx context.Context, tracker Tracker, issue Issue, sig signature.Signature) {
+	const reach = 5
+	var before []churn.Ref
+	for number := max(1, f.ID.Number-reach); number < f.ID.Number; number++ {
+		before = append(before, churn.Ref{Number: number})
+	}
+	found, err := searchUmbrellas(ctx, tracker, before)
+	if err == nil && found.of(issue, sig).Number < f.ID.Number {
+		f.Twin = found.of(issue, sig)
+	}
+	if err != nil || len(found.doubts) > 0 {
+		f.closing = append(slices.Clip(f.closing), "Not verified: that nobody filed this class at the same moment")
+	}
 }
 
 func (d *Draft) hasIssue() error {
@@ -101,15 +124,13 @@ func (f *Filed) Text() string { return escape.Lines(strings.Join(f.lines(), "\n"
 
 // Markdown returns the closing report as a list.
 func (f *Filed) Markdown() string {
-	var out strings.Builder
-	for _, line := range f.lines() {
-		fmt.Fprintf(&out, "- %s\n", escape.Markdown(line))
-	}
-	return out.String()
+	return bullets("", len(f.lines()), mapped(f.lines(), escape.Markdown))
 }
 
+var taskLine = regexp.MustCompile(`(?m)^\s*[-*] \[[ xX]\] `)
+
 func (f *Filed) lines() []string {
-	tasks := len(patterns().task.FindAllString(f.Issue.Body, -1))
+	tasks := len(taskLine.FindAllString(f.Issue.Body, -1))
 	return append(append([]string{fmt.Sprintf("Filed %s with %s.", f.URL, english.Plural(tasks, "task"))}, f.closing...),
 		`After the fix merges, run "whackamole ledger". Only the ledger calls a class solved: closing the issue does not.`)
 }

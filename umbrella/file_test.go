@@ -201,3 +201,30 @@ func TestAStoredDraftCanBeFiled(t *testing.T) {
 	}
 	assert.ErrorContains(t, json.Unmarshal([]byte(`{"format": "whackamole-draft/2"}`), new(umbrella.Draft)), "newer")
 }
+
+// A racingTracker gets another machine's issue just before each one, too late for its search.
+type racingTracker struct {
+	tracker
+	other churn.Item
+}
+
+func (tr *racingTracker) Create(ctx context.Context, issue umbrella.Issue) (*umbrella.Filed, error) {
+	tr.unlisted = append(tr.unlisted, tr.other)
+	return tr.tracker.Create(ctx, issue)
+}
+
+func TestOfTwoMachinesTheLaterIsToldOfItsTwin(t *testing.T) {
+	draft := rated(t)
+	file := func(other churn.Item) (*umbrella.Filed, error) {
+		return umbrella.File(t.Context(), &racingTracker{other: other}, draft, draft.Issue.Digest())
+	}
+	filed, err := file(report(49, "Umbrella: by another name", draft.Issue.Body, 0))
+	require.ErrorContains(t, err, "#49 was filed for the same class")
+	assert.Equal(t, churn.Ref{Number: 49}, filed.Twin)
+
+	for _, other := range []churn.Item{report(51, draft.Issue.Title, draft.Issue.Body, 0), report(49, "Umbrella: logins", "", 0)} {
+		filed, err = file(other)
+		require.NoError(t, err)
+		assert.Zero(t, filed.Twin)
+	}
+}

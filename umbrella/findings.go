@@ -12,11 +12,7 @@ import (
 )
 
 func claim(grade Grade, sources []*symptom, format string, args ...any) Claim {
-	c := Claim{Grade: grade, Text: fmt.Sprintf(format, args...), Citations: []Citation{}}
-	for _, source := range sources {
-		c.Citations = append(c.Citations, Citation{ID: source.ref.String()})
-	}
-	return c
+	return Claim{grade, fmt.Sprintf(format, args...), mapped(sources, func(s *symptom) Citation { return Citation{ID: s.ref.String()} })}
 }
 
 // maxOfAKind keeps the root cause short enough to read.
@@ -24,44 +20,53 @@ const maxOfAKind = 3
 
 // understand states what the evidence shows and how many causes it suggests, and
 // then hears the analyst and the caller.
-func (c *class) understand(ctx context.Context, report *cluster.Report) (err error) {
-	if c.trial, err = c.trySignature(report.History); err != nil {
-		return err
-	}
+func (c *class) understand(ctx context.Context) error {
 	c.learnEdit(ctx)
-	c.owning = c.findOwners()
-	c.findings = slices.Concat(c.editFindings(), c.focusFindings(), c.explanations(), c.relapses(), c.originFindings(ctx))
-	c.causes, c.cause = c.hypothesis()
-	if c.opts.Analyst != nil {
+	c.findTargets()
+	c.findOwners()
+	c.findTest()
+	rewritten := rewrites(c.Symptoms)
+	c.Findings = slices.Concat(c.pattern(), c.explanations(), c.relapses(rewritten), c.originFindings(ctx))
+	c.Causes, c.Cause = c.hypothesis(len(rewritten) > 0)
+	if c.Options.Analyst != nil {
 		if err := c.consult(ctx); err != nil {
 			return err
 		}
 	}
-	if strings.TrimSpace(c.opts.RootCause) != "" {
-		c.state(c.opts.RootCause)
+	if strings.TrimSpace(c.Options.RootCause) != "" {
+		c.state(c.Options.RootCause)
 	}
 	return nil
 }
 
-func (c *class) focusFindings() []Claim {
-	if c.focused == nil || c.shared != nil {
-		return nil
+// pattern is the shared edit, or else the function that most fixes changed.
+func (c *class) pattern() []Claim {
+	switch {
+	case c.Shared != nil:
+		found := claim(Pattern, c.Shared.Makers, "%d of the %d changes make the same edit (%s):\n%s",
+			len(c.Shared.Makers), len(c.changes()), c.names(c.Shared.Makers), c.fence("diff", c.Shared.Diff()))
+		if c.Options.Code != nil && len(c.Sites) == 0 {
+			found.Text += "\nNo place was found that still lacks it."
+		}
+		return []Claim{found}
+	case c.Focused != nil:
+		return []Claim{claim(Pattern, c.Focused, "%s was changed by %s.", c.place(c.Focus), c.names(c.Focused))}
 	}
-	return []Claim{claim(Pattern, c.focused, "%s was changed by %s.", c.place(c.focus), c.names(c.focused))}
+	return nil
 }
 
 // relapses are the signs that a fix did not hold.
-func (c *class) relapses() (found []Claim) {
+func (c *class) relapses(rewritten []*rewrite) (found []Claim) {
 	// An edit that is made at many places passes over earlier fixes' lines by the way.
-	for _, r := range first(where(c.rewrites, func(r *rewrite) bool { return r.later.revert || r.earlier.fix && c.shared == nil }), 2) {
+	for _, r := range first(where(rewritten, func(r *rewrite) bool { return r.later.revert || r.earlier.fix && c.Shared == nil }), 2) {
 		verb := "rewrote"
 		if r.later.revert {
 			verb = "reverted"
 		}
 		found = append(found, claim(Fact, []*symptom{r.later, r.earlier}, "%s %s %s that %s had added, such as %s.",
-			c.nameOf(r.later), verb, english.Plural(len(r.lines), "line"), c.nameOf(r.earlier), c.code(r.lines[0])))
+			c.name(r.later), verb, english.Plural(len(r.lines), "line"), c.name(r.earlier), c.code(r.lines[0])))
 	}
-	if reopened := where(c.symptoms, func(s *symptom) bool { return s.reopens > 0 }); len(reopened) > 0 {
+	if reopened := where(c.Symptoms, func(s *symptom) bool { return s.Reopens > 0 }); len(reopened) > 0 {
 		found = append(found, claim(Fact, reopened, "%s came back after being closed.", c.names(reopened)))
 	}
 	return found
@@ -69,13 +74,14 @@ func (c *class) relapses() (found []Claim) {
 
 // hypothesis says no more than the diffs bear out. The scan parts two causes
 // that it can tell apart, so only an analyst finds two in one class.
-func (c *class) hypothesis() (Causes, Claim) {
+func (c *class) hypothesis(rewritten bool) (Causes, Claim) {
 	switch {
-	case c.shared != nil:
+	case c.Shared != nil:
 		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written in the old form, so that edit is made one failure at a time.")
-	case c.focused != nil:
-		return OneCause, claim(Hypothesis, nil, "Each fix handles one case of a rule that %s does not keep.", c.code(c.focus.function))
-	case len(c.changes()) > 1 && len(c.unread()) == 0 && !c.isTied():
+	case c.Focused != nil:
+		return OneCause, claim(Hypothesis, nil, "Each fix handles one case of a rule that %s does not keep.", c.code(c.Focus.Function))
+	case rewritten, c.isTied():
+	case len(c.changes()) > 1 && len(c.unread()) == 0:
 		return NoCommonCause, claim(Hypothesis, nil, "These bugs are unrelated.")
 	}
 	return OneCause, claim(Hypothesis, nil, "These have one cause, which the diffs do not show.")
@@ -83,16 +89,15 @@ func (c *class) hypothesis() (Causes, Claim) {
 
 // isTied reports whether members have more in common than a file, a symptom or a label.
 func (c *class) isTied() bool {
-	reopens, reverts := c.cameBack()
 	// The report gives no links among prior members, which the scan tied all the same.
-	return reopens+reverts+len(c.rewrites)+len(c.cluster.Prior) > 0 ||
-		slices.ContainsFunc(c.symptoms, func(s *symptom) bool { return len(s.citedBy) > 0 }) ||
-		slices.ContainsFunc(c.cluster.Links, func(link cluster.Link) bool { return link.Basis != cluster.Likeness })
+	return c.reopens+c.Reverts+len(c.Cluster.Prior) > 0 ||
+		slices.ContainsFunc(c.Symptoms, func(s *symptom) bool { return len(s.CitedBy) > 0 }) ||
+		slices.ContainsFunc(c.Cluster.Links, func(link cluster.Link) bool { return link.Basis != cluster.Likeness })
 }
 
 // unread returns the changes whose lines the source did not give.
 func (c *class) unread() []*symptom {
-	return where(c.symptoms, func(s *symptom) bool {
+	return where(c.Symptoms, func(s *symptom) bool {
 		return s.landed && !slices.ContainsFunc(s.entries, func(e *history.Entry) bool { return len(e.Hunks) > 0 })
 	})
 }

@@ -27,16 +27,16 @@ func (c *class) originFindings(ctx context.Context) (found []Claim) {
 		origin := c.addOrigin(commit.Ref(), commit.Title)
 		at, _ := commit.First(churn.Committed)
 		found = append(found, claim(Fact, append(agreeing, origin), "Blame traces %d of %d fixes (%s) to lines from one commit, the likely origin: %s of %s, “%s”.",
-			len(agreeing), asked, c.names(agreeing), c.nameOf(origin), date(at), c.heading(origin)))
+			len(agreeing), asked, c.names(agreeing), c.name(origin), date(at), c.prose(origin.Title, maxQuote)))
 	}
-	for _, o := range c.cluster.Origins {
+	for _, o := range c.Cluster.Origins {
 		if c.exhibitOf(o.ID) != nil {
 			continue
 		}
 		// One that nobody names is only a guess, and in a large class what one member
 		// repairs is not where the class began. An analyst sees them all the same.
-		if origin := c.addOrigin(o.ID, o.Title); o.Cited && len(c.symptoms) <= maxBrief {
-			found = append(found, claim(Fact, []*symptom{origin}, "An origin is %s: %s.", joined(c.nameOf(origin), c.heading(origin)), c.text(o.Reason)))
+		if origin := c.addOrigin(o.ID, o.Title); o.Cited && len(c.Symptoms) <= maxBrief {
+			found = append(found, claim(Fact, []*symptom{origin}, "An origin is %s: %s.", strings.TrimSpace(c.name(origin)+" "+c.prose(origin.Title, maxQuote)), c.text(o.Reason)))
 		}
 	}
 	return found
@@ -45,7 +45,7 @@ func (c *class) originFindings(ctx context.Context) (found []Claim) {
 func (c *class) addOrigin(ref churn.Ref, title string) *symptom {
 	origin := c.symptomOf(ref)
 	if origin == nil {
-		origin = &symptom{ref: ref, title: title}
+		origin = &symptom{ref: ref, Title: title}
 		if entry := c.index.Find(ref); entry != nil {
 			origin.entries = []*history.Entry{entry}
 		}
@@ -57,11 +57,11 @@ func (c *class) addOrigin(ref churn.Ref, title string) *symptom {
 // blame returns the commit that wrote most of the lines of each of two or more
 // fixes, if those are more than half of the fixes asked about.
 func (c *class) blame(ctx context.Context) (commit churn.Item, agreeing []*symptom, asked int) {
-	if c.opts.Blame == nil || len(c.fixes) < 2 {
+	if c.Options.Blame == nil || len(c.Fixes) < 2 {
 		return commit, nil, 0
 	}
 	// The earliest fixes are nearest to the origin, and do not yet blame each other.
-	fixes := first(where(c.fixes, func(s *symptom) bool { return len(s.hunks) > 0 }), maxBlamedFixes)
+	fixes := first(where(c.Fixes, func(s *symptom) bool { return len(s.hunks) > 0 }), maxBlamedFixes)
 	authors, errs := make([]churn.Item, len(fixes)), make([]error, len(fixes))
 	history.Parallel(len(fixes), func(i int) { authors[i], errs[i] = c.mainAuthor(ctx, fixes[i]) })
 	if err := cmp.Or(errs...); err != nil {
@@ -82,7 +82,7 @@ func (c *class) mainAuthor(ctx context.Context, s *symptom) (churn.Item, error) 
 	var authors []churn.Item
 	asked := 0
 	for _, fix := range s.commits() {
-		for _, path := range where(s.files, func(path string) bool { return slices.Contains(fix.Files, path) }) {
+		for _, path := range where(s.Files, func(path string) bool { return slices.Contains(fix.Files, path) }) {
 			lines := oldLines(fix.Hunks, path)
 			if len(lines) == 0 || len(fix.Parents) == 0 || asked == maxBlamedFiles {
 				continue
@@ -91,7 +91,7 @@ func (c *class) mainAuthor(ctx context.Context, s *symptom) (churn.Item, error) 
 			if at := slices.IndexFunc(fix.Renames, func(r churn.Rename) bool { return r.To == path }); at >= 0 {
 				path = fix.Renames[at].From
 			}
-			more, err := c.opts.Blame(ctx, fix.Parents[0], path, first(lines, maxBlamedLines))
+			more, err := c.Options.Blame(ctx, fix.Parents[0], path, first(lines, maxBlamedLines))
 			if err != nil {
 				return churn.Item{}, err
 			}

@@ -15,7 +15,6 @@ import (
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/redact"
-	"github.com/whackamole/whackamole/umbrella/internal/ranking"
 )
 
 // Options adjust [Prepare]. With none it drafts from the report alone, reads
@@ -89,11 +88,11 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 		return nil, err
 	}
 	d := &Draft{DraftOnly: []string{}, Findings: []Claim{}, Umbrellas: []churn.Ref{}, Gaps: []churn.Gap{}, Warnings: []string{}, redactor: c.redactor}
-	kind, chosen, among := c.opts.choice(report)
-	if len(among) == 0 && c.opts.Class == 0 {
-		d.Outcome, d.Note = NoPattern, c.noPatternNote(report)
+	kind, chosen, among := c.Options.choice(report)
+	if len(among) == 0 && c.Options.Class == 0 {
+		d.Outcome, d.Note = NoPattern, c.noPatternNote()
 		d.Gaps = append(d.Gaps, report.Gaps...)
-		return d, nil
+		return d, c.err
 	}
 	if chosen < 1 || chosen > len(among) {
 		return nil, fmt.Errorf("there is no %s %d: the scan found %d", kind, chosen, len(among))
@@ -101,40 +100,33 @@ func Prepare(ctx context.Context, report *cluster.Report, opts *Options) (*Draft
 	if err := c.gather(among[chosen-1]); err != nil {
 		return nil, err
 	}
-	if c.system, err = ranking.Detect(c.opts.Files, c.opts.Triage, ranking.Options{Template: c.opts.Template, Flaky: c.flaky()}); err != nil {
+	if err := cmp.Or(c.readSystem(), c.trySignature()); err != nil {
 		return nil, err
 	}
-	if err := c.checkAnswers(); err != nil {
-		return nil, err
-	}
-	found, err := c.search(ctx)
+	found, err := searchUmbrellas(ctx, c.source(), slices.Concat(c.Options.Known, c.cited()))
 	if err != nil {
 		return nil, err
 	}
-	if err := c.understand(ctx, report); err != nil {
+	found.add(report.Activity.Items)
+	if err := c.understand(ctx); err != nil {
 		return nil, err
 	}
-	d.Causes, d.Findings, d.Gaps = c.causes, append(slices.Clone(c.findings), c.cause), append(d.Gaps, c.gaps()...)
-	existing, err := c.umbrellaAmong(ctx, report, found.issues)
-	if err != nil {
-		return nil, err
-	}
-	for _, item := range found.issues {
-		d.Umbrellas = append(d.Umbrellas, item.Ref())
-	}
+	d.Causes, d.Findings, d.Gaps = c.Causes, append(slices.Clone(c.Findings), c.Cause), append(d.Gaps, c.gaps()...)
+	existing, err := c.umbrellaAmong(ctx, found.issues)
+	d.Umbrellas = mapped(found.issues, churn.Item.Ref)
 	switch {
+	case err != nil:
 	case existing != nil:
-		d.Outcome, d.Existing, d.ExistingFile, d.Note = Exists, existing.Issue.Ref(), existing.File, c.comment(&existing.Issue)
-	case c.causes == NoCommonCause:
+		d.Outcome, d.Existing, d.ExistingFile, d.Note = Exists, existing.Issue.Ref(), existing.File, c.comment(existing.Issue)
+	case c.Causes == NoCommonCause:
 		d.Outcome, d.Note = HotFile, c.hotFileNote()
 	default:
-		if d.Issue, err = c.issue(); err != nil {
-			return nil, err
-		}
+		d.Issue, err = c.issue()
 		d.Outcome, d.DraftOnly, d.Warnings = Drafted, append(d.DraftOnly, c.obstacles(found)...), append(d.Warnings, c.warnings...)
-		d.priority, d.closing = c.prioritySummary(), c.closing(report)
+		d.priority, d.closing = c.prioritySummary(), strings.Split(strings.TrimSpace(render(c.pages, "closing", c)), "\n")
 	}
-	if err := ctx.Err(); err != nil { // a file that it cut short would pass for a gap
+	// A file that the context cut short would pass for a gap.
+	if err := cmp.Or(ctx.Err(), err, c.err); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -152,55 +144,30 @@ func newClass(report *cluster.Report, opts *Options) (*class, error) {
 	if report == nil || report.Activity == nil {
 		return nil, errors.New("the report holds no activity: pass the one that cluster.Scan returned")
 	}
-	c := &class{opts: *cmp.Or(opts, &Options{}), repo: report.Repo, window: report.Window}
-	if c.opts.Class != 0 {
-		if c.window = report.History; c.opts.Cluster != 0 {
+	c := &class{Options: *cmp.Or(opts, &Options{}), Report: report, window: report.Window, Limit: maxListed}
+	if c.Options.Class != 0 {
+		if c.window = report.History; c.Options.Cluster != 0 {
 			return nil, errors.New("choose a cluster or a long-running class, and not both")
 		}
 	}
-	c.opts.Disposition = Disposition(strings.ToLower(string(c.opts.Disposition)))
-	if !slices.Contains([]Disposition{"", Defer, Dismiss}, c.opts.Disposition) {
-		return nil, fmt.Errorf("the disposition %q is neither %q nor %q", c.opts.Disposition, Defer, Dismiss)
+	c.Options.Disposition = Disposition(strings.ToLower(string(c.Options.Disposition)))
+	if !slices.Contains([]Disposition{"", Defer, Dismiss}, c.Options.Disposition) {
+		return nil, fmt.Errorf("the disposition %q is neither %q nor %q", c.Options.Disposition, Defer, Dismiss)
 	}
-	c.redactor = redact.New(c.opts.Redact)
+	c.pages, c.today = newPages(redact.New(c.Options.Redact)), &tree{c.Options.Files, map[string]sourceFile{}}
 	var err error
 	c.index, err = history.New(report.Activity, c.window)
 	return c, err
 }
 
-func (c *class) search(ctx context.Context) (*search, error) {
-	found, err := searchUmbrellas(ctx, c.source(), slices.Concat(c.opts.Known, c.cited()))
-	if err == nil {
-		found.add(c.index.Activity().Items)
-	}
-	return found, err
-}
-
 func (c *class) obstacles(found *search) []string {
 	switch {
-	case !c.index.Activity().Measured(churn.Issues):
+	case !c.Report.Activity.Measured(churn.Issues):
 		return []string{noIssues}
-	case c.repo == "":
+	case c.Report.Repo == "":
 		return []string{"the source does not name its repository"}
-	case c.opts.Triage != nil && c.opts.Triage.ReadOnly:
+	case c.Options.Triage != nil && c.Options.Triage.ReadOnly:
 		return append(found.doubts, "there is no token with push access, or the repository takes no issues")
 	}
 	return found.doubts
-}
-
-func (c *class) closing(report *cluster.Report) []string {
-	lines := []string{"Cluster score: " + c.score(), "CI churn: unavailable"}
-	if c.opts.CI != nil {
-		lines[1] = c.opts.CI.Summary()
-	}
-	kind, chosen, among := c.opts.choice(report)
-	for i, other := range first(among, maxOfAKind) {
-		if i+1 != chosen {
-			lines = append(lines, fmt.Sprintf("Left unfiled: %s %d, %s (score %d)", kind, i+1, c.plain(other.Name, maxQuote), other.Signals.Score))
-		}
-	}
-	for _, doubt := range first(c.uncertainties(churn.Gap.String), maxListed) {
-		lines = append(lines, "Not verified: "+c.plain(doubt, 2*maxQuote))
-	}
-	return lines
 }

@@ -14,146 +14,104 @@ import (
 
 // A rating is the value chosen on one axis.
 type rating struct {
-	axis   ranking.Axis
-	level  ranking.Level // zero if none could be chosen
-	reason string        // Markdown
+	ranking.Axis
+	Level    ranking.Level // zero if none could be chosen
+	Answered bool          // by the filer
 }
 
-// rate fills every axis.
-func (c *class) rate() error {
-	for _, axis := range c.system.Axes {
-		r := rating{axis: axis}
-		switch answer, answered := c.answer(axis.Name); {
-		case answered:
-			value, err := choose(axis.Name, axis.Values, answer)
-			if err != nil {
-				return err
-			}
-			r.level, r.reason = ranking.Level{Name: value}, "the filer chose it"
-		case len(axis.Levels) == 0:
-			r.reason = "nothing shows the order of " + series(axis.Values, c.code)
-			c.warnings = append(c.warnings, fmt.Sprintf("%q has no known order, so it is not set: answer it", axis.Name))
-		case axis.Kind == ranking.Urgency:
-			r.level, r.reason = c.urgency(axis)
-		default:
-			r.level, r.reason = c.effort(axis)
+func (r rating) IsUrgency() bool { return r.Kind == ranking.Urgency }
+func (r rating) IsRisk() bool    { return r.Kind == ranking.Risk }
+func (r rating) OnBoard() bool   { return r.Carrier == ranking.InField }
+
+// Document returns the file that gave the level's meaning, if one did.
+func (r rating) Document() string {
+	if r.OnBoard() {
+		return r.Level.Source
+	}
+	return cmp.Or(r.Level.Source, r.Source)
+}
+
+// readSystem learns how the repository ranks its work, and takes the filer's answers to it.
+func (c *class) readSystem() (err error) {
+	if c.System, err = ranking.Detect(c.Options.Files, c.Options.Triage, ranking.Options{Template: c.Options.Template, Flaky: c.Flaky()}); err != nil {
+		return err
+	}
+	var names []string
+	c.answers = map[string]string{}
+	for _, axis := range c.System.Axes {
+		names = append(names, axis.Name)
+	}
+	names = distinct(append(names, mapped(c.questions(), func(q ranking.Question) string { return q.Label })...))
+	for _, key := range slices.Sorted(maps.Keys(c.Options.Answers)) {
+		meant := where(names, func(name string) bool { return sameName(name, key) })
+		if len(meant) == 0 {
+			return fmt.Errorf("the repository has no scale or required field %q to answer; it has %q", key, names)
 		}
-		c.ratings = append(c.ratings, r)
+		for _, name := range meant {
+			c.answers[name] = c.Options.Answers[key]
+		}
 	}
 	return nil
 }
 
-// urgency gives the top tier to two reopens or a revert, and else the next one.
-func (c *class) urgency(axis ranking.Axis) (level ranking.Level, reason string) {
-	reason, tier := c.churnArgument(), 1
-	reopens, reverts := c.cameBack()
+// rate fills every axis.
+func (c *class) rate() (err error) {
+	for _, axis := range c.System.Axes {
+		r := rating{Axis: axis}
+		switch answer, answered := c.answers[axis.Name]; {
+		case answered:
+			if r.Level.Name, err = choose(axis.Name, axis.Values, answer); err != nil {
+				return err
+			}
+			r.Answered = true
+		case len(axis.Levels) == 0:
+			c.warnings = append(c.warnings, fmt.Sprintf("%q has no known order, so it is not set: answer it", axis.Name))
+		case !r.IsUrgency():
+			r.Level = axis.At(c.effort(axis.Kind))
+		case c.tier(axis) < len(axis.Levels):
+			r.Level = axis.Levels[c.tier(axis)]
+		}
+		c.Ratings = append(c.Ratings, r)
+	}
+	return nil
+}
+
+func (c *class) EarnsTopTier() bool { return c.reopens >= 2 || c.Reverts >= 1 }
+
+// tier counts from the top of a scale of urgency, which may have only that one.
+func (c *class) tier(axis ranking.Axis) int {
 	switch last := len(axis.Levels) - 1; {
-	case c.opts.Disposition == Dismiss:
-		tier = max(1, last)
-	case c.opts.Disposition == Defer:
-		tier = max(1, min(last, last/2+1))
-	case reopens >= 2 || reverts >= 1:
-		tier = 0
-		reason += "; two reopens or one revert justify the top tier"
-	default:
-		reason += "; the top tier takes two reopens or one revert"
+	case c.Options.Disposition == Dismiss:
+		return max(1, last)
+	case c.Options.Disposition == Defer:
+		return max(1, min(last, last/2+1))
+	case c.EarnsTopTier():
+		return 0
 	}
-	if tier < len(axis.Levels) {
-		level = axis.Levels[tier]
-	}
-	return level, reason
+	return 1
 }
 
-func (c *class) churnArgument() string {
-	var parts []string
-	for _, cost := range c.costs() {
-		if n, measured := cost.count.Value(); measured {
-			parts = append(parts, english.Plural(n, cost.noun))
-		} else {
-			parts = append(parts, strings.TrimPrefix(english.Plural(0, cost.noun), "0 ")+" not measured")
-		}
-	}
-	argument := fmt.Sprintf("%s in %s, for a churn score of %s", strings.Join(parts, " / "), c.dates(), c.score())
-	if c.opts.Disposition != "" {
-		argument += fmt.Sprintf("; a sanity check says to %s it", c.opts.Disposition)
-		if c.opts.Assessment != "" {
-			argument += " (" + c.prose(c.opts.Assessment, maxProse) + ")"
-		}
-		argument += ", so churn alone is no urgency"
-	}
-	return argument
-}
-
-// effort rates the fix by the code that it must cover. Its risk is never below
-// the middle of the scale, as changes there have gone wrong before.
-func (c *class) effort(axis ranking.Axis) (ranking.Level, string) {
-	files := max(1, len(c.targets()))
-	patches := len(c.fixes)
-	reason := fmt.Sprintf("an estimate, from %s to change and %s to replace", english.Plural(files, "file"), english.Plural(patches, "earlier fix"))
-	size := 0.25
+// effort rates the fix, from 0 to 1, by the code that it must cover. Its risk is
+// never below the middle of the scale, as changes there have gone wrong before.
+func (c *class) effort(kind ranking.Kind) float64 {
+	files, patches, size := len(c.Targets), len(c.Fixes), 0.25
 	for _, larger := range []bool{files > 1 || patches > 2, files > 3 || patches > 5, files > 8} {
 		if larger {
 			size += 0.25
 		}
 	}
-	switch axis.Kind {
-	case ranking.Size:
-		return axis.At(size), reason
-	case ranking.Ease:
-		return axis.At(1 - size), reason
+	switch {
+	case kind == ranking.Size:
+		return size
+	case kind == ranking.Ease:
+		return 1 - size
+	case c.Reverts > 0:
+		return max(0.75, size)
 	}
-	risk := max(0.5, size)
-	if _, reverts := c.cameBack(); reverts > 0 {
-		risk, reason = max(risk, 0.75), reason+", in code where a change had to be reverted"
-	}
-	if !c.confirmed() {
-		reason += ", with the cause unconfirmed"
-	}
-	return axis.At(risk), reason
+	return max(0.5, size)
 }
 
-func (c *class) answer(names ...string) (string, bool) {
-	for _, key := range slices.Sorted(maps.Keys(c.opts.Answers)) {
-		if slices.ContainsFunc(names, func(name string) bool { return sameName(name, key) }) {
-			return c.opts.Answers[key], true
-		}
-	}
-	return "", false
-}
-
-func sameName(a, b string) bool {
-	return a != "" && (a == b || len(english.Words(a)) > 0 && slices.Equal(english.Words(a), english.Words(b)))
-}
-
-func (c *class) checkAnswers() error {
-	known := mapped(c.system.Axes, func(a ranking.Axis) string { return a.Name })
-	for _, q := range c.questions() {
-		known = append(known, q.Label)
-	}
-	for _, key := range slices.Sorted(maps.Keys(c.opts.Answers)) {
-		if !slices.ContainsFunc(known, func(name string) bool { return sameName(name, key) }) {
-			return fmt.Errorf("the repository has no scale or required field %q to answer; it has %q", key, slices.Compact(known))
-		}
-	}
-	return nil
-}
-
-// choose returns the value that answer names, whole or by some of its words.
-func choose(name string, values []string, answer string) (string, error) {
-	var partly []string
-	for _, value := range values {
-		if sameName(value, answer) {
-			return value, nil
-		}
-		if mentions(value, answer) {
-			partly = append(partly, value)
-		}
-	}
-	if len(partly) != 1 {
-		return "", fmt.Errorf("%q is not a value of %q, which has %q", answer, name, values)
-	}
-	return partly[0], nil
-}
+func sameName(a, b string) bool { return a == b || mentions(a, b) && mentions(b, a) }
 
 // mentions reports whether s holds the words of phrase.
 func mentions(s, phrase string) bool {
@@ -161,73 +119,43 @@ func mentions(s, phrase string) bool {
 	return len(english.Words(phrase)) > 0 && strings.Contains(spaced(s), spaced(phrase))
 }
 
+// choose returns the value that answer names, whole or by some of its words.
+func choose(name string, values []string, answer string) (string, error) {
+	if at := slices.IndexFunc(values, func(value string) bool { return sameName(value, answer) }); at >= 0 {
+		return values[at], nil
+	}
+	if partly := where(values, func(value string) bool { return mentions(value, answer) }); len(partly) == 1 {
+		return partly[0], nil
+	}
+	return "", fmt.Errorf("%q is not a value of %q, which has %q", answer, name, values)
+}
+
 // labelsAndFields returns only what the repository has, and with no ranking
 // system, no labels at all.
 func (c *class) labelsAndFields() (labels []string, fields []FieldValue) {
 	labels, fields = []string{}, []FieldValue{}
-	var wanted []string
-	for _, r := range c.ratings {
-		switch {
-		case r.level.Name == "":
-		case r.axis.Carrier == ranking.InLabel:
-			wanted = append(wanted, r.level.Name)
-		case r.axis.Carrier == ranking.InField:
-			fields = append(fields, FieldValue{Project: r.axis.Source, Name: r.axis.Name, Value: r.level.Name})
-		}
-	}
-	if c.opts.Triage == nil || len(c.ratings) == 0 {
+	if c.Options.Triage == nil || len(c.Ratings) == 0 {
 		return labels, fields
 	}
-	if t := c.system.Template; t != nil {
-		// A template's default priority gives way to the rating.
-		wanted = append(wanted, slices.DeleteFunc(slices.Clone(t.Labels), func(label string) bool {
-			return slices.ContainsFunc(c.system.Axes, func(a ranking.Axis) bool {
-				return a.Carrier == ranking.InLabel && slices.ContainsFunc(a.Values, func(v string) bool { return strings.EqualFold(v, label) })
-			})
-		})...)
-	}
-	for _, name := range append(wanted, "umbrella") {
-		at := slices.IndexFunc(c.opts.Triage.Labels, func(l churn.Label) bool { return strings.EqualFold(l.Name, name) })
-		if at >= 0 && !slices.Contains(labels, c.opts.Triage.Labels[at].Name) {
-			labels = append(labels, c.opts.Triage.Labels[at].Name)
+	var wanted, scales []string
+	for _, r := range c.Ratings {
+		if r.Carrier == ranking.InLabel {
+			wanted, scales = append(wanted, r.Level.Name), append(scales, mapped(r.Values, strings.ToLower)...)
+		} else if r.OnBoard() && r.Level.Name != "" {
+			fields = append(fields, FieldValue{Project: r.Source, Name: r.Name, Value: r.Level.Name})
 		}
 	}
-	return labels, fields
+	// A template's default priority gives way to the rating.
+	defaults := where(c.System.Template.Labels, func(label string) bool { return !slices.Contains(scales, strings.ToLower(label)) })
+	for _, name := range slices.Concat(wanted, defaults, []string{"umbrella"}) {
+		if at := slices.IndexFunc(c.Options.Triage.Labels, func(l churn.Label) bool { return strings.EqualFold(l.Name, name) }); at >= 0 {
+			labels = append(labels, c.Options.Triage.Labels[at].Name)
+		}
+	}
+	return distinct(labels), fields
 }
 
 func (c *class) prioritySummary() string {
-	return cmp.Or(strings.Join(mapped(c.ratings, func(r rating) string {
-		return r.axis.Name + " → " + cmp.Or(r.level.Name, "not set")
-	}), ", "), "no ranking system detected")
-}
-
-func (c *class) prioritySection() string {
-	if len(c.ratings) == 0 {
-		return "## Priority — none detected\n\nNo ranking system was found, so no labels are proposed. The case for doing this first: " + c.churnArgument() + ".\n"
-	}
-	var sources, lines []string
-	for _, r := range c.ratings {
-		source := "the repository's labels"
-		if r.axis.Carrier == ranking.InField {
-			source = "the project board"
-		} else if r.axis.Source != "" {
-			source = c.code(r.axis.Source)
-		}
-		if !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
-		line := fmt.Sprintf("%s: not set — because: %s.", c.text(r.axis.Name), r.reason)
-		if r.level.Name != "" {
-			line = fmt.Sprintf("%s: %s — because: %s.", c.text(r.axis.Name), c.code(r.level.Name), r.reason)
-		}
-		if r.level.Meaning != "" {
-			by := "Its description"
-			if where := cmp.Or(r.level.Source, r.axis.Source); where != "" && r.axis.Carrier != ranking.InField {
-				by = c.code(where)
-			}
-			line += fmt.Sprintf(" %s says: “%s”", by, c.text(r.level.Meaning))
-		}
-		lines = append(lines, line)
-	}
-	return fmt.Sprintf("## Priority — per %s\n\n%s", series(sources, verbatim), bullets(lines, maxListed))
+	ratings := mapped(c.Ratings, func(r rating) string { return r.Name + " → " + cmp.Or(r.Level.Name, "not set") })
+	return cmp.Or(strings.Join(ratings, ", "), "no ranking system detected")
 }

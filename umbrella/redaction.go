@@ -51,7 +51,7 @@ func (c *class) cleanParts(message string) []string {
 	if parts := c.redactor.Split(message); len(parts) > 1 {
 		return parts
 	}
-	for _, s := range c.symptoms {
+	for _, s := range c.Symptoms {
 		for _, entry := range s.entries {
 			if at := strings.Index(entry.Text, message); at >= 0 {
 				around := c.redactor.Text(entry.Text[max(0, at-maxQuote):min(len(entry.Text), at+len(message)+maxQuote)])
@@ -71,8 +71,8 @@ func (c *class) cleanParts(message string) []string {
 // cleanWords redacts a name that the scan made from titles and paths. Once cut up
 // a secret no longer looks like one, so each word must survive in its source.
 func (c *class) cleanWords(name, separator string) string {
-	sources := slices.Concat(c.cluster.Signature.Paths, c.cluster.Signature.Errors)
-	for _, s := range c.symptoms {
+	sources := slices.Concat(c.Cluster.Signature.Paths, c.Cluster.Signature.Errors)
+	for _, s := range c.Symptoms {
 		for _, entry := range s.entries {
 			sources = append(sources, english.Head(entry.Subject, maxProse))
 		}

@@ -39,7 +39,7 @@ func Save(ctx context.Context, dir string, draft *Draft) (string, error) {
 		return "", err
 	}
 	for _, u := range saved {
-		if covers(u.Issue, draft.Issue.Repo, draft.Issue.Title, sig) {
+		if covers(u, draft.Issue.Repo, draft.Issue.Title, sig) {
 			return "", fmt.Errorf("%w: %s", ErrExists, u.File)
 		}
 	}

@@ -3,11 +3,13 @@ package umbrella
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/signature"
 )
 
 // A search is the umbrellas that a source holds.
@@ -17,10 +19,15 @@ type search struct {
 	doubts []string
 }
 
+var (
+	umbrellaTitle = regexp.MustCompile(`(?i)\bumbrella\b|^\W*epic\s*[:\]]`)
+	ledgerRow     = regexp.MustCompile(`(?m)^\s*[-*] \[[ xX]\] (?:~~)?#\d+ \S+ filed at`)
+)
+
 // searchUmbrellas lists the umbrellas, and fetches by number those in known or in
 // the ledger's issue, as a list can come back short with no error.
 func searchUmbrellas(ctx context.Context, source churn.Source, known []churn.Ref) (*search, error) {
-	listed, err := source.Activity(ctx, churn.Query{Titled: []string{"umbrella"}, Labelled: []string{"radar"}})
+	listed, err := source.Activity(ctx, filed.Search())
 	if err != nil {
 		return nil, fmt.Errorf("search for umbrellas: %w", err)
 	}
@@ -30,13 +37,9 @@ func searchUmbrellas(ctx context.Context, source churn.Source, known []churn.Ref
 		return s, nil
 	}
 	known = slices.Clone(known)
-	for _, item := range listed.Items {
-		if item.Kind == churn.Issue && slices.ContainsFunc(item.Labels, func(l string) bool { return strings.EqualFold(l, "radar") }) {
-			for _, row := range patterns().ledgerRow.FindAllStringSubmatch(item.Body, -1) {
-				if ref, err := churn.ParseRef(row[1]); err == nil {
-					known = append(known, ref)
-				}
-			}
+	for _, radar := range where(listed.Items, filed.IsRadar) {
+		for _, row := range ledgerRow.FindAllString(radar.Body, -1) {
+			known = append(known, filed.Refs(row, "")...)
 		}
 	}
 	s.take(listed)
@@ -60,6 +63,16 @@ const (
 	noIssues   = "no issues were read, so an umbrella may exist already"
 )
 
+// of returns the first umbrella found of the issue's class, or the zero Ref.
+func (s *search) of(issue Issue, sig signature.Signature) (earliest churn.Ref) {
+	for _, item := range s.issues {
+		if covers(filed.Of(item), issue.Repo, issue.Title, sig) && (earliest.IsZero() || item.Number < earliest.Number) {
+			earliest = item.Ref()
+		}
+	}
+	return earliest
+}
+
 func (s *search) holds(ref churn.Ref) bool {
 	return slices.ContainsFunc(s.issues, func(item churn.Item) bool { return item.Ref() == ref })
 }
@@ -76,7 +89,7 @@ func (s *search) take(answer *churn.Activity) []churn.Item {
 
 func (s *search) add(items []churn.Item) {
 	for _, item := range items {
-		if item.Kind == churn.Issue && item.Repo == "" && patterns().umbrellaTitle.MatchString(item.Title) && !s.holds(item.Ref()) {
+		if item.Kind == churn.Issue && item.Repo == "" && umbrellaTitle.MatchString(item.Title) && !s.holds(item.Ref()) {
 			s.issues = append(s.issues, item)
 		}
 	}

@@ -3,6 +3,7 @@ package umbrella_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
+	"github.com/whackamole/whackamole/internal/markdown"
+	"github.com/whackamole/whackamole/signature"
 	"github.com/whackamole/whackamole/umbrella"
 )
 
@@ -122,5 +125,30 @@ func TestTheSignatureIsTriedWithItsListsEmptied(t *testing.T) {
 		found.Clusters[0].Signature.Errors = []string{literal}
 		body, _ := plan(t, found)
 		assert.Contains(t, body, "the signature recognises "+want)
+	}
+}
+
+func TestNotInScopeListsOnlyWhatCouldBeTakenForAMember(t *testing.T) {
+	others := []churn.Item{
+		commit(7, "fix: reload logs twice", hunk("cache/price.go", "", "+logOnce()")),
+		commit(8, "fix: the mailer hangs\nUnlike "+short(2)+".", hunk("mail/send.go", "", "+deadline()")),
+		commit(9, "fix: cache: wrong type hint", hunk("cache/price.go", "", "+var hint Hint")),
+		commit(10, "fix: reload the docs", hunk("cache/docs.go", "", "+render()")),
+	}
+	for count, want := range map[int][]int{4: {8, 7}, 3: {8, 7, 9}} {
+		found := clusterOf(t, stalePrices()...)
+		found.Activity = activity(append(stalePrices(), others[:count]...)...)
+		found.Clusters[0].Signature.Paths = []string{"cache/"}
+		result, err := signature.Rescore(found.Clusters[0].Signature, found.Activity, signature.Scope{Window: found.Window})
+		require.NoError(t, err)
+		found.Clusters[0].Adjacent = result.Adjacent
+		body, _ := plan(t, found)
+		section, _ := markdown.Find(markdown.Sections(body), "Not in scope")
+		var listed []string
+		for _, n := range want {
+			listed = append(listed, "- "+short(n))
+		}
+		assert.Equal(t, listed, regexp.MustCompile(`(?m)^- a\w{8}`).FindAllString(section.Body, -1))
+		assert.Equal(t, count == 4, strings.Contains(section.Body, "Other fixes"))
 	}
 }

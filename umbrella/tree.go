@@ -34,8 +34,6 @@ type sourceFile struct {
 	generated, gone bool
 }
 
-func newTree(files fs.FS) *tree { return &tree{files: files, read: map[string]sourceFile{}} }
-
 // file reads a file while the limit allows.
 func (t *tree) file(path string) sourceFile {
 	if len(t.read) >= maxFiles {
@@ -49,14 +47,9 @@ func (t *tree) open(path string) (src sourceFile) {
 		return known
 	}
 	defer func() { t.read[path] = src }()
-	file, err := t.files.Open(path)
+	content, err := decode.ReadFile(t.files, path, maxFileBytes)
 	if err != nil {
 		return sourceFile{gone: errors.Is(err, fs.ErrNotExist)}
-	}
-	defer func() { _ = file.Close() }()
-	content, err := decode.ReadText(file, maxFileBytes)
-	if err != nil {
-		return src
 	}
 	src = sourceFile{lines: strings.Split(content, "\n"), numbers: map[string]int{}, generated: filerole.IsGenerated(content)}
 	for i, line := range src.lines {
@@ -115,7 +108,7 @@ func isStatement(line string) bool {
 // has reports whether a place may still be there.
 func (t *tree) has(at place) bool {
 	src := t.file(at.path)
-	return !src.gone && (src.lines == nil || slices.ContainsFunc(src.lines, func(line string) bool { return strings.Contains(line, at.function) }))
+	return !src.gone && (src.lines == nil || slices.ContainsFunc(src.lines, func(line string) bool { return strings.Contains(line, at.Function) }))
 }
 
 // excerpt returns the code around these lines, in order, each run under a heading.

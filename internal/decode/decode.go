@@ -69,6 +69,16 @@ func ReadText(r io.Reader, limit int64) (string, error) {
 	return Text(data), err
 }
 
+// ReadFile is [ReadText] for a file.
+func ReadFile(files fs.FS, name string, limit int64) (string, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return ReadText(file, limit)
+}
+
 // ReadExact reads all of r as [Exact], and refuses more than limit bytes.
 func ReadExact(r io.Reader, limit int64) (string, error) {
 	data, err := ReadAll(r, limit)

@@ -3,15 +3,13 @@
 package filed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"html"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark/util"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
@@ -32,19 +30,11 @@ type Umbrella struct {
 // Of reads an issue's signature.
 func Of(issue churn.Item) Umbrella {
 	sig, err := signature.Parse(issue.Body)
-	if err != nil {
-		sig = signature.Signature{}
-	}
 	return Umbrella{Issue: issue, Signature: sig, Err: err}
 }
 
 // Name returns the file's name, or the issue's number as "#12".
-func (u Umbrella) Name() string {
-	if u.File != "" {
-		return u.File
-	}
-	return u.Issue.Ref().String()
-}
+func (u Umbrella) Name() string { return cmp.Or(u.File, u.Issue.Ref().String()) }
 
 // Listed returns the items that the signature names.
 func (u Umbrella) Listed() []churn.Ref { return slices.Concat(u.Signature.Issues, u.Signature.Commits) }
@@ -64,17 +54,17 @@ func ReadFolder(folder fs.FS) ([]Umbrella, error) {
 	var umbrellas []Umbrella
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || name[0] == '.' || !IsMarkdown(name) {
+		if entry.IsDir() || name[0] == '.' || !slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name))) {
 			continue
 		}
-		body, err := readFile(folder, name)
+		body, err := decode.ReadFile(folder, name, maxFile)
 		if err != nil {
 			return nil, fmt.Errorf("read the umbrella %s: %w", name, err)
 		}
 		u := Of(churn.Item{Kind: churn.Issue, Title: name, Body: body})
 		headings := slices.DeleteFunc(markdown.Sections(strings.ReplaceAll(body, "\u00a0", " ")), func(s markdown.Section) bool { return !text.IsUmbrellaTitle(s.Title) })
 		if len(headings) > 0 {
-			u.Issue.Title = html.UnescapeString(string(util.UnescapePunctuations([]byte(headings[0].Title))))
+			u.Issue.Title = markdown.Unescape(headings[0].Title)
 		}
 		if u.File = name; !errors.Is(u.Err, signature.ErrNotFound) || len(headings) > 0 {
 			umbrellas = append(umbrellas, u)
@@ -83,16 +73,23 @@ func ReadFolder(folder fs.FS) ([]Umbrella, error) {
 	return umbrellas, nil
 }
 
-// IsMarkdown goes by a file's extension.
-func IsMarkdown(name string) bool {
-	return slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name)))
+// Refs returns each item that s refers to, once, as it is written inside repo.
+func Refs(s, repo string) (refs []churn.Ref) {
+	seen := map[churn.Ref]bool{}
+	for _, r := range text.References(s) {
+		if ref := (churn.Ref{Repo: r.Repo, Number: r.Number, SHA: r.SHA}).In(repo); !seen[ref] {
+			seen[ref], refs = true, append(refs, ref)
+		}
+	}
+	return refs
 }
 
-func readFile(folder fs.FS, name string) (string, error) {
-	file, err := folder.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	return decode.ReadText(file, maxFile)
+// Search asks for the umbrellas, and for the issue in which radar keeps their rows.
+func Search() churn.Query {
+	return churn.Query{Titled: []string{"umbrella"}, Labelled: []string{"radar"}, Candidate: func(churn.Item) bool { return false }}
+}
+
+// IsRadar reports whether an item is that issue.
+func IsRadar(it churn.Item) bool {
+	return it.Kind == churn.Issue && slices.ContainsFunc(it.Labels, func(label string) bool { return strings.EqualFold(label, "radar") })
 }

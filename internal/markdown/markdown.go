@@ -4,11 +4,13 @@
 package markdown
 
 import (
+	"html"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // A Section is a heading and all that follows it, up to the next heading of the
@@ -75,6 +77,11 @@ func Find(sections []Section, title string) (Section, bool) {
 // Fold returns the form of a title in which two spellings of it are equal.
 func Fold(title string) string {
 	return strings.Trim(strings.Join(strings.Fields(strings.ToLower(title)), " "), "*_`: ")
+}
+
+// Unescape undoes backslashes and entities.
+func Unescape(s string) string {
+	return html.UnescapeString(string(util.UnescapePunctuations([]byte(s))))
 }
 
 // A CodeBlock is a fenced block.

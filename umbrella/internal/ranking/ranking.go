@@ -17,8 +17,8 @@ import (
 // A System is what was found.
 type System struct {
 	Axes []Axis
-	// Template is the one that an umbrella should follow, or nil.
-	Template *Template
+	// Template is the one that an umbrella should follow. It is zero if none suits.
+	Template Template
 	// NoNewTests is the document that forbids new tests, if one does.
 	NoNewTests string
 	// Runbook is a runbook or standard procedure, if there is one.
@@ -205,13 +205,7 @@ type reader struct {
 const maxFileBytes = 1 << 20
 
 func (r *reader) text(path string) string {
-	file, err := r.files.Open(path)
-	if err != nil {
-		r.note(path, err)
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	text, err := decode.ReadText(file, maxFileBytes)
+	text, err := decode.ReadFile(r.files, path, maxFileBytes)
 	r.note(path, err)
 	return text
 }

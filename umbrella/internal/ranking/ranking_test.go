@@ -121,7 +121,7 @@ func TestTemplates(t *testing.T) {
 		".github/ISSUE_TEMPLATE/test.md":        "---\nname: Flaking test\nlabels: [flake]\n---\nWhich: one: ?\n",
 	}
 	s := detect(t, files, nil, ranking.Options{})
-	assert.Equal(t, &ranking.Template{
+	assert.Equal(t, ranking.Template{
 		Name: "Bug report", Path: ".github/ISSUE_TEMPLATE/bug.yml", Labels: []string{"bug", "triage"},
 		Questions: []ranking.Question{
 			{ID: "what", Label: "What happened?"},

@@ -49,14 +49,11 @@ func (s *System) readTemplate(r *reader, opts Options) error {
 			continue
 		}
 		if fit := template.fit(opts); fit > best {
-			best, s.Template = fit, template
+			best, s.Template = fit, *template
 		}
 	}
-	if s.Template == nil {
-		if opts.Template != "" {
-			return fmt.Errorf("no issue template %q could be read; %s has: %s", opts.Template, templateFolder, cmp.Or(strings.Join(names, ", "), "none"))
-		}
-		return nil
+	if best == 0 && opts.Template != "" {
+		return fmt.Errorf("no issue template %q could be read; %s has: %s", opts.Template, templateFolder, cmp.Or(strings.Join(names, ", "), "none"))
 	}
 	for _, q := range s.Template.Questions {
 		if axis, ok := q.axis(); ok {
@@ -85,27 +82,28 @@ func (t *Template) fit(opts Options) int {
 		}
 		return 0
 	}
-	about := words(stem(t.Path) + " " + t.Name)
-	mentions := func(prefixes ...string) bool {
-		return slices.ContainsFunc(about, func(word string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
-		})
-	}
+	mentions := func(prefixes string) bool { return Mentions(stem(t.Path)+" "+t.Name, prefixes) }
 	switch {
 	case mentions("umbrella"):
 		return 5
 	case opts.Flaky && mentions("flak"):
 		return 4
-	case mentions("doc", "secur", "website"):
+	case mentions("doc secur website"):
 		return 0
 	case stem(t.Path) == "bug" || stem(t.Path) == "bug report":
 		return 3
-	case mentions("bug", "defect"):
+	case mentions("bug defect"):
 		return 2
-	case mentions("regression", "problem") || stem(t.Path) == "issue":
+	case mentions("regression problem") || stem(t.Path) == "issue":
 		return 1
 	}
 	return 0
+}
+
+// Mentions reports whether a word of s begins with one of the prefixes, which spaces part.
+func Mentions(s, prefixes string) bool {
+	spaced := " " + strings.Join(words(s), " ")
+	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.Contains(spaced, " "+prefix) })
 }
 
 type form struct {
