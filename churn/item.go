@@ -136,35 +136,26 @@ func (it Item) First(t EventType) (at time.Time, ok bool) {
 // events alone. A close and a reopening at one instant cancel out.
 func (it Item) OpenAt(t time.Time) bool {
 	var (
-		latest  time.Time
-		open    bool // the state before latest
-		balance int  // openings less closings at latest
+		open    bool
+		balance int // reopenings less closings at one instant
 	)
-	settle := func() {
-		if balance != 0 {
-			open = balance > 0
-		}
-		balance = 0
-	}
-	for _, e := range sortedEvents(it.Events) {
-		if e.At.After(t) {
-			break
-		}
-		if !e.At.Equal(latest) {
-			settle()
-			latest = e.At
-		}
-		switch e.Type {
-		case Merged:
+	events := sortedEvents(it.Events)
+	for i, e := range events {
+		switch {
+		case e.At.After(t):
+			return open
+		case e.Type == Merged:
 			return false
-		case Opened:
+		case e.Type == Opened:
 			open = true
-		case Reopened:
+		case e.Type == Reopened:
 			balance++
-		case Closed:
+		case e.Type == Closed:
 			balance--
 		}
+		if isLast := i+1 == len(events) || !events[i+1].At.Equal(e.At); isLast && balance != 0 {
+			open, balance = balance > 0, 0
+		}
 	}
-	settle()
 	return open
 }

@@ -37,8 +37,8 @@ func Merge(sources ...Source) Source {
 type merged []Source
 
 func (m merged) Activity(ctx context.Context, q Query) (*Activity, error) {
-	if len(m) == 0 {
-		return nil, errors.New("no source to read: Merge needs at least one")
+	if len(m) == 0 || slices.Contains(m, nil) {
+		return nil, errors.New("there is no source to read")
 	}
 	var known *Activity
 	for _, s := range m {
@@ -62,7 +62,8 @@ func (m merged) Activity(ctx context.Context, q Query) (*Activity, error) {
 			continue
 		}
 		both := known.With(next)
-		both.NotMeasured = measuredByNeither(known, next)
+		both.NotMeasured = slices.DeleteFunc([]Measure{Issues, Reopens, RepeatFixes, Reverts, Size, Comments, OpenDays, Lines},
+			func(m Measure) bool { return known.Measured(m) || next.Measured(m) })
 		// The tracker knows the repository's present name; a remote may hold an old one.
 		if next.Repo != "" && next.Measured(Issues) {
 			both.Repo = next.Repo
@@ -72,32 +73,19 @@ func (m merged) Activity(ctx context.Context, q Query) (*Activity, error) {
 	return known, nil
 }
 
-func measuredByNeither(a, b *Activity) []Measure {
-	var missing []Measure
-	for _, m := range []Measure{Issues, Reopens, RepeatFixes, Reverts, Size, Comments, OpenDays, Lines} {
-		if !a.Measured(m) && !b.Measured(m) {
-			missing = append(missing, m)
-		}
-	}
-	return missing
-}
-
 // With returns a together with more, a further answer from the same source.
 // Each item, event and gap appears once, and what either could not measure is
 // not measured. Neither argument is changed.
 func (a *Activity) With(more *Activity) *Activity {
 	both := &Activity{
 		Repo:        cmp.Or(a.Repo, more.Repo),
-		Window:      a.Window,
+		Window:      cmp.Or(a.Window, more.Window),
 		Items:       make([]Item, 0, max(len(a.Items), len(more.Items))),
 		NotMeasured: union(a.NotMeasured, more.NotMeasured, itself),
 		Gaps:        union(a.Gaps, more.Gaps, Gap.String),
 		Failures: union(a.Failures, more.Failures, func(f Failure) [2]string {
 			return [2]string{f.Suite, f.Run}
 		}),
-	}
-	if both.Window.IsZero() {
-		both.Window = more.Window
 	}
 	if both.Since = a.Since; a.Since.IsZero() || !more.Since.IsZero() && more.Since.Before(a.Since) {
 		both.Since = more.Since
@@ -169,9 +157,7 @@ func mergeItem(a, b Item) Item {
 	if len(a.Parents) == 0 {
 		a.Parents = b.Parents
 	}
-	if a.Authored.IsZero() {
-		a.Authored = b.Authored
-	}
+	a.Authored = cmp.Or(a.Authored, b.Authored)
 	if a.Kind == Commit && len(a.Events) > 0 {
 		return a // a commit lands once
 	}

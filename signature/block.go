@@ -2,6 +2,7 @@ package signature
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,23 +27,21 @@ type finder struct {
 }
 
 func findBlocks(text string) ([]block, error) {
-	var (
-		f         finder
-		number    int
-		continued strings.Builder // a list that runs over several lines
-	)
-	for line := range strings.Lines(text) {
-		number++
-		line = strings.TrimFunc(line, isBlank)
-		if f.listIsOpen() && strings.ContainsAny(line[:min(len(line), 1)], `"],`) {
-			if continued.Len() == 0 {
-				continued.WriteString(f.current[len(f.current)-1].value)
+	var f finder
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		number, parts := i+1, []string{strings.TrimFunc(lines[i], isBlank)}
+		_, value, _ := cutField(parts[0])
+		// A list may run over several lines.
+		for open := strings.HasPrefix(value, "[") && !strings.HasSuffix(value, "]"); open && i+1 < len(lines); i++ {
+			next := strings.TrimFunc(lines[i+1], isBlank)
+			if next != "" && !strings.ContainsAny(next[:1], `"],`) {
+				break
 			}
-			continued.WriteString(line)
-			f.current[len(f.current)-1].value = continued.String()
-		} else if line != "" {
-			continued.Reset()
-			f.take(number, line)
+			parts, open = append(parts, next), !strings.HasSuffix(next, "]")
+		}
+		if parts[0] != "" {
+			f.take(number, strings.Join(parts, ""))
 		}
 	}
 	f.endBlock()
@@ -58,14 +57,6 @@ func findBlocks(text string) ([]block, error) {
 // isBlank takes in the non-breaking and zero-width spaces that browsers paste.
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
 
-func (f *finder) listIsOpen() bool {
-	if len(f.current) == 0 {
-		return false
-	}
-	value := f.current[len(f.current)-1].value
-	return strings.HasPrefix(value, "[") && !strings.HasSuffix(value, "]")
-}
-
 func (f *finder) take(number int, line string) {
 	key, value, isField := cutField(line)
 	switch {
@@ -76,7 +67,7 @@ func (f *finder) take(number int, line string) {
 		} else if strings.HasPrefix(line, f.fence) {
 			f.fence = ""
 		}
-	case isHeading(line):
+	case heading.MatchString(line):
 		f.endBlock()
 		f.headed = number
 	case isField:
@@ -91,12 +82,7 @@ func (f *finder) take(number int, line string) {
 	}
 }
 
-func isHeading(line string) bool {
-	const title = "cluster signature"
-	rest := strings.Join(strings.Fields(strings.TrimLeft(line[:min(len(line), 80)], "#*_")), " ")
-	marked := strings.ContainsAny(line[:1], "#*_")
-	return len(rest) >= len(title) && strings.EqualFold(rest[:len(title)], title) && (marked || len(rest) == len(title))
-}
+var heading = regexp.MustCompile(`(?i)^(?:[#*_]+\s*cluster\s+signature|cluster\s+signature$)`)
 
 func cutField(line string) (key, value string, ok bool) {
 	key, value, ok = strings.Cut(line, ":")
@@ -128,11 +114,7 @@ func (b block) split() []block {
 
 // known returns how many of the nine keys b has.
 func (b block) known() int {
-	n := 0
-	for _, key := range keys {
-		if slices.ContainsFunc(b, func(f field) bool { return f.key == key }) {
-			n++
-		}
-	}
-	return n
+	return len(slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		return !slices.ContainsFunc(b, func(f field) bool { return f.key == key })
+	}))
 }

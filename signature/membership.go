@@ -82,13 +82,6 @@ func note(signals map[*history.Unit]string, unit *history.Unit, reason string) {
 	}
 }
 
-func (s Signature) errorIn(t string) string {
-	if i := slices.IndexFunc(s.Errors, func(message string) bool { return strings.Contains(t, message) }); i >= 0 {
-		return s.Errors[i]
-	}
-	return ""
-}
-
 func (m *matcher) pathOf(e *history.Entry) string {
 	for _, p := range m.paths {
 		if e.Touches(p) || text.NamesPath(e.Text, p) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -54,7 +55,8 @@ func (s Signature) candidate(scope Scope) func(churn.Item) bool {
 		commits[history.Prefix(ref.SHA)] = true
 	}
 	signals := func(t string) bool {
-		return s.errorIn(t) != "" || slices.ContainsFunc(text.References(t), func(r text.Reference) bool {
+		quotes := slices.ContainsFunc(s.Errors, func(message string) bool { return strings.Contains(t, message) })
+		return quotes || slices.ContainsFunc(text.References(t), func(r text.Reference) bool {
 			return r.Number > 0 && numbers[r.Number] || commits[history.Prefix(r.SHA)]
 		})
 	}

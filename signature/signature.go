@@ -70,7 +70,7 @@ func (s Signature) String() string {
 	}
 	values := []string{
 		scalar(s.Cluster), scalar(s.Run), s.window(), weights,
-		list(s.Paths), list(s.Errors), list(names(s.Issues)), list(names(s.Commits)), signalsLine(s.Signals),
+		list(s.Paths), list(s.Errors), list(s.Issues), list(s.Commits), signalsLine(s.Signals),
 	}
 	var b strings.Builder
 	b.WriteString("```\n")
@@ -116,20 +116,12 @@ func asWritten(t time.Time, written string, parse func(string) (time.Time, error
 	return t.UTC().Format(time.RFC3339Nano)
 }
 
-func list(values []string) string {
+func list[T string | churn.Ref](values []T) string {
 	quoted := make([]string, len(values))
 	for i, v := range values {
-		quoted[i] = exactjson.Quote(v)
+		quoted[i] = exactjson.Quote(fmt.Sprint(v))
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
-func names(refs []churn.Ref) []string {
-	all := make([]string, len(refs))
-	for i, ref := range refs {
-		all[i] = ref.String()
-	}
-	return all
 }
 
 // A slot is one of the six counts, by name.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,7 +106,8 @@ func readWeights(value string) (churn.Weights, error) {
 // readList reads a JSON array of strings, none of them empty.
 func readList[T string | churn.Ref](value string, read func(string) (T, error)) ([]T, error) {
 	var values []exactjson.String
-	if !strings.HasPrefix(value, "[") || json.Unmarshal([]byte(spacesOutsideStrings(value)), &values) != nil {
+	tight := jsonString.ReplaceAllStringFunc(value, func(s string) string { return strings.TrimFunc(s, isBlank) })
+	if !strings.HasPrefix(value, "[") || json.Unmarshal([]byte(tight), &values) != nil {
 		return nil, fmt.Errorf(`want a JSON array of strings, such as ["a", "b"] or [], not %.40q`, value)
 	}
 	var all []T
@@ -121,23 +124,8 @@ func readList[T string | churn.Ref](value string, read func(string) (T, error)) 
 	return all, nil
 }
 
-// spacesOutsideStrings makes the spaces between a list's strings ones that JSON allows.
-func spacesOutsideStrings(list string) string {
-	inString, escaped := false, false
-	return strings.Map(func(r rune) rune {
-		switch {
-		case escaped:
-			escaped = false
-		case r == '\\':
-			escaped = true
-		case r == '"':
-			inString = !inString
-		case !inString && isBlank(r):
-			return ' '
-		}
-		return r
-	}, list)
-}
+// jsonString matches a string of a list, or else one character between them.
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|.`)
 
 func checkPath(p string) (string, error) {
 	if !text.InRepository(p) {
@@ -167,39 +155,40 @@ func (s *Signature) setSignals(f field) error {
 	if strings.EqualFold(f.value, none) {
 		return nil
 	}
-	var score churn.Count
-	due := append(slots(&s.Signals), slot{"score", &score})
-	var problems []string
+	written := map[churn.Measure][]string{}
 	for pair := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(plainSpaces(f.value)), ",", " ")) {
 		name, value, _ := strings.Cut(pair, "=")
-		i := slices.IndexFunc(due, func(c slot) bool { return string(c.measure) == name })
-		n, err := strconv.Atoi(value)
-		switch {
-		case i < 0:
-			s.Warnings = append(s.Warnings, f.say(fmt.Sprintf("unknown count %.40q", name)))
-			continue
-		case due[i].count == nil:
-			problems = append(problems, name+" is repeated")
-		case value == none:
-		case err != nil || n > maxCount:
-			problems = append(problems, fmt.Sprintf("%.40q is not a whole number or none", pair))
-		case n < 0:
-			problems = append(problems, pair+" is a negative count")
-		default:
-			*due[i].count = churn.Counted(n)
-		}
-		due[i].count = nil
+		written[churn.Measure(name)] = append(written[churn.Measure(name)], value)
 	}
-	for _, c := range due {
-		if c.count != nil {
-			problems = append(problems, string(c.measure)+" is missing")
+	var (
+		score    churn.Count
+		problems []string
+	)
+	for _, slot := range append(slots(&s.Signals), slot{"score", &score}) {
+		values := written[slot.measure]
+		delete(written, slot.measure)
+		switch n, err := strconv.Atoi(strings.Join(values, "")); {
+		case len(values) == 0:
+			problems = append(problems, string(slot.measure)+" is missing")
+		case len(values) > 1:
+			problems = append(problems, string(slot.measure)+" is repeated")
+		case values[0] == none:
+		case err != nil || n > maxCount:
+			problems = append(problems, fmt.Sprintf("%s=%.40q is not a whole number or none", slot.measure, values[0]))
+		case n < 0:
+			problems = append(problems, fmt.Sprintf("%s=%d is a negative count", slot.measure, n))
+		default:
+			*slot.count = churn.Counted(n)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		s.Warnings = append(s.Warnings, f.say(fmt.Sprintf("unknown count %.40q", name)))
 	}
 	if n, given := score.Value(); given {
 		s.Signals.Score = n
 	}
 	if len(problems) > 0 {
-		return errors.New(strings.Join(problems[:min(len(problems), maxProblems)], ", "))
+		return errors.New(strings.Join(problems, ", "))
 	}
 	return nil
 }

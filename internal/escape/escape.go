@@ -66,14 +66,8 @@ func Shorten(s string, limit int) string {
 		}
 		s = clean
 	}
-	cut, count := 0, 0
-	for i := range s {
-		if count == limit-1 {
-			cut = i
-		}
-		if count++; count > limit {
-			return strings.TrimRight(s[:cut], " ") + "…"
-		}
+	if start := []rune(s[:min(len(s), utf8.UTFMax*(limit+1))]); len(start) > limit {
+		return strings.TrimRight(string(start[:max(0, limit-1)]), " ") + "…"
 	}
 	return s
 }
@@ -116,13 +110,9 @@ func Fence(info, s string) string {
 	return ticks + info + "\n" + s + "\n" + ticks + "\n"
 }
 
-func longestBackticks(s string) int {
-	longest, run := 0, 0
-	for i := range len(s) {
-		if run++; s[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+func longestBackticks(s string) (longest int) {
+	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	return longest
 }

@@ -51,38 +51,23 @@ func Quote(s string) string {
 	return b.String()
 }
 
-// jsonEscape matches a surrogate pair, an escaped byte, or any other escape.
-var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\udc([89a-f][0-9a-f])|\\.`)
+// jsonEscape matches a surrogate pair, or any other escape.
+var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}|\\.`)
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (s *String) UnmarshalJSON(data []byte) error {
-	if len(data) < 2 || data[0] != '"' {
+	var plain string // which also checks every escape
+	if data[0] != '"' || json.Unmarshal(data, &plain) != nil {
 		return fmt.Errorf("want a string, not %.20s", data)
 	}
-	var (
-		whole []byte
-		inner = string(data[1 : len(data)-1])
-		done  int
-	)
-	decodeTo := func(end int) error {
-		var part string
-		err := json.Unmarshal([]byte(`"`+inner[done:end]+`"`), &part)
-		whole = append(whole, part...)
-		return err
-	}
-	for _, m := range jsonEscape.FindAllStringSubmatchIndex(inner, -1) {
-		if m[2] < 0 {
-			continue
+	*s = String(jsonEscape.ReplaceAllStringFunc(string(data[1:len(data)-1]), func(escaped string) string {
+		if unit, err := strconv.ParseUint(escaped[2:], 16, 16); err == nil && unit&^0x7f == byteSurrogate+0x80 {
+			return string([]byte{byte(unit)})
 		}
-		if err := decodeTo(m[0]); err != nil {
-			return err
-		}
-		value, _ := strconv.ParseUint(inner[m[2]:m[3]], 16, 8) // two hexadecimal digits
-		whole, done = append(whole, byte(value)), m[1]
-	}
-	err := decodeTo(len(inner))
-	*s = String(whole)
-	return err
+		_ = json.Unmarshal([]byte(`"`+escaped+`"`), &plain) // checked above
+		return plain
+	}))
+	return nil
 }
 
 // Convert returns list as another kind of string, and nil for an empty list.

@@ -1,6 +1,9 @@
 package markdown
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
 
 // The parser's time and memory grow with the square of the depth of nesting, and
 // with the depth times the number of empty lines.
@@ -36,39 +39,17 @@ func shallow(src string) []byte {
 	return flat
 }
 
-// flatten puts a letter in the place of a line's first marker past the limit.
+// marker matches the blank, quotation mark or list marker that starts a line.
+var marker = regexp.MustCompile(`^(?:[ \t>]|(?:[-*+]|\d+[.)])[ \t])`)
+
+// flatten puts a letter in the place of a line's first marker past the limit. A blank line stays blank.
 func flatten(line []byte) {
-	column := 0
-	for size := markerSize(line); size > 0; size = markerSize(line) {
-		if column += size; line[0] == '\t' {
-			column += len("   ")
-		}
-		if column > maxNesting {
-			if len(bytes.TrimSpace(line)) > 0 { // a blank line stays blank
-				line[0] = 'x'
-			}
+	for column := 0; marker.Match(line) && len(bytes.TrimSpace(line)) > 0; {
+		found := marker.Find(line)
+		if column += len(found) + len("   ")*bytes.Count(found, []byte("\t")); column > maxNesting {
+			line[0] = 'x'
 			return
 		}
-		line = line[size:]
+		line = line[len(found):]
 	}
 }
-
-// markerSize returns the length of the blank, quotation mark or list marker that starts line, or 0.
-func markerSize(line []byte) int {
-	digits := len(line) - len(bytes.TrimLeft(line, "0123456789"))
-	switch rest := line[digits:]; {
-	case len(rest) < 2:
-		return 0
-	case digits == 0 && (isBlank(rest[0]) || rest[0] == '>'):
-		return 1
-	case !isBlank(rest[1]):
-		return 0
-	case digits == 0 && isBullet(rest[0]), digits > 0 && endsNumber(rest[0]):
-		return digits + 1
-	}
-	return 0
-}
-
-func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
-func isBullet(c byte) bool   { return c == '-' || c == '*' || c == '+' }
-func endsNumber(c byte) bool { return c == '.' || c == ')' }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,11 +58,11 @@ func readFile(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, maxLedger+1))
-	if len(data) > maxLedger {
-		return "", fmt.Errorf("%s: %w", path, errTooLarge)
+	document, err := decode.ReadAll(f, maxLedger)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return string(data), err
+	return document, nil
 }
 
 // Save writes the report's rows into the Markdown file at path, which it creates
@@ -103,7 +103,7 @@ func update(document, repo string, rows []Observation) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines, lineBreak := splitLines(body)
+	lines, lineBreak := append(anyLine.FindAllString(body, -1), ""), cmp.Or(anyBreak.FindString(body), "\n")
 	render := func(s string) string { return strings.ReplaceAll(s, "\n", lineBreak) }
 
 	places := map[string][]placedRow{}
@@ -162,28 +162,11 @@ func checkReadable(document, repo string, rows []Observation) error {
 	return nil
 }
 
-// splitLines cuts s after each line break, as decode.Text counts them, and also
-// returns the first kind of break that it meets.
-func splitLines(s string) (lines []string, lineBreak string) {
-	for {
-		i := strings.IndexAny(s, "\r\n")
-		if i < 0 {
-			break
-		}
-		end := i + 1
-		if strings.HasPrefix(s[i:], "\r\n") {
-			end++
-		}
-		if lineBreak == "" {
-			lineBreak = s[i:end]
-		}
-		lines, s = append(lines, s[:end]), s[end:]
-	}
-	if lineBreak == "" {
-		lineBreak = "\n"
-	}
-	return append(lines, s), lineBreak
-}
+// A line ends in any of the breaks that decode.Text knows.
+var (
+	anyLine  = regexp.MustCompile(`[^\r\n]*(?:\r\n?|\n|$)`)
+	anyBreak = regexp.MustCompile(`\r\n?|\n`)
+)
 
 // endWith adds to a text the line breaks that it takes to end in so many.
 func endWith(s, lineBreak string, count int) string {

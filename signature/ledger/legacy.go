@@ -7,6 +7,7 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/markdown"
 	"github.com/whackamole/whackamole/internal/text"
@@ -21,7 +22,7 @@ func rebuild(issue churn.Item, repo string) signature.Signature {
 	sig := signature.Signature{Cluster: strings.Trim(token(strings.Join(words[:min(len(words), slugWords)], "-")), "-")}
 
 	body := decode.Text(issue.Body)
-	for _, ref := range refsIn(symptoms(body), repo) {
+	for _, ref := range filed.Refs(symptoms(body), repo) {
 		if ref.SHA != "" {
 			sig.Commits = append(sig.Commits, ref)
 		} else if ref != issue.Ref() {
@@ -71,21 +72,11 @@ func directories(body string) (found []string) {
 // completePaths replaces each name that only ends one changed file's path with
 // that path, since prose often gives a file's name alone.
 func completePaths(paths []string, index *history.Index) []string {
-	endings := make(map[string][]string, len(paths))
-	for _, p := range paths {
-		endings[p] = nil
-	}
-	for _, file := range index.Paths() {
-		for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if known, wanted := endings[rest]; wanted {
-				endings[rest] = append(known, file)
-			}
-		}
-	}
-	paths = slices.Clone(paths)
+	files, paths := index.Paths(), slices.Clone(paths)
 	for i, p := range paths {
-		if len(endings[p]) == 1 {
-			paths[i] = endings[p][0]
+		ending := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file != p && !strings.HasSuffix(file, "/"+p) })
+		if len(ending) == 1 {
+			paths[i] = ending[0]
 		}
 	}
 	return paths

@@ -35,8 +35,6 @@ type class struct {
 	noFix string
 }
 
-const radarLabel = "radar"
-
 // list finds the umbrellas, open and closed, as they stood at the window's end.
 func (r *run) list(ctx context.Context) error {
 	r.report = Report{Window: r.window, Umbrellas: []Observation{}, Gaps: []churn.Gap{}, Warnings: []string{}}
@@ -44,7 +42,7 @@ func (r *run) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found, err := r.ask(ctx, churn.Query{Titled: []string{"umbrella"}, Labelled: []string{radarLabel}, Candidate: func(churn.Item) bool { return false }})
+	found, err := r.ask(ctx, filed.Search())
 	if err != nil {
 		return fmt.Errorf("list the umbrellas: %w", err)
 	}
@@ -122,8 +120,7 @@ func issuesAt(a *churn.Activity, at time.Time) []churn.Item {
 func (r *run) recall(issues []churn.Item) map[string]Row {
 	rows := r.opts.Earlier
 	for _, issue := range issues {
-		isRadar := slices.ContainsFunc(issue.Labels, func(label string) bool { return strings.EqualFold(label, radarLabel) })
-		if len(r.opts.Earlier) == 0 && isRadar && issue.OpenAt(r.window.End) {
+		if len(r.opts.Earlier) == 0 && filed.IsRadar(issue) && issue.OpenAt(r.window.End) {
 			more, err := Parse(issue.Body)
 			if err != nil {
 				r.warn("the rows in %s were not read: %v", issue.Ref(), err)
@@ -183,15 +180,4 @@ func (r *run) addKnown(ctx context.Context, rows map[string]Row, hasIssues bool)
 		r.add(filed.Umbrella{Issue: churn.Item{Kind: churn.Issue, Number: row.ID.Number}, File: row.File, Err: errors.New(why)}, rows).unread = why
 	}
 	return found.Gaps, nil
-}
-
-// refsIn returns each item that s refers to, once.
-func refsIn(s, repo string) (refs []churn.Ref) {
-	seen := map[churn.Ref]bool{}
-	for _, r := range text.References(s) {
-		if ref := (churn.Ref{Repo: r.Repo, Number: r.Number, SHA: r.SHA}).In(repo); !seen[ref] {
-			seen[ref], refs = true, append(refs, ref)
-		}
-	}
-	return refs
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
@@ -40,7 +41,7 @@ func (n namedFixes) all() []churn.Ref { return slices.Concat(n.inTask, slices.Co
 func nameFixes(issue churn.Item, repo string, end time.Time) namedFixes {
 	first := func(refs []churn.Ref) []churn.Ref { return refs[:min(len(refs), maxNamed)] }
 	tasks, ticked := fixTasks(decode.Text(issue.Body))
-	named := namedFixes{inTask: first(refsIn(tasks, repo)), ticked: ticked}
+	named := namedFixes{inTask: first(filed.Refs(tasks, repo)), ticked: ticked}
 	for _, comment := range closingComments(issue, end) {
 		// "Fixed by #602; the docs are in #610" names one fix.
 		var claimed strings.Builder
@@ -49,9 +50,9 @@ func nameFixes(issue churn.Item, repo string, end time.Time) namedFixes {
 				claimed.WriteString(comment.body[r.Start:r.End] + " ")
 			}
 		}
-		named.atClosing = append(named.atClosing, first(refsIn(claimed.String(), repo)))
+		named.atClosing = append(named.atClosing, first(filed.Refs(claimed.String(), repo)))
 		if comment.distance <= day {
-			named.atClosing = append(named.atClosing, first(refsIn(comment.body, repo)))
+			named.atClosing = append(named.atClosing, first(filed.Refs(comment.body, repo)))
 		}
 	}
 	return named

@@ -31,7 +31,7 @@ const (
 // holds something else, or more than 16 MiB.
 func Parse(document string) ([]Row, error) {
 	if len(document) > maxLedger {
-		return nil, errTooLarge
+		return nil, fmt.Errorf("the ledger is larger than the limit of %d MiB", maxLedger>>20)
 	}
 	outline, err := readOutline(decode.Text(document))
 	if err != nil {
@@ -43,8 +43,6 @@ func Parse(document string) ([]Row, error) {
 	}
 	return rows, nil
 }
-
-var errTooLarge = fmt.Errorf("the ledger is larger than the limit of %d MiB", maxLedger>>20)
 
 // An outline says on which lines of a document the rows stand, counting from 0.
 type outline struct {

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -147,14 +146,9 @@ func (r *run) prepare(ctx context.Context, activity *churn.Activity, q churn.Que
 
 // ask reads from the source, and notes the answer's gaps in the report.
 func (r *run) ask(ctx context.Context, q churn.Query) (*churn.Activity, error) {
-	if r.source == nil {
-		return nil, errors.New("there is no source to read")
-	}
-	activity, err := r.source.Activity(ctx, q)
+	activity, err := churn.Merge(r.source).Activity(ctx, q) // which refuses no source, and no answer
 	if err != nil {
 		return nil, err
-	} else if activity == nil {
-		return nil, fmt.Errorf("source %T returned neither an activity nor an error", r.source)
 	}
 	for _, gap := range activity.Gaps {
 		if !slices.ContainsFunc(r.report.Gaps, func(other churn.Gap) bool { return other.String() == gap.String() }) {

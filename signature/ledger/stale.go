@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/filed"
 )
 
 // A StaleReport is an issue that, after the cutoff, names a commit which does not
@@ -23,40 +23,25 @@ type StaleReport struct {
 const (
 	// mergeLag is how far a pull request's merge time may be from its commit's.
 	mergeLag = time.Minute
-	// These bound the commits that are asked for, and how often their parents are.
-	maxTraced, maxTraceRounds = 100, 8
+	// maxFetched bounds the commits that are asked for, for one umbrella.
+	maxFetched = 40
 )
 
 // staleReports traces the commits that member issues name back to the cutoff.
 func (r *run) staleReports(ctx context.Context, o *Observation, f fix) ([]StaleReport, error) {
-	var named []StaleReport
+	stale := []StaleReport{}
+	t := &ancestry{run: r, fix: f, lacking: map[string]bool{}}
 	for _, m := range o.Members {
 		if m.Kind != churn.Issue || len(m.Earned) == 0 {
 			continue
 		}
-		for _, ref := range refsIn(writtenSince(r.index.Find(m.ID).Item, f.landed, r.window.End), r.report.Repo) {
-			if ref.SHA != "" && len(named) < maxTraced {
-				named = append(named, StaleReport{ID: m.ID, Commit: ref})
+		for _, ref := range filed.Refs(writtenSince(r.index.Find(m.ID).Item, f.landed, r.window.End), r.report.Repo) {
+			if ref.SHA != "" && t.lacksFix(ctx, ref.SHA) {
+				stale = append(stale, StaleReport{ID: m.ID, Commit: ref})
 			}
 		}
 	}
-	t := &ancestry{index: r.index, fix: f, asked: map[string]bool{}}
-	for round := 0; ; round++ {
-		t.lacking, t.missing = map[string]bool{}, nil
-		stale := slices.DeleteFunc(append([]StaleReport{}, named...), func(s StaleReport) bool { return !t.lacksFix(s.Commit.SHA) })
-		if len(t.missing) == 0 || round == maxTraceRounds {
-			return stale, nil
-		}
-		more, err := r.ask(ctx, churn.Query{Refs: t.missing})
-		if err != nil {
-			return stale, fmt.Errorf("read the commits that reports name: %w", err)
-		}
-		for _, item := range more.Items {
-			if item.Kind == churn.Commit && r.index.Find(item.Ref()) == nil {
-				t.fetched = append(t.fetched, item)
-			}
-		}
-	}
+	return stale, t.err
 }
 
 func writtenSince(issue *churn.Item, cutoff, end time.Time) string {
@@ -76,34 +61,37 @@ func writtenSince(issue *churn.Item, cutoff, end time.Time) string {
 
 // An ancestry tells which commits are known to lack a fix.
 type ancestry struct {
-	index   *history.Index
+	*run
 	fix     fix
-	fetched []churn.Item
-	asked   map[string]bool
 	lacking map[string]bool
-	missing []churn.Ref
+	fetched int
+	err     error
 }
 
-func (t *ancestry) commit(sha string) *churn.Item {
+// commit returns nil for one that cannot be found.
+func (t *ancestry) commit(ctx context.Context, sha string) *churn.Item {
 	if e := t.index.Find(churn.Ref{SHA: sha}); e != nil {
 		return e.Item
 	}
-	if i := slices.IndexFunc(t.fetched, func(c churn.Item) bool { return strings.HasPrefix(c.SHA, sha) }); i >= 0 {
-		return &t.fetched[i]
+	if t.fetched++; t.fetched > maxFetched || t.err != nil {
+		return nil
 	}
-	if !t.asked[sha] {
-		t.asked[sha], t.missing = true, append(t.missing, churn.Ref{SHA: sha})
+	more, err := t.ask(ctx, churn.Query{Refs: []churn.Ref{{SHA: sha}}})
+	if err != nil {
+		t.err = fmt.Errorf("read the commits that reports name: %w", err)
+	} else if i := slices.IndexFunc(more.Items, func(it churn.Item) bool { return strings.HasPrefix(it.SHA, sha) }); i >= 0 {
+		return &more.Items[i]
 	}
 	return nil
 }
 
 // lacksFix reports whether every line of a commit's history passes the fix by.
-func (t *ancestry) lacksFix(sha string) bool {
+func (t *ancestry) lacksFix(ctx context.Context, sha string) bool {
 	if lacks, seen := t.lacking[sha]; seen {
 		return lacks
 	}
 	t.lacking[sha] = false
-	c := t.commit(sha)
+	c := t.commit(ctx, sha)
 	if c == nil || t.index.UnitOf(c.Ref()) == t.fix.unit {
 		return false
 	}
@@ -111,7 +99,7 @@ func (t *ancestry) lacksFix(sha string) bool {
 	case at.Before(t.fix.landed.Add(-mergeLag)):
 		t.lacking[sha] = true
 	case at.After(t.fix.landed.Add(mergeLag)):
-		t.lacking[sha] = len(c.Parents) > 0 && !slices.ContainsFunc(c.Parents, func(parent string) bool { return !t.lacksFix(parent) })
+		t.lacking[sha] = len(c.Parents) > 0 && !slices.ContainsFunc(c.Parents, func(parent string) bool { return !t.lacksFix(ctx, parent) })
 	}
 	return t.lacking[sha]
 }
