@@ -118,6 +118,13 @@ type example struct {
 	guardAt  int // the line of after that has the guard
 }
 
+// isInPlace reports whether the guard is on the line that the example became or, if that was split, on the part with the anchor.
+func (e example) isInPlace() bool {
+	anchor, became := e.before[e.at].terms[e.term].word, e.became[e.at]
+	isPart := e.after[e.guardAt].has(anchor) && became < len(e.after) && !e.after[became].has(anchor)
+	return e.removed[e.at] && (e.guardAt == became || isPart)
+}
+
 // examples calls visit with each rule that the change could be an example of.
 func (c *change) examples(visit func(ruleKey, example)) {
 	for i, l := range c.before {
@@ -141,15 +148,15 @@ func (e example) guards() (guards []guard) {
 	site, added := e.before[e.at], e.after[e.guardAt]
 	anchor, isCall := site.terms[e.term].word, site.isSubject(e.term)
 	hasAnchor := func(l line) bool { return l.has(anchor) }
-	inPlace := e.removed[e.at] && e.guardAt == e.became[e.at]
+	inPlace := e.isInPlace()
 	kept := slices.IndexFunc(added.terms, func(t term) bool { return t.word == anchor })
 	switch {
 	case inPlace && kept >= 0:
 		if isCall && site.discards(e.term) && !added.discards(kept) {
-			return []guard{{kind: usesResult}}
+			guards = append(guards, guard{kind: usesResult})
 		}
 		for _, word := range added.wordsBeyond(site) {
-			guards = append(guards, guard{kind: addsToLine, word: word})
+			guards = append(guards, guard{kind: adds, word: word})
 		}
 		return guards
 	case !isCall:
@@ -157,7 +164,7 @@ func (e example) guards() (guards []guard) {
 	case inPlace && !slices.ContainsFunc(span(e.after, e.guardAt-near, e.guardAt+near), hasAnchor):
 		for at, t := range added.terms {
 			if isNewCall := t.named && added.isSubject(at) && !site.has(t.word); isNewCall && site.sharesOperand(added) {
-				return []guard{{kind: replaces, word: anchor}, {kind: addsToLine, word: t.word}}
+				return []guard{{kind: replaces, word: anchor}, {kind: adds, word: t.word}}
 			}
 		}
 		return nil
@@ -174,7 +181,7 @@ func (e example) guards() (guards []guard) {
 	isAdjacent := max(e.guardAt-e.became[e.at], e.became[e.at]-e.guardAt) == 1
 	if isAdjacent || site.sharesOperand(added) {
 		for _, word := range added.wordsBeyond(around...) {
-			guards = append(guards, guard{kind: addsNearby, word: word})
+			guards = append(guards, guard{kind: adds, word: word})
 		}
 	}
 	return guards

@@ -2,22 +2,23 @@ package sites
 
 import (
 	"cmp"
-	"context"
 	"math"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/lex"
 )
 
 const (
 	// maxSites is the most that a rule may have. Code that is written so often is the project's idiom.
-	maxSites = 500
+	maxSites = 1000
 	// maxSitesOfOne is that for a rule that only one fix shows.
 	maxSitesOfOne = 30
+	// sweep is how many places one fix must rewrite alike to count as two fixes.
+	sweep = 10
 	// An anchor must be rarer than leastRarity, about one line in 50. Beyond fullRarity, one in 1,000, all are alike.
 	leastRarity, fullRarity = 4, 7
 	// leastScore is what a shared edit needs, times the root of the number of fixes: more fixes share more by chance.
@@ -27,11 +28,17 @@ const (
 // A class is some fixes, and the rules that they may share.
 type class struct {
 	fixes    []*churn.Item
+	changes  []*change
 	families []family
+	// companies are those of the names that the families add.
+	companies map[guard]*company
+	originals []*original
+	// edit is the family that is the shared edit, if any.
+	edit family
 }
 
 func newClass(members []churn.Ref, patched map[string]*churn.Item) *class {
-	c := &class{}
+	c := &class{companies: map[guard]*company{}}
 	for _, ref := range members {
 		if it := patched[history.Prefix(strings.ToLower(ref.SHA))]; it != nil {
 			c.fixes = append(c.fixes, it)
@@ -39,86 +46,39 @@ func newClass(members []churn.Ref, patched map[string]*churn.Item) *class {
 	}
 	slices.SortFunc(c.fixes, func(a, b *churn.Item) int { return cmp.Or(a.Authored.Compare(b.Authored), cmp.Compare(a.SHA, b.SHA)) })
 	c.fixes = slices.Compact(c.fixes)
-	var changes []*change
 	for i, it := range c.fixes {
-		changes = append(changes, changesOf(i, it.Hunks)...)
+		c.changes = append(c.changes, changesOf(i, it.Hunks)...)
 	}
-	c.families = learn(changes)
+	c.families = learn(c.changes)
 	return c
 }
 
-// A census counts the lines of a revision, and the uses of each word, for each kind of file.
-type census map[fileKind]map[string]int
-
-// rarity is how surprising a word is on a line of the rule's kinds of file.
-func (c census) rarity(r *rule, word string) float64 {
-	lines, uses := 5000, 1 // in a small project every word would seem common
-	for kind := range r.kinds {
-		lines, uses = lines+c[kind][""], uses+c[kind][word]
+// ask has a survey look for all that the class needs to know.
+func (c *class) ask(s *survey) {
+	c.originals = originalsOf(c.changes)
+	for _, o := range c.originals {
+		s.watch(o.name, []fileKind{kindOf(o.path)}, o.try)
 	}
-	return min(math.Log(float64(lines)/float64(uses)), fullRarity)
-}
-
-// survey tries every rule on the tree.
-func survey(ctx context.Context, tree Tree, classes []*class) (census, error) {
-	counts, byAnchor := census{}, map[string][]*rule{}
-	for _, c := range classes {
-		for _, r := range slices.Concat(c.families...) {
-			byAnchor[r.anchor] = append(byAnchor[r.anchor], r)
-			for kind := range r.kinds {
-				if counts[kind] == nil {
-					counts[kind] = map[string]int{}
-				}
-				counts[kind][r.anchor], counts[kind][r.word] = 0, 0
-			}
+	for _, f := range c.families {
+		for _, r := range f {
+			s.watch(r.anchor, r.kinds, r.try)
 		}
-	}
-	if len(counts) == 0 {
-		return counts, nil
-	}
-	return counts, readCode(ctx, tree, func(file string) bool { return counts[kindOf(file)] != nil }, func(file, content string) {
-		counts.read(file, parseAll(strings.Split(content, "\n")), byAnchor)
-	})
-}
-
-func (c census) read(file string, lines []line, byAnchor map[string][]*rule) {
-	kind := kindOf(file)
-	uses := c[kind]
-	uses[""] += len(lines)
-	for i, l := range lines {
-		for at, t := range l.terms {
-			if _, wanted := uses[t.word]; !wanted {
-				continue
-			}
-			uses[t.word]++
-			for _, r := range byAnchor[t.word] {
-				if r.unguarded <= maxSites && r.kinds[kind] && r.matches(l, at) {
-					r.note(file, lines, i, at)
-				}
-			}
+		if lead := f[0]; lead.kind == adds {
+			c.companies[lead.guard] = &company{name: lead.word, kinds: lead.kinds, beside: map[string]int{}}
+			s.watch(lead.word, lead.kinds, c.companies[lead.guard].meet)
 		}
 	}
 }
 
-func (r *rule) note(file string, lines []line, i, at int) {
-	if r.isGuarded(lines, i, at) {
+func (r *rule) try(file string, lines []line, i, at int) {
+	switch {
+	case r.unguarded > maxSites || !r.matches(lines[i], at):
+	case r.isGuarded(lines, i, at):
 		r.guarded++
-	} else if r.unguarded++; r.unguarded <= maxSites {
-		r.sites = append(r.sites, Site{Path: file, Line: i + 1, Text: strings.Clone(strings.TrimSpace(lines[i].text))})
+	default:
+		r.unguarded++
+		r.sites = append(r.sites, newCandidate(file, lines, i))
 	}
-}
-
-// resemblance says how like the most similar example a line is, by its terms and its folder.
-func (r *rule) resemblance(file string, l line) float64 {
-	best := 0.0
-	for _, e := range r.examples {
-		fit := likeness(l, e.before[e.at])
-		if path.Dir(file) == path.Dir(e.path) {
-			fit += 0.5
-		}
-		best = max(best, fit)
-	}
-	return best
 }
 
 // trust is the share of a pattern's uses that have the guard, or got it from a fix.
@@ -133,23 +93,24 @@ func (r *rule) isBelievable() bool {
 	switch fixes := len(fixesOf(r.examples)); {
 	case !e.before[e.at].isSubject(e.term):
 		return fixes >= 3
-	case fixes >= 2:
+	case fixes >= 2 || len(r.examples) >= sweep && r.inPlace:
 		return fixes >= 3 || r.trust() >= 0.05
 	case r.unguarded > maxSitesOfOne:
 		return false
-	case r.kind == addsNearby:
+	case r.kind == adds && !r.inPlace:
 		return r.guarded >= 3 && r.trust() >= 0.3
 	}
 	return r.trust() >= 0.2
 }
 
 // sift drops the rules that the revision does not bear out, and ranks the rest.
-func (f family) sift(counts census) family {
+func (f family) sift(s *survey) family {
 	f = slices.DeleteFunc(f, func(r *rule) bool {
-		return r.unguarded > maxSites || counts.rarity(r, r.anchor) < leastRarity || !r.isBelievable()
+		return r.unguarded > maxSites || r.rarity(s) < leastRarity || !r.isBelievable()
 	})
-	f = best(f, len(f), func(r *rule) float64 { return r.score(counts) })
+	f = best(f, len(f), func(r *rule) float64 { return r.score(s) })
 	// A place is an example of one rule: the other names on its line are bystanders.
+	inPlace := len(f) > 0 && f[0].inPlace
 	taken := map[example]bool{}
 	return slices.DeleteFunc(f, func(r *rule) bool {
 		fresh := 0
@@ -158,7 +119,7 @@ func (f family) sift(counts census) family {
 				fresh++
 			}
 		}
-		if 2*fresh <= len(r.examples) {
+		if 2*fresh <= len(r.examples) || r.inPlace != inPlace {
 			return true
 		}
 		for _, e := range r.examples {
@@ -168,8 +129,19 @@ func (f family) sift(counts census) family {
 	})
 }
 
-func (r *rule) score(counts census) float64 {
-	return support(r.examples) * counts.rarity(r, r.anchor) * math.Pow(r.trust(), 0.25)
+func (r *rule) rarity(s *survey) float64 {
+	if len(r.left) > 0 && r.slot == 0 { // a keyword before the anchor makes it rarer
+		return s.rarity(r.kinds, r.guarded+r.unguarded)
+	}
+	return s.rarity(r.kinds, s.count(r.kinds, r.anchor))
+}
+
+func (r *rule) score(s *survey) float64 {
+	score := support(r.examples) * r.rarity(s) * math.Pow(r.trust(), 0.25)
+	if r.kind == adds && !r.inPlace { // what is merely close by is often a bystander
+		return 0.7 * score
+	}
+	return score
 }
 
 // recurs reports whether several fixes make the edit, and at several places: a
@@ -203,62 +175,53 @@ func (f family) isTelling() bool {
 	return protecting[f[0].word] || added.terms[at].named && (added.isSubject(at) || added.isArgumentName(at))
 }
 
-func (f family) score(counts census) float64 {
+func (f family) score(s *survey) float64 {
 	if !f.recurs() {
 		return 0
 	}
 	lead, guard := f[0], float64(fullRarity)
-	if lead.kind == addsToLine || lead.kind == addsNearby {
-		guard = counts.rarity(lead, lead.word)
+	if lead.kind == adds && !(protecting[lead.word] && lead.inPlace) {
+		guard = s.rarity(lead.kinds, s.count(lead.kinds, lead.word))
 	}
-	if lead.kind == addsNearby {
-		guard *= 0.7
-	}
-	return f.support() * lead.score(counts) / support(lead.examples) * guard
+	return f.support() * lead.score(s) / support(lead.examples) * guard
 }
 
 func (c *class) suffices(score float64) bool {
 	return score >= leastScore*math.Sqrt(float64(len(c.fixes)))
 }
 
-func (c *class) result(counts census) Result {
-	result := Result{Sites: []Site{}, Read: len(c.fixes)}
+// choose settles the shared edit. Where that adds a rare name, the code beside the
+// name's other uses may need it too, so choose asks a second survey about that code.
+func (c *class) choose(s, second *survey) {
 	for i, f := range c.families {
-		c.families[i] = f.sift(counts)
+		c.families[i] = f.sift(s)
 	}
-	c.families = best(c.families, len(c.families), func(f family) float64 { return f.score(counts) })
-	if len(c.families) == 0 || !c.suffices(c.families[0].score(counts)) {
-		return result
+	top := best(c.families, 1, func(f family) float64 { return f.score(s) })
+	if len(top) == 0 || !c.suffices(top[0].score(s)) {
+		return
 	}
-	f := c.families[0]
-	result.Edit = &Edit{rules: f, Search: f.search()}
-	result.Edit.Before, result.Edit.After = f.show()
-	for _, i := range fixesOf(f.examples()) {
-		result.Edit.Fixes = append(result.Edit.Fixes, c.fixes[i].Ref())
+	c.edit = top[0]
+	if lead := c.edit[0]; lead.kind == adds && !lead.inPlace && lex.IsName(lead.word) {
+		c.companies[lead.guard].ask(s, second)
 	}
-	result.Sites = f.sites(counts)
-	return result
 }
 
-// sites returns the family's sites, likeliest first.
-func (f family) sites(counts census) []Site {
-	// Copies of a line in one folder are right or wrong together, so each tells less than the last.
-	const repeat = 0.7
-	all, rank := []Site{}, map[Site]float64{}
+func (c *class) result(s, second *survey) Result {
+	f := c.edit
+	if f == nil {
+		return Result{Sites: likeliestFirst(copiesOf(c.originals)), Read: len(c.fixes)}
+	}
+	edit := &Edit{rules: f, Search: f.search()}
+	edit.Before, edit.After = f.show()
+	for _, i := range fixesOf(f.examples()) {
+		edit.Fixes = append(edit.Fixes, c.fixes[i].Ref())
+	}
+	var found []candidate
 	for _, r := range f {
-		score := r.score(counts)
-		for _, s := range r.sites {
-			if _, seen := rank[s]; !seen {
-				all, rank[s] = append(all, s), score*r.resemblance(s.Path, parse(s.Text))
-			}
-		}
+		found = append(found, r.ranked(r.score(s)/f[0].score(s))...)
 	}
-	byRank, earlier := func(a, b Site) int { return cmp.Compare(rank[b], rank[a]) }, map[string]float64{}
-	slices.SortStableFunc(all, byRank)
-	for _, s := range all {
-		rank[s] *= math.Pow(repeat, earlier[path.Dir(s.Path)+s.Text])
-		earlier[path.Dir(s.Path)+s.Text]++
+	if company := c.companies[f[0].guard]; company != nil {
+		found = append(found, company.sites(second, found)...)
 	}
-	slices.SortStableFunc(all, byRank)
-	return all
+	return Result{Edit: edit, Sites: likeliestFirst(found), Read: len(c.fixes)}
 }

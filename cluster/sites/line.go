@@ -147,7 +147,26 @@ func (l line) wordsBeyond(others ...line) (words []string) {
 }
 
 func (l line) sharesOperand(other line) bool {
-	return slices.ContainsFunc(l.terms, func(t term) bool { return t.named && slices.Contains(other.terms, t) })
+	return slices.ContainsFunc(l.terms, func(t term) bool { return t.named && slices.ContainsFunc(other.terms, t.isLike) })
+}
+
+// names returns those of l, the longest first.
+func (l line) names() (names []string) {
+	for _, token := range lex.Tokens(l.code()) {
+		if lex.IsName(token) && !slices.Contains(names, token) {
+			names = append(names, token)
+		}
+	}
+	return best(names, len(names), func(name string) float64 { return float64(len(name)) })
+}
+
+// code is the text without its comment.
+func (l line) code() string {
+	if len(l.terms) == 0 {
+		return ""
+	}
+	last := l.terms[len(l.terms)-1].text
+	return l.text[:strings.LastIndex(l.text, last)+len(last)]
 }
 
 func (l line) has(word string) bool {
@@ -170,6 +189,11 @@ func (l line) tests(operand string, orTarget bool) bool {
 	return false
 }
 
+// isLike reports whether two terms are the same, or one is a field of the other.
+func (t term) isLike(other term) bool {
+	return t == other || t.named && other.named && (strings.HasPrefix(t.text, other.text+".") || strings.HasPrefix(other.text, t.text+"."))
+}
+
 // likeness is the share of their terms that two lines have in common. Names and literals count most.
 func likeness(a, b line) float64 {
 	shared, all := 0, 0
@@ -179,7 +203,7 @@ func likeness(a, b line) float64 {
 			if t.open {
 				weight = 2
 			}
-			if all += weight; slices.Contains(pair[1].terms, t) {
+			if all += weight; slices.ContainsFunc(pair[1].terms, t.isLike) {
 				shared += weight
 			}
 		}

@@ -43,30 +43,29 @@ func (r Result) Markdown() string {
 }
 
 func (r Result) write(block func(language, code string) string, item func(Site) string) string {
+	var list strings.Builder
+	for _, s := range r.Sites[:min(len(r.Sites), maxListed)] {
+		list.WriteString(item(s) + "\n")
+	}
+	if more := len(r.Sites) - maxListed; more > 0 {
+		fmt.Fprintf(&list, "\n%d more are not listed.\n", more)
+	}
 	switch {
 	case r.Read < 2:
 		return fmt.Sprintf("Not measured: a shared edit takes the patches of two fixes, and %d could be read.\n", r.Read)
-	case r.Edit == nil:
+	case r.Edit == nil && len(r.Sites) == 0:
 		return fmt.Sprintf("The %d fixes share no edit, so there are no sites to look for.\n", r.Read)
+	case r.Edit == nil:
+		return fmt.Sprintf("The %d fixes share no edit. But several rewrite like lines, and these are near-copies of them (%d):\n\n%s", r.Read, len(r.Sites), &list)
 	}
-	var (
-		page  strings.Builder
-		fixes []string
-	)
+	var fixes []string
 	for _, fix := range r.Edit.Fixes {
 		fixes = append(fixes, fix.Short())
 	}
-	fmt.Fprintf(&page, "%d of %d fixes make this edit (%s):\n\n%s\n", len(fixes), r.Read, strings.Join(fixes, ", "), block("diff", r.Edit.Diff()))
-	if len(r.Sites) == 0 {
-		page.WriteString("No place still lacks it.\n")
-	} else {
-		fmt.Fprintf(&page, "Places that may still lack it (%d), likeliest first:\n\n", len(r.Sites))
+	places := "No place still lacks it.\n"
+	if len(r.Sites) > 0 {
+		places = fmt.Sprintf("Places that may still lack it (%d), likeliest first:\n\n%s", len(r.Sites), &list)
 	}
-	for _, s := range r.Sites[:min(len(r.Sites), maxListed)] {
-		page.WriteString(item(s) + "\n")
-	}
-	if more := len(r.Sites) - maxListed; more > 0 {
-		fmt.Fprintf(&page, "\n%d more are not listed.\n", more)
-	}
-	return page.String() + "\nAs a guard in CI, fail when this search finds anything:\n\n" + block("sh", r.Edit.Search)
+	return fmt.Sprintf("%d of %d fixes make this edit (%s):\n\n%s\n%s\nAs a guard in CI, fail when this search finds anything:\n\n%s",
+		len(fixes), r.Read, strings.Join(fixes, ", "), block("diff", r.Edit.Diff()), places, block("sh", r.Edit.Search))
 }

@@ -31,8 +31,7 @@ type guard struct {
 type guardKind int
 
 const (
-	addsToLine   guardKind = iota // the line gains the word
-	addsNearby                    // a line close by does
+	adds         guardKind = iota // the line, or one close by, gains the word
 	testsOperand                  // the operand that is slot terms from the anchor is tested
 	usesResult                    // the call's result is no longer thrown away
 	replaces                      // another call takes the place of the word
@@ -52,11 +51,13 @@ type rule struct {
 	// anchor, nearest first. "" is any operand or literal.
 	left, right []string
 	// kinds are those of the examples' files.
-	kinds map[fileKind]bool
+	kinds []fileKind
+	// inPlace says that most examples have the guard on the line itself.
+	inPlace bool
 
 	// These come from the revision.
 	guarded, unguarded int
-	sites              []Site
+	sites              []candidate
 }
 
 // A family is the rules that have one guard, the best first. It is a candidate for the shared edit.
@@ -107,10 +108,10 @@ func learn(changes []*change) []family {
 				byGuard[key.guard], families = len(families), append(families, nil)
 			}
 			if i := byGuard[key.guard]; byKey[key] == nil {
-				byKey[key] = &rule{ruleKey: key, kinds: map[fileKind]bool{}}
+				byKey[key] = &rule{ruleKey: key}
 				families[i] = append(families[i], byKey[key])
 			}
-			byKey[key].examples, byKey[key].kinds[kindOf(c.path)] = append(byKey[key].examples, e), true
+			byKey[key].examples = append(byKey[key].examples, e)
 		})
 	}
 	families = slices.DeleteFunc(families, func(f family) bool { return len(fixesOf(f.examples())) < 2 })
@@ -164,6 +165,16 @@ func support(examples []example) float64 {
 
 // findShape sets the rule's pattern, and reports whether that reaches the operand that it tests.
 func (r *rule) findShape() bool {
+	inPlace := 0
+	for _, e := range r.examples {
+		if kind := kindOf(e.path); !slices.Contains(r.kinds, kind) {
+			r.kinds = append(r.kinds, kind)
+		}
+		if e.isInPlace() {
+			inPlace++
+		}
+	}
+	r.inPlace = 2*inPlace > len(r.examples)
 	r.left, r.right = r.extend(-1, max(1, -r.slot)), r.extend(+1, maxReach)
 	if isKeyword := len(r.left) > 0 && r.left[0] != "" && (term{text: r.left[0]}).isWord(); r.slot >= 0 && (!isKeyword || conditions[r.left[0]]) {
 		r.left = nil
@@ -222,18 +233,18 @@ func (r *rule) matches(l line, at int) bool {
 }
 
 // reach returns how many lines above and below a site its guard may be.
-func (g guard) reach() (up, down int) {
+func (r *rule) reach() (up, down int) {
 	switch {
-	case g.slot > 0: // an argument is tested before its use
+	case r.slot > 0: // an argument is tested before its use
 		return testReach, 0
-	case g.slot < 0: // and a result after it
+	case r.slot < 0: // and a result after it
 		return 0, testReach
-	case g.kind == addsNearby && !lex.IsName(g.word): // a keyword, such as try, may head a long block
+	case r.kind != adds || r.inPlace:
+		return 0, 0
+	case !lex.IsName(r.word): // a keyword, such as try, may head a long block
 		return testReach / 2, guardReach
-	case g.kind == addsNearby:
-		return guardReach, guardReach
 	}
-	return 0, 0
+	return guardReach, guardReach
 }
 
 // isGuarded reports whether the match at a term of line i has the guard.
@@ -245,7 +256,7 @@ func (r *rule) isGuarded(lines []line, i, at int) bool {
 			return l.tests(lines[i].terms[at+r.slot].text, r.slot < 0)
 		case usesResult:
 			return !l.discards(at) || i > 0 && lines[i-1].goesOn()
-		case addsToLine, addsNearby:
+		case adds:
 			return l.has(r.word)
 		default:
 			return false

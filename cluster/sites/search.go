@@ -33,7 +33,7 @@ func (f family) search() string {
 		} else {
 			leads = append(leads, expression(forms[slot+1:]))
 		}
-		for kind := range r.kinds {
+		for _, kind := range r.kinds {
 			globs[quote("*"+kind.ext)], inTests = true, inTests || kind.test
 		}
 	}
@@ -41,7 +41,7 @@ func (f family) search() string {
 	if !inTests {
 		paths += notTests
 	}
-	g, lead := f[0].guard, "("+strings.Join(leads, "|")+")"
+	g, lead := f[0], "("+strings.Join(leads, "|")+")"
 	match := `-E -e ` + quote(strings.Join(patterns, "|")) + ` --and --not -e '^[[:space:]]*(// |/[*]|[*] |# )'`
 	isGuard, operand := `l[j]~/`+expression([]string{g.word})+`/`, ""
 	switch {
@@ -49,7 +49,7 @@ func (f family) search() string {
 		return "git grep -n " + match + " --and -e " + quote(`^[[:space:]]*([(]void[)]|_ =)? *[`+operandChars+`]+[(]`) + " --and --not -e '^[[:space:]]*(if|while|return)[(]' -- " + paths
 	case g.kind == replaces:
 		return "git grep -n " + match + " -- " + paths
-	case g.kind == addsToLine:
+	case g.kind == adds && g.inPlace:
 		return "git grep -n " + match + " --and --not -e " + quote(expression([]string{g.word})) + " -- " + paths
 	case g.slot > 0:
 		operand = `sub(/.*` + lead + ` */,"",x);sub(/[^` + operandChars + `].*/,"",x);`

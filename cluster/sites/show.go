@@ -9,10 +9,14 @@ import (
 func (f family) show() (before, after string) {
 	r := f[0]
 	size := func(e example) (terms int) {
+		const unclear = 100 // for each line between the site and its guard, and for a statement that is cut short
 		for _, l := range r.fixed(e) {
 			terms += len(l.terms)
 		}
-		return terms + 100*max(0, e.guardAt-e.became[e.at]-1, e.became[e.at]-e.guardAt-1)
+		if r.inPlace && e.after[e.guardAt].goesOn() {
+			terms += unclear
+		}
+		return terms + unclear*max(0, e.guardAt-e.became[e.at]-1, e.became[e.at]-e.guardAt-1)
 	}
 	e := slices.MinFunc(r.examples, func(a, b example) int { return size(a) - size(b) })
 	operand := ""

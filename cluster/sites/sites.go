@@ -18,9 +18,10 @@ import (
 
 // A Result is what a class's fixes say about one revision.
 type Result struct {
-	// Edit is nil if the fixes share none. There are then no sites.
+	// Edit is nil if the fixes share none.
 	Edit *Edit `json:"edit"`
-	// Sites are likeliest first.
+	// Sites are likeliest first. With no edit they are near-copies of lines that
+	// several fixes rewrote, and mostly there are none.
 	Sites []Site `json:"sites"`
 	// Read counts the fixes whose patches were read. With fewer than two,
 	// nothing was measured.
@@ -67,7 +68,7 @@ func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hun
 		c := newClass(classes[i], patched)
 		concerns[i] = slices.ContainsFunc(c.families, func(f family) bool {
 			return f.recurs() && c.suffices(f.support()*fullRarity*fullRarity) && slices.ContainsFunc(f.shared(), func(r *rule) bool {
-				for kind := range r.kinds {
+				for _, kind := range r.kinds {
 					if len(family{r}.sitesIn(added[kind])) > 0 {
 						return true
 					}
@@ -112,17 +113,23 @@ func Find(ctx context.Context, source churn.Source, tree Tree, classes ...[]chur
 		return nil, err
 	}
 	patched := patchesOf(activity)
-	learned := make([]*class, len(classes))
+	learned, first, second := make([]*class, len(classes)), newSurvey(), newSurvey()
 	for i, members := range classes {
 		learned[i] = newClass(members, patched)
+		learned[i].ask(first)
 	}
-	counts, err := survey(ctx, tree, learned)
-	if err != nil {
+	if err := first.read(ctx, tree); err != nil {
+		return nil, err
+	}
+	for _, c := range learned {
+		c.choose(first, second)
+	}
+	if err := second.read(ctx, tree); err != nil {
 		return nil, err
 	}
 	results := make([]Result, len(classes))
 	for i, c := range learned {
-		results[i] = c.result(counts)
+		results[i] = c.result(first, second)
 	}
 	return results, nil
 }

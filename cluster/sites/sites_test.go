@@ -132,6 +132,36 @@ func TestOnlyTheProjectsOwnCodeHasSites(t *testing.T) {
 	assert.Equal(t, got.Text(), fromFolder[0].Text())
 }
 
+func TestCopiesOfALineThatFixesKeepRewriting(t *testing.T) {
+	const pattern = `const opening = /(?:const|var)\s+\S+\s*=\s*function\([^()]*\)\s*\{%s/`
+	file := func(end string) string { return fmt.Sprintf(pattern, end) + "\n" }
+	repo := gittest.New(t)
+	repo.Commit(day, "begin", gittest.Files{"a.js": file(`\n`), "copy.js": file(`\n`), "other.js": "const opening = /function/\n"})
+	fixes := []churn.Ref{
+		{SHA: repo.Commit(day.AddDate(0, 0, 1), "fix", gittest.Files{"a.js": file(`\s+`)})},
+		{SHA: repo.Commit(day.AddDate(0, 0, 2), "fix", gittest.Files{"a.js": file(`\s*`)})},
+	}
+	got := find(t, repo, fixes, fixes[:1])
+	assert.Nil(t, got[0].Edit)
+	assert.Equal(t, []string{"copy.js:1"}, places(got[0]))
+	assert.Contains(t, got[0].Text(), "share no edit")
+	assert.Empty(t, got[1].Sites)
+}
+
+func TestCodeThatKeepsTheGuardsCompany(t *testing.T) {
+	const engine = "newEngine(Config{\n\tDialer: NAME,\n\tKnobs: NAME,\n%s})"
+	field := story{".go", "newMapper(Options{\n\tMonitor: NAME,\n})", "newMapper(Options{\n\tMonitor: NAME,\n\tBus: bus,\n})"}
+	repo, fixes := field.tell(t, gittest.Files{
+		"one.go": fmt.Sprintf(engine, "\tBus: bus,\n"), "two.go": fmt.Sprintf(engine, "\tBus: bus,\n"),
+		"lacks.go": fmt.Sprintf(engine, ""), "unlike.go": "newProxy(Settings{\n\tDialer: d,\n})",
+	})
+	var files []string
+	for _, s := range find(t, repo, fixes)[0].Sites {
+		files = append(files, s.Path)
+	}
+	assert.ElementsMatch(t, []string{"left.go", "lacks.go"}, files)
+}
+
 func TestNoEditIsInvented(t *testing.T) {
 	repo, fixes := nilCheck.tell(t, nil)
 	unlike := []churn.Ref{

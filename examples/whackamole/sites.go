@@ -24,7 +24,7 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	path := flags.String("signature", "", "the `FILE` with the signature, bare or in an issue's body")
 	dir := flags.String("git", "", "read the local repository in `DIR`")
 	branch := flags.String("branch", "", "look for sites in this `REVISION` (default HEAD)")
-	fail := flags.Bool("fail", false, "exit with status 3 if there is a site")
+	fail := flags.Bool("fail", false, "exit with status 3 if a place still lacks the edit")
 	if err := parseOnlyFlags(flags, args); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return err
 	case results[0].Read < 2:
 		return fmt.Errorf("%s: this repository has the patches of fewer than two of its commits", *path)
-	case len(results[0].Sites) > 0:
+	case results[0].Edit != nil && len(results[0].Sites) > 0:
 		return errRefused
 	}
 	return nil

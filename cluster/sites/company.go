@@ -1,0 +1,69 @@
+package sites
+
+import (
+	"maps"
+	"slices"
+)
+
+const (
+	// maxPrecedents is the most uses of a name that tell where it belongs.
+	maxPrecedents = 100
+	// A site has leastCompanions, whose shares of uses beside the name add up to leastCompany.
+	leastCompanions, leastCompany = 3, 0.3
+)
+
+// A company is the calls and keys that stand beside a name in a revision. Where
+// fixes add the name, code that has the company without it may need it too.
+type company struct {
+	name  string
+	kinds []fileKind
+	// beside counts, for each companion, the uses of the name that have it close by.
+	beside map[string]int
+	places []candidate
+}
+
+func subjectsOf(lines []line) (names []string) {
+	for _, l := range lines {
+		for at, t := range l.terms {
+			if t.named && l.isSubject(at) && !l.declares(at) {
+				names = append(names, t.word)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c *company) meet(_ string, lines []line, i, _ int) {
+	for _, name := range subjectsOf(span(lines, i-guardReach, i+guardReach)) {
+		c.beside[name]++
+	}
+}
+
+// ask has a second survey look for the company, now that the first has met it.
+func (c *company) ask(first, second *survey) {
+	isCommon := first.count(c.kinds, c.name) > maxPrecedents
+	maps.DeleteFunc(c.beside, func(name string, n int) bool { return isCommon || n < 2 || name == c.name })
+	for name := range c.beside {
+		second.watch(name, c.kinds, func(file string, lines []line, i, at int) {
+			if lines[i].isSubject(at) && !slices.ContainsFunc(span(lines, i-testReach/2, i+testReach/2), func(l line) bool { return l.has(c.name) }) {
+				c.places = append(c.places, newCandidate(file, lines, i))
+			}
+		})
+	}
+}
+
+// sites returns the places that keep the company, but for those beside a known site.
+func (c *company) sites(second *survey, known []candidate) (found []candidate) {
+	for _, p := range c.places {
+		companions := slices.DeleteFunc(subjectsOf(p.lines), func(name string) bool { return c.beside[name] == 0 })
+		for _, name := range companions {
+			p.rank += min(1, float64(c.beside[name])/float64(second.count(c.kinds, name)))
+		}
+		if len(companions) >= leastCompanions && p.rank >= leastCompany && !slices.ContainsFunc(known, p.isBeside) {
+			p.rank /= leastCompany // so that it compares with a close match of an example
+			found = append(found, p)
+		}
+	}
+	return apart(found)
+}
