@@ -12,8 +12,6 @@ import (
 // A Class is a group of fixes and bug reports, as a scan forms it, with no signature and no score.
 type Class struct {
 	Name string
-	// Area says that it may be only a busy place, or a feature that is being finished.
-	Area bool
 	// Items are all of its issues, pull requests and commits.
 	Items []churn.Ref
 	// Fixes has one member for each separate attempt, oldest first.
@@ -31,14 +29,33 @@ func (m *Memory) Classes(ctx context.Context, fixes int, without []churn.Ref) ([
 	left := m.cases(without)
 	for _, g := range groups {
 		g.Cases = slices.DeleteFunc(g.Cases, func(c *likeness.Case) bool { return slices.Contains(left, c) })
-		attempts := attemptsOf(g.Cases)
-		if len(attempts) < max(fixes, 1) {
-			continue
+		if len(likeness.Attempts(g.Cases)) >= max(fixes, 1) {
+			classes = append(classes, m.classOf(g))
 		}
-		c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
-		classes = append(classes, Class{Name: c.name(), Area: c.isArea(m.corpus), Items: ids(listedOf(g.Cases)), Fixes: attempts})
 	}
 	return classes, nil
+}
+
+// Around forms the class around a fix, of the earlier ones that are like it and like each other.
+// The suspect is firm if they are that many, and few commits before it had such a class.
+// It reports false if no two are like it.
+func (m *Memory) Around(item churn.Ref, fixes int) (Class, Suspect, bool) {
+	c := m.corpus.CaseOf(item)
+	if c == nil {
+		return Class{}, Suspect{}, false
+	}
+	cases, pull := m.corpus.Gather(c, fixes)
+	suspect, isLike := m.belongs(c, cases)
+	if len(cases) < 2 || !isLike {
+		return Class{}, Suspect{}, false
+	}
+	suspect.Firm = m.corpus.StandsOut(c, fixes, pull)
+	return m.classOf(m.corpus.GroupOf(cases)), suspect, true
+}
+
+func (m *Memory) classOf(g *likeness.Group) Class {
+	c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
+	return Class{Name: c.name(), Items: ids(listedOf(g.Cases)), Fixes: attemptsOf(g.Cases)}
 }
 
 // Fixes returns one member for each separate attempt among the items of a class, oldest first.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -102,7 +103,7 @@ type run struct {
 	window churn.Window
 	result Result
 
-	classes  []*class // those with an umbrella first
+	classes  []*class // in the order in which they are preferred
 	own      []churn.Ref
 	activity *churn.Activity
 	memory   *cluster.Memory
@@ -112,9 +113,10 @@ type run struct {
 type class struct {
 	cluster.Class
 	umbrella *Umbrella
-	// suspect is the commit of the change that fits it best. It is zero if none is like it.
-	suspect cluster.Suspect
-	found   sites.Result
+	// reason says why the change may patch it again, and firm that this is enough to report.
+	reason string
+	firm   bool
+	found  sites.Result
 }
 
 // remember reads the history, and puts the change at its end.
@@ -163,27 +165,37 @@ func (r *run) noteGaps(gaps []churn.Gap) {
 	}
 }
 
+// findClasses lists the classes around the change's commits, those of umbrellas, and those that a scan forms.
 func (r *run) findClasses(ctx context.Context) error {
-	formed, err := r.memory.Classes(ctx, minFixes, r.own)
-	if err != nil {
-		return err
-	}
 	filed := r.classes
 	for _, c := range filed {
 		c.Items = slices.DeleteFunc(c.Items, r.isOwn)
 		c.Fixes = r.memory.Fixes(c.Items)
+		if err := r.compare(c); err != nil {
+			return err
+		}
 	}
+	var around []*class
+	for _, ref := range r.own {
+		if c, suspect, ok := r.memory.Around(ref, minFixes); ok {
+			around = append(around, &class{Class: c, umbrella: umbrellaOf(c, filed), reason: reasonOf(suspect), firm: suspect.Firm})
+		}
+	}
+	r.classes = append(around, filed...)
+	if r.opts.Tree == nil {
+		return nil
+	}
+	formed, err := r.memory.Classes(ctx, minFixes, r.own)
 	for _, c := range formed {
 		r.classes = append(r.classes, &class{Class: c, umbrella: umbrellaOf(c, filed)})
 	}
-	for _, c := range r.classes {
-		c.suspect = r.suspectOf(c)
-	}
-	return nil
+	return err
 }
 
+func reasonOf(s cluster.Suspect) string { return "like " + s.Member.Short() + ": " + s.Reason }
+
 func (r *run) isOwn(ref churn.Ref) bool {
-	return ref.SHA != "" && slices.ContainsFunc(r.own, func(own churn.Ref) bool { return english.Head(own.SHA, len(ref.SHA)) == ref.SHA })
+	return ref.SHA != "" && slices.ContainsFunc(r.own, func(own churn.Ref) bool { return strings.HasPrefix(own.SHA, ref.SHA) })
 }
 
 func (r *run) findSites(ctx context.Context) error {
@@ -197,7 +209,7 @@ func (r *run) findSites(ctx context.Context) error {
 	}
 	// Most changes concern no class, and then the tree need not be read.
 	for i, concerned := range sites.Concerns(r.activity, members, r.change.Hunks) {
-		if !concerned && r.classes[i].suspect.ID.IsZero() {
+		if !concerned && r.classes[i].reason == "" {
 			members[i] = nil
 		}
 	}
@@ -209,23 +221,21 @@ func (r *run) findSites(ctx context.Context) error {
 	return err
 }
 
-// match reports each class once, though it may be there both as it was filed and as it has grown.
 func (r *run) match() {
-	for _, c := range slices.Backward(r.classes) {
+	for _, c := range r.classes {
 		m := Match{Name: c.Name, Members: c.Fixes, Umbrella: c.umbrella, Edit: c.found.Edit, Sites: append([]sites.Site{}, c.found.Sites...)}
 		if c.umbrella != nil {
 			m.Name = c.umbrella.Title
 		}
+		if c.found.Edit == nil { // near-copies are too unsure to put before every author
+			m.Sites = m.Sites[:0]
+		}
 		if m.Reason = r.whyOf(c); m.Reason != "" {
 			m.Kind = PatchesAgain
-			first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]
-			if len(first) > 0 {
+			if first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]; len(first) > 0 {
 				m.Path, m.Line = first[0].Path, first[0].Line
 			}
 			r.add(m)
-		}
-		if c.found.Edit == nil {
-			continue
 		}
 		if m.Sites = r.tree.added(c.found); len(m.Sites) > 0 {
 			m.Kind, m.Reason, m.Path, m.Line = AddsSite, "", m.Sites[0].Path, m.Sites[0].Line
@@ -237,37 +247,27 @@ func (r *run) match() {
 
 func isCode(h churn.Hunk) bool { return filerole.IsPlace(h.Path) && !filerole.IsTestFile(h.Path) }
 
+// add reports a class once, though it may have been found in several ways.
 func (r *run) add(m Match) {
 	isRepeat := func(other Match) bool {
-		return m.Umbrella != nil && other.Umbrella == m.Umbrella && other.Kind == m.Kind
+		if m.Umbrella != nil && other.Umbrella != nil {
+			return other.Kind == m.Kind && other.Umbrella == m.Umbrella
+		}
+		return other.Kind == m.Kind && overlap(m.Members, other.Members) > 0
 	}
 	if !slices.ContainsFunc(r.result.Matches, isRepeat) {
 		r.result.Matches = append(r.result.Matches, m)
 	}
 }
 
-func (r *run) suspectOf(c *class) (best cluster.Suspect) {
-	if c.umbrella.isClosedBy(r.change) {
-		return best
-	}
-	for _, ref := range r.own {
-		if suspect, isLike := r.memory.Belongs(ref, c.Items); isLike && !best.Firm {
-			best = suspect
-		}
-	}
-	return best
-}
-
 // whyOf says why the change patches a class again, or is empty if it does not.
-// A loose fit, or one to a small class or a busy area, is enough if the change also makes the class's edit.
 func (r *run) whyOf(c *class) string {
-	isEstablished := c.umbrella != nil || !c.Area && len(c.Fixes) > minFixes
-	reason := "like " + c.suspect.Member.Short() + ": " + c.suspect.Reason
 	switch {
-	case c.suspect.Firm && isEstablished:
-		return reason
-	case !c.suspect.ID.IsZero() && c.found.Edit != nil && r.change.makes(c.found.Edit):
-		return reason + "; and it makes the class's edit"
+	case c.reason == "" || c.umbrella.isClosedBy(r.change):
+	case c.firm:
+		return c.reason
+	case c.found.Edit != nil && r.change.makes(c.found.Edit) && (c.umbrella != nil || len(c.Fixes) >= minFixes):
+		return c.reason + "; and it makes the class's edit"
 	}
 	return ""
 }

@@ -104,16 +104,20 @@ func TestChanges(t *testing.T) {
 	}
 }
 
+func block(paths, errors string, commits ...string) string {
+	return "### Cluster signature\n```\ncluster: zones\nrun: 20260131T000000Z\nwindow: 2025-02-01 → 2026-01-31\n" +
+		"weights: reopen=3 repeat_fix=3 revert=4 member=1 comments=1/5 open_days=1/7\n" +
+		fmt.Sprintf("paths: %s\nerrors: %s\nissues: []\ncommits: %s\n", paths, errors, strings.ReplaceAll(fmt.Sprintf("%q", commits), " ", ", ")) +
+		"signals: reopens=0 repeat_fixes=0 reverts=0 size=0 comments=0 open_days=0 score=0\n```\n"
+}
+
 func TestUmbrellas(t *testing.T) {
 	repo, fixes := history(t)
 	repo.Commit(day, message("ionos")+"\n\nCloses #7", provider("ionos", true))
 	p, err := open(t, repo, "").Commit(t.Context(), "HEAD")
 	require.NoError(t, err)
 	change := check.Change{Commits: p.Commits, Hunks: p.Hunks}
-	body := "### Cluster signature\n```\ncluster: zones\nrun: 20260131T000000Z\nwindow: 2025-02-01 → 2026-01-31\n" +
-		"weights: reopen=3 repeat_fix=3 revert=4 member=1 comments=1/5 open_days=1/7\npaths: []\nerrors: []\nissues: []\n" +
-		fmt.Sprintf("commits: [%q, %q]\n", fixes[0], fixes[1]) +
-		"signals: reopens=0 repeat_fixes=0 reverts=0 size=0 comments=0 open_days=0 score=0\n```\n"
+	body := block("[]", "[]", fixes[:2]...)
 
 	folder := fstest.MapFS{"zones.md": {Data: []byte("# Umbrella: ask @team about zones\n\n" + body)}, "bad.md": {Data: []byte("# Umbrella: none\n")}}
 	got, err := check.Run(t.Context(), p.Before, change, day, &check.Options{Tree: p.After, Folder: folder})
@@ -133,6 +137,29 @@ func TestUmbrellas(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, got.Matches, matches)
 		assert.Contains(t, got.Warnings, "no sites were looked for, as that takes a checkout")
+	}
+}
+
+func TestAnUmbrellasSignatureKnowsItsMembers(t *testing.T) {
+	repo, _ := history(t)
+	folder := fstest.MapFS{"quota.md": {Data: []byte("# Umbrella: quota\n\n" + block(`["quota/"]`, `["quota ledger is out of step"]`))}}
+	const diff = "--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1 @@\n-a\n+b\n"
+	for _, c := range []struct {
+		file, message string
+		matches       int
+	}{
+		{"quota/book.go", "fix: round down\n\nIt said: quota ledger is out of step", 1},
+		{"quota/book.go", "fix: round down", 0},
+		{"web/book.go", "fix: round down\n\nIt said: quota ledger is out of step", 0},
+		{"quota/book.go", "feat: add a page for quota ledger is out of step", 0},
+	} {
+		change, err := check.ParseDiff(fmt.Sprintf(diff, c.file), c.message)
+		require.NoError(t, err)
+		got, err := check.Run(t.Context(), open(t, repo, ""), change, day, &check.Options{Folder: folder})
+		require.NoError(t, err)
+		require.Len(t, got.Matches, c.matches, c)
+		assert.Equal(t, c.matches > 0, strings.Contains(got.Text(), "a member by its signature"))
+		t.Log(got.Text())
 	}
 }
 

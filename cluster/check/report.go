@@ -61,7 +61,9 @@ func (r Result) write(s style) string {
 		for _, fix := range m.Members {
 			fixes = append([]string{fix.At.Format(time.DateOnly) + " " + s.link(fix.ID.Short(), fix.URL) + " " + s.inline(fix.Title)}, fixes...)
 		}
-		add("The earlier fixes:\n\n%s", s.list(fixes))
+		if len(fixes) > 0 {
+			add("The earlier fixes:\n\n%s", s.list(fixes))
+		}
 		if m.Edit == nil {
 			continue
 		}

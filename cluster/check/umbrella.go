@@ -19,7 +19,8 @@ type Umbrella struct {
 	Title string `json:"title"`
 	URL   string `json:"url,omitempty"`
 
-	number int
+	number    int
+	signature signature.Signature
 }
 
 // listUmbrellas makes a class of each umbrella that had been filed by the window's end.
@@ -43,23 +44,52 @@ func (r *run) listUmbrellas(ctx context.Context, source churn.Source) error {
 			r.warn(fmt.Sprintf("the umbrella %s was not used: %v", u.Name(), u.Err))
 			continue
 		}
-		umbrella := &Umbrella{ID: u.Name(), Title: u.Issue.Title, URL: u.Issue.URL, number: u.Issue.Number}
+		umbrella := &Umbrella{ID: u.Name(), Title: u.Issue.Title, URL: u.Issue.URL, number: u.Issue.Number, signature: u.Signature}
 		r.classes = append(r.classes, &class{Class: cluster.Class{Items: u.Listed()}, umbrella: umbrella})
 	}
 	return nil
 }
 
-// umbrellaOf returns the umbrella that lists most of a class's fixes, if they are a third of the smaller of the two.
+// compare judges the change against an umbrella's class. A fix is of it if the signature makes it
+// a member, or if it is a firm suspect. A loose suspect also needs one of the signature's signals.
+func (r *run) compare(c *class) error {
+	own := &churn.Activity{Repo: r.activity.Repo, Items: r.activity.Items[len(r.activity.Items)-len(r.own):]}
+	scored, err := signature.Rescore(c.umbrella.signature, own, signature.Scope{Window: r.window, Umbrella: churn.Ref{Number: c.umbrella.number}})
+	if err != nil {
+		return fmt.Errorf("the umbrella %s: %w", c.umbrella.ID, err)
+	}
+	for _, commit := range own.Items {
+		is := func(m signature.Member) bool { return m.ID == commit.Ref() }
+		member := slices.IndexFunc(scored.Members, is)
+		switch suspect, isLike := r.memory.Belongs(commit.Ref(), c.Items); {
+		case c.firm:
+		case member >= 0 && text.Classify(commit.Title, commit.Body) != text.Other:
+			c.reason, c.firm = "a member by its signature: "+scored.Members[member].Why(), true
+		case isLike:
+			c.reason, c.firm = reasonOf(suspect), suspect.Firm || member >= 0 || slices.ContainsFunc(scored.Adjacent, is)
+		}
+	}
+	return nil
+}
+
+// overlap counts the fixes that two classes share. It is 0 unless they are a third of the smaller.
+func overlap(a, b []signature.Member) (shared int) {
+	for _, fix := range a {
+		if slices.ContainsFunc(b, func(m signature.Member) bool { return m.ID == fix.ID }) {
+			shared++
+		}
+	}
+	if 3*shared < min(len(a), len(b)) {
+		return 0
+	}
+	return shared
+}
+
+// umbrellaOf returns the umbrella that lists most of a class's fixes, or nil.
 func umbrellaOf(c cluster.Class, filed []*class) (best *Umbrella) {
 	most := 0
 	for _, f := range filed {
-		shared := 0
-		for _, fix := range f.Fixes {
-			if slices.ContainsFunc(c.Fixes, func(m signature.Member) bool { return m.ID == fix.ID }) {
-				shared++
-			}
-		}
-		if shared > most && 3*shared >= min(len(c.Fixes), len(f.Fixes)) {
+		if shared := overlap(c.Fixes, f.Fixes); shared > most {
 			best, most = f.umbrella, shared
 		}
 	}
