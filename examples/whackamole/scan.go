@@ -14,7 +14,7 @@ import (
 	"github.com/whackamole/whackamole/signature/ledger"
 )
 
-// longHistoryDays is where memory matters more than time, so the heap may grow by half between collections, and not double.
+// longHistoryDays is where memory matters more than time, so the heap may grow by a quarter between collections, and not double.
 const longHistoryDays = 1000
 
 var scanCommand = command{
@@ -71,7 +71,7 @@ func runScan(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	report, err := fleet.scan(ctx, &from, opts, func(ctx context.Context, src *source, opts cluster.Options) (*cluster.Report, error) {
 		if max(src.window.Days(), opts.HistoryDays) > longHistoryDays && os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(50)
+			debug.SetGCPercent(25)
 		}
 		opts.Files = src.files(ctx)
 		report, err := cluster.Scan(ctx, src, src.window, &opts)
