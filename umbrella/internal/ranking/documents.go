@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -45,20 +46,19 @@ var patterns = sync.OnceValue(func() documentPatterns {
 	}
 })
 
-func (s *System) readDocuments(r *reader) {
-	var found documentSearch
-	found.walk(r, ".", 0)
-	s.Runbook = found.runbook
-	slices.SortStableFunc(found.named, func(a, b string) int { return precedence(a) - precedence(b) })
-	for _, name := range slices.Concat(found.named[:min(len(found.named), maxDocuments)], found.others) {
-		lines := strings.Split(strings.ReplaceAll(r.text(name), "\u00a0", " "), "\n")
+func (s *System) readDocuments() {
+	named, others := s.findDocuments()
+	slices.SortStableFunc(named, func(a, b string) int {
+		return cmp.Or(precedence(a)-precedence(b), strings.Count(a, "/")-strings.Count(b, "/"))
+	})
+	for _, name := range slices.Concat(named[:min(len(named), maxDocuments)], others) {
+		lines := strings.Split(strings.ReplaceAll(s.text(name), "\u00a0", " "), "\n")
 		lines = slices.DeleteFunc(lines, func(line string) bool { return len(line) > maxLineBytes })
-		if s.NoNewTests == "" && precedence(name) < len(firstDocuments) && slices.ContainsFunc(lines, patterns().noNewTests.MatchString) {
-			s.NoNewTests = name
+		if precedence(name) < len(firstDocuments) && slices.ContainsFunc(lines, patterns().noNewTests.MatchString) {
+			s.NoNewTests = cmp.Or(s.NoNewTests, name)
 		}
-		for _, axis := range documentAxes(lines) {
-			axis.Source = name
-			s.adopt(axis)
+		for _, f := range documentScales(lines) {
+			s.adopt(f, name)
 		}
 	}
 }
@@ -74,41 +74,35 @@ func precedence(name string) int {
 	return len(firstDocuments)
 }
 
-type documentSearch struct {
-	named, others []string
-	runbook       string
-	folders       int
-}
-
-func (d *documentSearch) walk(r *reader, dir string, depth int) {
-	d.folders++
-	var below []string
-	for _, entry := range r.list(dir) {
-		name := path.Join(dir, entry.Name())
-		switch {
-		case patterns().offTopic.MatchString(entry.Name()):
+// findDocuments returns those whose names say that they govern the work, and a few others. It notes a runbook.
+func (s *System) findDocuments() (named, others []string) {
+	folders := 0
+	_ = fs.WalkDir(s.files, ".", func(name string, entry fs.DirEntry, err error) error { // its errors are gaps
+		switch depth := strings.Count(name, "/"); {
+		case err != nil || name == ".":
+			s.note(name, err)
 		case entry.IsDir():
-			if depth > 0 && depth < maxDepth || depth == 0 && slices.Contains(documentFolders, strings.ToLower(name)) {
-				below = append(below, name)
+			wanted := slices.Contains(documentFolders, strings.ToLower(name)) || depth > 0 && depth < maxDepth && folders < maxFolders
+			if !wanted || patterns().offTopic.MatchString(entry.Name()) {
+				return fs.SkipDir
 			}
+			folders++
+		case patterns().offTopic.MatchString(entry.Name()):
 		case !entry.Type().IsRegular() || !slices.Contains([]string{".md", ".mdx", ".rst"}, strings.ToLower(path.Ext(name))):
 		case patterns().runbook.MatchString(stem(name)):
-			d.runbook = cmp.Or(d.runbook, name)
+			s.Runbook = cmp.Or(s.Runbook, name)
 		case patterns().governs.MatchString(stem(name)):
-			d.named = append(d.named, name)
-		case dir == "docs" && len(d.others) < maxOtherDocuments:
-			d.others = append(d.others, name)
+			named = append(named, name)
+		case path.Dir(name) == "docs" && len(others) < maxOtherDocuments:
+			others = append(others, name)
 		}
-	}
-	for _, name := range below {
-		if d.folders < maxFolders || depth == 0 {
-			d.walk(r, name, depth+1)
-		}
-	}
+		return nil
+	})
+	return named, others
 }
 
-// documentAxes returns the scales of two or more levels that a document defines.
-func documentAxes(lines []string) []Axis {
+// documentScales returns those of two or more levels that a document defines.
+func documentScales(lines []string) families {
 	var found families
 	var heading, table string // the axes that the section and the table are about
 	offTopic := false
@@ -136,9 +130,9 @@ func documentAxes(lines []string) []Axis {
 		for _, name := range levelRange(strings.Join(lines[i:min(i+2, len(lines))], " ")) {
 			found.add(familyOf(name), Level{Name: name})
 		}
-		if spelled := inlineScale(line); len(spelled.Levels) > 0 {
-			for _, level := range spelled.Levels {
-				found.add(spelled.Name, level)
+		if spelled := inlineScale(line); len(spelled.levels) > 1 {
+			for _, level := range spelled.levels {
+				found.add(spelled.name, level)
 			}
 			continue
 		}
@@ -146,12 +140,11 @@ func documentAxes(lines []string) []Axis {
 			found.add(family, Level{Name: term, Meaning: meaning})
 		}
 		for _, m := range patterns().token.FindAllStringSubmatch(line, -1) {
-			if name := cmp.Or(m[1], m[3], m[4]); familyOf(name) != "" {
-				found.add(familyOf(name), Level{Name: name})
-			}
+			name := cmp.Or(m[1], m[3], m[4])
+			found.add(familyOf(name), Level{Name: name})
 		}
 	}
-	return slices.DeleteFunc(found.axes(), func(a Axis) bool { return len(a.Levels) < 2 || sizesPullRequests(a) })
+	return found.scales(2)
 }
 
 var emphasis = strings.NewReplacer("`", "", "*", "", "<br>", " ", "<br/>", " ")
@@ -178,7 +171,7 @@ func isLevel(term string) bool {
 	if len(w) == 0 || len(w) > 2 {
 		return false
 	}
-	n, numbered := number(w[0])
+	n, numbered := leadingNumber(w)
 	if numbered {
 		return n <= 10 && (len(w) == 1 || height(w) > 0)
 	}
@@ -196,33 +189,22 @@ func levelRange(s string) (names []string) {
 }
 
 // inlineScale reads a scale on one line: "risk: 1–5" or "Severity: low / high".
-// The axis has only a name and levels, in no order.
-func inlineScale(line string) (axis Axis) {
+func inlineScale(line string) (f family) {
 	if m := patterns().numberRange.FindStringSubmatch(line); m != nil {
-		from, _ := number(m[2])
-		to, _ := number(m[3])
+		from, _ := leadingNumber(m[2:])
+		to, _ := leadingNumber(m[3:])
 		for n := from; n <= to && from <= 1 && to <= 10; n++ {
-			name := strconv.Itoa(n)
-			_, meaning, _ := strings.Cut(emphasis.Replace(m[4]), name)
+			_, meaning, _ := strings.Cut(emphasis.Replace(m[4]), strconv.Itoa(n))
 			meaning = meaning[:strings.IndexAny(meaning+",", ",;|)")]
-			axis.Levels = append(axis.Levels, Level{Name: name, Meaning: strings.Trim(meaning, " =:(")})
+			f = family{strings.ToLower(m[1]), append(f.levels, Level{Name: strconv.Itoa(n), Meaning: strings.Trim(meaning, " =:(")})}
 		}
-		axis.Name = strings.ToLower(m[1])
-		return axis
-	}
-	m := patterns().enumeration.FindStringSubmatch(line)
-	if m == nil {
-		return axis
-	}
-	list := strings.NewReplacer(" or ", ",", "one of", "").Replace(emphasis.Replace(m[2]))
-	for _, name := range strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(",/|<>().", r) }) {
-		if name = strings.Trim(name, ` \`); isLevel(name) {
-			axis.Levels = append(axis.Levels, Level{Name: name})
+	} else if m := patterns().enumeration.FindStringSubmatch(line); m != nil {
+		list := strings.NewReplacer(" or ", ",", "one of", "").Replace(emphasis.Replace(m[2]))
+		for _, name := range strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(",/|<>().", r) }) {
+			if name = strings.Trim(name, ` \`); isLevel(name) {
+				f = family{strings.ToLower(m[1]), append(f.levels, Level{Name: name})}
+			}
 		}
 	}
-	if len(axis.Levels) < 2 {
-		return Axis{}
-	}
-	axis.Name = strings.ToLower(m[1])
-	return axis
+	return f
 }

@@ -4,6 +4,8 @@
 package ranking
 
 import (
+	"cmp"
+	"embed"
 	"errors"
 	"io/fs"
 	"math"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/decode"
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // A System is what was found.
@@ -24,6 +27,8 @@ type System struct {
 	// Runbook is a runbook or standard procedure, if there is one.
 	Runbook string
 	Gaps    []churn.Gap
+
+	files fs.FS
 }
 
 // A Kind says what an axis rates.
@@ -83,41 +88,54 @@ type Options struct {
 // Detect reads the system. Either of files and triage may be nil. The only error
 // is a template that was asked for and does not exist.
 func Detect(files fs.FS, triage *churn.Triage, opts Options) (*System, error) {
-	s := &System{}
-	if triage != nil {
-		s.Axes = labelAxes(triage.Labels)
-		for _, field := range triage.Fields {
-			if axis, ok := namedAxis(field.Name, levelsOf(field.Options)); ok {
-				axis.Carrier, axis.Source = InField, field.Project
-				s.Axes = append(s.Axes, axis)
-			}
-		}
+	s := &System{files: files}
+	if files == nil {
+		s.files = embed.FS{} // which is empty
 	}
-	r := &reader{files: files}
-	if err := s.readTemplate(r, opts); err != nil {
+	triage = cmp.Or(triage, &churn.Triage{})
+	s.readLabels(triage.Labels)
+	for _, field := range triage.Fields {
+		s.add(field.Name, field.Name, InField, field.Project, levelsOf(field.Options))
+	}
+	if err := s.readTemplate(opts); err != nil {
 		return nil, err
 	}
-	s.readDocuments(r)
-	s.Gaps = r.gaps
+	s.readDocuments()
 	slices.SortStableFunc(s.Axes, func(a, b Axis) int { return int(a.Kind - b.Kind) })
 	return s, nil
 }
 
+// add adds a field with these values, if what is said about it names an axis.
+func (s *System) add(name, about string, carrier Carrier, source string, levels []Level) bool {
+	kind, isAxis := axisKinds[axisWord(about)]
+	if !isAxis || len(levels) == 0 {
+		return false
+	}
+	axis := Axis{Name: name, Kind: kind, Carrier: carrier, Source: source, Levels: order(kind, levels)}
+	for _, level := range levels {
+		axis.Values = append(axis.Values, level.Name)
+	}
+	s.Axes = append(s.Axes, axis)
+	return true
+}
+
 // adopt adds a scale from a document, unless it is already known. Then the
 // document only lends its wording.
-func (s *System) adopt(documented Axis) {
+func (s *System) adopt(f family, document string) {
 	known := false
 	for _, axis := range s.Axes {
-		known = known || axisWord(axis.Name) == axisWord(documented.Name)
+		if axisWord(axis.Name) != f.name {
+			continue
+		}
+		known = true
 		for i, level := range axis.Levels {
-			at := slices.IndexFunc(documented.Levels, func(l Level) bool { return sameLevel(l.Name, level.Name) })
-			if at >= 0 && axisWord(axis.Name) == axisWord(documented.Name) && level.Source == "" && documented.Levels[at].Meaning != "" {
-				axis.Levels[i].Meaning, axis.Levels[i].Source = documented.Levels[at].Meaning, documented.Source
+			if at := f.find(level); at >= 0 && level.Source == "" && f.levels[at].Meaning != "" {
+				axis.Levels[i].Meaning, axis.Levels[i].Source = f.levels[at].Meaning, document
 			}
 		}
 	}
 	if !known {
-		s.Axes = append(s.Axes, documented)
+		s.add(f.title(), f.name, InDocument, document, f.levels)
 	}
 }
 
@@ -129,98 +147,75 @@ func levelsOf(labels []churn.Label) []Level {
 	return levels
 }
 
-// labelAxes groups labels into families such as priority/*, P0 to P3 or sev*.
-func labelAxes(labels []churn.Label) []Axis {
+// readLabels groups labels into families such as priority/*, P0 to P3 or sev*.
+func (s *System) readLabels(labels []churn.Label) {
 	var found families
 	var lone []Level
 	for _, level := range levelsOf(labels) {
-		if family := familyOf(level.Name); family != "" {
-			found.add(family, level)
+		if name := familyOf(level.Name); name != "" {
+			found.add(name, level)
 		} else if slices.Contains(loneUrgencies, strings.Join(words(level.Name), " ")) {
 			lone = append(lone, level)
 		}
 	}
-	axes := found.axes()
-	if len(lone) > 0 && !slices.ContainsFunc(axes, func(a Axis) bool { return a.Kind == Urgency }) {
-		// Such labels all mean the top tier, so only the strongest is a level.
-		axis, _ := namedAxis("Priority", lone)
+	for _, f := range found.scales(1) {
+		s.add(f.title(), f.name, InLabel, "", f.levels)
+	}
+	// Lone labels all mean the top tier, so only the strongest is a level.
+	if !slices.ContainsFunc(s.Axes, func(a Axis) bool { return a.Kind == Urgency }) && s.add("Priority", "priority", InLabel, "", lone) {
+		axis := &s.Axes[len(s.Axes)-1]
 		axis.Levels = axis.Levels[:1]
-		axes = append(axes, axis)
 	}
-	for i := range axes {
-		axes[i].Carrier = InLabel
-	}
-	return slices.DeleteFunc(axes, sizesPullRequests)
 }
 
 var loneUrgencies = []string{"blocker", "release blocker", "showstopper", "critical", "urgent"}
 
-// sizesPullRequests knows the size/* labels that a bot puts on pull requests.
-func sizesPullRequests(a Axis) bool {
-	return a.Kind == Size && slices.ContainsFunc(a.Levels, func(l Level) bool {
-		return slices.ContainsFunc(words(l.Meaning), func(w string) bool { return slices.Contains([]string{"pr", "prs", "pull", "lines"}, w) })
+// A family is the levels that were found for the axis of one word.
+type family struct {
+	name   string
+	levels []Level
+}
+
+func (f family) title() string { return strings.ToUpper(f.name[:1]) + f.name[1:] }
+
+func (f family) find(level Level) int {
+	return slices.IndexFunc(f.levels, func(l Level) bool { return sameLevel(l.Name, level.Name) })
+}
+
+// families are in the order of their first mention.
+type families []family
+
+func (all *families) add(name string, level Level) {
+	const maxLevels = 50
+	i := slices.IndexFunc(*all, func(f family) bool { return f.name == name })
+	if i < 0 {
+		*all = append(*all, family{name, []Level{level}})
+	} else if f, at := &(*all)[i], (*all)[i].find(level); at >= 0 {
+		f.levels[at].Meaning = cmp.Or(f.levels[at].Meaning, level.Meaning)
+	} else if len(f.levels) < maxLevels {
+		f.levels = append(f.levels, level)
+	}
+}
+
+// scales keeps those with so many levels in order, less the size/* labels that a bot puts on pull requests.
+func (all families) scales(least int) families {
+	sizesPulls := func(l Level) bool { return english.NewSet("pr prs pull lines").Any(words(l.Meaning)) }
+	return slices.DeleteFunc(all, func(f family) bool {
+		kind, isAxis := axisKinds[f.name]
+		return !isAxis || len(order(kind, f.levels)) < least || kind == Size && slices.ContainsFunc(f.levels, sizesPulls)
 	})
 }
 
-// families collects levels by axis, in the order of their first mention.
-type families struct {
-	names  []string
-	levels map[string][]Level
-}
-
-const maxLevels = 50
-
-func (f *families) add(family string, level Level) {
-	if f.levels == nil {
-		f.levels = map[string][]Level{}
-	}
-	levels := f.levels[family]
-	if levels == nil {
-		f.names = append(f.names, family)
-	}
-	if at := slices.IndexFunc(levels, func(l Level) bool { return sameLevel(l.Name, level.Name) }); at >= 0 {
-		if levels[at].Meaning == "" {
-			levels[at].Meaning = level.Meaning
-		}
-	} else if len(levels) < maxLevels {
-		f.levels[family] = append(levels, level)
-	}
-}
-
-func (f *families) axes() (axes []Axis) {
-	for _, name := range f.names {
-		if axis, ok := namedAxis(strings.ToUpper(name[:1])+name[1:], f.levels[name]); ok && len(axis.Levels) > 0 {
-			axes = append(axes, axis)
-		}
-	}
-	return axes
-}
-
-// A reader reads a repository's files, and notes those that it could not.
-type reader struct {
-	files fs.FS
-	gaps  []churn.Gap
-}
-
-const maxFileBytes = 1 << 20
-
-func (r *reader) text(path string) string {
-	text, err := decode.ReadFile(r.files, path, maxFileBytes)
-	r.note(path, err)
+// text reads one of the repository's files.
+func (s *System) text(path string) string {
+	const limit = 1 << 20
+	text, err := decode.ReadFile(s.files, path, limit)
+	s.note(path, err)
 	return text
 }
 
-func (r *reader) list(dir string) []fs.DirEntry {
-	if r.files == nil {
-		return nil
-	}
-	entries, err := fs.ReadDir(r.files, dir)
-	r.note(dir, err)
-	return entries
-}
-
-func (r *reader) note(path string, err error) {
+func (s *System) note(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.gaps = append(r.gaps, churn.Gap{What: path, Why: err.Error()})
+		s.Gaps = append(s.Gaps, churn.Gap{What: path, Why: err.Error()})
 	}
 }

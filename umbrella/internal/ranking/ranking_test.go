@@ -124,9 +124,9 @@ func TestTemplates(t *testing.T) {
 	assert.Equal(t, ranking.Template{
 		Name: "Bug report", Path: ".github/ISSUE_TEMPLATE/bug.yml", Labels: []string{"bug", "triage"},
 		Questions: []ranking.Question{
-			{ID: "what", Label: "What happened?"},
+			{ID: "what", Label: "What happened?", Required: true},
 			{ID: "severity", Label: "How bad", Choices: []string{"Low (not critical)", "Critical (down)"}},
-			{Label: "Checks", Pledges: []string{"I searched"}},
+			{Label: "Checks", Required: true, Pledges: []string{"I searched"}},
 		},
 	}, s.Template)
 	assert.Equal(t, "How bad: Critical (down) > Low (not critical)", scales(s))

@@ -59,7 +59,7 @@ func familyOf(label string) string {
 	}
 	first := cmp.Or(axisSpellings[w[0]], w[0])
 	if _, ok := axisKinds[first]; ok {
-		n, numbered := number(w[1])
+		n, numbered := leadingNumber(w[1:])
 		if label == "s3" || len(w[0]) == 1 && len(w) == 3 && len(w[2]) == 1 {
 			return "" // the storage service, or a word such as p2p
 		}
@@ -73,8 +73,8 @@ func familyOf(label string) string {
 	return ""
 }
 
-func number(word string) (int, bool) {
-	n, err := strconv.Atoi(word)
+func leadingNumber(w []string) (int, bool) {
+	n, err := strconv.Atoi(strings.Join(w[:min(1, len(w))], ""))
 	return n, err == nil
 }
 
@@ -90,12 +90,8 @@ func valueWords(name string) []string {
 // sameLevel reports whether two names, such as "P1" and "priority/p1", agree.
 func sameLevel(a, b string) bool {
 	x, y := valueWords(a), valueWords(b)
-	if len(x) > 0 && len(y) > 0 && x[0] == y[0] {
-		if _, numbered := number(x[0]); numbered {
-			return true
-		}
-	}
-	return slices.Equal(x, y)
+	_, numbered := leadingNumber(x)
+	return slices.Equal(x, y) || numbered && len(y) > 0 && x[0] == y[0]
 }
 
 // height returns how high the first ranking word of w stands, or 0.
@@ -119,52 +115,34 @@ func height(w []string) int {
 	return 0
 }
 
-// namedAxis returns the axis that a field of this name is, if it is one.
-func namedAxis(name string, levels []Level) (Axis, bool) {
-	kind, ok := axisKinds[axisWord(name)]
-	axis := Axis{Name: name, Kind: kind, Levels: order(kind, levels)}
-	for _, level := range levels {
-		axis.Values = append(axis.Values, level.Name)
-	}
-	return axis, ok && len(levels) > 0
-}
-
 type ranked struct {
 	Level
 	number, height int
 }
 
 // order sorts levels from the top down, leaving out those that have no place.
-func order(kind Kind, levels []Level) []Level {
+func order(kind Kind, levels []Level) (ordered []Level) {
 	var numbered, worded []ranked
+	// "Easy" is low on every scale but that of ease.
+	inverted := kind == Ease && slices.ContainsFunc(levels, func(l Level) bool { return slices.Contains(words(l.Name+" "+l.Meaning), "easy") })
 	for _, level := range levels {
-		w := valueWords(level.Name)
-		if len(w) == 0 {
-			continue
+		w, meaning, sign := valueWords(level.Name), words(level.Meaning), 1
+		if inverted {
+			sign = -1
 		}
-		h := height(w)
-		if n, ok := number(w[0]); ok {
-			meaning := words(level.Meaning)
-			numbered = append(numbered, ranked{level, n, cmp.Or(h, height(meaning[:min(3, len(meaning))]))})
+		if n, ok := leadingNumber(w); ok {
+			numbered = append(numbered, ranked{level, n, sign * cmp.Or(height(w), height(meaning[:min(3, len(meaning))]))})
 		}
-		if h > 0 {
-			worded = append(worded, ranked{level, 0, h})
+		if height(w) > 0 {
+			worded = append(worded, ranked{level, 0, sign * height(w)})
 		}
 	}
-	scale := worded
-	slices.SortStableFunc(scale, func(a, b ranked) int { return b.height - a.height })
-	if len(numbered) > 0 && len(numbered) >= len(worded) {
-		scale = numbered
-		slices.SortStableFunc(scale, func(a, b ranked) int { return a.number - b.number })
-		if rises(kind, scale) {
+	scale := slices.SortedStableFunc(slices.Values(worded), func(a, b ranked) int { return b.height - a.height })
+	if len(numbered) >= len(worded) {
+		if scale = slices.SortedStableFunc(slices.Values(numbered), func(a, b ranked) int { return a.number - b.number }); rises(kind, scale) {
 			slices.Reverse(scale)
 		}
 	}
-	if kind == Ease && slices.ContainsFunc(scale, func(r ranked) bool { return slices.Contains(words(r.Name), "easy") }) &&
-		!slices.Contains(words(scale[0].Name), "easy") && height(words(scale[0].Name)) > heights["easy"] {
-		slices.Reverse(scale) // "easy" is low on every scale but this one
-	}
-	var ordered []Level
 	for _, r := range scale {
 		ordered = append(ordered, r.Level)
 	}
@@ -175,12 +153,8 @@ func order(kind Kind, levels []Level) []Level {
 // some projects count up to "p5: urgent", so the words beside the numbers decide.
 func rises(kind Kind, byNumber []ranked) bool {
 	worded := slices.DeleteFunc(slices.Clone(byNumber), func(r ranked) bool { return r.height == 0 })
-	if len(worded) >= 2 && worded[0].height != worded[len(worded)-1].height {
-		first, last := worded[0], worded[len(worded)-1]
-		if kind == Ease && slices.ContainsFunc(worded, func(r ranked) bool { return slices.Contains(words(r.Name+" "+r.Meaning), "easy") }) {
-			return first.height > last.height
-		}
-		return first.height < last.height
+	if last := len(worded) - 1; last > 0 && worded[0].height != worded[last].height {
+		return worded[0].height < worded[last].height
 	}
 	return kind != Urgency
 }

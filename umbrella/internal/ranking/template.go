@@ -3,6 +3,7 @@ package ranking
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -21,75 +22,60 @@ type Template struct {
 // A Question is one field of an issue form.
 type Question struct {
 	ID, Label string
+	Required  bool
 	Choices   []string // of a dropdown
 	Default   string   // among Choices
 	Pledges   []string // the checkboxes that must be ticked
 }
 
-const (
-	templateFolder = ".github/ISSUE_TEMPLATE"
-	maxTemplates   = 30
-)
-
-func (s *System) readTemplate(r *reader, opts Options) error {
+func (s *System) readTemplate(opts Options) error {
+	const folder, maxTemplates = ".github/ISSUE_TEMPLATE", 30
+	entries, err := fs.ReadDir(s.files, folder)
+	s.note(folder, err)
 	var names []string
-	best := 0
-	for _, entry := range r.list(templateFolder) {
-		name := path.Join(templateFolder, entry.Name())
-		if entry.IsDir() || stem(name) == "config" || len(names) == maxTemplates ||
-			!slices.Contains([]string{".yml", ".yaml", ".md"}, strings.ToLower(path.Ext(name))) {
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		isTemplate := !entry.IsDir() && stem(name) != "config" && slices.Contains([]string{".yml", ".yaml", ".md"}, strings.ToLower(path.Ext(name)))
+		if !isTemplate || len(names) == maxTemplates {
 			continue
 		}
 		names = append(names, entry.Name())
-		template, err := parseTemplate(name, r.text(name))
-		if err != nil {
-			if (&Template{Path: name}).fit(opts) > 0 { // no other would have been used
-				r.note(name, err)
-			}
-			continue
-		}
-		if fit := template.fit(opts); fit > best {
-			best, s.Template = fit, *template
+		switch template, err := parseTemplate(name, s.text(name)); {
+		case err != nil && template.fit(opts) > 0: // no other would have been used
+			s.note(name, err)
+		case template.fit(opts) > s.Template.fit(opts):
+			s.Template = template
 		}
 	}
-	if best == 0 && opts.Template != "" {
-		return fmt.Errorf("no issue template %q could be read; %s has: %s", opts.Template, templateFolder, cmp.Or(strings.Join(names, ", "), "none"))
+	if s.Template.Path == "" && opts.Template != "" {
+		return fmt.Errorf("no issue template %q could be read; %s has: %s", opts.Template, folder, cmp.Or(strings.Join(names, ", "), "none"))
 	}
+	var asked []Question
 	for _, q := range s.Template.Questions {
-		if axis, ok := q.axis(); ok {
-			axis.Carrier, axis.Source = InForm, s.Template.Path
-			s.Axes = append(s.Axes, axis)
+		var levels []Level
+		for _, choice := range q.Choices {
+			levels = append(levels, Level{Name: choice})
+		}
+		if isAxis := s.add(q.Label, q.Label+" "+q.ID, InForm, s.Template.Path, levels); isAxis || q.Required {
+			asked = append(asked, q)
 		}
 	}
+	s.Template.Questions = asked
 	return nil
 }
 
-func (q Question) axis() (Axis, bool) {
-	levels := make([]Level, len(q.Choices))
-	for i, choice := range q.Choices {
-		levels[i].Name = choice
-	}
-	axis, ok := namedAxis(q.Label+" "+q.ID, levels)
-	axis.Name = q.Label
-	return axis, ok
-}
-
 // fit says how well a template suits an umbrella. At 0 it does not.
-func (t *Template) fit(opts Options) int {
-	if opts.Template != "" {
-		if strings.EqualFold(opts.Template, t.Name) || stem(opts.Template) == stem(t.Path) {
-			return 1
-		}
-		return 0
-	}
+func (t Template) fit(opts Options) int {
 	mentions := func(prefixes string) bool { return Mentions(stem(t.Path)+" "+t.Name, prefixes) }
 	switch {
+	case opts.Template != "" && (strings.EqualFold(opts.Template, t.Name) || stem(opts.Template) == stem(t.Path)):
+		return 1
+	case opts.Template != "":
 	case mentions("umbrella"):
 		return 5
 	case opts.Flaky && mentions("flak"):
 		return 4
 	case mentions("doc secur website"):
-		return 0
 	case stem(t.Path) == "bug" || stem(t.Path) == "bug report":
 		return 3
 	case mentions("bug defect"):
@@ -106,55 +92,22 @@ func Mentions(s, prefixes string) bool {
 	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.Contains(spaced, " "+prefix) })
 }
 
+// A form has the keys of GitHub's syntax.
 type form struct {
-	Name   string    `yaml:"name"`
-	Labels labelList `yaml:"labels"`
+	Name   string
+	Labels yaml.Node // a list, or one string with commas
 	Body   []struct {
-		Type       string `yaml:"type"`
-		ID         string `yaml:"id"`
+		Type, ID   string
 		Attributes struct {
-			Label   string   `yaml:"label"`
-			Options []option `yaml:"options"`
-			Default *int     `yaml:"default"`
-		} `yaml:"attributes"`
-		Validations struct {
-			Required bool `yaml:"required"`
-		} `yaml:"validations"`
-	} `yaml:"body"`
-}
-
-// A labelList is a list, or one string with commas.
-type labelList []string
-
-func (l *labelList) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind != yaml.ScalarNode {
-		return node.Decode((*[]string)(l))
-	}
-	for label := range strings.SplitSeq(node.Value, ",") {
-		if label = strings.TrimSpace(label); label != "" {
-			*l = append(*l, label)
+			Label   string
+			Options []yaml.Node // a dropdown's strings, or checkboxes
+			Default *int
 		}
+		Validations struct{ Required bool }
 	}
-	return nil
 }
 
-type checkbox struct {
-	Label    string `yaml:"label"`
-	Required bool   `yaml:"required"`
-}
-
-// An option is a checkbox, or a dropdown's plain string.
-type option checkbox
-
-func (o *option) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind == yaml.ScalarNode {
-		o.Label = node.Value
-		return nil
-	}
-	return node.Decode((*checkbox)(o))
-}
-
-func parseTemplate(name, text string) (*Template, error) {
+func parseTemplate(name, text string) (Template, error) {
 	if strings.EqualFold(path.Ext(name), ".md") {
 		front, found := strings.CutPrefix(strings.TrimSpace(text), "---")
 		if text, _, _ = strings.Cut(front, "\n---"); !found {
@@ -163,22 +116,31 @@ func parseTemplate(name, text string) (*Template, error) {
 	}
 	var f form
 	if err := yaml.Unmarshal([]byte(text), &f); err != nil {
-		return nil, err
+		return Template{Path: name}, err
 	}
-	t := &Template{Name: f.Name, Path: name, Labels: f.Labels}
+	t := Template{Name: f.Name, Path: name}
+	if f.Labels.Decode(&t.Labels) != nil {
+		for label := range strings.SplitSeq(f.Labels.Value, ",") {
+			t.Labels = append(t.Labels, strings.TrimSpace(label))
+		}
+	}
 	for _, field := range f.Body {
-		q := Question{ID: field.ID, Label: strings.TrimSpace(field.Attributes.Label)}
-		for i, o := range field.Attributes.Options {
-			if field.Type == "dropdown" {
-				q.Choices = append(q.Choices, o.Label)
-			} else if o.Required {
-				q.Pledges = append(q.Pledges, o.Label)
+		q := Question{ID: field.ID, Label: strings.TrimSpace(field.Attributes.Label), Required: field.Validations.Required}
+		for i, option := range field.Attributes.Options {
+			var checkbox struct {
+				Label    string
+				Required bool
+			}
+			if field.Type == "dropdown" && option.Value != "" {
+				q.Choices = append(q.Choices, option.Value)
+			} else if option.Decode(&checkbox) == nil && checkbox.Required {
+				q.Pledges, q.Required = append(q.Pledges, checkbox.Label), true
 			}
 			if at := field.Attributes.Default; at != nil && *at == i {
-				q.Default = o.Label
+				q.Default = option.Value
 			}
 		}
-		if _, rates := q.axis(); q.Label != "" && (rates || field.Validations.Required || len(q.Pledges) > 0) {
+		if q.Label != "" {
 			t.Questions = append(t.Questions, q)
 		}
 	}
