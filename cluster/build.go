@@ -1,7 +1,7 @@
 package cluster
 
 import (
-	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// minThread is the least that a class's members share beside their place.
-	minThread = 1
+	// A group that is less likely than minChance to be a class is an area. Below evenChance, a report says that it may be.
+	minChance, evenChance = 0.2, 0.5
 	// A long-running class was fixed this often, over at least this long.
 	minAttempts = 3
 	minSpan     = 14 * 24 * time.Hour
@@ -38,9 +38,11 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 	if len(current) == 0 && !slow || len(c.Cases) == 1 && !s.isWorthWatching(c.Cases[0]) {
 		return nil, nil, nil
 	}
-	c.thread = s.corpus.Thread(c.Cases)
-	c.area = c.isArea(s.corpus) || slow && c.isUpkeep()
-	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && !c.area, class: c}
+	c.judge(s.corpus)
+	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && !c.isArea(), class: c}
+	if shared.LongRunning {
+		shared.Confidence = math.Round(c.chance*100) / 100
+	}
 	shared.Signature.Paths, shared.Signature.Errors = s.sign(c)
 	if len(attempts) > 0 {
 		shared.Fixes, shared.LastFix = len(attempts), attempts[len(attempts)-1].When
@@ -69,30 +71,28 @@ func (s *scan) isWorthWatching(c *likeness.Case) bool {
 	return c.Change() == text.Revert || likeness.ReopenedIn(c.Entry, s.window) || len(s.origins([]*likeness.Case{c})) > 0
 }
 
-// isArea tells a place that is merely busy, a feature that is being finished,
-// or the project's flaky tests at large, from a class.
-func (c *class) isArea(corpus *likeness.Corpus) bool {
-	t := c.thread
-	switch {
-	case c.given != nil, t.Error != "":
-		return false
-	case t.Symptom == evidence.Flake:
-		return !filerole.IsTestFile(c.place()) || strings.HasSuffix(c.place(), "/")
-	case t.Symptom != nil && !t.Symptom.Vague:
-		return false
+// judge finds what runs through a group, and how likely it is to be a class.
+func (c *class) judge(corpus *likeness.Corpus) {
+	const hardlyNamed = 0.7
+	c.thread = corpus.Thread(c.Cases)
+	inOneTestFile := filerole.IsTestFile(c.place()) && !strings.HasSuffix(c.place(), "/")
+	switch t := c.thread; {
+	case c.given != nil:
+		c.chance = 1
+	case t.Error != "":
+		c.chance = max(minChance, t.Chance)
+	case t.Symptom == evidence.Flake && !inOneTestFile:
+		c.chance = 0
+	case t.Symptom == nil && wordsIn(t.About) < 2:
+		c.chance = t.Chance * hardlyNamed
+	default:
+		c.chance = t.Chance
 	}
-	words := len(maps.Collect(evidence.Words(strings.Join(t.Phrases, " "))))
-	unnameable := words == 0 || words == 1 && len(t.Names) == 0
-	return t.Strength < minThread || unnameable || corpus.IsFeature(t.Phrases[0])
 }
 
-// isUpkeep reports whether most of a group only adjusts CI. Over a year, every workflow is adjusted again and again.
-func (c *class) isUpkeep() bool {
-	product := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool {
-		return len(member.Places) > 0 && !slices.ContainsFunc(member.Places, func(file string) bool { return !filerole.IsCIFile(file) || filerole.IsTestFile(file) })
-	})
-	return c.given == nil && len(product)*2 < len(c.Cases)
-}
+// isArea reports whether a group is most likely a busy place, a feature that is
+// being finished, or the project's flaky tests at large.
+func (c *class) isArea() bool { return c.chance < minChance && len(c.Cases) > 2 }
 
 // isFirm reports whether the group is sure enough to rank. Without a third
 // case to bear out what they share, two must be very alike.
@@ -104,7 +104,7 @@ func (c *class) isFirm() bool {
 		}
 	}
 	if alike > 1 {
-		return !c.area
+		return !c.isArea()
 	}
 	return strong || c.given != nil
 }

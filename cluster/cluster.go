@@ -46,7 +46,8 @@ type Report struct {
 	// Watch holds the first of the rest: the latest fix of a long-running class,
 	// pairs, lone reverts and regressions.
 	Watch []Cluster `json:"watch"`
-	// Classes are the long-running ones, scored over the history, best first.
+	// Classes are the long-running ones, scored over the history. They are in the
+	// order of their score times the square of their confidence.
 	Classes []Cluster `json:"classes"`
 	// Unclustered counts the fixes, reverts and bug reports that are in none of Clusters.
 	Unclustered int `json:"unclustered"`
@@ -85,6 +86,8 @@ type Cluster struct {
 	Ranked bool `json:"ranked"`
 	// LongRunning says that the class was fixed three times or more, over two weeks or more.
 	LongRunning bool `json:"long_running"`
+	// Confidence is the chance, from 0 to 1, that a long-running class is one mistake and no busy area.
+	Confidence float64 `json:"confidence,omitempty"`
 	// Fixes counts the class's separate fixes in the whole history. FixesPerMonth
 	// is their rate, from the first to the window's end.
 	Fixes         int       `json:"fixes"`

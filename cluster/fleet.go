@@ -281,6 +281,7 @@ func (r *Report) rankFleet(opts *FleetOptions) {
 			return cmp.Or(b.tier()-a.tier(), b.Signals.Score-a.Signals.Score, cmp.Compare(a.Repo, b.Repo))
 		})
 	}
+	slices.SortStableFunc(r.Classes, byWorth)
 	ranked := slices.IndexFunc(append(recent, Cluster{}), func(c Cluster) bool { return !c.Ranked })
 	if ranked == 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("No cluster in this window scores above %d on firm evidence.", floor))

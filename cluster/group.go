@@ -46,7 +46,7 @@ type Group struct {
 type class struct {
 	*likeness.Group
 	thread likeness.Thread
-	area   bool
+	chance float64
 	// given is the caller's group, if it is not the scan's own.
 	given *Group
 }

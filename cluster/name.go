@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,33 +32,21 @@ func (c *class) name() string {
 }
 
 func (c *class) mechanism() string {
-	t := c.thread
-	about := strings.Join(t.Phrases, " and ")
-	words, saysSymptom := 0, false
-	for stem := range evidence.Words(about) {
-		words, saysSymptom = words+1, saysSymptom || t.Symptom != nil && slices.Contains(t.Symptom.Stems, stem)
-	}
-	switch {
-	case t.Error != "" && words < 3 && t.Symptom == nil:
+	switch t := c.thread; {
+	case t.Symptom != nil && t.About != "":
+		return t.Failure + " with " + t.About
+	case t.Symptom != nil:
+		return t.Failure
+	case t.Error != "" && wordsIn(t.About) < 3:
 		return `"` + t.Error + `"`
-	case t.Symptom == nil:
-	case words == 0 || words == 1 && saysSymptom:
-		about, words = t.Symptom.Plural, 1
-	case !saysSymptom:
-		about, words = t.Symptom.Plural+" with "+about, words+1
-	}
-	names := slices.DeleteFunc(slices.Clone(t.Names), func(name string) bool { return strings.Contains(strings.ToLower(about), strings.ToLower(name)) })
-	switch around := strings.Join(names[:min(len(names), 2)], " and "); {
-	case words == 1 && around != "":
-		return about + " around " + around
-	case words > 0:
-		return about
-	case around != "":
-		return "fixes around " + around
+	case t.About != "":
+		return t.About
 	}
 	// Cases that only cite each other are one story, which began with the first.
 	return cmp.Or(problem(redact.Redactor{}.Text(c.Cases[0].Subject)), "untitled "+c.Cases[0].ID.Short())
 }
+
+func wordsIn(s string) int { return len(maps.Collect(evidence.Words(s))) }
 
 // place returns the file or the deepest directory that two thirds of the members are in.
 func (c *class) place() string {
@@ -93,7 +82,7 @@ func (c *class) slug() string {
 	place := path.Base(c.place())
 	place = slugOf(strings.TrimSuffix(place, path.Ext(place)))
 	var words []string
-	for _, word := range evidence.Words(strings.Replace(c.mechanism(), " around ", " ", 1)) {
+	for _, word := range evidence.Words(c.mechanism()) {
 		if len(words) < most && !strings.Contains(place, word) && !slices.Contains(words, word) {
 			words = append(words, word)
 		}

@@ -171,20 +171,15 @@ func (s *scan) newClusters(ctx context.Context) (recent, long []Cluster, err err
 			long = append(long, *pair[1])
 		}
 	}
-	return withoutEchoes(recent), s.localLast(withoutEchoes(long)), cmp.Or(errs...)
+	long = withoutEchoes(long)
+	slices.SortStableFunc(long, byWorth)
+	return withoutEchoes(recent), long, cmp.Or(errs...)
 }
 
-// localLast moves to the end the long-running classes that may be only a busy place.
-func (s *scan) localLast(classes []Cluster) []Cluster {
-	var sure, local []Cluster
-	for _, c := range classes {
-		if !c.Supplied && s.corpus.IsLocal(c.class.Cases) {
-			local = append(local, c)
-		} else {
-			sure = append(sure, c)
-		}
-	}
-	return append(sure, local...)
+// byWorth puts a small class that is sure before a large one that may be an area.
+func byWorth(a, b Cluster) int {
+	worth := func(c Cluster) float64 { return float64(c.Signals.Score) * c.Confidence * c.Confidence }
+	return cmp.Compare(worth(b), worth(a))
 }
 
 // nameApart makes the slugs distinct. The oldest class keeps its own, so that later ones do not rename it.

@@ -217,6 +217,9 @@ func (c Cluster) Summary() string {
 	if c.Authors > 0 {
 		parts = append(parts, english.Plural(c.Authors, "author"))
 	}
+	if c.LongRunning && c.Confidence < evenChance {
+		parts = append(parts, "may be only a busy area")
+	}
 	if c.CIShaped {
 		parts = append(parts, "CI-shaped")
 	}

@@ -4,7 +4,6 @@ package evidence
 
 import (
 	"iter"
-	"maps"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/english"
@@ -115,9 +114,6 @@ var stockStems = func() english.Set {
 
 // IsStockStem reports whether a stem is too general to be what a group is about.
 func IsStockStem(stem string) bool { return stockStems[stem] }
-
-// StockStems yields them all.
-func StockStems() iter.Seq[string] { return maps.Keys(stockStems) }
 
 // IsCodeName reports whether token is the name of something in a program, such as parseURL or max_size.
 func IsCodeName(token string) bool { return len(parts(token)) > 1 }

@@ -40,7 +40,7 @@ type Corpus struct {
 	censuses []*census // one for each signal
 	against  []int     // for each signal, the one that it is compared with
 	leads    func() *leadIndex
-	titled   func() map[string][]*history.Entry
+	titled   func() map[string]titleCount
 }
 
 // New describes the cases in the window of index.
@@ -67,7 +67,7 @@ func New(ctx context.Context, index *history.Index, opts Options) (*Corpus, erro
 		return nil, ctx.Err()
 	}
 	k.weigh()
-	k.leads, k.titled = sync.OnceValue(k.indexLeads), sync.OnceValue(k.indexTitles)
+	k.leads, k.titled = sync.OnceValue(k.indexLeads), sync.OnceValue(k.countTitles)
 	return k, ctx.Err()
 }
 

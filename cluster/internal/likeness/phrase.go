@@ -10,120 +10,163 @@ import (
 	"github.com/whackamole/whackamole/internal/english"
 )
 
-// A wording says what each stem is worth in a name, and which stems follow each other in several titles.
+// A wording says which share of a group uses each run of stems, and what each stem is worth in a name.
 type wording struct {
 	worth, share map[string]float64
-	together     map[[2]string]int
+	// spellings has the ways in which each run was written, with their counts.
+	spellings map[string]map[string]float64
 }
 
-// phrases picks one or two runs of title words that say most of what the cases share.
-func (k *Corpus) phrases(cases []*Case) []string {
-	const (
-		enoughWords = 3
-		secondShare = 0.3 // of the first phrase's value
-	)
-	w := k.wordingOf(cases)
-	first, value := w.bestPhrase(cases)
-	if value <= 0 {
-		return nil
-	}
-	words := 0
-	for stem := range evidence.Words(first) {
-		delete(w.worth, stem)
-		words++
-	}
-	maps.DeleteFunc(w.worth, func(stem string, _ float64) bool { return w.share[stem] < 0.55 }) // a second phrase must hold for most
-	if second, more := w.bestPhrase(cases); more > value*secondShare && (words < enoughWords || more > 2*value*secondShare) {
-		return []string{first, second}
-	}
-	return []string{first}
+// A word is common in a group from this share of its members, and usual from that.
+const common, usual = 0.42, 0.58
+
+func keysByValue(values map[string]float64) []string {
+	return slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return cmp.Or(cmp.Compare(values[b], values[a]), len(a)-len(b), cmp.Compare(b, a))
+	})
 }
 
 func (k *Corpus) wordingOf(cases []*Case) wording {
-	w := wording{map[string]float64{}, map[string]float64{}, map[[2]string]int{}}
-	inTitles, inBodies, inPlaces := map[string]float64{}, map[string]float64{}, map[string]float64{}
-	for _, c := range cases {
-		titled, previous := english.Set{}, ""
-		for stem := range evidence.Words(c.titles) {
-			if !titled[stem] {
-				inTitles[stem], inPlaces[stem] = inTitles[stem]+1, inPlaces[stem]+oneIf(c.placeStems[stem])
-				w.together[[2]string{previous, stem}]++
+	const mostProse, inProse = 1000, 0.6
+	w := wording{map[string]float64{}, map[string]float64{}, map[string]map[string]float64{}}
+	used := make([]map[string]float64, len(cases))
+	for i, c := range cases {
+		used[i] = map[string]float64{}
+		eachRun(c.titles, func(run string, words []string) bool {
+			if used[i][run] = 1; w.spellings[run] == nil {
+				w.spellings[run] = map[string]float64{}
 			}
-			titled[stem], previous = true, stem
-		}
-		for stem := range maps.Collect(evidence.Words(c.prose)) {
-			inBodies[stem] += oneIf(!titled[stem])
+			spelling := strings.Trim(strings.ReplaceAll(strings.Join(words, " "), "`", ""), `.,:;"'`)
+			if spelling != "" && strings.Count(spelling, "(") == strings.Count(spelling, ")") && !strings.Contains(spelling, `"`) {
+				w.spellings[run][spelling]++
+			}
+			return true
+		})
+	}
+	users, inPlaces := map[string]float64{}, map[string]float64{}
+	for i, c := range cases {
+		// A body can only bear out what some title says.
+		eachRun(english.Head(c.prose, mostProse), func(run string, _ []string) bool {
+			if w.spellings[run] != nil {
+				used[i][run] = max(used[i][run], inProse)
+			}
+			return w.spellings[run] != nil
+		})
+		for run, weight := range used[i] {
+			users[run], inPlaces[run] = users[run]+1, inPlaces[run]+oneIf(c.placeStems[run])
+			w.share[run] += weight / float64(len(cases))
 		}
 	}
-	census := k.censuses[signalNamed("words")]
-	for stem, titles := range inTitles {
-		// A word of one title must be in nearly every body.
-		share := (titles + inBodies[stem]/2) / float64(len(cases))
-		if share < 0.42 || titles < 2 && share < 0.6 || titles*4 < float64(len(cases)) || len(cases) == 1 {
-			continue
+	maps.DeleteFunc(w.share, func(run string, _ float64) bool { return users[run] < 2 })
+	maps.DeleteFunc(w.spellings, func(_ string, ways map[string]float64) bool { return len(ways) == 0 })
+	for stem, share := range w.share {
+		if !strings.Contains(stem, " ") {
+			// The name gives the place anyway, and a stock word can only complete a phrase.
+			discount := (1 - 0.4*inPlaces[stem]/users[stem]) * (1 - 0.6*oneIf(evidence.IsStockStem(stem)))
+			w.worth[stem] = share * min(3, k.censuses[signalNamed("words")].rarity(hashOf(stem))) * discount
 		}
-		w.share[stem] = share
-		// The name gives the place anyway, and a stock word can only complete a phrase.
-		w.worth[stem] = share * min(3, census.rarity(hashOf(stem))) * (1 - 0.4*inPlaces[stem]/titles) * (1 - 0.6*oneIf(evidence.IsStockStem(stem)))
 	}
 	return w
 }
 
-// bestPhrase returns the run of a title's words that is worth most.
-func (w wording) bestPhrase(cases []*Case) (best string, value float64) {
+var clauseEnds = strings.NewReplacer(". ", "\n", ", ", "\n", ": ", "\n", "; ", "\n")
+
+// eachRun calls do with the stems and the words of each short run in s, and makes it longer while do returns
+// true. A run that begins or ends within a code name, as "reset hint" does in ResetHintWarning, has no words.
+func eachRun(s string, do func(run string, words []string) bool) {
+	const mostStems, mostWords = 5, 6
+	for clause := range strings.Lines(clauseEnds.Replace(s)) {
+		words := strings.Fields(clause)
+		var stems []string
+		var in []int // the word of each stem
+		for i, word := range words {
+			for stem := range evidence.Words(word) {
+				stems, in = append(stems, stem), append(in, i)
+			}
+		}
+		opensWord := func(i int) bool { return i == 0 || i == len(in) || in[i] != in[i-1] }
+		for from := range stems {
+			for to := from; to < min(len(stems), from+mostStems) && in[to]-in[from] < mostWords; to++ {
+				var whole []string
+				if opensWord(from) && opensWord(to+1) {
+					whole = words[in[from] : in[to]+1]
+				}
+				if !do(strings.Join(stems[from:to+1], " "), whole) {
+					break
+				}
+			}
+		}
+	}
+}
+
+// best returns the phrase that says most, of those that have a word which a share
+// of the group uses, and whose stems fit.
+func (w wording) best(least float64, fits func(stems []string) bool) (phrase string, stems []string) {
 	values := map[string]float64{}
-	for _, c := range cases {
-		for title := range strings.Lines(c.titles) {
-			words := strings.Fields(title)
-			for start := range words {
-				w.valuePhrases(words[start:], values)
+	for run := range w.spellings {
+		stems := strings.Fields(run)
+		tells := slices.ContainsFunc(stems, func(stem string) bool {
+			return w.worth[stem] > 0 && w.share[stem] >= least && !evidence.IsStockStem(stem)
+		})
+		// What only one member wrote must be made of words that are common.
+		isOwn := w.share[run] == 0 && slices.ContainsFunc(stems, func(stem string) bool { return w.share[stem] < common || w.worth[stem] == 0 })
+		isRepetitive := len(slices.Compact(slices.Sorted(slices.Values(stems)))) < len(stems)
+		if !tells || isOwn || isRepetitive || !fits(stems) {
+			continue
+		}
+		const perWord, perPair = 0.65, 0.8
+		for i, stem := range stems {
+			if values[run] += w.worth[stem] - perWord; i > 0 {
+				values[run] += perPair * w.share[stems[i-1]+" "+stem]
 			}
 		}
 	}
 	if len(values) == 0 {
-		return "", 0
+		return "", nil
 	}
-	best = slices.MinFunc(slices.Collect(maps.Keys(values)), func(a, b string) int {
-		return cmp.Or(cmp.Compare(values[b], values[a]), len(a)-len(b), cmp.Compare(b, a))
-	})
-	return best, values[best]
+	run := keysByValue(values)[0]
+	return keysByValue(w.spellings[run])[0], strings.Fields(run)
 }
 
-// valuePhrases notes the value of each run that opens words, and begins and ends with a shared word.
-func (w wording) valuePhrases(words []string, values map[string]float64) {
-	const (
-		mostWords = 6
-		// A word that few members share makes the phrase one member's own.
-		stopWord, ownWord, anyWord = 0.1, 0.9, 0.25
-		idiom                      = 0.35
-	)
-	sum, counted, previous, tells := 0.0, english.Set{}, "", false
-	afterStopWord := false
-	for i, word := range words[:min(len(words), mostWords)] {
-		shared, cost := false, stopWord
-		for stem := range evidence.Words(word) {
-			switch worth := w.worth[stem]; {
-			case worth == 0 || counted[stem]:
-				sum -= ownWord
-			default:
-				sum += worth - anyWord + idiom*oneIf(previous != "" && w.together[[2]string{previous, stem}] > 1)
-				shared, tells = true, tells || !evidence.IsStockStem(stem)
-			}
-			counted[stem], previous, cost = true, stem, 0
-		}
-		if i == 0 && !shared {
-			return
-		}
-		// "… in tests" and "… to handle" say nothing more.
-		dangles := afterStopWord && evidence.IsStockStem(previous)
-		if sum, afterStopWord = sum-cost, cost > 0; shared && tells && !dangles {
-			phrase := strings.Trim(strings.ReplaceAll(strings.Join(words[:i+1], " "), "`", ""), `.,:;"'`)
-			if strings.Count(phrase, "(") == strings.Count(phrase, ")") && strings.Count(phrase, `"`)%2 == 0 {
-				values[phrase] = sum
-			}
-		}
-		if strings.ContainsAny(word[len(word)-1:], ",:;") {
-			return
+// failure returns the symptom in the members' own words, as "data race" is of races, and the phrase that nearly all use beside it.
+func (w wording) failure(symptom *evidence.Symptom) (failure, about string) {
+	failure, stems := w.best(common, func(stems []string) bool {
+		run := strings.Join(stems, " ")
+		return len(stems) == 2 && w.share[run] >= common && slices.Contains(evidence.Symptoms(keysByValue(w.spellings[run])[0]), symptom)
+	})
+	about, _ = w.best(usual, func(other []string) bool {
+		return !overlaps(other, slices.Concat(stems, symptom.Stems)) && w.share[strings.Join(other, " ")] >= usual
+	})
+	return cmp.Or(failure, symptom.Plural), about
+}
+
+// subject returns what a group with no symptom is about, after the fault that its titles tell of.
+func (w wording) subject(fault *evidence.Fault) string {
+	phrase, said := w.best(common, func([]string) bool { return true })
+	isNew := func(stems []string) bool { return !overlaps(stems, said) }
+	words := len(said)
+	// In "counter reset hint", nothing was reset.
+	if isIdiom := words > 1 && w.share[strings.Join(said, " ")] >= common; fault != nil && !(isIdiom && overlaps(said, fault.Stems)) {
+		if about, stems := w.best(common, func(stems []string) bool { return !overlaps(stems, fault.Stems) }); about != "" {
+			phrase, said, words = fault.Name+" "+about, slices.Concat(stems, fault.Stems), len(stems)+1
 		}
 	}
+	if more, _ := w.best(usual, isNew); more != "" && words < 3 {
+		return phrase + " and " + more
+	}
+	return phrase
+}
+
+// faultOf returns the first fault that half of the titles tell of.
+func faultOf(cases []*Case) *evidence.Fault {
+	for _, f := range evidence.Faults {
+		if n := len(slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !f.In(c.titles) })); n >= 2 && n*2 >= len(cases) {
+			return f
+		}
+	}
+	return nil
+}
+
+func overlaps(a, b []string) bool {
+	return slices.ContainsFunc(a, func(stem string) bool { return slices.Contains(b, stem) })
 }

@@ -1,0 +1,101 @@
+package likeness
+
+import (
+	"math"
+	"path"
+	"slices"
+
+	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
+	"github.com/whackamole/whackamole/internal/text"
+)
+
+// A survey looks at a group as a whole.
+type survey struct {
+	*Corpus
+	cases []*Case
+	wording
+}
+
+// chance tells a class from an area. Each line adds to the log-odds of a class.
+func (s survey) chance() float64 {
+	odds := 2.6
+	odds += 1.3 * math.Log(s.overPairs(s.Likelihood)+0.005)
+	odds += 1.1 * s.sharing("symptom")
+	odds -= 1.5 * s.sharing("directory")
+	odds -= 0.8 * oneIf(len(s.cases) == 3)
+	odds += 0.5 * s.fixWords()
+	// A feature that is being finished has large changes that do not say that they are fixes, and is taken back and landed again.
+	odds -= 0.2 * s.overCases(func(c *Case) float64 { return math.Log(float64(c.lines + 4)) })
+	odds -= 1.2 * s.overCases(func(c *Case) float64 { return oneIf(c.doubt > 0) })
+	odds -= 4.2 * s.overCases(func(c *Case) float64 { return oneIf(c.Landed && c.Change() == text.Revert) })
+	// Over a year, every workflow and build script is adjusted again and again.
+	odds += 0.5 * s.overCases(func(c *Case) float64 { return oneIf(slices.ContainsFunc(c.Places, isProductCode)) })
+	return 1 / (1 + math.Exp(-odds))
+}
+
+func (s survey) overCases(value func(*Case) float64) (mean float64) {
+	for _, c := range s.cases {
+		mean += value(c) / float64(len(s.cases))
+	}
+	return mean
+}
+
+func (s survey) overPairs(value func(a, b *Case) float64) (mean float64) {
+	cases := sample(s.cases, sampled)
+	for i, a := range cases {
+		for _, b := range cases[:i] {
+			mean += value(a, b) / float64(len(cases)*(len(cases)-1)/2)
+		}
+	}
+	return mean
+}
+
+func (s survey) sharing(signal string) float64 {
+	return s.overPairs(func(a, b *Case) float64 {
+		strength, _ := s.compare(signalNamed(signal), a, b)
+		return strength
+	})
+}
+
+var buildExtensions = english.NewSet(".yml .yaml .json .toml .sh .ps1 .bat .cmake .txt .m4 .ac .am .in .gradle .xml .bazel .nix")
+
+func isProductCode(file string) bool {
+	ext := path.Ext(file)
+	return ext != "" && !buildExtensions[ext] && !filerole.IsTestFile(file) && !filerole.IsCIFile(file)
+}
+
+// fixWords says, as a logarithm, how much likelier than others a commit with the group's two best words is to be a fix.
+func (s survey) fixWords() (mean float64) {
+	const mostWords, prior = 2, 3
+	titles, stems := s.titled(), keysByValue(s.worth)
+	stems, usual := stems[:min(len(stems), mostWords)], (titles[""].fixes+1)/(titles[""].all+1)
+	for _, stem := range stems {
+		// The members were picked for being fixes, so they count for half.
+		fixes := max(0, titles[stem].fixes-s.share[stem]*float64(len(s.cases))/2)
+		mean += math.Log((fixes+prior*usual)/(titles[stem].all+prior)/usual+0.1) / float64(len(stems))
+	}
+	return mean
+}
+
+type titleCount struct{ all, fixes float64 }
+
+// countTitles counts the commits by the stems of their titles, and all of them under "".
+func (k *Corpus) countTitles() map[string]titleCount {
+	counts := map[string]titleCount{}
+	for _, e := range k.Index.Entries() {
+		if e.Kind != churn.Commit || e.IsMerge() || e.Original != nil {
+			continue
+		}
+		stems := []string{""}
+		for stem := range evidence.Words(e.Subject) {
+			stems = append(stems, stem)
+		}
+		for _, stem := range sorted(stems) {
+			counts[stem] = titleCount{counts[stem].all + 1, counts[stem].fixes + oneIf(e.Change() != text.Other)}
+		}
+	}
+	return counts
+}
