@@ -79,6 +79,28 @@ func TestAGroupThatSharesMostlyItsPlaceComesLast(t *testing.T) {
 	require.Len(t, classes, 2)
 	assert.Contains(t, classes[0].Name, "deadlock")
 	assert.Greater(t, classes[1].Signals.Score, classes[0].Signals.Score)
+	assert.NotContains(t, classes[0].Summary(), "busy area")
+	assert.Contains(t, classes[1].Summary(), "may be only a busy area")
+}
+
+func TestANameSaysWhatWentWrongInSharedWords(t *testing.T) {
+	for want, titles := range map[string][]string{
+		"data race with cart":                {"data race in the cart", "data race on checkout", "a racy cart total"},
+		"deadlocks and hangs with event bus": {"event bus hangs on exit", "deadlock in the event bus", "stuck event bus after a reload"},
+		"missing validation of coupon code":  {"reject an empty coupon code", "validate the coupon code at checkout", "malformed coupon code passes"},
+		"counter reset hint":                 {"counter reset hint of sums", "the counter reset hint of a rate", "counter reset hint after a merge"},
+	} {
+		var items []churn.Item
+		for i, title := range titles {
+			items = append(items, commit(5-30*i, "fix: "+title, "", "shop/core.go"))
+		}
+		group := func(context.Context, cluster.Candidates) ([]cluster.Group, error) {
+			return []cluster.Group{{Members: refs(items)}}, nil
+		}
+		classes := scan(t, &cluster.Options{Group: group}, items, churntest.Noise(60)).Classes
+		require.Len(t, classes, 1)
+		assert.Equal(t, want+" in shop/core.go", classes[0].Name)
+	}
 }
 
 func TestPathLimitsAScan(t *testing.T) {

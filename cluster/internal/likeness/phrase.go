@@ -132,7 +132,11 @@ func (w wording) best(least float64, fits func(stems []string) bool) (phrase str
 func (w wording) failure(symptom *evidence.Symptom) (failure, about string) {
 	failure, stems := w.best(common, func(stems []string) bool {
 		run := strings.Join(stems, " ")
-		return len(stems) == 2 && w.share[run] >= common && slices.Contains(evidence.Symptoms(keysByValue(w.spellings[run])[0]), symptom)
+		if len(stems) != 2 || w.share[run] < common {
+			return false
+		}
+		spelling := keysByValue(w.spellings[run])[0]
+		return w.spellings[run][spelling] > 1 && slices.Contains(evidence.Symptoms(spelling), symptom)
 	})
 	about, _ = w.best(usual, func(other []string) bool {
 		return !overlaps(other, slices.Concat(stems, symptom.Stems)) && w.share[strings.Join(other, " ")] >= usual
