@@ -110,23 +110,25 @@ func (s *xmlScanner) markup() (e element, literal []byte) {
 }
 
 func (s *xmlScanner) startTag() element {
-	e, name := element{name: s.name(), depth: len(s.open) + 1}, ""
+	const usualAttributes = 4
+	e, name := element{name: s.name(), attrs: make([]attribute, 0, usualAttributes), depth: len(s.open) + 1}, ""
 	if e.depth > maxDepth {
 		s.err = fmt.Errorf("its elements are nested deeper than the limit of %d", maxDepth)
 	}
-	for s.skipSpace(); s.err == nil; s.skipSpace() {
-		switch {
-		case s.accept(">"):
+	for s.err == nil {
+		switch next := s.skipSpace(); {
+		case next == '>' && s.accept(">"):
 			s.open = append(s.open, e.name)
 			return e
-		case s.accept("/>"):
-			return e
-		case s.accept("/"):
-		case s.accept("="):
+		case next == '/' && s.accept("/"):
+			if s.accept(">") {
+				return e
+			}
+		case next == '=' && s.accept("="):
 			if value := s.value(); len(e.attrs) < maxAttributes {
 				e.attrs = append(e.attrs, attribute{name, value})
 			}
-		case s.peek() == '<': // what looked like a tag was text
+		case next == '<': // what looked like a tag was text
 			s.warn(rawBracket)
 			return e
 		default:
@@ -137,9 +139,8 @@ func (s *xmlScanner) startTag() element {
 }
 
 func (s *xmlScanner) value() (value string) {
-	s.skipSpace()
-	quote := string(s.peek())
-	if !s.accept(`"`) && !s.accept("'") && s.err == nil {
+	quote := string(s.skipSpace())
+	if isQuoted := quote == `"` || quote == "'"; s.err == nil && !(isQuoted && s.accept(quote)) {
 		s.warn("malformed XML: an attribute's value has no quotation marks")
 		return s.word()
 	}
@@ -179,13 +180,12 @@ func (s *xmlScanner) name() string {
 }
 
 func (s *xmlScanner) word() string {
-	s.scratch = s.scratch[:0]
-	for c := s.peek(); !isSpace(c) && strings.IndexByte("<>/=", c) < 0; c = s.peek() {
-		if _, _ = s.in.ReadByte(); len(s.scratch) < maxName {
-			s.scratch = append(s.scratch, c)
-		}
+	word, _ := s.in.Peek(maxName) // an error comes again with the next read
+	if end := bytes.IndexAny(word, " \n\t<>/="); end >= 0 {
+		word = word[:end]
 	}
-	return string(s.scratch)
+	_, _ = s.in.Discard(len(word))
+	return string(word)
 }
 
 // until consumes all up to and including end, and returns the first maxValue
@@ -209,7 +209,8 @@ func (s *xmlScanner) until(end string) []byte {
 // peek returns ">" after an error, which ends every tag.
 func (s *xmlScanner) peek() byte {
 	next, err := s.in.Peek(1)
-	if s.err = cmp.Or(s.err, err); s.err != nil {
+	if err != nil || s.err != nil {
+		s.err = cmp.Or(s.err, err)
 		return '>'
 	}
 	return next[0]
@@ -225,10 +226,13 @@ func (s *xmlScanner) accept(prefix string) bool {
 	return true
 }
 
-func (s *xmlScanner) skipSpace() {
-	for isSpace(s.peek()) {
+// skipSpace returns what peek then does.
+func (s *xmlScanner) skipSpace() byte {
+	next := s.peek()
+	for ; isSpace(next); next = s.peek() {
 		_, _ = s.in.ReadByte()
 	}
+	return next
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
