@@ -265,6 +265,16 @@ func TestJobNamesStayText(t *testing.T) {
 	assert.NotContains(t, report.Markdown(), "@team")
 }
 
+func TestAReportOfJobsHoldsNoSecret(t *testing.T) {
+	report := triageRuns(t, nil, runsOf("e2e (postgres://app:hunter22@db)", "F."))
+	data, err := json.Marshal(report)
+	require.NoError(t, err)
+	for _, form := range []string{report.Text(), report.Markdown(), string(data)} {
+		assert.Contains(t, form, "e2e (postgres://REDACTED@")
+		assert.NotContains(t, form, "hunter22")
+	}
+}
+
 func TestBadJobOptions(t *testing.T) {
 	for _, opts := range []flaky.JobOptions{{WindowDays: -1}, {WindowDays: 1 << 30}, {Threshold: 10}} {
 		_, err := flaky.TriageJobs(t.Context(), &flaky.RunHistory{}, jobsEnd, &opts)

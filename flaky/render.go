@@ -54,6 +54,7 @@ func plainLayout(page string) string {
 	})
 }
 
+// render executes the template with this name. Blank lines in a row count as one.
 func render[View any](f form, name string, view View) string {
 	var page strings.Builder
 	err := template.Must(template.New("").Funcs(template.FuncMap{

@@ -53,6 +53,7 @@ func contentOf(t testing.TB, path string) string {
 }
 
 func TestJudgementOverTime(t *testing.T) {
+	t.Parallel()
 	clean := func(n int) string { return strings.Repeat(".", n) }
 	flaking := strings.Repeat("F...", 8)
 	for _, c := range []struct {
@@ -97,6 +98,7 @@ func TestJudgementOverTime(t *testing.T) {
 
 // Each test of the history is one simulation of 200 commits with one run each.
 func TestOnsetsInSimulations(t *testing.T) {
+	t.Parallel()
 	const commits, simulations = 200, 500
 	random := rand.New(rand.NewPCG(2026, 9))
 	rises, inputs := map[string]int{}, make([]TestInput, commits)

@@ -155,6 +155,10 @@ var reportCases = map[string]struct {
 		report: junitSuite(`<testcase name="a" time="<1"><failure message="want "x"!">1 < 2 at Foo.<init>()</failure></testcase><testcase name="b"/>`),
 		want:   []string{"s a 0/1/0", "s b 1/0/0"}, message: `want "x"!`, warning: "malformed XML",
 	},
+	"end tags that are missing": {
+		report: junitSuite(`<testcase name="a"><failure message="boom"></testcase><testcase name="b"><testcase name="c"/>`),
+		want:   []string{"s a 0/1/0", "s b 1/0/0", "s c 1/0/0"}, message: "boom", warning: "do not match",
+	},
 	"cut-off XML": {
 		report: `<testsuite name="s"><testcase name="a"/><testcase name="b"><skipped mess`,
 		want:   []string{"s a 1/0/0"}, gap: "cut off",
@@ -461,6 +465,7 @@ func TestFlakeBeyondTheListedTests(t *testing.T) {
 }
 
 func TestLongFailuresFillTheListSooner(t *testing.T) {
+	t.Parallel()
 	const tests = 6000
 	long := strings.Repeat("x", 290)
 	var cases strings.Builder
@@ -480,6 +485,24 @@ func TestTestNamesStayText(t *testing.T) {
 		assert.NotContains(t, r.Markdown(), live)
 	}
 	assert.NotContains(t, r.Text(), "\n::")
+}
+
+func TestAReportOfTestsHoldsNoSecret(t *testing.T) {
+	r := triageReports(t, testInput("report", junitSuite(`<testcase name="a[redis://:hunter22@db]"><failure message="dial postgres://app:hunter22@db"/></testcase>`)))
+	for _, form := range []string{r.Text(), r.Markdown()} {
+		assert.Contains(t, form, "dial postgres://REDACTED@")
+		assert.NotContains(t, form, "hunter22")
+	}
+}
+
+func TestALongReportSaysWhatItLeavesOut(t *testing.T) {
+	var cases strings.Builder
+	for i := range 27 {
+		fmt.Fprintf(&cases, `<testcase name="t%d"><failure message="status %d"/></testcase>`, i, 400+i)
+	}
+	text := triageReports(t, testInput("report", junitSuite(cases.String()))).Text()
+	assert.Equal(t, []int{25, 25, 2}, []int{strings.Count(text, "\nTest: "), strings.Count(text, "1 failure in 1 test"), strings.Count(text, "The JSON lists 2 more.")})
+	assert.True(t, strings.HasSuffix(text, "Failed, and no known flake: s t0, s t1, s t10 and 24 more.\n"))
 }
 
 func TestFailedSuites(t *testing.T) {

@@ -12,10 +12,15 @@ import (
 	"github.com/whackamole/whackamole/internal/htmlpage"
 )
 
-//go:embed page.html
-var source string
+var (
+	//go:embed page.html
+	jobsSource string
+	//go:embed tests.html
+	testsSource string
 
-var reportPage = htmlpage.New(source, newPage)
+	reportPage     = htmlpage.New(jobsSource, newPage)
+	testReportPage = htmlpage.New(testsSource, newTestsPage)
+)
 
 // Write writes the page for report to w.
 func Write(w io.Writer, report *flaky.JobReport) error { return reportPage(w, report) }
@@ -23,3 +28,12 @@ func Write(w io.Writer, report *flaky.JobReport) error { return reportPage(w, re
 // WriteFile replaces the file at path with the page. If that fails, an earlier
 // file stays as it was.
 func WriteFile(path string, report *flaky.JobReport) error { return reportPage.WriteFile(path, report) }
+
+// WriteTests writes the page for a triage of tests to w. With a history, it draws
+// each test that failed against the commits, with its onset.
+func WriteTests(w io.Writer, report *flaky.TestReport) error { return testReportPage(w, report) }
+
+// WriteTestsFile is [WriteFile] for a triage of tests.
+func WriteTestsFile(path string, report *flaky.TestReport) error {
+	return testReportPage.WriteFile(path, report)
+}

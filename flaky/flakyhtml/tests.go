@@ -1,28 +1,11 @@
 package flakyhtml
 
 import (
-	_ "embed" // for the template
-	"io"
 	"slices"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky"
-	"github.com/whackamole/whackamole/internal/htmlpage"
 )
-
-//go:embed tests.html
-var testsSource string
-
-var testReportPage = htmlpage.New(testsSource, newTestsPage)
-
-// WriteTests writes the page for a triage of tests to w. With a history, it draws
-// each test that failed against the commits, with its onset.
-func WriteTests(w io.Writer, report *flaky.TestReport) error { return testReportPage(w, report) }
-
-// WriteTestsFile is [WriteFile] for a triage of tests.
-func WriteTestsFile(path string, report *flaky.TestReport) error {
-	return testReportPage.WriteFile(path, report)
-}
 
 // maxSectionTests bounds each part of the page.
 const maxSectionTests = 50

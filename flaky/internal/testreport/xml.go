@@ -140,7 +140,7 @@ func (s *xmlScanner) startTag() element {
 
 func (s *xmlScanner) value() (value string) {
 	quote := string(s.skipSpace())
-	if isQuoted := quote == `"` || quote == "'"; s.err == nil && !(isQuoted && s.accept(quote)) {
+	if s.err == nil && !s.accept(`"`) && !s.accept("'") {
 		s.warn("malformed XML: an attribute's value has no quotation marks")
 		return s.word()
 	}
