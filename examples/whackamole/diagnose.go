@@ -157,14 +157,14 @@ func (f *diagnoseFlags) runStress(ctx context.Context, pkg string) error {
 	if f.adopt && err != nil {
 		return err
 	}
-	found, err := diagnose.Stress(ctx, pkg, f.test, &f.stress)
+	found, err := diagnose.Stress(ctx, pkg, f.test, &f.opts)
 	if err != nil {
 		return err
 	} else if err := f.format.print(found); err != nil || !f.adopt || found.Command == "" {
 		return err
 	}
-	f.opts.Runs, f.opts.Symptom = 3, f.stress.Symptom // the command does its own repeating
-	loop, err := d.Reproduce(ctx, []string{found.Command}, &f.opts)
+	const runs = 3 // the command does its own repeating
+	loop, err := d.Reproduce(ctx, []string{found.Command}, &diagnose.Options{Runs: runs, Symptom: f.opts.Symptom, Progress: f.opts.Progress})
 	if err != nil || d.Loop != loop {
 		return cmp.Or(err, errors.New("the command did not become the loop: it must fail twice in the same way, before any probe"))
 	}

@@ -21,7 +21,6 @@ type diagnoseFlags struct {
 	adopt                  bool
 	rank                   int
 	opts                   diagnose.Options
-	stress                 diagnose.StressOptions
 	probe                  diagnose.Probe
 	remedy                 diagnose.Remedy
 }
@@ -65,20 +64,20 @@ func (f *diagnoseFlags) parse(flags *flag.FlagSet, args []string) (step string, 
 
 // define adds a step's own flags, and reports whether there is such a step.
 func (f *diagnoseFlags) define(flags *flag.FlagSet, step string) bool {
-	f.opts.Progress, f.stress.Progress = progress{}.show, progress{}.show
+	f.opts.Progress = progress{}.show
 	switch step {
 	case "start":
 		flags.StringVar(&f.from, "from", "", "read the description, or an umbrella's body, from this `FILE`")
 	case "stress":
 		flags.StringVar(&f.test, "test", "", "the exact `NAME` of the test or subtest")
 		flags.BoolVar(&f.adopt, "loop", false, "make the command that reproduces the failure the loop of the diagnosis")
-		flags.DurationVar(&f.stress.Time, "time", 0, "search for at most this `TIME` (default 1m)")
-		flags.IntVar(&f.stress.Parallel, "parallel", 0, "run `N` copies at once (default two for each CPU)")
-		flags.DurationVar(&f.stress.Timeout, "timeout", 0, "fail a run that takes longer than this `TIME` (default 50 times the first, and at least 20s)")
-		flags.StringVar(&f.stress.Symptom, "symptom", "", "count only the failures that print this `TEXT`")
-		flags.StringVar(&f.stress.Tags, "tags", "", "build with these `TAGS`")
-		listFlag(flags, &f.stress.Env, "env", "set `NAME=VALUE` for the test")
-		listFlag(flags, &f.stress.Only, "only", "try only this `CONDITION`, such as alone, shuffle, load or race")
+		flags.DurationVar(&f.opts.Time, "time", 0, "search for at most this `TIME` (default 1m)")
+		flags.IntVar(&f.opts.Parallel, "parallel", 0, "run `N` copies at once (default two for each CPU)")
+		flags.DurationVar(&f.opts.Timeout, "timeout", 0, "fail a run that takes longer than this `TIME` (default 50 times the first, and at least 20s)")
+		flags.StringVar(&f.opts.Symptom, "symptom", "", "count only the failures that print this `TEXT`")
+		flags.StringVar(&f.opts.Tags, "tags", "", "build with these `TAGS`")
+		listFlag(flags, &f.opts.Env, "env", "set `NAME=VALUE` for the test")
+		listFlag(flags, &f.opts.Only, "only", "try only this `CONDITION`, such as alone, shuffle, load or race")
 	case "no-loop":
 		flags.StringVar(&f.need, "need", "artifact", "ask for `WHAT`: access, artifact or instrumentation")
 		listFlag(flags, &f.tried, "tried", "record this `ATTEMPT`")

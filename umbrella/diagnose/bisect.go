@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/stats"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
@@ -108,7 +109,7 @@ func findCommit(tree worktree.Tree, revision string) Commit {
 	if id = strings.TrimSpace(id); err != nil {
 		tree.Fail(fmt.Errorf("%q names no commit of this repository", revision))
 	}
-	return Commit{SHA: id, Title: strings.TrimSpace(tree.Git("log", "-1", "--no-show-signature", "--format=%s", id, "--"))}
+	return Commit{SHA: id, Title: escape.Line(tree.Git("log", "-1", "--no-show-signature", "--format=%s", id, "--"))}
 }
 
 // checkOut returns the command, ready to run at a commit, and why it cannot if it cannot.
@@ -198,7 +199,7 @@ func (s *search) learnRate(good, bad Commit) (reason string) {
 	case verdict == Bad && first.first.Broken():
 		return "at both ends the command fails before it tests anything, as when it needs a set-up (" + first.first.Summary() + ")"
 	case verdict == Bad:
-		return "the bug shows at the good commit too (" + atBad.Symptom + "); go further back"
+		return "the bug shows at the good commit too (" + escape.Line(atBad.Symptom) + "); go further back"
 	case verdict == Skipped:
 		return "the good commit cannot be tested; a test that it lacks can come as an untracked file"
 	}

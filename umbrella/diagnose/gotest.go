@@ -58,7 +58,7 @@ func (s *stress) prepare(pattern string) (err error) {
 			s.others = append(s.others, words[0])
 		}
 	}
-	first := s.Run("first run", s.command(&plan{}, "-test.v"))
+	first := s.Run("first run", s.testCommand(&plan{}, "-test.v"))
 	switch events := s.events.FindAllStringSubmatch(first.Output, -1); {
 	case len(events) == 0 && !first.Passed():
 		return fmt.Errorf("%s fails before %s runs (%s)", s.result.Package, test, first.Summary())
@@ -189,7 +189,7 @@ func (s *stress) parallel(p *plan) int {
 	return s.copies
 }
 
-func (s *stress) command(p *plan, more ...string) *trial.Command {
+func (s *stress) testCommand(p *plan, more ...string) *trial.Command {
 	// The test's own timeout comes first, and prints where it hangs.
 	args := append([]string{s.binary(p.race), "-test.paniconexit0", "-test.timeout=" + s.timeout(p).String()}, more...)
 	for _, flag := range s.selection(p) {
@@ -217,7 +217,7 @@ func (s *stress) try(p *plan, turn time.Duration) {
 func (s *stress) repeat(p *plan, more func() bool) {
 	started := time.Now()
 	p.workers = s.parallel(p)
-	s.Repeat(p.Name, s.command(p), 0, func(outcome trial.Outcome) bool {
+	s.Repeat(p.name, s.testCommand(p), 0, func(outcome trial.Outcome) bool {
 		s.count(p, outcome)
 		return more()
 	})
@@ -257,7 +257,7 @@ func (s *stress) count(p *plan, outcome trial.Outcome) {
 
 // add counts one process.
 func (p *plan) add(runs, failures int) {
-	p.Runs, p.Failures = p.Runs+runs, p.Failures+failures
+	p.Name, p.Runs, p.Failures = p.name, p.Runs+runs, p.Failures+failures
 	p.processes, p.failedProcesses = p.processes+1, p.failedProcesses+min(failures, 1)
 	p.Rate = float64(p.Failures) / float64(max(1, p.Runs))
 	p.Interval.Low, p.Interval.High = stats.Wilson(p.Failures, p.Runs)

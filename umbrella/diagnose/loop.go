@@ -86,6 +86,9 @@ type tally struct {
 	groups          map[groupKey]*Group
 }
 
+// maxGroups bounds the kinds of failure that are told apart by their whole output. Later ones go by their headline.
+const maxGroups = 200
+
 type groupKey struct {
 	output string
 	bug    bool

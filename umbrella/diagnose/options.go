@@ -20,10 +20,11 @@ type Options struct {
 	// Runs is how often the command runs: by default 20 in a loop, 10 on each side
 	// of a comparison, and elsewhere as often as the reproduction rate demands.
 	Runs int
-	// Parallel is how many runs go at once, in the same folder. The default is 1.
+	// Parallel is how many runs go at once, in the same folder. The default is 1, and
+	// for [Stress] two for each CPU, since a test spends much of its time starting or waiting.
 	Parallel int
-	// Timeout ends a run and its whole process group, as a failure with the
-	// symptom "timed out". The default is 10 minutes.
+	// Timeout ends a run and its whole process group, as a failure with the symptom "timed out".
+	// The default is 10 minutes, and for [Stress] 50 times the first run, but at least 20 seconds.
 	Timeout time.Duration
 	// Symptom is text that the output of the bug holds, as printed or as masked. A
 	// failure without it is some other failure. By default it is the headline of
@@ -34,21 +35,19 @@ type Options struct {
 	Setup string
 	// Timing makes [Bisect] look for the commit that made the command slower.
 	Timing bool
-	// Progress is called after each run. A total of 0 is unknown.
+	// Tags are the build tags for [Stress], separated by commas.
+	Tags string
+	// Time bounds the search of [Stress], without the builds. The default is a minute.
+	Time time.Duration
+	// Only names the conditions that [Stress] tries. By default it tries all.
+	Only []string
+	// Progress is told what is running. A total of 0 is unknown.
 	Progress func(stage string, done, total int)
 
 	elapsed func(trial.Outcome) time.Duration // stands in for the clock in tests
 }
 
-// Limits and defaults for the number of runs.
-const (
-	defaultRuns = 20
-	maxRuns     = 1_000_000
-	maxParallel = 256
-	// maxGroups bounds the kinds of failure that are told apart by their whole
-	// output. Later ones are grouped by their headline.
-	maxGroups = 200
-)
+const defaultRuns, maxRuns, maxParallel = 20, 1_000_000, 256
 
 // A job is one call, with its options.
 type job struct {
@@ -73,8 +72,8 @@ func (o Options) check() error {
 		return fmt.Errorf("the number of runs must be from 1 to %d, not %d", maxRuns, o.Runs)
 	case o.Parallel < 0 || o.Parallel > maxParallel:
 		return fmt.Errorf("the number of parallel runs must be from 1 to %d, not %d", maxParallel, o.Parallel)
-	case o.Timeout < 0:
-		return fmt.Errorf("the timeout must be positive, not %s", o.Timeout)
+	case o.Timeout < 0 || o.Time < 0:
+		return fmt.Errorf("a time limit must be positive, not %s", min(o.Timeout, o.Time))
 	}
 	for _, setting := range o.Env {
 		if strings.Index(setting, "=") < 1 {

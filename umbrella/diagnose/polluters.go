@@ -53,12 +53,12 @@ func (s *stress) narrowDown(source *plan, suspects []string) (found *plan) {
 	const measured, risk = 20, 0.02
 	needed, patience := searchFailures, measured
 	fails := func(beside []string) bool {
-		found = &plan{Condition: Condition{Name: source.Name}, whole: true, shuffle: source.shuffle, serial: true, seed: source.seed, beside: append([]string{}, beside...)}
+		found = &plan{name: source.name, whole: true, shuffle: source.shuffle, serial: true, seed: source.seed, beside: append([]string{}, beside...)}
 		s.repeat(found, func() bool { return found.Failures < needed && found.processes < patience })
 		return found.Failures >= needed
 	}
 	if !fails(suspects) {
-		if source.Name != "" {
+		if source.name != "" {
 			s.warn("it fails with the package's other tests, but too seldom in any one order to find a polluter")
 		}
 		return nil

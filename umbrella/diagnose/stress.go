@@ -14,29 +14,6 @@ import (
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
-// StressOptions adjusts [Stress]. Nil or zero means the defaults.
-type StressOptions struct {
-	// Dir is where the go command runs; by default the current folder.
-	Dir string
-	// Env holds NAME=value pairs to add to the environment.
-	Env []string
-	// Tags are build tags, separated by commas.
-	Tags string
-	// Time bounds the search for conditions, without the builds. The default is a minute.
-	Time time.Duration
-	// Parallel is how many copies of the test run at once. The default is two for each
-	// CPU, since a test spends much of its time starting or waiting.
-	Parallel int
-	// Timeout makes a longer run a failure. The default is 50 times the first run, and at least 20 seconds.
-	Timeout time.Duration
-	// Symptom, if set, is text without which a failure does not count.
-	Symptom string
-	// Only names the conditions to try. By default all are tried.
-	Only []string
-	// Progress is told what is running. A total of 0 is unknown.
-	Progress func(stage string, done, total int)
-}
-
 // A StressResult tells under which conditions a Go test fails.
 type StressResult struct {
 	Package string `json:"package"`
@@ -74,9 +51,8 @@ type Condition struct {
 }
 
 const (
-	defaultStressTime = time.Minute
-	firstTurn         = 500 * time.Millisecond
-	promising         = 4 // times as long is the turn of a condition that has shown a failure
+	firstTurn = 500 * time.Millisecond
+	promising = 4 // times as long is the turn of a condition that has shown a failure
 	// A condition's turn ends at turnFailures, and the search after a round in which one has had searchFailures.
 	turnFailures, searchFailures = 20, 5
 )
@@ -88,14 +64,11 @@ const (
 // turns, each twice as long as the last, until one shows the failure or the time is
 // up. If the test fails more beside the others than alone, Stress narrows those down
 // to the polluters. A test that never fails is a result, not an error.
-func Stress(ctx context.Context, pkg, test string, opts *StressOptions) (*StressResult, error) {
-	o := *cmp.Or(opts, &StressOptions{})
-	return do(ctx, &Options{Dir: o.Dir, Env: o.Env, Parallel: o.Parallel, Timeout: o.Timeout, Progress: o.Progress}, func(j job) (*StressResult, error) {
-		s := &stress{Runner: j.Runner, StressOptions: o, copies: cmp.Or(o.Parallel, 2*runtime.GOMAXPROCS(0)), typical: map[bool]time.Duration{}}
+func Stress(ctx context.Context, pkg, test string, opts *Options) (*StressResult, error) {
+	return do(ctx, opts, func(j job) (*StressResult, error) {
+		j.Time = cmp.Or(j.Time, time.Minute)
+		s := &stress{job: j, copies: cmp.Or(j.Parallel, 2*runtime.GOMAXPROCS(0)), typical: map[bool]time.Duration{}}
 		s.result = StressResult{Test: strings.ReplaceAll(strings.TrimSpace(test), " ", "_"), Polluters: []string{}, Conditions: []Condition{}, Warnings: []string{}}
-		if s.Time = cmp.Or(s.Time, defaultStressTime); s.Time < 0 {
-			return nil, fmt.Errorf("the time must be positive, not %s", s.Time)
-		}
 		if !s.Fail(s.choosePlans()) && !s.Fail(s.prepare(cmp.Or(pkg, "."))) {
 			s.search()
 			s.conclude()
@@ -105,8 +78,7 @@ func Stress(ctx context.Context, pkg, test string, opts *StressOptions) (*Stress
 }
 
 type stress struct {
-	*trial.Runner
-	StressOptions
+	job
 	goTest
 	plans   []*plan
 	copies  int
@@ -117,6 +89,7 @@ type stress struct {
 // A plan is how to set up a condition, with what that has shown so far.
 type plan struct {
 	Condition
+	name                string
 	race, load, serial  bool
 	whole, shuffle      bool // the package's other tests run too
 	cpu, count, workers int
@@ -129,32 +102,31 @@ type plan struct {
 	beside                     []string      // the only other tests to run
 }
 
+// conditions are ranked, the simplest first.
+var conditions = []plan{
+	{name: "alone"}, {name: "serial", serial: true}, {name: "repeated"},
+	{name: "one-cpu", cpu: 1}, {name: "many-cpus", cpu: max(16, 4*runtime.GOMAXPROCS(0))}, {name: "load", load: true},
+	{name: "order", whole: true}, {name: "shuffle", whole: true, shuffle: true},
+	{name: "race", race: true}, {name: "race-load", race: true, load: true},
+}
+
 func (s *stress) choosePlans() error {
-	named := func(name string, p plan) *plan { p.Name = name; return &p }
-	s.plans = []*plan{
-		named("alone", plan{}), named("serial", plan{serial: true}), named("repeated", plan{}),
-		named("one-cpu", plan{cpu: 1}), named("many-cpus", plan{cpu: max(16, 4*runtime.GOMAXPROCS(0))}), named("load", plan{load: true}),
-		named("order", plan{whole: true}), named("shuffle", plan{whole: true, shuffle: true}),
-		named("race", plan{race: true}), named("race-load", plan{race: true, load: true}),
-	}
 	var names []string
-	for _, p := range s.plans {
-		names = append(names, p.Name)
-	}
-	for _, name := range s.Only {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("%q is no condition: there are %s", name, strings.Join(names, ", "))
+	for _, p := range conditions {
+		chosen := len(s.Only) == 0 || slices.Contains(s.Only, p.name)
+		if names = append(names, p.name); chosen && (!p.load || trial.CanLoad) {
+			s.plans = append(s.plans, &p)
 		}
 	}
-	s.plans = slices.DeleteFunc(s.plans, func(p *plan) bool {
-		return p.load && !trial.CanLoad || len(s.Only) > 0 && !slices.Contains(s.Only, p.Name)
-	})
+	if i := slices.IndexFunc(s.Only, func(name string) bool { return !slices.Contains(names, name) }); i >= 0 {
+		return fmt.Errorf("%q is no condition: there are %s", s.Only[i], strings.Join(names, ", "))
+	}
 	return nil
 }
 
 // plan returns an empty one for a condition that is not tried.
 func (s *stress) plan(name string) *plan {
-	if i := slices.IndexFunc(s.plans, func(p *plan) bool { return p.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(s.plans, func(p *plan) bool { return p.name == name }); i >= 0 {
 		return s.plans[i]
 	}
 	return new(plan)
@@ -257,7 +229,7 @@ func (s *stress) conclude() {
 		if p.Runs > 0 {
 			r.Conditions = append(r.Conditions, p.Condition)
 		} else if s.worthTrying(p) {
-			untried = append(untried, p.Name)
+			untried = append(untried, p.name)
 		}
 		if p.artefact != "" && !slices.Contains(r.Warnings, p.artefact) {
 			s.warn(p.artefact)
@@ -277,7 +249,7 @@ func (s *stress) conclude() {
 	}
 	if best := s.best(); best != nil {
 		best = cmp.Or(s.findPolluters(), best)
-		r.Condition, r.Sample, r.Command = best.Name, best.failure.Excerpt(), s.reproduction(best)
+		r.Condition, r.Sample, r.Command = best.name, best.failure.Excerpt(), s.reproduction(best)
 	}
 }
 

@@ -50,7 +50,7 @@ func TestStress(t *testing.T) {
 	repo.Write(gittest.Files{"go.mod": "module shop\n\ngo 1.21\n", "cart/cart_test.go": source})
 	env := []string{"GOMAXPROCS=2", trial.GoFlags(t.Context(), nil, "-ldflags=-w")}
 	stress := func(test string, only ...string) (*StressResult, error) {
-		return Stress(t.Context(), "./...", test, &StressOptions{Dir: repo.Dir, Env: env, Parallel: 2, Only: only})
+		return Stress(t.Context(), "./...", test, &Options{Dir: repo.Dir, Env: env, Parallel: 2, Only: only})
 	}
 
 	t.Run("one polluter among 100 tests", func(t *testing.T) {
@@ -83,7 +83,7 @@ func TestCopiesThatCollideAreNotTakenForTheFlake(t *testing.T) {
 	s.plan("serial").add(40, 0)
 	s.plan("one-cpu").add(40, 2)
 	s.markArtefacts()
-	assert.Equal(t, "one-cpu", s.best().Name)
+	assert.Equal(t, "one-cpu", s.best().name)
 	assert.Equal(t, 1, s.parallel(s.plan("load")))
 }
 

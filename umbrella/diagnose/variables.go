@@ -18,10 +18,9 @@ import (
 
 // variables names each thing in which a probe differs from the loop.
 func (s *step) variables(command []string) (variables []string) {
-	before, after := settings(s.state.Env), settings(s.Env)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if was, set := before[name]; !set || was != after[name] {
-			variables = append(variables, "the setting "+escape.Line(store.Redact(store.SecretsOf(nil, s.Env).Redact(name+"="+after[name]))))
+	for _, setting := range slices.Sorted(maps.Values(settings(s.Env))) {
+		if name, _, _ := strings.Cut(setting, "="); settings(s.state.Env)[name] != setting {
+			variables = append(variables, "the setting "+escape.Line(store.Redact(store.SecretsOf(nil, s.Env).Redact(setting))))
 		}
 	}
 	if max(s.Parallel, 1) != max(s.state.Parallel, 1) {
@@ -45,11 +44,12 @@ func (s *step) variables(command []string) (variables []string) {
 	return append(variables, s.changedPlaces(archive)...)
 }
 
+// settings returns the last setting of each name.
 func settings(env []string) map[string]string {
 	values := map[string]string{}
 	for _, setting := range env {
-		name, value, _ := strings.Cut(setting, "=")
-		values[name] = value
+		name, _, _ := strings.Cut(setting, "=")
+		values[name] = setting
 	}
 	return values
 }

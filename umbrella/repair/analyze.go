@@ -11,7 +11,7 @@ import (
 )
 
 func (s *session) analysisMissing() []string {
-	missing := s.analysis.missing(s.brief.deferred)
+	missing := s.analysis.missing(s.brief.Deferred)
 	if s.waived(NoRootCause) {
 		return slices.DeleteFunc(missing, func(line string) bool { return strings.Contains(line, "Root Cause") })
 	}
@@ -37,7 +37,7 @@ func (s *session) analyze() {
 
 // seeBug wants the bug seen, or a good reason why it cannot be.
 func (s *session) seeBug() {
-	triedAndDeferred := s.brief.deferred && s.rec.Repro != nil && s.rec.Repro.Command == s.brief.repro
+	triedAndDeferred := s.brief.Deferred && s.rec.Repro != nil && s.rec.Repro.Command == s.brief.repro
 	if !s.reproduced() && !triedAndDeferred || s.leftVariation() {
 		s.reproduce()
 		s.noteReproAsRed()
@@ -49,10 +49,10 @@ func (s *session) seeBug() {
 	unwritten := func(e *evidence) bool { return e != nil && (e.Empty || e.Broken) }
 	nothingRuns := s.brief.repro == "" || unwritten(s.rec.Repro) && unwritten(test)
 	switch confidence := cmp.Or(s.analysis.Field("Repro Confidence"), s.brief.Field("Repro Command")); {
-	case s.brief.deferred:
+	case s.brief.Deferred:
 		s.checkDeferral()
 	case s.reproduced() || len(s.rec.Red) > 0 || s.waived(NoRepro):
-	case s.brief.test != "" && nothingRuns && !notReproducible().MatchString(confidence):
+	case s.brief.Test != "" && nothingRuns && !notReproducible().MatchString(confidence):
 		s.warn("no command has shown the bug yet, so it is for the regression test to show it")
 	default:
 		s.miss("the bug was not reproduced: the Repro Command must fail or print a line that Repro Results quotes, or the regression " +
@@ -64,7 +64,7 @@ func (s *session) seeBug() {
 }
 
 func (s *session) checkDeferral() {
-	if s.reproduced() && !s.rec.Repro.intermittent() {
+	if s.reproduced() && !s.rec.Repro.Intermittent() {
 		s.miss("brief.md: the bug shows in every run, so the Regression Test cannot be deferred")
 	}
 }

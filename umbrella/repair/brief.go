@@ -27,10 +27,10 @@ var (
 type brief struct {
 	form.Form
 	repro             string // "" if the brief gives steps and no command
-	test              string // the command that runs the regression test
-	testText          string
+	Test              string // the command that runs the regression test
+	TestText          string
 	guessedTest       bool // the brief's words name nothing to run
-	deferred          bool
+	Deferred          bool
 	untestable        bool
 	verification      []string
 	notCommands       []string // the other lines under Verification Commands
@@ -51,21 +51,21 @@ func parseBrief(text, suite, dir string) brief {
 		b.suite = cmp.Or(form.Command(suite, true), b.suite)
 	}
 	b.scope, b.outOfScope = ownWords(b.Field("Scope")), ownWords(b.Field("Out of Scope"))
-	b.testText = strings.Join(form.Lines(b.Field("Regression Test")), "\n")
-	b.deferred = saysDeferred().MatchString(b.testText)
-	if b.untestable = !b.deferred && saysUntestable().MatchString(b.testText); b.testText != "" && !b.deferred && !b.untestable {
-		b.test, b.guessedTest = b.testCommand(dir)
+	b.TestText = strings.Join(form.Lines(b.Field("Regression Test")), "\n")
+	b.Deferred = saysDeferred().MatchString(b.TestText)
+	if b.untestable = !b.Deferred && saysUntestable().MatchString(b.TestText); b.TestText != "" && !b.Deferred && !b.untestable {
+		b.Test, b.guessedTest = b.testCommand(dir)
 	}
 	return b
 }
 
 // testCommand finds how to run a test that the brief may only name.
 func (b brief) testCommand(dir string) (command string, guessed bool) {
-	script := shellScript().FindString(b.testText)
+	script := shellScript().FindString(b.TestText)
 	if command := form.Command(b.Field("Regression Test"), false); command != "" && command != script {
 		return command, false
 	}
-	others, names := append([]string{b.repro}, b.verification...), form.GoTests(b.testText)
+	others, names := append([]string{b.repro}, b.verification...), form.GoTests(b.TestText)
 	for _, other := range others {
 		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(form.GoTests(other), name) }) {
 			return other, false
@@ -90,7 +90,7 @@ func (b brief) testCommand(dir string) (command string, guessed bool) {
 // commands lists all that the gates would run.
 func (b brief) commands() []string {
 	var commands []string
-	for _, command := range slices.Concat([]string{b.repro, b.test}, b.verification, []string{b.suite}) {
+	for _, command := range slices.Concat([]string{b.repro, b.Test}, b.verification, []string{b.suite}) {
 		if command != "" && !slices.Contains(commands, command) {
 			commands = append(commands, command)
 		}
@@ -99,7 +99,7 @@ func (b brief) commands() []string {
 }
 
 func (b brief) contract() string {
-	return store.Digest(strings.Join(b.commands(), "\x00") + b.testText)
+	return store.Digest(strings.Join(b.commands(), "\x00") + b.TestText)
 }
 
 func (b brief) missing() []string {

@@ -52,7 +52,7 @@ func (s *session) change() change {
 	for _, name := range c.all {
 		switch local := strings.TrimPrefix(name, s.tree.Prefix); {
 		case worktree.IsTest(name) || slices.Contains(s.rec.Rewritten, name):
-		case base[name] == "" && (checks()[name] || strings.Contains(s.brief.test, local)):
+		case base[name] == "" && (checks()[name] || strings.Contains(s.brief.Test, local)):
 			tests[name] = s.code[name]
 		case !checks()[name]:
 			c.fixed = append(c.fixed, name)
@@ -155,7 +155,7 @@ func (s *session) checkWithEarlierChecks(c change) {
 	s.tree.InSandbox(func(box *worktree.Sandbox) {
 		box.Fill(s.tree.Files(), false)
 		run := func(line string) trial.Outcome { return s.Run("checks in a copy", box.Command(s.command(line))) }
-		passing := slices.DeleteFunc(s.brief.commands(), func(line string) bool { return line == s.brief.test || !run(line).Passed() })
+		passing := slices.DeleteFunc(s.brief.commands(), func(line string) bool { return line == s.brief.Test || !run(line).Passed() })
 		s.Fail(s.archive().Revert(box, c.base, c.checks))
 		for _, line := range passing {
 			if outcome := run(line); !outcome.Passed() {

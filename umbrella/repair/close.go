@@ -27,7 +27,7 @@ func (s *session) close() {
 }
 
 func (s *session) followUps() []string {
-	if !s.brief.deferred {
+	if !s.brief.Deferred {
 		return nil
 	}
 	return []string{"Write the deferred regression test: " + s.analysis.DeferredTest()}

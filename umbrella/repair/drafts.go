@@ -45,11 +45,7 @@ func (v view) Phase() Phase            { phase, _ := v.s.phase(); return phase }
 func (v view) Path(file string) string { return v.s.path(file) }
 func (v view) Read(file string) string { return v.s.read(file) }
 func (v view) Form(file string) string { return v.s.render(file, "") }
-func (v view) Deferred() bool          { return v.Brief.deferred }
-func (v view) Test() string            { return v.Brief.test }
-func (v view) TestText() string        { return v.Brief.testText }
 func (v view) Reproduced() bool        { return v.s.reproduced() }
-func (v view) Intermittent() bool      { return v.Run.Repro.intermittent() }
 func (v view) Probes() []probe         { return probes }
 func (v view) OpenProbes() []probe     { return v.s.openProbes() }
 func (v view) AllowedHypotheses() int  { return v.s.allowed(NoRootCause, v.s.budget().hypotheses) }

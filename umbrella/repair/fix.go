@@ -65,10 +65,10 @@ func (s *session) checkFix() {
 // checkSliceZero checks the regression test, or what stands in for it.
 func (s *session) checkSliceZero() {
 	switch {
-	case s.brief.test != "" && !s.waived(Untestable):
+	case s.brief.Test != "" && !s.waived(Untestable):
 		s.checkRegressionTest()
 		return
-	case s.brief.deferred:
+	case s.brief.Deferred:
 		s.checkDeferral()
 		s.observe("Regression test: deferred")
 	case s.waived(Untestable):

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/whackamole/whackamole/umbrella/internal/page"
-	"github.com/whackamole/whackamole/umbrella/internal/store"
 )
 
 // A Gate is the outcome of one try at a phase's gate.
@@ -30,12 +29,6 @@ func (g *Gate) Text() string { return page.Text(templates, "gate", g) }
 
 // Markdown is [Gate.Text] for an issue or a pull request.
 func (g *Gate) Markdown() string { return page.Markdown(g.Text()) }
-
-// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
-func (g Gate) MarshalJSON() ([]byte, error) {
-	type fields Gate
-	return store.Marshal(fields(g))
-}
 
 // Next tries the gate of the present phase, and if it passes drafts the next
 // phase's artifact. A gate that stays shut is a result, not an error.

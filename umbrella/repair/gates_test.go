@@ -95,6 +95,27 @@ func TestVerifyComparesTheSuiteByName(t *testing.T) {
 	p.passes(Verify)
 }
 
+func TestVerifyReadsReportsAsRunnersWriteThem(t *testing.T) {
+	report := filepath.Join(t.TempDir(), "report.xml")
+	p := start(t, Options{Rigor: Lite, Suite: "cat " + report})
+	write := func(cases string) {
+		require.NoError(t, os.WriteFile(report, []byte(`<testsuite failures="0">`+cases+"</testsuite>"), 0o600))
+	}
+	const unbuilt = `<testcase name="%s"><skipped message="Unable to find executable"/></testcase>`
+	modules := func(cart, mail string) string {
+		const test = `<testcase name="index loads" file="/ci/shop/packages/%s/test/index.js">%s</testcase>`
+		return fmt.Sprintf(test+test+unbuilt, "cart", cart, "mail", mail, "never built")
+	}
+	write(modules("<failure/>", ""))
+	p.reach(Verify)
+	write(modules("", "<failure/>"))
+	p.refuses(Verify, "these tests fail, and did not before the fix: index loads")
+	write(modules("", "") + fmt.Sprintf(unbuilt, "no longer built"))
+	assert.NotContains(t, p.refuses(Verify, `"no longer built" never ran`).Text(), "never built")
+	write(modules("", "") + `<testcase name="tolerated"><skipped/><failure/></testcase>`)
+	p.passes(Verify)
+}
+
 func TestAReportFileIsReadAndIsNoCode(t *testing.T) {
 	p := start(t, Options{Suite: "sh suite.sh > report.xml; echo $$ > run.log", Report: "report.xml"}).reach(Review)
 	assert.Contains(t, p.artifact(verificationFile), "(4 tests, 3 passed, 1 failed)")
@@ -223,7 +244,7 @@ func TestRegressionTestAsPeopleNameIt(t *testing.T) {
 		"a test that adds two numbers":                  "sh -n lib.sh",
 		"**Deferred** until there is a log":             "",
 	} {
-		assert.Equal(t, want, parseBrief(briefWith(testLine, text, reproLine, "go test -race ."), "", dir).test, text)
+		assert.Equal(t, want, parseBrief(briefWith(testLine, text, reproLine, "go test -race ."), "", dir).Test, text)
 	}
 }
 

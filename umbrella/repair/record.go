@@ -77,7 +77,7 @@ type evidence struct {
 }
 
 func (e *evidence) failed() bool       { return e != nil && e.Failures > 0 }
-func (e *evidence) intermittent() bool { return e.failed() && e.Failures < e.Runs }
+func (e *evidence) Intermittent() bool { return e.failed() && e.Failures < e.Runs }
 func (e *evidence) cleanRuns() int     { return stats.CleanRuns(e.Failures, e.Runs, stats.Risk) }
 
 func (e *evidence) String() string {

@@ -12,7 +12,7 @@ import (
 // red returns the latest failure of the regression test, with the test files of this digest.
 func (s *session) red(tests string, unfixed bool) *evidence {
 	for _, e := range slices.Backward(s.rec.Red) {
-		if e.Command == s.brief.test && e.Tests == tests && e.Unfixed == unfixed && e.failed() {
+		if e.Command == s.brief.Test && e.Tests == tests && e.Unfixed == unfixed && e.failed() {
 			return &e
 		}
 	}
@@ -31,7 +31,7 @@ func (s *session) noteRed(e evidence, tests string, unfixed bool) bool {
 
 // noteReproAsRed saves running the same command twice. It must follow the run at once.
 func (s *session) noteReproAsRed() {
-	if e := s.rec.Repro; e != nil && e.Command == s.brief.test {
+	if e := s.rec.Repro; e != nil && e.Command == s.brief.Test {
 		c := s.change()
 		s.noteRed(*e, c.tests, len(c.fixed) == 0)
 	}
@@ -43,16 +43,16 @@ func (s *session) searchTest(cmd *trial.Command) *evidence {
 	if s.reproduced() && s.rec.Repro.failed() {
 		patience = s.rec.Repro.cleanRuns()
 	}
-	return s.search("regression test", cmd, s.brief.test, patience, nil)
+	return s.search("regression test", cmd, s.brief.Test, patience, nil)
 }
 
 // tryUnfixed runs the regression test while the fix is not there yet.
 func (s *session) tryUnfixed() *evidence {
-	c, justRan := s.change(), s.brief.test == s.brief.repro && !s.reproduced()
-	if known := justRan || s.red(c.tests, true) != nil; known || s.brief.test == "" || len(c.fixed) > 0 {
+	c, justRan := s.change(), s.brief.Test == s.brief.repro && !s.reproduced()
+	if known := justRan || s.red(c.tests, true) != nil; known || s.brief.Test == "" || len(c.fixed) > 0 {
 		return s.rec.Repro
 	}
-	e := s.searchTest(s.varied(s.brief.test))
+	e := s.searchTest(s.varied(s.brief.Test))
 	if s.noteRed(*e, c.tests, true) {
 		s.observe("The regression test %s %s before the fix.", escape.Code(e.Command), e)
 	}
@@ -63,7 +63,7 @@ const ranNoTest = "the regression test %s runs no test: it is missing or skipped
 
 // checkRegressionTest wants the test, as it is written now, to fail without the fix and pass with it.
 func (s *session) checkRegressionTest() {
-	c, test := s.change(), escape.Code(s.brief.test)
+	c, test := s.change(), escape.Code(s.brief.Test)
 	if s.brief.guessedTest {
 		s.warn("Regression Test in brief.md gives no command, so the verification commands stand for it")
 	}
@@ -71,7 +71,7 @@ func (s *session) checkRegressionTest() {
 	if len(c.fixed) == 0 {
 		// The bug may be in the test itself, as it often is in a flaky one.
 		original := s.red(c.baseTests, true)
-		mayBeInTest := original != nil && (original.intermittent() || s.brief.onlyTests())
+		mayBeInTest := original != nil && (original.Intermittent() || s.brief.onlyTests())
 		if !mayBeInTest || c.tests == c.baseTests || len(c.checks) > 0 {
 			s.checkUnfixed(c, red)
 			return
@@ -84,7 +84,7 @@ func (s *session) checkRegressionTest() {
 		}
 	}
 	runs := red.cleanRuns()
-	switch failure, run := s.firstBad("regression test", s.brief.test, runs, func(o trial.Outcome) bool { return !o.Passed() || o.RanNoTest() }); {
+	switch failure, run := s.firstBad("regression test", s.brief.Test, runs, func(o trial.Outcome) bool { return !o.Passed() || o.RanNoTest() }); {
 	case failure == nil:
 		s.observe("Regression test: PASS (%s %s before the fix, and passed %s in a row with it)", test, red, english.Plural(runs, "time"))
 	case failure.RanNoTest():
@@ -97,7 +97,7 @@ func (s *session) checkRegressionTest() {
 // checkUnfixed never opens the gate: it records the failure that a fix must cure.
 func (s *session) checkUnfixed(c change, red *evidence) {
 	if red == nil {
-		if red = s.searchTest(s.varied(s.brief.test)); !s.noteRed(*red, c.tests, true) {
+		if red = s.searchTest(s.varied(s.brief.Test)); !s.noteRed(*red, c.tests, true) {
 			s.missRed(red, c)
 			return
 		}
@@ -122,8 +122,8 @@ func (s *session) missRed(e *evidence, c change) {
 
 // findRed is for a test that came together with the fix. It returns nil if the gate must stay shut.
 func (s *session) findRed(c change) *evidence {
-	test := escape.Code(s.brief.test)
-	if now := s.search("regression test", s.varied(s.brief.test), s.brief.test, 1, nil); now.Empty {
+	test := escape.Code(s.brief.Test)
+	if now := s.search("regression test", s.varied(s.brief.Test), s.brief.Test, 1, nil); now.Empty {
 		s.miss(ranNoTest, test)
 		return nil
 	} else if now.failed() {
@@ -153,12 +153,12 @@ func (s *session) runWithoutFix(c change) (e *evidence, obstacle string) {
 	s.tree.InSandbox(func(box *worktree.Sandbox) {
 		box.Fill(s.tree.Files(), false)
 		// Unless the test passes here with the fix, its failure without would prove nothing.
-		if control := s.Run("regression test in a copy", box.Command(s.command(s.brief.test))); !control.Passed() {
+		if control := s.Run("regression test in a copy", box.Command(s.command(s.brief.Test))); !control.Passed() {
 			obstacle = "it does not pass in a copy of the project (" + control.Summary() + ")"
 		} else if err := s.archive().Revert(box, c.base, c.fixed); err != nil {
 			obstacle = err.Error()
 		} else {
-			e = s.searchTest(box.Command(s.varied(s.brief.test)))
+			e = s.searchTest(box.Command(s.varied(s.brief.Test)))
 		}
 	})
 	return e, obstacle

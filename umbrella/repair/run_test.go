@@ -152,6 +152,11 @@ func TestOpenVersion1(t *testing.T) {
 	assert.Equal(t, 6, rec.Red[0].cleanRuns())
 	assert.Equal(t, "FAIL (3 tests, 2 passed, 1 failed)", rec.Frame.Baseline.String())
 
+	require.NoError(t, r.Accept(t.Context(), nil))
+	info, err := os.Stat(r.folder.Path(runs.Record))
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode(), "a record that is written again becomes its owner's alone")
+
 	require.NoError(t, r.folder.Write(artifacts+recordFile, `{"format": "whackamole-repair/2"}`))
 	_, err = Open(dir, "", nil)
 	assert.ErrorContains(t, err, "upgrade whackamole")

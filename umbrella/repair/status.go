@@ -56,16 +56,10 @@ func (s *Status) Text() string { return page.Text(templates, "status", s) }
 // Markdown is [Status.Text] for an issue or a pull request.
 func (s *Status) Markdown() string { return page.Markdown(s.Text()) }
 
-// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
-func (s Status) MarshalJSON() ([]byte, error) {
-	type fields Status
-	return store.Marshal(fields(s))
-}
-
 func (s *session) status() *Status {
 	phase, why := s.phase()
 	status := &Status{
-		Slug: s.folder.Slug, Task: s.rec.Task, Rigor: s.rec.Rigor, Phase: phase, Root: s.folder.Root,
+		Slug: s.folder.Slug, Task: store.Redact(s.rec.Task), Rigor: s.rec.Rigor, Phase: phase, Root: s.folder.Root,
 		Escalation: s.rec.Escalation, Unaccepted: s.unaccepted(), Warnings: []string{},
 	}
 	if why != "" {
@@ -118,7 +112,7 @@ func (s *session) causeChanged() bool {
 
 func (s *session) reviewHolds() bool {
 	doubted := s.rec.Verified != nil && len(s.rec.Verified.Doubts) > 0
-	if s.rec.Rigor == Lite && s.brief.test != "" && !doubted {
+	if s.rec.Rigor == Lite && s.brief.Test != "" && !doubted {
 		return true
 	}
 	done, now := s.rec.Review, parseReview(s.review)

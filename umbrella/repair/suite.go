@@ -48,7 +48,7 @@ type suiteRun struct {
 	ByName bool       `json:"by_name"`
 	Passed []testName `json:"passed,omitempty"`
 	Failed []testName `json:"failed,omitempty"`
-	// Trouble holds the packages and suites that failed outside their tests.
+	// Trouble holds the packages and suites that failed outside their tests, and what a report leaves unknown.
 	Trouble []string `json:"trouble,omitempty"`
 
 	outcome  trial.Outcome
@@ -132,6 +132,9 @@ func (r *suiteRun) read(report *flaky.TestReport) {
 		}
 	}
 	for _, gap := range report.Gaps {
+		if filepath.IsAbs(gap.What) { // a report's path may be new in each run, and tells no gap in it from another
+			gap.What = filepath.Base(gap.What) + ": " + strings.ReplaceAll(gap.Why, filepath.Dir(gap.What), "")
+		}
 		r.Trouble = append(r.Trouble, gap.What)
 	}
 	r.OK, r.cutShort = r.OK && len(r.Failed) == 0, listed < report.Totals.Executions

@@ -41,7 +41,7 @@ func (s *session) verify() {
 // checkReproIsGone looks for the symptom, not for status 0: a crash may rightly have become an error.
 func (s *session) checkReproIsGone() {
 	e := s.rec.Repro
-	if shown := e.failed() && s.reproduced(); !shown || e.Command == s.brief.test || s.brief.deferred {
+	if shown := e.failed() && s.reproduced(); !shown || e.Command == s.brief.Test || s.brief.Deferred {
 		return
 	}
 	if e.Command != s.brief.repro {
@@ -49,7 +49,7 @@ func (s *session) checkReproIsGone() {
 		return
 	}
 	runs := 1
-	if e.intermittent() {
+	if e.Intermittent() {
 		runs = e.cleanRuns()
 	}
 	if again, run := s.firstBad("repro command", e.Command, runs, func(o trial.Outcome) bool { return o.Shows(e.Symptom) }); again == nil {

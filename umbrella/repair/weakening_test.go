@@ -5,6 +5,7 @@ package repair
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -50,6 +51,23 @@ func TestTheDiffRulesRunAtTheGate(t *testing.T) {
 	assert.Equal(t, Close, p.passes(Verify).Status.Phase, "a test that is only added needs no review")
 }
 
+func TestAWeakerTestAloneIsNoFix(t *testing.T) {
+	const test = "package shop\n\nfunc TestPick(t *testing.T) {\n\tgot := pick()\n\tif got != 2 {\n\t\tt.Fatal(got)\n\t}\n}\n"
+	// The run fails every other time, as long as the test is as it was.
+	run := fmt.Sprintf("cmp -s pick_test.go pick.orig || exit 0; echo >> %[1]s/count; test $(($(wc -l < %[1]s/count) %% 2)) = 0", t.TempDir())
+	skipped := "// \x00\nit(\"adds\", () => {\n  expect(1).toBe(1)\n})\n"
+	p := framed(t, gittest.Files{"pick_test.go": test, "pick.orig": test, "tests/sum.sh": run, "a.test.js": skipped}, briefWith(reproLine, "sh tests/sum.sh"))
+	for weaker, rule := range map[string]string{
+		"if got > 2 {": "B3", "if got != 2 {\n\t\treturn\n\t}\n\tif got != 2 {": "B3",
+		"for n := 0; n < 10 && got != 2; n++ {\n\t\tgot = pick()\n\t}\n\tif got != 2 {": "B1",
+	} {
+		p.put("pick_test.go", strings.Replace(test, "if got != 2 {", weaker, 1))
+		p.refuses(Fix, "the fix weakens a test ("+rule+" at pick_test.go")
+	}
+	p.Write(gittest.Files{"pick_test.go": test + "\n", "a.test.js": strings.Replace(skipped, "it(", "it.skip(", 1)})
+	p.refuses(Fix, "the fix weakens a test (B3 at a.test.js") // though git takes it for binary
+}
+
 // The check starts a script that nothing in the brief names.
 var indirect = gittest.Files{"check.sh": "sh inner/go.sh\n", "inner/go.sh": sumTest + "\n"}
 
@@ -64,6 +82,16 @@ func TestAGuttedCheckIsNoFix(t *testing.T) {
 	p.fill(briefFile, brief+"## Scope\ninner/go.sh\n")
 	p.passes(Fix)
 	assert.Equal(t, Review, p.passes(Verify).Status.Phase)
+}
+
+func TestAScriptBehindAMakeTargetIsACheck(t *testing.T) {
+	if _, err := exec.LookPath("make"); err != nil {
+		t.Skip("needs make")
+	}
+	files := gittest.Files{"Makefile": "check:\n\tsh scripts/step.sh\n", "scripts/step.sh": sumTest + "\n"}
+	p := framed(t, files, briefWith(reproLine, "make check", testLine, "`make check`"))
+	p.put("scripts/step.sh", "exit 0\n")
+	p.refuses(Fix, "passes without a fix to the product, after the edit to scripts/step.sh")
 }
 
 func TestAGuttedVerificationCommandIsNoFix(t *testing.T) {
