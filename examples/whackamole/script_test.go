@@ -1,18 +1,39 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+// Under the race detector the scripts run a build of the program. Each of their hundreds
+// of runs would otherwise start this binary, which takes twice as long to set up.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"whackamole": main})
+	info, _ := debug.ReadBuildInfo()
+	if info == nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) || testing.CoverMode() != "" {
+		testscript.Main(m, map[string]func(){"whackamole": main})
+	}
+	dir, err := os.MkdirTemp("", "whackamole-race")
+	if err != nil {
+		log.Fatal(err)
+	}
+	build := exec.CommandContext(context.Background(), "go", "build", "-race", "-buildvcs=false", "-ldflags=-w", "-o", dir, ".")
+	build.Stderr = os.Stderr
+	status := 1
+	if build.Run() == nil && os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH")) == nil {
+		status = m.Run()
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
 }
 
 // runScripts runs the scripts in testdata/dir. Besides the usual commands they
