@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -56,22 +57,16 @@ func write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	defer func() { _ = os.Remove(temp) }() // unless it was renamed
 	if statErr == nil {
-		err = f.Chmod(earlier.Mode().Perm())
+		if err := f.Chmod(earlier.Mode().Perm()); err != nil { // before it holds anything
+			return errors.Join(err, f.Close())
+		}
 	}
-	if err == nil {
-		err = fillBuffered(f, fill)
+	if err := cmp.Or(fillBuffered(f, fill), f.Sync(), f.Close()); err != nil {
+		return err
 	}
-	if err == nil {
-		err = f.Sync()
-	}
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // the first error is the one to report
-	}
-	return err
+	return os.Rename(temp, path)
 }
 
 // tempFor names the temporary file for path. Writers take turns at one name, so
@@ -90,8 +85,5 @@ func tempFor(path string) (temp string, release func()) {
 
 func fillBuffered(f *os.File, fill func(io.Writer) error) error {
 	w := bufio.NewWriter(f)
-	if err := fill(w); err != nil {
-		return err
-	}
-	return w.Flush()
+	return cmp.Or(fill(w), w.Flush())
 }

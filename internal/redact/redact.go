@@ -13,7 +13,7 @@ const Mark = "REDACTED"
 
 // Secrets returns s with a [Mark] for each password, token and key.
 func Secrets(s string) string {
-	return strings.Join(split(s, secretIndex.hinted(s)), Mark)
+	return strings.Join(secretIndex.split(s, nil), Mark)
 }
 
 // A hintIndex holds hints by their first byte, so that one pass finds the rules that may match.
@@ -88,19 +88,28 @@ func (r Redactor) Clean(s string) bool { return len(r.Split(s)) == 1 }
 
 // Split returns the parts of s around the things that must not be published.
 func (r Redactor) Split(s string) []string {
-	return split(s, append(publicIndex.hinted(s), r.listed...))
+	return publicIndex.split(s, r.listed)
 }
 
-func split(s string, rules []*rule) []string {
+// split searches line by line, so that one hint does not cost a search of a whole
+// report. Only a private key spans lines.
+func (index *hintIndex) split(s string, more []*rule) []string {
+	pieces := strings.Lines(s)
+	if strings.Contains(s, "-----BEGIN") {
+		pieces = slices.Values([]string{s})
+	}
 	var spans [][2]int
-	for _, rule := range rules {
-		for _, match := range rule.pattern().FindAllStringSubmatchIndex(s, -1) {
-			span := [2]int(match[len(match)-2:])
-			found := s[span[0]:span[1]]
-			if !placeholder.MatchString(found) && (rule.spare == nil || !rule.spare(found, s[span[1]:])) {
-				spans = append(spans, span)
+	offset := 0
+	for piece := range pieces {
+		for _, rule := range append(index.hinted(piece), more...) {
+			for _, match := range rule.pattern().FindAllStringSubmatchIndex(piece, -1) {
+				from, to := offset+match[len(match)-2], offset+match[len(match)-1]
+				if !placeholder.MatchString(s[from:to]) && (rule.spare == nil || !rule.spare(s[from:to], s[to:])) {
+					spans = append(spans, [2]int{from, to})
+				}
 			}
 		}
+		offset += len(piece)
 	}
 	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
 	var parts []string
