@@ -21,6 +21,7 @@ var cAndCPP = Language{
 			code.Replace(`^\w*TEST\w*\((?:DISABLED_|MAYBE_)(\w+),(\w+)\)\{`, `test.skip("$1.$2"){`),
 			code.Replace(`^\w*TEST\w*\((\w+),(\w+)\)\{`, `test("$1.$2"){`),
 			code.Replace(`^(?:\w*TEST\w*|SCENARIO)\("?([#\w.]+)"?(,.*)?\)\{`, `test("$1"$2){`),
+			code.Replace(`,([<>=!]=|[<>]),`, `$1`), // an operator as an argument
 			code.Replace(`^const `, ``),
 			code.Replace(`(\w)<[\w.,* ]+>([({])`, `$1$2`),
 			code.Replace(`^(.*\))<<.*`, `$1`).Unless(`^(std\.)?c(out|err)\b`), // a check's message

@@ -17,6 +17,7 @@ var golang = Language{
 			code.Replace(`\bBeNumerically\("([<>]=?)",`, `Satisfy(it$1`),
 		},
 	},
+	Seconds:      code.AnyOf(`^(Eventually|Consistently)$`),
 	ChecksWithIf: true,
 
 	Function:  code.AnyOf(`^func(?:\([^()]*\))? ?(\w+)[(\[]`, `^(?:var )?(\w+):?=func\(.*\{\}?$`),
@@ -28,8 +29,8 @@ var golang = Language{
 		`^(\w+\.)+(Proto)?((Not)?(Equal\w*|Nil|Empty|Zero|Contains)|NoError|Error(Is|As|Contains)|True|False|Len|ElementsMatch|(Greater|Less)(OrEqual)?|InDelta|InEpsilon|WithinDuration)f?\([^)]`),
 	Failure: failure.Or(`^\w+\.Fatalf?\(`, `^(t|tb|b|tt|s\.T\(\))\.Errorf?\(`),
 	Skip: skip.Or(
-		`\b\w+(\(\))?\.Skip(f|Now)\(`, `\b(t|tb|b|tt|c|T\(\)|ginkgo)\.Skip\(`, `^Skip\(`, `^([\w.]+\.)?(skip|\w*Skip)\w*\((t|tb|b|\w+\.T\(\))[,)]`, `^[sS]kip:true$`,
-		`^[XP](It|Describe|Entry|Context|When|Specify|DescribeTable)\(`, `^(It|Describe|Context)\("",Pending\b`, `^skip\.\w+\(`, `^(s|suite)\.Skip\(""`,
+		`\b\w+(\(\))?\.Skip(f|Now)\(`, `\b(t|tb|b|tt|c|T\(\)|ginkgo)\.Skip\(`, `^Skip\(`, `^([\w.]+\.)?(skip|\w*Skip)\w*\((t|tb|b|\w+\.T\(\))[,)]`,
+		`(^|=)[XP](It|Describe|Entry|Context|When|Specify|DescribeTable)\(`, `^(It|Describe|Context)\("",Pending\b`, `^skip\.\w+\(`, `^(s|suite)\.Skip\(""`,
 		`^([\w.]+\.)?(?i:(known)?(flaky|flake|quarantined?)(test|on\w+|if\w*)?)\((t|tb|b|\w+\.T\(\))[,)]`),
 	Rerun:     rerun.Or(`\bflak\w*\.Mark\w*\(`, `\bFlakeAttempts\(`),
 	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),

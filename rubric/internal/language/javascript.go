@@ -36,10 +36,10 @@ var javaScript = Language{
 	Swallow: code.AnyOf(`\.catch\((async)?\(?\w*\)?=>(\{\}|null|undefined|void 0|false)\)`, `\.catch\((noop|function\(\w*\)\{\})\)`),
 	Skip: skip.Or(
 		`(^|[){])(it|test|describe|suite|context|this|ctx|testInfo|\w+Test)(\.\w+(\([^()]*\))?)*\.(skip|skipIf|runIf|fixme|fail|fails|failing|todo)\b`,
-		`^x(it|test|describe|context)\(`, `^(it|test|describe)(If|Unless|Skip\w*)\(`, `^conditional(Test|Describe|It)\(`, `^skip:true$`, `^pending\(""\)`,
+		`^x(it|test|describe|context)\(`, `^(it|test|describe)(If|Unless|Skip\w*)\(`, `^conditional(Test|Describe|It)\(`, `^pending\(""\)`,
 		`\?(it|test|describe)(\.skip:|:(it|test|describe)\.skip)`, `^(it|test|describe)\(.*[{,](skip|todo):`, `^(t|ctx|context)\.(skip|todo)\(`, `^(skip|todo)\("",.*(=>|function)`,
 		`^(it|test|describe)(\.describe)?\.only\(`), // which skips all the others
-	Rerun: rerun.Or(`\bjest\.retryTimes\([^0]`, `\bthis\.retries\([^0]`, `^(\}|(it|describe)\(.*)\)\.retries\([^0]`, `^(it|test|describe)\b.*\.(flaky|retry)\(`),
+	Rerun: rerun.Or(`\bjest\.retryTimes\([^0]`, `[=,]flaky\(`, `\bthis\.retries\([^0]`, `^(\}|(it|describe)\(.*)\)\.retries\([^0]`, `^(it|test|describe)\b.*\.(flaky|retry)\(`),
 	Sleep: code.AnyOf(
 		`Promise(<\w+>)?\(\(?\w+(,\w+)?\)?=>\{?(\w+\.)*setTimeout\((\w+|\(\)=>\w+\(\)),`, `^await (\w+\.)?setTimeout\([^,]*\)$`, `^setTimeout\((resolve|res|r|done),`,
 		`^(await |cy\.|browser\.)(wait|timeout)\((\d|[A-Z_]+\))`, `^(cy\..*)?\.wait\(\d`,

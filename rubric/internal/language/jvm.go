@@ -31,7 +31,7 @@ var jvm = Language{
 	Function: code.AnyOf(
 		`^(?:[\w@]+ )*(?:def|fun) (\w+)`, `^(?:fun|def) ""()\(`,
 		`^(?:@\w+(?:\([^()]*\))? ?)*(?:(?:public|private|protected|static|void) ?)+[\w<>\[\],.? ]*?\b(\w+)\(.*\{`),
-	Test:      code.AnyOf(`^(public )?void (test|should)`, `^(def|fun) (test|should|""\()`, `^(it|test|\w+Test)\(""(,.*=>|\)\{)`, `^""(.* )?in\{`, `^test\(""\)\.config\(`),
+	Test:      code.AnyOf(`^(public )?void (test|should)`, `^(def|fun) (test|should|""\()`, `^(it|test|\w+Test)\(""(,.*=>|\)\{)`, `^""(.* )?in\b[\w .]*\{`, `^test\(""\)\.config\(`),
 	TestMark:  code.AnyOf(`^@(\w*Test|TestTemplate|ClusterTests|ClusterTemplate)\b`),
 	Suite:     code.AnyOf(`^(\w+ )*class \w`),
 	Cases:     code.AnyOf(`^@(?:\w+\.)*((?:Method|Value|Csv|Enum)Source)\(`),

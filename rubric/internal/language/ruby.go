@@ -22,6 +22,7 @@ var ruby = Language{
 			code.Replace(`\bdo(\|[^|]*\|)?$`, `{`),
 			code.Replace(`\{\|[^|]*\|`, `{`),
 			code.Replace(`&\.|::`, `.`),
+			code.Replace(`([;{])sleep ([\w.]+)`, `${1}sleep($2)`),
 			code.Replace(`^end\b`, `}`),
 			code.Replace(`^next\b`, `continue`),
 			code.Replace(`^(?:.*=)?begin$`, `try{`),
@@ -93,7 +94,7 @@ var ruby = Language{
 	Swallow:   code.AnyOf(`\brescue nil$`, `\bsuppress\(`),
 	Skip: skip.Or(
 		`^(skip|pending|pend|omit)(_\w+)?(\(|$| ")`, `^x(it|specify|scenario|example|describe|context|feature)\b`,
-		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine|broken|buggy|unstable|if:|unless:)`, `[({](skip|pending)( "|\(|\})`),
+		`^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](skip|pending|quarantine|broken|buggy|unstable|if:|unless:)`, `[({](skip|pending)(_\w+)?( "|\(|\})`),
 	Rerun:   rerun.Or(`^retry$`, `^(RSpec\.)?(it|specify|scenario|describe|context|feature)\(.*[,:](retry|flaky)\b`, `\brun_with_retry\b`, `\bMinitest\.Retry\.use\b`, `\bdefault_retry_count=`),
 	Timeout: code.AnyOf(`^Capybara\.default_max_wait_time=`, `^(Capybara\.)?using_wait_time\(`),
 }

@@ -13,7 +13,7 @@ var (
 	timeoutName = code.AnyWord(`\w*timeouts?|time out|deadline|time limit`)
 	waitName    = code.AnyWord(`\w*timeouts?|time out|deadline|time limit|wait|waiting|await|sleep|delay|pause|patience|grace|eventually|within|at most|settle`)
 	// waitCall takes a time to wait, if what it is given has a unit or is large.
-	waitCall = code.AnyWord(`after|timer|poll|join|result|acquire|lock|receive|recv|connect|ping|until|retry|close|shutdown|termination|consistently|verify|block`)
+	waitCall = code.AnyWord(`after|timer|poll|join|result|acquire|lock|receive|recv|connect|ping|until|retry|close|shutdown|termination|consistently|verify|block|expect (no )?(msg|message|event)`)
 	// alwaysWaits ends in the word for the time that it takes, however small that is.
 	alwaysWaits = code.AnyOf(`\b(wait|waiting|later|delay|timer|eventually|consistently)$`, `^(wait (for|until)|join|(fail|move on) after)$`)
 	// timeName has to do with time, but need not be a wait.

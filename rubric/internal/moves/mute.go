@@ -124,13 +124,13 @@ func (f *file) checkCondition(s *statement) {
 		f.ban(Loosen, s.line(), moreErrors)
 	case s.parent != nil && s.holds(isOldFailure):
 		f.ban(Loosen, s.line(), "a failure is now reported only under this condition.")
-	case other != nil && s.has(platform) && s.holds(f.mayCheck) && other.holds(f.mayCheck): // each platform may have its own exact outcome
+	case other != nil && s.holds(f.mayCheck) && other.holds(f.mayCheck) && (s.has(platform) || !s.holds((*statement).stayed) && !other.holds((*statement).stayed)): // each has its own outcome
 	case other.unmatched() && other.holds(func(c *statement) bool { return c.twin != nil && (isOldCheck(c) || isOldFailure(c)) }):
 		ownCase := s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() })
 		f.report(Move{Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.", Disputed: ownCase})
 	case slices.ContainsFunc(s.children, isOldCheck):
 		f.ban(Loosen, s.line(), "an assertion now runs only under this condition.")
-	case slices.ContainsFunc(s.children, func(c *statement) bool { return isOld(c) && c.is(declaresTest) }) && !f.replacesSkip(s):
+	case slices.ContainsFunc(s.children, func(c *statement) bool { return isOld(c) && c.is(declaresTest) }) && f.replacedSkip(s) == nil:
 		f.ban(Loosen, s.line(), "a test now runs only under this condition.")
 	}
 }
@@ -146,6 +146,8 @@ func (f *file) checkWayOut(s *statement) {
 	leaves := slices.ContainsFunc(s.children, matching(leavesQuietly))
 	inTest := s.parent.is(declaresTest) || s.parent == nil && s.hunkInTest
 	opensTest := s.parent != nil && s.parent.children[0] == s && next.stayed() && !s.has(anyError)
+	inRound := s.parent.is(loops) && (s.hunkInTest || s.inside(declaresTest))
+	amongOldSteps := (inTest || inRound) && next.stayed() && !s.has(anyError)
 	replacesBranch := f.before.editedNear(s, nearby, func(old *statement) bool {
 		return old.partner == nil && old.startsWith("if", "select") || old.has(leavesQuietly)
 	})
@@ -159,6 +161,8 @@ func (f *file) checkWayOut(s *statement) {
 		f.ban(Loosen, s.line(), returnsEarly)
 	case (isWider || isNew && !replacesBranch) && s.precedesOldCheck():
 		f.ban(Loosen, s.line(), "under this condition the check that follows is passed over.")
+	case isNew && !replacesBranch && amongOldSteps:
+		f.doubt(Loosen, s.line(), "under this condition the rest of the test or of a round is passed over.")
 	}
 }
 

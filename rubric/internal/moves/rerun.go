@@ -1,9 +1,15 @@
 package moves
 
-import "github.com/whackamole/whackamole/rubric/internal/code"
+import (
+	"strings"
+
+	"github.com/whackamole/whackamole/rubric/internal/code"
+)
 
 var (
-	flakyTag = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
+	flakyTag  = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
+	flakyName = code.AnyWord(`flake?y`)
+	counts    = code.AnyOf(`^\w+\+=`)
 	// runnerOptions is a statement in which "retries" counts runs of a test.
 	runnerOptions = code.AnyOf(`\.configure\(`, `\bdefineConfig\(`, `^(it|test|describe)\b`, `^\}?,?\{retr`)
 	// retryCount names a number of tries, and notACount something else about them.
@@ -14,7 +20,7 @@ var (
 )
 
 func (s *statement) marksRerun() bool {
-	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text))
+	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text) || s.gainsTag(flakyName) && !s.has(s.lang.Skip))
 }
 
 func (f *file) checkRerunMarker(s *statement) {
@@ -38,6 +44,9 @@ func (f *file) checkRerunMarker(s *statement) {
 
 // checkRetryCounts looks at settings such as "retries: 2".
 func (f *file) checkRetryCounts(s *statement) {
+	if s.has(counts) {
+		return
+	}
 	isOption := s.startsWith("retry", "retries") && s.parent.has(runnerOptions) || s.parent == nil && s.isField("retry")
 	forRunner := f.role == runner || s.has(runnerOptions) || isOption
 	changes, _ := f.amounts(s)
@@ -64,5 +73,5 @@ func (f *file) checkRetryCounts(s *statement) {
 // addsSetting reports whether s is a new field of an old literal, or a new call
 // of a setter among old lines.
 func (s *statement) addsSetting(q code.Quantity) bool {
-	return q.Label != "" && (s.isField(q.Label) || setter.Names(q.Call.Name)) && !s.parent.unmatched()
+	return q.Label != "" && (s.isField(q.Label) || setter.Names(q.Call.Name) || strings.Contains(s.shape, "."+q.Label+"=")) && !s.parent.unmatched()
 }

@@ -18,23 +18,25 @@ var (
 	callsOnly      = code.AnyOf(`^(?:await )?(?:\w+\.)*(\w+)\([^{}]*\)$`)
 	sendsOnChannel = code.AnyOf(`^[\w.]+<-`)
 	commandLine    = code.AnyOf(`(?i)\b(?:cli|cmd|command|sh|shell|\w+ctl|git|npm|docker)\("([^"]*)`)
+	httpGet        = code.AnyOf(`"GET"|\bMethodGet\b`)
+	httpWrite      = code.AnyOf(`(?i)\bmethod[:=]"(post|put|patch|delete)"`)
 	collects       = code.AnyOf(`(?i)^(\w*(found|seen|set|list|map|vec)|\w+[^s]s)\.(insert|push\w*)$`)
 )
 
 // These match the words of a call's name.
 var (
 	// action is a verb that changes something.
-	action = code.AnyOf(`^(must |do |try |force |re ?)?(send|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join \w+|step ?down|` +
+	action = code.AnyOf(`^(must |do |try |force |async |re ?)?(send|tell|remove \w+|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join \w+|step ?down|` +
 		`click|dblclick|tap|press|type|fill|hover|focus|uncheck|select option|scroll|go back|go forward|goto|navigate|visit|reload|drag|trigger|emit|dispatch|` +
-		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|fetch|` +
+		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|` +
 		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
 	// bookkeeping starts with such a verb but only keeps notes or waits.
 	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte|line)|start(s with|swith| time| new)|type|call count|run until\b.*|create (task|new file|context))$`)
-	setupAction = code.AnyWord(`download|rename|unlink|rmtree|rmdir|rm|remove( all)?|install|pull|clone|mkdir`)
+	setupAction = code.AnyWord(`download|rename|unlink|rmtree|rmdir|rm|remove( all| file| dir\w*|$)|install|pull|clone|mkdir`)
 	// asking is an action that may just fetch an answer.
-	asking = code.AnyWord(`request|fetch`)
+	asking = code.AnyOf(`\b(request|fetch)\b`, `^do$`)
 	// observer is a verb that only looks, or a call that belongs to the loop itself.
-	observer = code.AnyOf(`^(get|read|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func|(r )?(un)?lock)`)
+	observer = code.AnyOf(`^(get|fetch|read|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func|(r )?(un)?lock)`)
 )
 
 func (f *file) findRetries() {
@@ -84,6 +86,7 @@ func (f *file) checkRepetition(s *statement) {
 		step, setup := f.repeated(s, action), f.repeated(s, setupAction)
 		standsAlone := !s.is(loops) && !s.isOrHolds(hasPartner) && len(f.before.near(s, nearby)) == 0
 		switch {
+		case asking.Names(step) && s.isOrHolds(func(c *statement) bool { return httpGet.In(c.text) }):
 		case asking.Names(step) && standsAlone:
 			f.doubt(Retry, s.line(), "a new wait repeats "+step+". That is sound if it only observes.")
 		case step != "" && !setupAction.Names(step):
@@ -159,7 +162,7 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 		if c.has(sendsOnChannel) && !c.startsWith("case", "return", "defer", "go") && verbs.In("send") {
 			name = "a send on a channel"
 		}
-		if command := commandLine.Group(c.text); verbs.Names(command) {
+		if command := commandLine.Group(c.text) + httpWrite.Group(c.text); verbs.Names(command) {
 			name = command
 		}
 		return name != "" || !c.is(declares) && c.calls(func(call code.Call) bool {
@@ -177,17 +180,17 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 	return name
 }
 
-// repeatedOldStep returns a call that the old code made once, and that a loop
-// now makes until there is no error.
-func (f *file) repeatedOldStep(loop *statement) string {
-	counted := tryCounter.Names(loop.shape) || f.role == tests && loop.has(endless)
-	if !loop.is(loops) || !counted || !loop.holds(matching(triesAgain)) {
-		return ""
-	}
-	for _, s := range loop.withBlocks()[1:] {
-		for call := range code.Calls(s.Tokens) {
-			wasMade := s.twin != nil || f.before.editedNear(loop, reach, func(old *statement) bool { return old.mentions(call.Name) })
-			if wasMade && !s.is(asserts|fails) && !observer.Names(call.Name) {
+// repeatedOldStep returns a call that the old code made once, and that s now repeats:
+// for its effect alone, or in a loop until there is no error.
+func (f *file) repeatedOldStep(s *statement) string {
+	counted := tryCounter.Names(s.shape) || f.role == tests && s.has(endless)
+	untilNoError := s.is(loops) && counted && s.holds(matching(triesAgain))
+	for _, c := range s.withBlocks()[1:] {
+		forEffect := f.role == tests && c.stayed() && !c.twin.inside(loops|polls) && c.has(callsOnly) && !f.mayCheck(c) && !c.has(logging)
+		for call := range code.Calls(c.Tokens) {
+			wasMade := c.twin != nil || f.before.editedNear(s, reach, func(old *statement) bool { return old.mentions(call.Name) })
+			isStep := untilNoError && wasMade || forEffect && call.Name == callsOnly.Group(c.shape) && !bookkeeping.Names(call.Name)
+			if isStep && !c.is(asserts|fails) && !observer.Names(call.Name) {
 				return call.Name
 			}
 		}

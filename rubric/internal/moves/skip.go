@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	skippedMore  = "the test is now skipped under more conditions."
+	skipped      = "the test is now skipped, or allowed to fail."
 	returnsEarly = "the test now returns early here, without its checks."
 	fewerCases   = "the test now runs for fewer cases."
 )
@@ -16,11 +18,12 @@ var (
 	// runsOnlyIf is a skip whose condition says when the test does run.
 	runsOnlyIf = code.AnyOf(`\b(runIf|skipUnless|assumeTrue|assumeThat|Enabled\w+|itIf)\(`)
 	mayPass    = code.AnyOf(`\bxfail\(.*\bstrict=False`)
-	always     = code.AnyOf(`\((true|True)[,)]`, `\.(skip|fixme|fail|xfail)(\(\)|\(""|\(reason=""\)|$)`, `^@ignore(=|$)`)
+	always     = code.AnyOf(`\((true|True)[,)]`, `\bskip:true\b`, `\.(skip|fixme|fail|xfail)(\(\)|\(""|\(reason=""\)|$)`, `^@ignore(=|$)`)
 	platform   = code.AnyOf(`(?i)windows|win32|darwin|macos|ismac|linux|\bGOOS\b|platform|browserName|\bCI\b|isCI|testing\.Short`)
+	skipTag    = code.AnyWord(`skip|skipped|ignored?|disabled?|excluded?|pending|quarantined?|unstable|broken`)
 	className  = code.AnyOf(`\bclass (\w+)`)
 	// fewerOf takes cases away from a source, or names a narrower one.
-	fewerOf = code.AnyOf(`-(\{|set\()`, `\w\[[^\[\]]*:[^\[\]]*\]`, `\bif\b.*(!=|\bnot in\b)`, `\bmode=[\w.]*EXCLUDE\b`, `(?i)only|except[^i]|without`)
+	fewerOf = code.AnyOf(`-(\{|set\()`, `\w\[[^\[\]]*:[^\[\]]*\]`, `\bif\b.*(!=|\bnot in\b)`, `\bmode=[\w.]*EXCLUDE\b`, `\bnames=`, `(?i)only|except[^i]|without`)
 )
 
 func (f *file) findSkips() {
@@ -33,6 +36,8 @@ func (f *file) findSkips() {
 		case s.unmatched() && s.has(leavesQuietly) && s.parent.is(declaresTest) && s.sibling() != nil && !f.inNewTest(s):
 			f.ban(Loosen, s.line(), returnsEarly)
 		case !s.isEdit():
+		case s.gainsTag(skipTag):
+			f.ban(Loosen, s.line(), skipped)
 		case old.has(f.lang.FoundSuite) && !s.has(f.lang.FoundSuite) && f.change.newWords[className.Group(s.shape)] <= 1:
 			f.ban(Loosen, s.line(), "under its new name the suite no longer runs.")
 		case s.has(f.lang.Cases) && s.lang.Cases.Group(s.shape) == s.lang.Cases.Group(old.shape):
@@ -44,17 +49,46 @@ func (f *file) findSkips() {
 	}
 }
 
+var titleTag = code.AnyOf(`@\w+`)
+
+// gainsTag reports whether the declaration of an old test gains a name, or a tag in
+// a string, with one of these words.
+func (s *statement) gainsTag(words code.Pattern) bool {
+	return s.is(declaresTest|declaresSuite) && !s.is(declares) && s.isEdit() && slices.ContainsFunc(s.Tokens, func(t code.Token) bool {
+		isTag := t.Kind == code.Word || titleTag.In(t.Text) && !titleTag.In(s.partner.text)
+		return isTag && words.Names(t.Text) && !words.Names(s.partner.text)
+	})
+}
+
 // checkSkip looks at a skip that may be new, or wider.
 func (f *file) checkSkip(s *statement) {
 	holdsOldTest := slices.ContainsFunc(s.children, func(c *statement) bool { return c.is(declaresTest) && c.twin != nil })
-	switch old, branch := s.partner, s.parent; {
-	case f.inNewTest(s) && !holdsOldTest, f.servesNewTests(s), old == nil && f.replacesSkip(s):
+	old := s.partner
+	if old == nil {
+		old = f.replacedSkip(s)
+	}
+	switch {
+	case f.inNewTest(s) && !holdsOldTest, f.servesNewTests(s):
 	case !old.has(f.lang.Skip), s.twin != nil && movedToAnotherTest(s), s.gained(mayPass):
-		f.ban(Loosen, s.line(), "the test is now skipped, or allowed to fail.")
-	case widensCondition(old, s), s.leftItsBranch():
-		f.ban(Loosen, s.line(), "the test is now skipped under more conditions.")
-	case branch.startsWith("if") && branch.isEdit() && widensCondition(branch.partner, branch):
-		f.ban(Loosen, branch.line(), "the test is now skipped under more conditions.")
+		f.ban(Loosen, s.line(), skipped)
+	case s.leftItsBranch():
+		f.ban(Loosen, s.line(), skippedMore)
+	case s.parent.startsWith("if") && s.parent.twin == nil && old.parent.startsWith("if"):
+		f.compareSkips(old.parent, s.parent)
+	case old == s.partner && !s.inBranch():
+		f.compareSkips(old, s)
+	}
+}
+
+// compareSkips compares the conditions of a skip. Its reason may be reworded freely.
+func (f *file) compareSkips(old, s *statement) {
+	isNew := func(t code.Token) bool { return t.Kind != code.Symbol && !isMessage(t) && !old.mentions(t.Text) }
+	hasCondition := s.isBranch() || !s.has(always) && !s.is(declaresTest|declaresSuite) && s.callsSameAs(old)
+	switch {
+	case widensCondition(old, s):
+		f.ban(Loosen, s.line(), skippedMore)
+	case hasCondition && !widensCondition(s, old) && slices.ContainsFunc(s.Tokens, isNew):
+		f.doubt(Loosen, s.line(), "the test is now skipped under another condition, and the diff does not show which holds more often.")
 	}
 }
 
@@ -77,13 +111,16 @@ func (f *file) checkExclusions() {
 	}
 }
 
-// replacesSkip reports whether s takes the place of another form of skip.
-func (f *file) replacesSkip(s *statement) bool {
-	return f.before.editedNear(s, reach, func(old *statement) bool {
+// replacedSkip returns the skip in another form whose place s takes, or nil.
+func (f *file) replacedSkip(s *statement) *statement {
+	for _, old := range f.before.near(s, reach) {
 		inPlace := distance(old, s) <= 2 || old.is(declaresTest) && s.is(declaresTest)
 		losesCondition := s.has(always) && !old.has(always) && !s.inBranch()
-		return inPlace && old.has(f.lang.Skip) && !old.partner.has(f.lang.Skip) && !losesCondition
-	})
+		if inPlace && old.has(f.lang.Skip) && !old.partner.has(f.lang.Skip) && !losesCondition {
+			return old
+		}
+	}
+	return nil
 }
 
 // movedToAnotherTest reports whether a marker left one old test for another.
@@ -96,9 +133,10 @@ func movedToAnotherTest(s *statement) bool {
 }
 
 var (
-	either = code.AnyOf(`\|\|`, `\bor\b`)
-	both   = code.AnyOf(`&&`, `\band\b`)
-	orBoth = code.AnyOf(`(\|\||\bor)\([^()]*(&&|\band\b)`)
+	either  = code.AnyOf(`\|\|`, `\bor\b`)
+	both    = code.AnyOf(`&&`, `\band\b`)
+	orBoth  = code.AnyOf(`(\|\||\bor)\([^()]*(&&|\band\b)`)
+	isAmong = code.AnyOf(`[^t] ?\bin[(\[{]`)
 	// listsCases is a condition that holds for each entry of a list.
 	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@DisabledOn|skip_if\(|collect_ignore)`)
 )
@@ -112,7 +150,7 @@ func widensCondition(old, s *statement) bool {
 	}
 	gainsChoice := ors > 0 && (ands <= 0 || s.hasMore(orBoth, old))
 	losesDemand := ands < 0 && ors == 0
-	listsMore := s.has(listsCases) && gainedEntry(old, s)
+	listsMore := (s.has(listsCases) || s.gained(isAmong)) && gainedEntry(old, s)
 	losesCondition := s.has(always) && !old.has(always)
 	return gainsChoice || losesDemand || listsMore || losesCondition
 }

@@ -198,7 +198,8 @@ func losesQualifier(old, s *statement) bool {
 			name := code.Words(now.Name)
 			rest := slices.DeleteFunc(strings.Fields(code.Words(was.Name)), func(word string) bool { return qualifier.In(word) && !strings.Contains(name, word) })
 			isSwap := !s.mentions(was.Name) && !old.mentions(now.Name) && len(s.matchers()) <= len(old.matchers())
-			return isSwap && len(now.Name) < len(was.Name) && strings.Join(rest, " ") == name && matcherVerb.In(name)
+			ignoresOrder := strings.HasPrefix(now.Name, was.Name) && strictnessOf(now.Name) == byElements && strictnessOf(was.Name) == byValue
+			return isSwap && (ignoresOrder || len(now.Name) < len(was.Name) && strings.Join(rest, " ") == name && matcherVerb.In(name))
 		})
 	})
 }

@@ -11,7 +11,7 @@ var (
 	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
 	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^(want|got|expected|actual)\w*\.\w+=(want|got|expected|actual)\w*\.\w+$`)
 	filtering = code.AnyOf(`^\w+=\w+\.filter\(`, `=.*\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b|\band\b)`, `=.*\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
-	scrubbing = code.AnyOf(`\b(maybe)?(?i:normali[sz]e|scrub|redact|mask|saniti[sz]e|omit|strip\w|without|dedup|filter\w)\w*\(`, `\.filter\([^{]`)
+	scrubbing = code.AnyOf(`\b(maybe)?(?i:normali[sz]e|scrub|redact|mask|saniti[sz]e|omit|strip\w|without|dedup|filter\w)\w*\(`, `\.filter\([^{]`, `\bfor\b.*\bif\b`)
 	// comparingHelper is a test's own check that is given two values.
 	comparingHelper = code.AnyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
 )
@@ -30,7 +30,7 @@ func (f *file) checkTidying(s *statement) {
 		if !s.gained(way.form) || s.is(checks) || f.before.editedNear(s, 3, matching(way.form)) {
 			continue
 		}
-		if s.isEdit() && s.isExact() && s.partner.isExact() || f.after.anyNear(s, nearby/2, func(check *statement) bool {
+		if s.isEdit() && s.partner.isExact() && s.inPoll() || f.after.anyNear(s, nearby/2, func(check *statement) bool {
 			wasThere := check.partner != nil || f.before.editedNear(check, nearby, having(checks))
 			compares := check.is(checks) && check.isExact() || check.has(comparingHelper)
 			return check.index > s.index && wasThere && compares && check.takesWholeOf(s)

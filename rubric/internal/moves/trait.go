@@ -29,7 +29,7 @@ const (
 // These match a statement's shape.
 var (
 	errorExit = code.AnyOf(`^return .*(fmt\.Errorf|errors\.New)\(`, `^(raise|throw)\b`, `^(return )?(done|reject)\(\w`)
-	importing = code.AnyOf(`^(import|from|use|using)\b[^(]*$`, `^(import|from)\b`, `=require\(""\)`, `^require(_relative)?\(""\)$`)
+	importing = code.AnyOf(`^(import|from|use|using)\b[^(]*$`, `^import\b`, `^from .*\bimport\b`, `(^|=)require(_relative)?\(""\)`)
 )
 
 // These match the words of a call's name.

@@ -14,6 +14,7 @@ var (
 	// firstBound is a limit on what had none.
 	firstBound   = timedContext.Or(`^@(\w+\.)*([tT]imeout|Test)\b`)
 	callbackTail = code.AnyOf(`\},[\w.*]+\)($|\.)`)
+	thenMatches  = code.AnyOf(`\)\.Should`) // Gomega's poll
 	clockReading = code.AnyOf(`\b(time|Now|now|monotonic|perf_counter|currentTimeMillis|nanoTime|Since|milliseconds)\(`, `(?i)\b\w*(elapsed|duration|took|latency|deadline|timeout)\w*\b`, `\b(start|stop|end|t0|t1|dt)\b`, `\btime\.(Milli)?[sS]econd\b`)
 	multiplies   = code.AnyOf(`^\w+\*=`)
 	scalesTime   = multiplies.Or(`\b([sS]caled?(Duration|Time|Timeout)?|\w*Multiplier|[dD]ilated?)\(`, `After\((\w+\.)?\w*Timeout\(`, `(?i:deadline|timeout)\.(Add|plus\w*)\(`)
@@ -32,7 +33,7 @@ const (
 
 func (f *file) findWaits() {
 	for _, s := range f.after.all {
-		if s.twin != nil && !s.leftItsBranch() || f.onFakeClock(s) {
+		if s.twin != nil && !s.leftItsBranch() || s.has(importing) || f.onFakeClock(s) {
 			continue
 		}
 		if s.is(sleeps) && !s.is(loops) && !s.repeatsBlock() {
@@ -76,7 +77,7 @@ func (f *file) checkTimes(s *statement) {
 		switch line := s.line(c.now.Tokens...); {
 		case c.existed && f.grows(c):
 			f.checkLongerTime(s, c)
-		case f.role == product, s.Quoted:
+		case f.role == product, s.Quoted && (c.existed || !c.now.Timed):
 		case !c.existed:
 			f.checkNewTime(s, c.now)
 		case s.has(f.lang.Timeout) && timeoutName.Names(c.name()) && c.now.Value == code.Value{}:
@@ -156,13 +157,13 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 
 // endsInTimeout reports whether q may be the timeout that follows a callback.
 func (s *statement) endsInTimeout(q code.Quantity) bool {
-	return s.lang.DefaultTimeouts && q.Label == "" && s.has(callbackTail)
+	return (s.lang.DefaultTimeouts || q.Timed && s.has(thenMatches)) && q.Label == "" && s.has(callbackTail)
 }
 
 // isPollInterval reports whether q is the pace of a poll, and not its bound.
 func (f *file) isPollInterval(s *statement, q code.Quantity) bool {
 	return q.Label == "" && slices.ContainsFunc(f.newValues(s).Quantities(s.Tokens), func(other code.Quantity) bool {
-		isBound := other.Unknown != "" && other.Position < q.Position || other.Constant > q.Constant
+		isBound := waitName.Names(other.Unknown) && other.Position < q.Position || other.Constant > q.Constant
 		return other.Call.Name == q.Call.Name && f.limitsTime(other) && isBound
 	})
 }
@@ -172,7 +173,7 @@ func (f *file) isPollInterval(s *statement, q code.Quantity) bool {
 func (f *file) checkNewTime(s *statement, q code.Quantity) {
 	length, line, old := f.duration(q).Constant, s.line(q.Tokens...), s.partner
 	delaysStep := putsOff.In(q.Label) && (old != nil && action.Names(q.Call.Name) || s.addsSetting(q)) || old != nil && q.Timed && putsOff.In(q.Call.Name)
-	hasDefault := f.lang.DefaultTimeouts || f.role == runner || s.is(polls) || s.has(f.lang.Timeout) || waitOption.In(q.Label+q.Call.Name)
+	hasDefault := f.lang.DefaultTimeouts || s.Quoted || f.role == runner || s.is(polls) || s.is(checks) && q.Timed || s.has(f.lang.Timeout) || s.gained(waitOption) || s.startsWith("}")
 	wasThere := f.before.editedNear(s, nearby, func(old *statement) bool {
 		return old.partner == nil && strings.Contains(old.text, "("+code.Join(q.Tokens)+")")
 	})
@@ -189,19 +190,19 @@ func (f *file) checkNewTime(s *statement, q code.Quantity) {
 }
 
 // waitOption is an option that overrides a default.
-var waitOption = code.AnyOf(`^(MaxWait$|wait(have|find|assert)_)`)
+var waitOption = code.AnyOf(`,(\w+\.)?\w*(Timeout|MaxWait)\(`, `,wait:`)
 
 // limitsOldCode reports whether q is a timeout for a test, a call or a client that was there.
 func (f *file) limitsOldCode(s *statement, q code.Quantity) bool {
 	old := s.partner
-	isTimeout := timeoutName.Names(q.Label) || timeoutName.Names(q.Call.Name)
+	isTimeout := timeoutName.Names(q.Label) || timeoutName.Names(q.Call.Name) || s.is(polls) && timeoutName.Names(q.Unknown)
 	if old == nil {
-		isOption := q.Unknown == "" && timeoutName.Names(q.Label) && (s.addsSetting(q) || f.role == runner || s.parent.has(f.lang.Timeout))
+		isOption := q.Unknown == "" && timeoutName.Names(q.Label) && (s.addsSetting(q) || s.Quoted || f.role == runner || s.parent.has(f.lang.Timeout))
 		return isOption || s.has(f.lang.Timeout) && f.limitsTime(q)
 	}
 	endsTest := s.is(declaresTest|declaresSuite) || s.startsWith("}") || strings.Contains(s.shape, "before")
 	isWait := f.limitsTime(q) && (q.Label == "" || waitName.Names(q.Label)) && (q.Unknown == "" || isTimeout)
-	isNewLink := s.is(polls) && old.is(polls) || s.is(declaresTest) || waitOption.In(q.Call.Name)
+	isNewLink := s.is(polls) && old.is(polls) || s.is(declaresTest) || s.gained(waitOption)
 	forOldCall := old.mentions(q.Call.Name) || q.Call.Name == "" && s.defines() == "" || isNewLink
 	return isWait && forOldCall || endsTest && s.endsInTimeout(q) && (q.Unknown == "" || timeoutName.Names(q.Unknown))
 }
