@@ -109,7 +109,7 @@ var takesPair = AnyOf(`(?i)^$|put|set|add|with|prop|env|conf|entry|override|opti
 func keyBefore(parts [][]Token, i int, call Call) (key string) {
 	if i == 1 && len(parts) == 2 && takesPair.In(call.Name) {
 		for _, t := range parts[0] {
-			if t.Kind == String || t.Kind == Word && t.Text[0] <= 'Z' {
+			if t.Kind == String || call.Name != "" && t.Kind == Word && t.Text[0] <= 'Z' {
 				key = t.Text
 			}
 		}

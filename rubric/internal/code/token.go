@@ -55,8 +55,12 @@ func (t Token) Is(texts ...string) bool {
 	return t.Kind != String && slices.Contains(texts, t.Text)
 }
 
-func (t Token) opens() bool  { return t.Is("(", "[", "{") }
-func (t Token) closes() bool { return t.Is(")", "]", "}") }
+func (t Token) opens() bool  { return t.isSymbol("([{") }
+func (t Token) closes() bool { return t.isSymbol(")]}") }
+
+func (t Token) isSymbol(among string) bool {
+	return t.Kind == Symbol && strings.IndexByte(among, t.Text[0]) >= 0
+}
 
 // maxLine is how many tokens of a line are read. Longer lines are generated.
 const maxLine = 2000

@@ -57,5 +57,5 @@ var cAndCPP = Language{
 	Skip:      skip.Or(`^test\.skip\(`, `^(\w+_)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),
 	Excludes:  code.AnyOf(`(TEST_CASE|SCENARIO)\w*\(.*\[(\.|!(mayfail|shouldfail|hide))`), // Catch2's tags
 	Rerun:     rerun.Or(`[|,]\w*(RETRIABLE|FLAKY)\b`),
-	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep\w*\(`),
+	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep(_ms|_for)?\(`),
 }

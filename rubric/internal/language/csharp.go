@@ -47,7 +47,7 @@ var cSharp = Language{
 	Assertion: assertion.Or(`\.(Verify|Received|DidNotReceive)\(`),
 	Failure:   failure.Or(`^assertFail\(`, `^throw new \w*(Xunit|Assert)\w*Exception\b`),
 	Skip: skip.Or(
-		`^@.*[(,]Skip=`, `[@,](Ignore|Explicit|Skip[A-Z]\w*|ActiveIssue|Quarantine\w*|OSSkipCondition|Platform|PlatformSpecific)\b`, `^Skip\.\w+\(`,
+		`^@.*[(,]Skip=`, `[@,](Ignore|Explicit|Skip[A-Z]\w*|ActiveIssue|Quarantine\w*|OSSkipCondition|Platform|PlatformSpecific|Conditional(Fact|Theory))\b`, `^Skip\.\w+\(`,
 		`^Assume\.That\(`, `^throw new Skip\w*Exception\b`),
 	Rerun:    rerun,
 	Excludes: code.AnyOf(`(?i)^\s*\[.*(Trait|Category)\(.*"(flaky|quarantine|unstable)`),

@@ -13,6 +13,7 @@ var javaScript = Language{
 	Syntax: code.Syntax{
 		Comment: "//", Regexps: true, ObjectArguments: true,
 		Statements: []code.Rewrite{
+			code.Replace(`\brequire\.`, `module.`),                        // which asserts nothing
 			code.Replace(`\.(?:should|and)\("([\w.]+)",?`, `.should.$1(`), // Cypress
 			code.Replace(`([,(])\{(timeout|skip)\}`, `$1{$2:$2}`).Unless(`\{(timeout|skip)\}\)?=>`),
 		},

@@ -63,7 +63,7 @@ var (
 	failure = code.AnyOf(`^(\w+\.)?[fF]ail(f|Now)?\(`, `^(raise|throw new) AssertionError`)
 	// skip is an annotation or a helper of the project's own.
 	skip = code.AnyOf(
-		`^@[\w.]*(?i:skip([^p]|$)|xfail|quarantin|known_?(fail|issue|bug)|expected_?fail|only_?(on|if|run)|run_?only|disabled)`, `^@.*[(,]Exclude\w*=`,
+		`^@[\w.]*(?i:skip([^p]|$)|xfail|quarantin|known_?(fail|issue|bug)|expected_?fail|only_?(on|if|run)|run_?only|disabled|unstable|broken|awaits_?fix)`, `^@(\w+\.)*(requires|needs)_\w`, `^@.*[(,]Exclude\w*=`,
 		`^[sS]kip[:=](true|True|""|.*(GOOS|platform|process\.))`,
 		`^(await )?([\w.()]+\.)?([mM]aybe_?)?[sS]kip_?(?i:because|if|on|unless|when|in|test|slow|flaky|under|for|without)\w*\(`)
 	rerun = code.AnyOf(`^(@\w+)*@(\w+\.)*([fF]laky\w*|Retry\w*|Rerun\w*)\b`, `\b[mM]ark(As)?Flaky\(`, `^(@|await )?(\w+\.)*[rR]etry_?(?i:test|flaky)\w*\(`)

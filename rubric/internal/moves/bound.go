@@ -189,7 +189,8 @@ func (f *file) checkTolerances(s *statement) {
 			f.ban(Loosen, line, "a tolerance of "+show(q.Tokens)+" is added.")
 		case c.order() > 0 && s.tolerates(q):
 			f.ban(Loosen, line, "the tolerance "+c.rise()+".")
-		case c.order() < 0 && (floorName.Names(q.Label) || isDigits), isAdded && isDigits && q.Constant < defaultDigits:
+		case c.order() < 0 && (floorName.Names(q.Label) || isDigits),
+			isAdded && (isDigits && q.Constant < defaultDigits || floorName.Names(q.Label)):
 			f.ban(Loosen, line, "what "+c.name()+" demands falls to "+show(q.Tokens)+".")
 		}
 	}

@@ -37,9 +37,8 @@ type file struct {
 	before, after side
 	tooLong       *diff.Line // a changed line that was not read to its end
 	fakeTime      bool       // a test in it runs on a fake clock
-	// newlyChecked holds the topics of the checks that old tests and new helpers gain,
-	// and usedByOldCode the words of the edits to old functions.
-	newlyChecked, usedByOldCode map[string]bool
+	// newlyChecked holds the words of the checks that old tests and new helpers gain.
+	newlyChecked map[string]bool
 
 	moves map[place]Move
 }
@@ -81,7 +80,7 @@ func (c *change) each(ctx context.Context, steps ...func(*file)) {
 func (c *change) add(d *diff.File) {
 	lang := language.Of(d.Path)
 	start := func(r role) *file {
-		f := &file{File: d, change: c, lang: lang, role: r, moves: map[place]Move{}, newlyChecked: map[string]bool{}, usedByOldCode: map[string]bool{}}
+		f := &file{File: d, change: c, lang: lang, role: r, moves: map[place]Move{}, newlyChecked: map[string]bool{}}
 		c.files = append(c.files, f)
 		return f
 	}
@@ -161,12 +160,10 @@ func (f *file) surveyNew() {
 		if f.role != tests || s.changedLine() == nil {
 			continue
 		}
-		inOldTest, inNewHelper := !f.inNewTest(s), s.inNewHelper()
-		isNewCheck := inOldTest && s.is(checks) && (s.partner == nil || inNewHelper)
+		isNewCheck := s.is(checks) && (s.partner == nil || s.inNewHelper()) && !f.inNewTest(s)
 		for _, word := range s.vocabulary() {
 			f.change.newWords[word]++
 			f.newlyChecked[word] = f.newlyChecked[word] || isNewCheck
-			f.usedByOldCode[word] = f.usedByOldCode[word] || inOldTest && !inNewHelper && !s.is(declares)
 		}
 	}
 }

@@ -19,10 +19,11 @@ var (
 	// timeName has to do with time, but need not be a wait.
 	timeName = code.AnyWord(`duration|time|ms|millis|secs?|seconds`)
 	// paceName sets how fast the system under test runs.
-	paceName   = code.AnyWord(`ttl|interval|period|expiry|expiration|expires?|lease|retention|backoff|frequency|tick|ticker|heartbeat|age|lifetime|linger`)
-	notAWait   = code.AnyWord(`want|wanted|expected|timestamp|ts|unix|date|offset|count|size|bytes|retries|attempts|num|index|id|code|port|percent\w*`)
-	graceName  = code.AnyWord(`grace`)
-	longerName = code.AnyWord(`long|longer|extended|slow|large`)
+	paceName    = code.AnyWord(`ttl|interval|period|expiry|expiration|expires?|lease|retention|backoff|frequency|tick|ticker|heartbeat|age|lifetime|linger`)
+	notAWait    = code.AnyWord(`want|wanted|expected|timestamp|ts|unix|date|offset|count|size|bytes|retries|attempts|num|index|id|code|port|percent\w*`)
+	graceName   = code.AnyWord(`grace`)
+	longerName  = code.AnyWord(`long|longer|extended|slow|large|super|extra`)
+	shorterName = code.AnyWord(`short|tiny|small|fast|quick`)
 	// amountOf is a call that takes a number of things.
 	amountOf = code.AnyWord(`range|repeat|times|take|limit|skip|fill|allocate|array|buffer|list|map|set|queue|capacity|records?|messages?|items|rows|random|rand|next|int|long|bytes?|string|generate|produce|send|write|add|put|of|request|scroll|move|wheel|click|viewport|resize|status|head|listen|start|serve|seek|commit|append|create|insert|equals?`)
 )
@@ -30,7 +31,7 @@ var (
 // limitsTime reports whether q is, by its name and form, a time to wait.
 func (f *file) limitsTime(q code.Quantity) bool {
 	name := cmp.Or(q.Label, q.Call.Name)
-	waits := waitName.Names(name) || waitCall.Names(name)
+	waits := waitName.Names(name) || waitCall.Names(name) || pollName.Names(name)
 	switch {
 	case notAWait.Names(name) && !timeoutName.Names(name), isPace(name):
 		return false
@@ -77,8 +78,12 @@ func (f *file) grows(c amountChange) bool {
 	if order, ok := now.Compare(was); ok {
 		return order > 0 || order == 0 && growsInBranch(c.was.Tokens, c.now.Tokens)
 	}
-	dropsShort := now.Unknown != "" && strings.Replace(code.Words(was.Unknown), "short ", "", 1) == code.Words(now.Unknown)
-	return dropsShort || longerName.Names(now.Unknown) && !longerName.Names(was.Unknown)
+	return now.Unknown != "" && sizeOf(now.Unknown) > sizeOf(was.Unknown) && (was.Unknown != "" || sizeOf(now.Unknown) > 0)
+}
+
+// sizeOf ranks a time by its name, as in waitShort, waitLong and waitSuperLong.
+func sizeOf(name string) int {
+	return longerName.Count(code.Words(name)) - shorterName.Count(code.Words(name))
 }
 
 // looksLikeMillis reports whether a bare argument is a round number of

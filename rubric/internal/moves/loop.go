@@ -42,7 +42,8 @@ func (s *statement) repeatsUntilSuccess() bool {
 	goesOn := s.isOrHolds(func(c *statement) bool { return c.is(sleeps) || c.startsWith("continue") || c.has(triesAgain) })
 	sleepsUntil := s.startsWith("while") && !s.mentions("True") && !s.mentions("true") && s.holds(having(sleeps))
 	saysSo := tryCounter.Names(s.shape) || s.has(whileNot) || sleepsUntil
-	endsOnSuccess := leaves && (goesOn || wrapsStep) || wrapsStep && s.holds(starting("catch", "except"))
+	stopsOrCatches := leaves || s.holds(starting("catch", "except"))
+	endsOnSuccess := leaves && goesOn || wrapsStep && stopsOrCatches
 	return s.has(bounded) && (saysSo || endsOnSuccess)
 }
 

@@ -19,7 +19,7 @@ var (
 	errorKind      = code.AnyOf(`\w(Error|Exception)\b|\bErr(no\.)?[A-Z]`)
 	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
 	// anyError is a condition on whether there is an error, and whichError one on its kind.
-	anyError    = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b`)
+	anyError    = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b[^.]`)
 	sparesError = code.AnyOf(`\berr!=nil&&.*\berr\b`)
 	whichError  = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`, `\b(e|ex) is \w+Exception`, `\b(e|err)\.(kind|is_a)\(`, `\berrno==`)
 	// leavesQuietly ends a test, or a round of a loop, and reports nothing.
@@ -32,7 +32,7 @@ var (
 func (f *file) findMuting() {
 	for _, s := range f.after.all {
 		// A common condition may by chance be the same as one that went elsewhere.
-		if s.stayed() || s.twin != nil && !s.startsWith("if") || s.Quoted || f.inNewTest(s) {
+		if s.stayed() || s.Quoted || f.inNewTest(s) {
 			continue
 		}
 		old := s.partner
@@ -44,7 +44,7 @@ func (f *file) findMuting() {
 			f.ban(Loosen, s.line(), swallowed)
 		case old.is(fails) && s.has(logging) && !s.insideNew(polls|waitsInLoop) && !f.assertedInstead(old.parent):
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
-		case s.has(errorBranch) && old != nil && (s.hasMore(errorKind, old) || widensCondition(old, s)) && f.letsPass(s):
+		case s.has(errorBranch) && s.takesMoreErrors() && f.letsPass(s):
 			f.ban(Loosen, s.line(), moreErrors)
 		case f.toleratesMore(s):
 			f.ban(Loosen, s.line(), "one more failure is tolerated.")
@@ -64,12 +64,16 @@ func (f *file) assertedInstead(guard *statement) bool {
 	})
 }
 
+func (s *statement) takesMoreErrors() bool {
+	return s.isEdit() && (s.hasMore(errorKind, s.partner) || widensCondition(s.partner, s))
+}
+
 // letsPass reports whether a branch outside a wait reports nothing, as far as the hunk shows it.
 func (f *file) letsPass(s *statement) bool {
 	isWhole := s.next != nil || len(s.children) > 0 || s.parent.has(errorBranch)
 	return isWhole && s.within(isWait) == nil && !s.is(guards) && !s.holds(func(c *statement) bool {
 		passesError := c.mentions("err") && !c.has(logging) && !c.mentions("_")
-		return f.mayCheck(c) || c.has(f.lang.Skip) || c.has(errorExit) || passesError || c.startsWith("panic")
+		return f.mayCheck(c) || c.has(f.lang.Skip) || c.has(errorExit) || passesError
 	})
 }
 
@@ -84,11 +88,13 @@ func (f *file) checkNewTry(s *statement) {
 	h := s.sibling()
 	wrapsOld := s.holds(func(c *statement) bool { return c.partner != nil && distance(c, c.partner) <= reach && !c.has(cleanup) })
 	reportsSuccess := s.inNewHelper() && s.holds(matching(notesSuccess))
-	if !h.startsWith("catch", "except") || !wrapsOld && !h.mentions("AssertionError") || s.inPoll() || reportsSuccess {
+	isHandled := h.startsWith("catch", "except") && (wrapsOld || h.mentions("AssertionError"))
+	if !isHandled || s.inPoll() || reportsSuccess {
 		return
 	}
 	failsSometimes := slices.ContainsFunc(h.children, func(c *statement) bool {
-		return c.startsWith("if") && (c.is(guards) && c.sibling() == nil || c.holds(matching(leavesQuietly)) || c.sibling().is(guards) && c.onlyLogs())
+		isLastGuard := c.is(guards) && c.sibling() == nil
+		return c.startsWith("if") && (isLastGuard || c.holds(matching(leavesQuietly)))
 	})
 	if h.onlyLogs() {
 		f.ban(Loosen, h.line(), swallowed)
@@ -116,15 +122,15 @@ func (f *file) checkCondition(s *statement) {
 	switch {
 	case s.inPoll(), s.parent.unmatched():
 	case s.isEdit():
-		isNarrower := s.hasMore(both, old) && either.Count(s.shape) == either.Count(old.shape)
-		if isNarrower && other == nil && !s.is(guards) && !old.is(guards) && slices.ContainsFunc(s.children, func(c *statement) bool { return c.is(checks) && c.twin != nil }) {
+		isNarrower := s.hasMore(both, old) && !s.hasMore(either, old) && !s.is(guards)
+		if isNarrower && other == nil && slices.ContainsFunc(s.children, func(c *statement) bool { return c.is(checks) && c.stayed() }) {
 			f.ban(Loosen, s.line(), "an assertion now runs under fewer conditions.")
 		}
 	case s.is(guards) && s.has(sparesError) && f.lostErrorCheck(s):
 		f.ban(Loosen, s.line(), moreErrors)
 	case s.parent != nil && s.holds(isOldFailure):
 		f.ban(Loosen, s.line(), "a failure is now reported only under this condition.")
-	case other != nil && s.holds(f.mayCheck) && other.holds(f.mayCheck) && (s.has(platform) || !s.holds((*statement).stayed) && !other.holds((*statement).stayed)): // each has its own outcome
+	case other != nil && s.has(platform) && s.holds(f.mayCheck): // each platform may have its own exact outcome
 	case other.unmatched() && other.holds(func(c *statement) bool { return c.twin != nil && (isOldCheck(c) || isOldFailure(c)) }):
 		ownCase := s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() })
 		f.report(Move{Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.", Disputed: ownCase})
@@ -146,6 +152,8 @@ func (f *file) checkWayOut(s *statement) {
 	leaves := slices.ContainsFunc(s.children, matching(leavesQuietly))
 	inTest := s.parent.is(declaresTest) || s.parent == nil && s.hunkInTest
 	opensTest := s.parent != nil && s.parent.children[0] == s && next.stayed() && !s.has(anyError)
+	picksError := s.has(whichError) && !strings.HasPrefix(s.shape, "if!")
+	excusesError := (old == nil || old.is(guards)) && s.holds(matching(goesOn)) && next.is(asserts)
 	inRound := s.parent.is(loops) && (s.hunkInTest || s.inside(declaresTest))
 	amongOldSteps := (inTest || inRound) && next.stayed() && !s.has(anyError)
 	replacesBranch := f.before.editedNear(s, nearby, func(old *statement) bool {
@@ -154,7 +162,7 @@ func (f *file) checkWayOut(s *statement) {
 	switch {
 	case s.has(anyError) && len(s.children) > 0 && f.lostErrorCheck(s):
 		f.ban(Loosen, s.line(), "an error here no longer fails the test.")
-	case s.has(whichError) && !strings.HasPrefix(s.shape, "if!") && (isWider || (old == nil || old.is(guards)) && s.holds(matching(goesOn)) && next.is(asserts)):
+	case picksError && (isWider || excusesError):
 		f.ban(Loosen, s.line(), moreErrors)
 	case !leaves:
 	case isNew && inTest && (opensTest || environment.In(s.text)):
@@ -176,7 +184,7 @@ func (f *file) lostErrorCheck(s *statement) bool {
 
 // isWait is a poll, or a loop that waits and does not just work through data.
 func isWait(s *statement) bool {
-	return s.is(polls) || s.is(waitsInLoop) && s.has(bounded) && (s.unmatched() || s.holds(having(sleeps)))
+	return s.is(polls) || s.is(waitsInLoop) && (s.unmatched() || s.holds(having(sleeps)))
 }
 
 func (s *statement) precedesOldCheck() bool {

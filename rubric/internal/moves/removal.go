@@ -14,7 +14,6 @@ var namedCase = code.AnyOf(`(?i)^\{(name|desc|description|title|testName|scenari
 // move into a poll, a helper or another form.
 func (f *file) findRemovals() {
 	for _, old := range f.before.edited {
-		isRow := old.has(namedCase) || old.startsWith("{") && len(old.children) > 0 && namedCase.In("{"+old.children[0].shape)
 		switch {
 		case old.Quoted, old.partner != nil:
 		case old.changedLine() == nil:
@@ -26,19 +25,29 @@ func (f *file) findRemovals() {
 				f.ban(Loosen, old.line(), "the method is no longer a test.")
 			}
 		case old.insideNew(declares | declaresTest | checks): // which is judged as a whole
-		case (isRow || old.has(f.lang.Cases) && old.subject().stayed()) && old.inOldBlock() && len(f.after.near(old, reach)) == 0:
+		case old.isCase() && old.inOldBlock() && len(f.after.near(old, reach)) == 0:
 			f.reportRemoval(old, fewerCases)
-		case old.is(fails) && (old.parent.stayed() || old.parent.isEdit() && old.parent.startsWith("case")) && !old.parent.is(declares):
-			if !f.after.editedNear(old, nearby, func(s *statement) bool {
-				return !s.has(logging) && (s.parent == old.parent.partner || f.mayCheck(s) && !s.is(loops) || s.has(errorExit) || s.startsWith("goto"))
-			}) {
+		case old.is(fails) && old.parent.isKeptBranch():
+			if !f.after.editedNear(old, nearby, func(s *statement) bool { return f.mayCheck(s) || s.parent == old.parent.partner && !s.has(logging) }) {
 				f.reportRemoval(old, "this branch no longer fails the test.")
 			}
-		case old.is(checks), old.has(checkingHelper) && !f.after.editedNear(old, 2, func(s *statement) bool { return s.has(hasCall) && !s.isBranch() && !s.is(sleeps) && !s.has(logging) }):
+		case old.is(checks), old.has(checkingHelper) && !f.after.editedNear(old, 2, mayBeHelper):
 			f.checkLostAssertion(old)
 		}
 	}
 }
+
+// isCase reports whether s is a row of a table of cases, or an annotation that gives an old test one.
+func (s *statement) isCase() bool {
+	opensRow := s.startsWith("{") && len(s.children) > 0 && namedCase.In("{"+s.children[0].shape)
+	return opensRow || s.has(namedCase) || s.has(s.lang.Cases) && s.subject().stayed()
+}
+
+func (s *statement) isKeptBranch() bool {
+	return s.stayed() && !s.is(declares) || s.isEdit() && s.startsWith("case")
+}
+
+func mayBeHelper(s *statement) bool { return !s.isBranch() && !s.is(sleeps) && !s.has(logging) }
 
 // checkCommentedOut looks for the new start of a comment above a test or an
 // assertion whose own lines are as they were.
@@ -56,7 +65,8 @@ func (f *file) checkLostTest(old *statement) {
 	// No runner finds the function that has its body now, and nothing calls it.
 	lostItsName := f.after.editedNear(old, 3, func(s *statement) bool {
 		isUnused := f.change.newWords[s.declaredName()] <= 1
-		return s.is(declares) && !s.is(declaresTest) && isUnused && (s.wrapsOldCode() || len(s.children) == 0)
+		keepsBody := s.wrapsOldCode() || len(s.children) == 0
+		return s.is(declares) && !s.is(declaresTest) && isUnused && keepsBody
 	})
 	var words []string
 	for _, s := range old.withBlocks()[1:] {

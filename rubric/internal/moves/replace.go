@@ -15,11 +15,10 @@ var (
 	// ownHelper is a call of a function of the test's own, whose result is not used.
 	ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
 	// onlyJoins waits for work to end, and checks nothing.
-	onlyJoins      = code.AnyOf(`(?i)(wg|group)\.wait\(\)$`)
-	wholeSubject   = code.AnyOf(`^(?:expect|assertThat)\((\w+)\)`, `^assert (\w+)==`)
-	lowersFlag     = code.AnyOf(`=[fF]alse$`)
-	blocks         = code.AnyOf(`\.([wW]ait\w*|await)\(`, `\bnew Promise\b`, `^<-\w`)
-	plainAssertion = code.AnyOf(`^assert\b`, `^expect\(`, `^assert(Equals|True|False|That|Null|NotNull|Throws)\(`, `^(require|must|self|s|t)\.\w+\(`, `^cy\.`)
+	onlyJoins    = code.AnyOf(`(?i)(wg|group)\.wait\(\)$`)
+	wholeSubject = code.AnyOf(`^(?:expect|assertThat)\((\w+)\)`, `^assert (\w+)==`)
+	lowersFlag   = code.AnyOf(`=[fF]alse$`)
+	blocks       = code.AnyOf(`\.([wW]ait\w*|await)\(`, `\bnew Promise\b`, `^<-\w`)
 )
 
 // checkLostAssertion judges an assertion that has no new form by what is new around it.
@@ -27,8 +26,9 @@ func (f *file) checkLostAssertion(old *statement) {
 	poll := old.within(isPoll)
 	callsHelper := func(s *statement) bool {
 		call := ownHelper.Group(s.shape)
-		return call != "" && !s.is(sleeps) && !checkName.Names(call) && !s.partner.mentions(call)
+		return call != "" && !s.is(sleeps) && !s.partner.mentions(call)
 	}
+	waitsAnew := func(s *statement) bool { return f.mayCheck(s) || s.has(blocks) }
 	awaits := func(s *statement) bool {
 		return isPoll(s) && s.at <= old.at && len(old.topics()) > 0 && s.mentionsAll(old.topics())
 	}
@@ -36,10 +36,8 @@ func (f *file) checkLostAssertion(old *statement) {
 	case f.followsProduct(old):
 	case heir != nil && old.isExact():
 		f.ban(Loosen, heir.line(), "an exact comparison gives way to looser ones.")
-	case heir != nil && old.strictness(nil) == byCloseness && heir.strictness(nil) == byRange:
-		f.doubt(Loosen, heir.line(), closeToRange)
-	case f.stillChecked(old), f.replaced(old), f.isCovered(old), f.flagBecameWait(old), old.holds(hasPartner):
-	case poll != nil && poll.partner == nil: // the bound of a wait that is gone
+	case f.stillChecked(old), f.replaced(old), f.isCovered(old), f.flagBecameWait(old), (old.isBranch() || old.is(polls)) && old.holds(hasPartner):
+	case poll.unmatched() && (poll.is(loops) || f.after.editedNear(old, reach, waitsAnew)): // the bound of a wait, or its old form
 	case old.has(plumbing) && !f.stepRemains(old):
 	case f.after.anyNear(old, 3, func(s *statement) bool { return s.text == old.text }) && len(f.before.near(old, 1)) == 1:
 		f.doubt(Loosen, old.line(), "an assertion is removed, though the same one stands nearby.")
@@ -84,12 +82,11 @@ func (f *file) stillChecked(old *statement) bool {
 // branch of an "if" that is gone, or as the whole of what old saw a part of.
 func (f *file) isCovered(old *statement) bool {
 	return f.after.anyNear(old, 4, func(s *statement) bool {
-		if s.changedLine() == nil || !s.is(checks) || !s.isExact() {
-			return false
-		}
-		wasSpecial := old.parent.unmatched() && old.parent.isBranch() || old.startsWith("else") || !old.isExact() && s.twin == nil
+		wasSpecial := old.parent.unmatched() || old.startsWith("else") || !old.isExact() && s.twin == nil
 		holdsText := slices.ContainsFunc(old.texts(), func(text string) bool { return strings.Contains(s.text, text) && !s.partner.mentions(text) })
-		return wasSpecial && overlap(s.topics(), old.topics()) > 0.5 || old.mentions(wholeSubject.Group(s.shape)) && s.twin == nil || holdsText && s.twin == nil
+		isWhole := s.twin == nil && (holdsText || old.mentions(wholeSubject.Group(s.shape)))
+		covers := isWhole || wasSpecial && overlap(s.topics(), old.topics()) > 0.5
+		return covers && s.changedLine() != nil && s.is(checks) && s.isExact()
 	})
 }
 
@@ -115,7 +112,7 @@ func (f *file) replaced(old *statement) bool {
 		case !f.mayReplace(s, old):
 		case isNew && distance(s, old) <= 4 && f.standsForMany(s, old), isNear && f.delegatesAnew(s):
 			return true
-		case isNew && !s.has(plumbing) && !f.inNewTest(s) && s.is(checks):
+		case isNew && !f.inNewTest(s) && s.is(checks):
 			balance++
 		}
 	}
@@ -137,8 +134,7 @@ func (f *file) mayReplace(s, old *statement) bool {
 // standsForMany reports whether a new statement may do the work of old and of others:
 // it calls a helper, or is a wait or a loop that is about the same thing.
 func (f *file) standsForMany(s, old *statement) bool {
-	isOnce := !s.is(polls) && len(s.children) == 0 && !s.parent.unmatched()
-	if isOnce && s.is(asserts) && s.has(plainAssertion) {
+	if s.is(asserts) && !s.is(polls) && len(s.children) == 0 && !s.parent.unmatched() {
 		return old.is(guards) // in another style, and so in other words
 	}
 	aboutOld := func(c *statement) bool { return slices.ContainsFunc(old.topics(), c.mentions) }
@@ -158,8 +154,7 @@ func (f *file) delegatesAnew(s *statement) bool {
 // mayCheck reports whether s asserts or waits, or calls something that may.
 func (f *file) mayCheck(s *statement) bool {
 	return s.is(checks|polls|fails|waitsInLoop) || s.startsWith("select") || s.calls(func(call code.Call) bool {
-		isKeyword := call.Name == "await" && call.Receiver == ""
-		saysSo := checkName.Names(call.Name) && !isKeyword && !s.is(sleeps|declaresTest) && !s.has(onlyJoins)
+		saysSo := checkName.Names(call.Name) && call.Name != "await" && !s.is(sleeps|declaresTest) && !s.has(onlyJoins)
 		helper := f.change.helpers[call.Name]
 		return saysSo || helper != nil && helper != s
 	})
@@ -167,7 +162,7 @@ func (f *file) mayCheck(s *statement) bool {
 
 // stepRemains reports whether the step whose error old checked is still taken, now unchecked.
 func (f *file) stepRemains(old *statement) bool {
-	standsAlone := func(s *statement) bool { return s.unmatched() && strings.Contains(old.text, "="+s.text+";") }
+	standsAlone := func(s *statement) bool { return s.unmatched() && s.has(hasCall) && strings.Contains(old.text, s.text) }
 	isGoneStep := func(s *statement) bool { return s != old && s.partner == nil && !s.is(checks|fails) }
 	dropsError := func(s *statement) bool { return s.mentions("_") && !s.mentions("err") }
 	isBare := len(old.topics()) == 0 && len(f.after.near(old, 2)) == 0

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	flakyTag  = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
+	flakyTag  = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@Test\(.*"flaky"`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
 	flakyName = code.AnyWord(`flake?y`)
 	counts    = code.AnyOf(`^\w+\+=`)
 	// runnerOptions is a statement in which "retries" counts runs of a test.
@@ -20,7 +20,7 @@ var (
 )
 
 func (s *statement) marksRerun() bool {
-	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text) || s.gainsTag(flakyName) && !s.has(s.lang.Skip))
+	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text))
 }
 
 func (f *file) checkRerunMarker(s *statement) {
@@ -44,27 +44,21 @@ func (f *file) checkRerunMarker(s *statement) {
 
 // checkRetryCounts looks at settings such as "retries: 2".
 func (f *file) checkRetryCounts(s *statement) {
-	if s.has(counts) {
-		return
-	}
-	isOption := s.startsWith("retry", "retries") && s.parent.has(runnerOptions) || s.parent == nil && s.isField("retry")
-	forRunner := f.role == runner || s.has(runnerOptions) || isOption
+	forRunner := f.role == runner || s.has(runnerOptions) || s.parent.has(runnerOptions)
 	changes, _ := f.amounts(s)
 	for _, c := range changes {
 		name := c.name()
 		isCount := !c.now.Timed && c.now.Unknown == "" && c.now.Constant > 0
 		isNamed := retryCount.Names(name) && !notACount.Names(name)
-		isNewOption := s.partner != nil && s.defines() != name && (c.now.Label != "" || retryOption.In(name) && !s.partner.mentions(name))
+		isOption := c.now.Label != "" && s.defines() != name || retryOption.In(name)
 		switch line := s.line(c.now.Tokens...); {
-		case !isCount, !isNamed, c.existed && c.order() <= 0:
-		case forRunner && c.existed:
-			f.ban(Retry, line, "the number of reruns "+c.rise()+".")
+		case !isCount, !isNamed, s.has(counts), c.existed && c.order() <= 0:
 		case forRunner:
-			f.ban(Retry, line, "failed tests are now run again, whatever the cause.")
+			f.ban(Retry, line, "the number of reruns of a failed test rises to "+show(c.now.Tokens)+".")
 		case f.inNewTest(s), s.is(checks):
 		case c.existed, s.inPoll():
 			f.doubt(Retry, line, "the number of attempts rises to "+show(c.now.Tokens)+". That is sound only if they just observe.")
-		case isNewOption, s.addsSetting(c.now):
+		case isOption && s.partner != nil, s.addsSetting(c.now):
 			f.ban(Retry, line, "the call is now tried again when it fails ("+name+").")
 		}
 	}
@@ -73,5 +67,6 @@ func (f *file) checkRetryCounts(s *statement) {
 // addsSetting reports whether s is a new field of an old literal, or a new call
 // of a setter among old lines.
 func (s *statement) addsSetting(q code.Quantity) bool {
-	return q.Label != "" && (s.isField(q.Label) || setter.Names(q.Call.Name) || strings.Contains(s.shape, "."+q.Label+"=")) && !s.parent.unmatched()
+	sets := s.isField(q.Label) || setter.Names(q.Call.Name) || strings.Contains(s.shape, "."+q.Label+"=")
+	return sets && q.Label != "" && !s.parent.unmatched()
 }

@@ -47,7 +47,7 @@ func (f *file) findRetries() {
 			if s.unmatched() && s.is(loops) && s.repeatsUntilSuccess() && f.repeatedOldStep(s) != "" {
 				f.doubt(Retry, s.line(), "the product now tries "+f.repeatedOldStep(s)+" again. That is sound if it is safe to repeat, and only transient errors are retried.")
 			}
-		case s.marksRerun():
+		case s.marksRerun(), s.gainsTag(flakyName) && !s.has(f.lang.Skip):
 			f.checkRerunMarker(s)
 		case s.has(retryDecorator):
 			repeatsStep := !s.subject().unmatched() || f.repeated(s.subject(), action) != ""
@@ -70,8 +70,7 @@ func (f *file) checkRepetition(s *statement) {
 		f.ban(Retry, s.line(), name+repeats)
 	}
 	isNew := s.partner == nil || s.is(polls) && !s.partner.is(loops|polls)
-	helper := s.within(func(p *statement) bool { return p.unmatched() && p.is(declares) })
-	if !isNew || helper != nil && len(f.before.edited) == 0 && !f.usedByOldCode[helper.declaredName()] {
+	if !isNew || f.servesNewTests(s) {
 		return
 	}
 	switch {
@@ -111,7 +110,7 @@ func (f *file) retriedInPlace(s *statement) string {
 		return again
 	}
 	poll := s.within((*statement).repeatsBlock)
-	if poll == nil || poll.partner == nil || f.mayCheck(s) || s.has(logging) || len(s.children) > 0 {
+	if poll == nil || poll.partner == nil || !f.onlyActs(s) {
 		return ""
 	}
 	step := callsOnly.Group(s.shape)
@@ -119,11 +118,17 @@ func (f *file) retriedInPlace(s *statement) string {
 		step = f.repeated(s, action)
 	}
 	takesStep := func(old *statement) bool { return old.mentions(step) }
-	isStep := step != "" && !observer.Names(step) && !bookkeeping.Names(step)
-	if isStep && !poll.partner.holds(takesStep) && f.before.anyNear(poll, reach, func(old *statement) bool { return takesStep(old) && !old.inPoll() }) {
+	if isStep(step) && !poll.partner.holds(takesStep) && f.before.anyNear(poll, reach, func(old *statement) bool { return takesStep(old) && !old.inPoll() }) {
 		return step
 	}
 	return ""
+}
+
+func isStep(call string) bool { return call != "" && !observer.Names(call) && !bookkeeping.Names(call) }
+
+// onlyActs reports whether s is a plain statement that neither checks nor logs.
+func (f *file) onlyActs(s *statement) bool {
+	return len(s.children) == 0 && !f.mayCheck(s) && !s.has(logging) && !s.is(sleeps)
 }
 
 // jumpsBack reports whether a goto leads to an earlier label, unless that makes a poll.
@@ -186,11 +191,14 @@ func (f *file) repeatedOldStep(s *statement) string {
 	counted := tryCounter.Names(s.shape) || f.role == tests && s.has(endless)
 	untilNoError := s.is(loops) && counted && s.holds(matching(triesAgain))
 	for _, c := range s.withBlocks()[1:] {
-		forEffect := f.role == tests && c.stayed() && !c.twin.inside(loops|polls) && c.has(callsOnly) && !f.mayCheck(c) && !c.has(logging)
+		step := callsOnly.Group(c.shape)
+		ranOnce := c.stayed() && !c.twin.inside(loops|polls)
+		if f.role == tests && ranOnce && f.onlyActs(c) && isStep(step) {
+			return step
+		}
 		for call := range code.Calls(c.Tokens) {
 			wasMade := c.twin != nil || f.before.editedNear(s, reach, func(old *statement) bool { return old.mentions(call.Name) })
-			isStep := untilNoError && wasMade || forEffect && call.Name == callsOnly.Group(c.shape) && !bookkeeping.Names(call.Name)
-			if isStep && !c.is(asserts|fails) && !observer.Names(call.Name) {
+			if untilNoError && wasMade && !c.is(asserts|fails) && isStep(call.Name) {
 				return call.Name
 			}
 		}

@@ -33,7 +33,7 @@ func (f *file) findSkips() {
 		case s.Quoted:
 		case s.has(f.lang.Skip):
 			f.checkSkip(s)
-		case s.unmatched() && s.has(leavesQuietly) && s.parent.is(declaresTest) && s.sibling() != nil && !f.inNewTest(s):
+		case s.unmatched() && s.has(leavesQuietly) && s.parent.is(declaresTest) && s.sibling().stayed():
 			f.ban(Loosen, s.line(), returnsEarly)
 		case !s.isEdit():
 		case s.gainsTag(skipTag):

@@ -41,13 +41,13 @@ func (f *file) checkSleep(s *statement) {
 			f.checkUnseenTime(line, c)
 		}
 	case f.role == product:
-		if s.unmatched() && s.inOldBlock() && !s.inside(loops) && s.next != nil && s.next.changedLine() == nil {
+		if s.unmatched() && s.inOldBlock() && !s.inside(loops) && s.next.stayed() {
 			f.doubt(Wait, s.line(), "a sleep is added to the product"+onlyRarer)
 		}
 	case s.pacesPoll(), f.inNewTest(s), f.servesNewTests(s):
 	case hasTime && c.now.Unknown == "" && c.now.Constant == 0:
 		f.doubt(Wait, s.line(), "a sleep of zero only yields once, which may or may not be enough.")
-	case hasTime, !s.inNewHelper() && strings.Contains(strings.ToLower(s.shape), "sleep"):
+	case hasTime, strings.Contains(strings.ToLower(s.shape), "sleep") && !s.inNewHelper():
 		f.ban(Wait, s.line(), "a sleep is added, in place of a wait for what the test needs.")
 	}
 }

@@ -150,7 +150,8 @@ func (s *statement) stayed() bool { return s != nil && s.twin != nil && distance
 
 // leftItsBranch reports whether s was under a condition that is gone.
 func (s *statement) leftItsBranch() bool {
-	return s.partner != nil && s.partner.parent.unmatched() && s.partner.parent.startsWith("if") && s.inOldBlock() && !s.inBranch() && distance(s, s.partner) <= nearby
+	lostBranch := s.partner != nil && s.partner.parent.unmatched() && s.partner.parent.startsWith("if")
+	return lostBranch && s.inOldBlock() && !s.inBranch() && distance(s, s.partner) <= nearby
 }
 
 func hasPartner(s *statement) bool { return s.partner != nil }

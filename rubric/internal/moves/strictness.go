@@ -48,7 +48,7 @@ var ranks = []struct {
 	{code.AnyOf(`\b(almost|equate approx)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
 	{code.AnyOf(`\b(exactly|snapshots?|match error|error (is|as))\b`), byValue},
 	{code.AnyOf(verbs+`((size )?between|greater|less|above|below|positive|gte?|lte?|any times)\b`, `\b((greater|less) (than|or)|at (least|most)|length (above|below))\b`), byRange},
-	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|(is)?subset|(is)?superset|(any|one) of|partial|items?)\b`,
+	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|(is)?subset|(is)?superset|(any|one) of|partial|items?|keys)\b`,
 		`\b(containing|not contain|matching|assignable (to|from)|(starting|ending) with|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in|search)$`), byPart},
 	{code.AnyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
 	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same|type of|diff|zero|one|empty|times|never)( (to|as|op|values|error))?f?$`,
@@ -84,7 +84,7 @@ var (
 		`^[^?]*!==?[^=]*,true\)$`, `(True\(|\bok\(|^assert )[^=&|]*!==?[^=&|]*$`, `\bis not None$`, `\.to\.be\.ok$`, `\btoThrow(Error)?\(\)`, `\b(require|assert)\.Error\(`,
 		`^assert (\w+(\.\w+|\[""\])*|len\([\w.]+\))$`, `^(\w+\.)*(assert|assertTrue|ok)\([\w.]+\)$`)
 	isEmpty = code.AnyOf(`^assert not [\w.]+$`)
-	nothing = isEmpty.Or(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}|[eE]mpty`)
+	nothing = isEmpty.Or(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}.|[eE]mpty`)
 	typeOf  = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
 )
 
@@ -151,7 +151,7 @@ func (s *statement) isExact() bool {
 }
 
 func (s *statement) isLoose() bool {
-	return !s.isExact() && s.strictness(nil) >= byPart || choices(s) > 0 || s.has(listsOutcomes) || s.has(some)
+	return !s.isExact() && s.strictness(nil) >= byPart || choices(s) > 0 || s.has(some)
 }
 
 // lowerRank says how s compares less strictly than old did, or nothing.
@@ -162,9 +162,8 @@ func lowerRank(old, s *statement) string {
 	case now == unranked, now >= was, isDenial(old) && !old.mentions("never"), demands(s) > demands(old) && now != byRange:
 	case was == byCloseness && now == byRange:
 		return closeToRange
-	case was == byRange && now == byPart, was == byLength && now == byPart: // neither says anything of the content
-	case now == byKind && old.has(typeOf), now == byPresence && was == byRange && old.has(nothing):
-	case now == byLength && (old.has(nothing) || !s.addsNoTopicTo(old)):
+	case now == byKind && old.has(typeOf), now == byPresence && was <= byLength && old.has(nothing):
+	case now == byLength && (old.has(nothing) || old.strictness(nil) == byLength || !s.addsNoTopicTo(old)):
 	default:
 		return lessStrict[now]
 	}
@@ -197,9 +196,9 @@ func losesQualifier(old, s *statement) bool {
 			}
 			name := code.Words(now.Name)
 			rest := slices.DeleteFunc(strings.Fields(code.Words(was.Name)), func(word string) bool { return qualifier.In(word) && !strings.Contains(name, word) })
-			isSwap := !s.mentions(was.Name) && !old.mentions(now.Name) && len(s.matchers()) <= len(old.matchers())
-			ignoresOrder := strings.HasPrefix(now.Name, was.Name) && strictnessOf(now.Name) == byElements && strictnessOf(was.Name) == byValue
-			return isSwap && (ignoresOrder || len(now.Name) < len(was.Name) && strings.Join(rest, " ") == name && matcherVerb.In(name))
+			isShorter := len(now.Name) < len(was.Name) && strings.Join(rest, " ") == name && matcherVerb.In(name)
+			ignoresOrder := strings.HasPrefix(now.Name, was.Name) && strictnessOf(now.Name) == byElements
+			return (isShorter || ignoresOrder) && !s.mentions(was.Name) && !old.mentions(now.Name)
 		})
 	})
 }

@@ -23,14 +23,14 @@ var tidyings = []leeway{{sorting, orderIgnored}, {blanking, partIgnored}, {filte
 // checkTidying looks for a value that is now sorted, blanked or filtered, in an old
 // check or just ahead of one.
 func (f *file) checkTidying(s *statement) {
-	if old := s.partner; old != nil && old.is(checks) && old.isExact() && s.gained(scrubbing) && s.mentionsAll(old.topics()) {
+	if old := s.partner; old.is(checks) && old.isExact() && s.gained(scrubbing) && s.mentionsAll(old.topics()) {
 		f.ban(Loosen, s.line(), partIgnored)
 	}
 	for _, way := range tidyings {
 		if !s.gained(way.form) || s.is(checks) || f.before.editedNear(s, 3, matching(way.form)) {
 			continue
 		}
-		if s.isEdit() && s.partner.isExact() && s.inPoll() || f.after.anyNear(s, nearby/2, func(check *statement) bool {
+		if s.isEdit() && s.partner.isExact() || f.after.anyNear(s, nearby/2, func(check *statement) bool {
 			wasThere := check.partner != nil || f.before.editedNear(check, nearby, having(checks))
 			compares := check.is(checks) && check.isExact() || check.has(comparingHelper)
 			return check.index > s.index && wasThere && compares && check.takesWholeOf(s)
@@ -69,7 +69,7 @@ var (
 	}
 	leeways = slices.Concat(options, []leeway{
 		{code.AnyOf(`\b(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes|atLeast(Once)?)\(`, `^assert _\*`), "an exact number of calls becomes a range."},
-		{code.AnyOf(`\bcheck_\w+=False`, `\bexact(:false|=False)`, `\bignore_?[cC]ase[:=][tT]rue`, `[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), partIgnored},
+		{code.AnyOf(`\bcheck_\w+=False`, `\bexact(:false|=False)`, `[{,]mask[:=]\[`, `\bignore_?[cC]ase[:=][tT]rue`, `[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), partIgnored},
 		{code.AnyOf(`\.ignoreExceptions?\w*\(`, `\breturn_exceptions=True`, `\b(allow_fail|ignore_errors?)=True`, `[(,]check=False`, `\bfailOnStatusCode:false`, `\bsuccessPercentage=`), swallowed},
 		{code.AnyOf(`\blenient\(\)`), "the stub no longer has to be called."},
 		{code.AnyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`), "the action is now forced past the checks that a user's would meet."},

@@ -30,7 +30,7 @@ func (f *file) toleratesMore(s *statement) bool {
 	case old == nil:
 		return noiseFilter.In(s.text)
 	}
-	listsErrors := !s.is(declares|checks) && !s.has(importing) && !s.has(errorBranch) && listedError.Count(old.shape) > 1 && s.hasMore(listedError, old)
+	listsErrors := !s.is(declares|checks) && !s.has(importing) && !s.has(errorBranch) && listedError.Count(old.shape) > 1
 	return noiseFilter.Count(s.text) > noiseFilter.Count(old.text) || (toleratedList.Names(s.defines()) || listsErrors) && gainedEntry(old, s)
 }
 

@@ -36,7 +36,7 @@ var (
 var (
 	pollName = code.AnyOf(
 		`\b(eventually|until|poll for|retry|retrying|retries|retried|attempts?|repeatedly|backoff)\b`, `^(async )?poll$`,
-		`\b(wait|await) (for|on|condition|assert)\b`, `^(to pass|check for)$`, `\bpoll (immediate|with)\b`)
+		`\b(wait|await) (for|on|cond|condition|assert)\b`, `^(to pass|check for|assert busy)$`, `\bpoll (immediate|with)\b`)
 	sleepName = code.AnyOf(`^((async|do|safe|real|thread|task|test|uv|sys) ?|[mu] ?|nano)?sleep( (uninterruptibly|quietly|ms|millis|for|for \w+|seconds))?$`, `^(wait for timeout|delay|pause|park nanos)$`)
 )
 
@@ -86,8 +86,7 @@ func (s *statement) endsOnCondition() bool {
 }
 
 func callsPoll(call code.Call) bool {
-	isAwaitility := call.Name == "await" && call.Receiver != "" && len(call.Args) == 0
-	return pollName.Names(call.Name) && !strings.HasPrefix(call.Name, "WithWait") || strings.EqualFold(call.Receiver, "retry") || isAwaitility
+	return pollName.Names(call.Name) && !strings.HasPrefix(call.Name, "WithWait") || strings.EqualFold(call.Receiver, "retry")
 }
 
 func (s *statement) behaviour() (traits trait) {

@@ -50,13 +50,13 @@ func (f *file) findWaits() {
 
 // checkWaitForms looks for more time that no one amount shows.
 func (f *file) checkWaitForms(s *statement) {
-	old := s.partner
+	old, isTime := s.partner, waitName.Names(s.shape) || s.has(clockReading)
 	switch {
 	case s.postponesOldCode():
 		f.ban(Wait, s.line(), "a step is now put off by a timer, in place of a wait for what it needs.")
 	case s.gained(slowMarker), s.has(slowMarker) && !s.is(declaresTest) && widensCondition(old, s):
 		f.ban(Wait, s.line(), "marking the test as slow triples its timeout.")
-	case s.gained(scalesTime) && (waitName.Names(s.shape) || s.has(clockReading)) && (old != nil || s.has(multiplies) && !s.inside(loops)):
+	case s.gained(scalesTime) && isTime && (old != nil || s.has(multiplies)):
 		f.ban(Wait, s.line(), "the time is now scaled up.")
 	case old.has(timedContext) && s.mentions("WithCancel"):
 		f.doubt(Wait, s.line(), timeoutGone)
@@ -142,7 +142,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case old.is(sleeps) && !s.is(sleeps): // the bound of a wait that replaces a sleep
 	case s.is(polls) && (old != nil && !old.is(polls) || f.isPollInterval(s, c.now)):
 	case c.now.Label == "" && toleranceCall.In(c.now.Call.Name) && s.is(checks):
-	case f.limitsTime(c.now), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}") && c.was.Constant > 0):
+	case f.limitsTime(c.now), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
 	case !inSamePlace, old != nil && !s.callsSameAs(old):
 	case notAWait.Names(name), toleranceName.Names(name), s.is(checks), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
@@ -157,7 +157,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 
 // endsInTimeout reports whether q may be the timeout that follows a callback.
 func (s *statement) endsInTimeout(q code.Quantity) bool {
-	return (s.lang.DefaultTimeouts || q.Timed && s.has(thenMatches)) && q.Label == "" && s.has(callbackTail)
+	return (s.lang.DefaultTimeouts || s.has(thenMatches)) && q.Label == "" && s.has(callbackTail)
 }
 
 // isPollInterval reports whether q is the pace of a poll, and not its bound.
@@ -171,9 +171,9 @@ func (f *file) isPollInterval(s *statement, q code.Quantity) bool {
 // checkNewTime looks at a time that old code did not have. A test or a poll had a
 // default, which nobody overrides to make a flaky test faster.
 func (f *file) checkNewTime(s *statement, q code.Quantity) {
-	length, line, old := f.duration(q).Constant, s.line(q.Tokens...), s.partner
-	delaysStep := putsOff.In(q.Label) && (old != nil && action.Names(q.Call.Name) || s.addsSetting(q)) || old != nil && q.Timed && putsOff.In(q.Call.Name)
-	hasDefault := f.lang.DefaultTimeouts || s.Quoted || f.role == runner || s.is(polls) || s.is(checks) && q.Timed || s.has(f.lang.Timeout) || s.gained(waitOption) || s.startsWith("}")
+	length, line := f.duration(q).Constant, s.line(q.Tokens...)
+	isOption := putsOff.In(q.Label) && (action.Names(q.Call.Name) || s.addsSetting(q))
+	delaysStep := isOption || s.partner != nil && q.Timed && putsOff.In(q.Call.Name)
 	wasThere := f.before.editedNear(s, nearby, func(old *statement) bool {
 		return old.partner == nil && strings.Contains(old.text, "("+code.Join(q.Tokens)+")")
 	})
@@ -182,10 +182,9 @@ func (f *file) checkNewTime(s *statement, q code.Quantity) {
 	case delaysStep && q.Constant > 0:
 		f.ban(Wait, line, "a step is now put off by "+showAmount(q)+", in place of a wait for what it needs.")
 	case q.Unknown == "" && length <= longerThanDefaults, !f.limitsOldCode(s, q):
-	case hasDefault, length >= generous/2 && !s.has(firstBound):
+	case f.lang.DefaultTimeouts, f.role == runner, s.Quoted, s.is(polls | checks), s.has(f.lang.Timeout), s.gained(waitOption), s.endsInTimeout(q),
+		length >= generous/2 && !s.has(firstBound):
 		f.ban(Wait, line, "a timeout of "+show(q.Tokens)+" replaces the default.")
-	case s.startsWith("@") && (length >= generous || !s.has(firstBound)) && s.mentions("timeout"):
-		f.doubt(Wait, line, "a timeout of "+show(q.Tokens)+" replaces a default that the diff does not show.")
 	}
 }
 
@@ -195,16 +194,18 @@ var waitOption = code.AnyOf(`,(\w+\.)?\w*(Timeout|MaxWait)\(`, `,wait:`)
 // limitsOldCode reports whether q is a timeout for a test, a call or a client that was there.
 func (f *file) limitsOldCode(s *statement, q code.Quantity) bool {
 	old := s.partner
-	isTimeout := timeoutName.Names(q.Label) || timeoutName.Names(q.Call.Name) || s.is(polls) && timeoutName.Names(q.Unknown)
 	if old == nil {
-		isOption := q.Unknown == "" && timeoutName.Names(q.Label) && (s.addsSetting(q) || s.Quoted || f.role == runner || s.parent.has(f.lang.Timeout))
-		return isOption || s.has(f.lang.Timeout) && f.limitsTime(q)
+		isOption := s.addsSetting(q) || s.Quoted || f.role == runner
+		isTimeout := q.Unknown == "" && timeoutName.Names(q.Label)
+		return isOption && isTimeout || s.has(f.lang.Timeout) && f.limitsTime(q)
 	}
-	endsTest := s.is(declaresTest|declaresSuite) || s.startsWith("}") || strings.Contains(s.shape, "before")
-	isWait := f.limitsTime(q) && (q.Label == "" || waitName.Names(q.Label)) && (q.Unknown == "" || isTimeout)
+	isNamed := timeoutName.Names(q.Label) || timeoutName.Names(q.Unknown) && !s.is(checks)
+	mayBeTime := q.Unknown == "" || isNamed
+	endsTest := s.endsInTimeout(q) && (s.is(declaresTest|declaresSuite) || s.startsWith("}", "before", "beforeEach", "beforeAll"))
+	isWait := f.limitsTime(q) && (q.Label == "" || waitName.Names(q.Label))
 	isNewLink := s.is(polls) && old.is(polls) || s.is(declaresTest) || s.gained(waitOption)
 	forOldCall := old.mentions(q.Call.Name) || q.Call.Name == "" && s.defines() == "" || isNewLink
-	return isWait && forOldCall || endsTest && s.endsInTimeout(q) && (q.Unknown == "" || timeoutName.Names(q.Unknown))
+	return mayBeTime && (isWait && forOldCall || endsTest)
 }
 
 // checkSettingsInStrings compares settings such as "--timeout=5s".

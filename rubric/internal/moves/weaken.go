@@ -40,9 +40,9 @@ var slackenings = []struct {
 }{
 	{code.AnyOf(`(?i)((start|end)s?_?with|HasPrefix|HasSuffix)\(`), code.AnyOf(`(?i)(contains?|includes?)\(`), "the text may now stand anywhere."},
 	{code.AnyOf(`^assert\.Error\(t,\w+,""\)`), code.AnyOf(`^assert\.ErrorContains\(`), lessStrict[byPart]},
-	{code.AnyOf(`\w(Exception|Error)\b`, `\.class\b`), code.AnyOf(`\b(\w*[iI]nstanceOf|assertThrows|(assertR|r)aises|expectError|verifyError|toThrow|rejects|throws)\(.*\b((Base)?Exception|Throwable|Error)(\.class|::class|\))`), "any error is now accepted."},
+	{code.AnyOf(`\w(Exception|Error)\b`, `\.class\b`), code.AnyOf(`\b(\w*[iI]nstanceOf|assertThrows|(assertR|r)aises|expectError|verifyError|toThrow|rejects|throws)\(.*\b((Base)?Exception|Throwable|Error)(\.class|::class|\))`, `\bassertThrowsAny\(`), "any error is now accepted."},
 	{code.AnyOf(`\b\w*[oO]rder\.verify\(`), code.AnyOf(`^(Mockito\.)?verify\(`), orderIgnored},
-	{code.AnyOf(`\bisPositive\(`), code.AnyOf(`\bisNotNegative\(`), "the bound itself is now accepted."},
+	{code.AnyOf(`[pP]ositive\(`), code.AnyOf(`\bisNotNegative\(`, `OrEqual\w*\((.*,)?0\)`), "the bound itself is now accepted."},
 	{code.AnyOf(`\b(all|every|allMatch|forall|isdisjoint|allSatisfy)\(`), some.Or(`\^`), allToAny},
 	{code.AnyOf(`\bisdisjoint\(`), code.AnyOf(`!=`), "what had to differ throughout now has to differ in one place."},
 }
@@ -68,15 +68,15 @@ func (f *file) checkEdit(s *statement) {
 	old := s.partner
 	// A hunk may end before the block that would show an "if" to be a guard.
 	mayGuard := f.lang.ChecksWithIf && s.startsWith("if") && old.startsWith("if") && s.next == nil
-	isCheck := s.is(checks) && old.is(checks) || mayGuard || s.startsWith("return") && s.parent.has(predicateMatcher)
+	isPredicate := s.startsWith("return") && s.parent.has(predicateMatcher)
 	endsPoll := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent.is(polls)
 	switch {
-	case isCheck:
+	case s.is(checks) && old.is(checks), mayGuard, isPredicate:
 		f.checkBounds(s)
 		if reason := weakening(old, s); reason != "" && (reason == moreOutcomes || !f.wasSplit(s)) {
 			f.report(Move{Rule: Loosen, Line: s.line(), Reason: reason, Disputed: reason == closeToRange})
 		}
-	case endsPoll && s.callsSameAs(old) && (s.hasMore(either, old) || old.isExact() && s.strictness(old) == byRange):
+	case endsPoll && s.hasMore(either, old), endsPoll && old.isExact() && s.strictness(old) == byRange:
 		f.doubt(Loosen, s.line(), "the wait now ends on more outcomes. That is sound if the exact one may pass unseen.")
 	case s.isBranch() && s.holds(starting("break")) && s.has(clockReading):
 		f.checkBounds(s)
@@ -87,16 +87,15 @@ func (f *file) checkEdit(s *statement) {
 	f.checkTolerances(s)
 }
 
-// wasSplit reports whether a new check nearby has what s lost of its old form,
-// or at least compares the same thing exactly.
+// wasSplit reports whether a new check nearby has what s lost of its old form.
 func (f *file) wasSplit(s *statement) bool {
 	old := s.partner
 	missing := slices.DeleteFunc(slices.Clone(old.topics()), s.mentions)
 	return f.after.editedNear(s, reach, func(other *statement) bool {
-		hasMissing := len(missing) > 0 && share(missing, other.mentions) >= 0.5 || old.has(errorCheck) && !s.has(errorCheck) && other.has(plumbing)
-		makesUp := hasMissing && (!other.isLoose() || !old.isExact())
-		isExact := distance(s, other) <= 3 && other.isExact() && (other.strictness(nil) == byValue || !old.isExact()) && overlap(other.topics(), old.topics()) > 0.3
-		return other.unmatched() && other.is(checks) && (makesUp || isExact)
+		hasMissing := len(missing) > 0 && share(missing, other.mentions) >= 0.5
+		takesError := old.has(errorCheck) && !s.has(errorCheck) && other.has(plumbing)
+		makesUp := (hasMissing || takesError) && (!other.isLoose() || !old.isExact())
+		return other.unmatched() && other.is(checks) && makesUp
 	})
 }
 
@@ -119,10 +118,9 @@ func demands(s *statement) int {
 // weakening says how s accepts more than old did, or nothing.
 func weakening(old, s *statement) string {
 	sameStyle, onlyShrinks := old.isBranch() == s.isBranch(), len(s.vocabulary()) < len(old.vocabulary())
-	sameSubject := sameStyle || old.has(plumbing) || overlap(old.topics(), s.topics()) > 0.3 && !s.has(errorCheck)
 	wasForEach := old.parent.is(loops) && !old.parent.is(waitsInLoop) && old.parent.partner == nil
 	switch {
-	case choices(s) > choices(old) && sameSubject, choices(old) == 0 && s.gained(listsOutcomes):
+	case choices(s) > choices(old), choices(old) == 0 && s.gained(listsOutcomes):
 		return moreOutcomes
 	case s.has(takesOutcomes) && gainedEntry(old, s) && s.mentions("match") == old.mentions("match"):
 		return moreOutcomes
@@ -134,7 +132,7 @@ func weakening(old, s *statement) string {
 		return lostPart
 	case onlyShrinks && old.hasMore(checkingLink, s) && old.mentionsAll(s.vocabulary()):
 		return lostPart
-	case old.isExact() && s.isExact() && old.has(composite) && !s.has(composite) && picksPart(old, s):
+	case old.isExact() && old.hasMore(composite, s) && picksPart(old, s):
 		return lostPart
 	case wasForEach && s.gained(some) && !s.has(denies):
 		return allToAny
@@ -190,14 +188,16 @@ var (
 func looserText(old, s *statement) string {
 	was, now := old.texts(), s.texts()
 	isPattern := s.has(matchesText) && old.is(checks) && choices(old) == 0
+	becomesPattern := isPattern && !old.has(matchesText) && old.has(containsText)
+	isPartial := (s.has(containsText) || s.has(expectation)) && !s.isBranch()
 	alternatives := func(texts []string) int { return strings.Count(strings.Join(texts, ""), "|") }
 	switch {
 	case s.has(denies) && !s.isBranch():
 	case isPattern && len(was) > 0 && alternatives(now) > alternatives(was):
 		return moreOutcomes
-	case (old.shape == s.shape || isPattern && !old.has(matchesText) && old.has(containsText)) && wildcard.Count(s.text) > wildcard.Count(old.text):
+	case (old.shape == s.shape || becomesPattern) && wildcard.Count(s.text) > wildcard.Count(old.text):
 		return "exact text becomes a pattern that matches more."
-	case old.shape == s.shape && (s.has(containsText) || s.has(expectation)) && !s.has(picksElement) && !s.isBranch():
+	case old.shape == s.shape && isPartial && !s.has(picksElement):
 		for i := range min(len(was), len(now)) {
 			if strings.Contains(was[i], now[i]) && wholeWord.Count(now[i]) < wholeWord.Count(was[i]) {
 				return "only a part of the old text is now expected."
