@@ -45,10 +45,7 @@ func NewMatcher(ctx context.Context, source churn.Source, report *cluster.Report
 	if m.index, err = history.New(activity, report.History); err != nil {
 		return nil, err
 	}
-	scorer, err := signature.NewScorer(activity, report.History)
-	if err != nil {
-		return nil, err
-	}
+	scorer := history.Give(&signature.Scorer{}, m.index)
 	for _, u := range m.umbrellas {
 		result, err := scorer.Rescore(u.Signature, signature.Scope{Umbrella: u.Issue.Ref(), MaxAdjacent: -1})
 		if err != nil {

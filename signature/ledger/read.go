@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster"
 	"github.com/whackamole/whackamole/internal/history"
@@ -72,7 +70,13 @@ func (r *run) read(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.prepare(ctx, activity, q)
+	q.Refs = nil // what an umbrella only mentions is judged by its own words
+	for _, c := range r.classes {
+		q.Refs = append(append(q.Refs, c.Listed()...), c.fix.id)
+	}
+	r.whole, r.recent = history.Give(&signature.Scorer{}, r.index), history.Give(&signature.Scorer{}, r.index.From(r.window.Start))
+	r.memory, err = cluster.Remember(ctx, activity, q)
+	return err
 }
 
 // query asks for all that any umbrella needs of the window.
@@ -123,25 +127,6 @@ func (r *run) findFixes(activity *churn.Activity, since time.Time) (err error) {
 		c.findFix(changes)
 	}
 	return nil
-}
-
-func (r *run) prepare(ctx context.Context, activity *churn.Activity, q churn.Query) error {
-	q.Refs = nil // what an umbrella only mentions is judged by its own words
-	for _, c := range r.classes {
-		q.Refs = append(append(q.Refs, c.Listed()...), c.fix.id)
-	}
-	var steps errgroup.Group
-	steps.Go(func() (err error) {
-		r.memory, err = cluster.Remember(ctx, activity, q)
-		return err
-	})
-	steps.Go(func() (err error) {
-		if r.recent, err = signature.NewScorer(activity, r.window); err == nil {
-			r.whole, err = signature.NewScorer(activity, r.index.Window())
-		}
-		return err
-	})
-	return steps.Wait()
 }
 
 // ask reads from the source, and notes the answer's gaps in the report.
