@@ -110,8 +110,9 @@ func (s *scan) write(ctx context.Context) error {
 	s.countUnclustered()
 	s.addNotes(bugs, ranked, len(long))
 	var lists errgroup.Group
-	lists.Go(func() error { return cmp.Or(s.finish(r.Clusters, s.recent), s.finish(r.Watch, s.recent)) })
-	lists.Go(func() error { return s.finish(r.Classes, s.long) })
+	s.finish(&lists, r.Clusters, s.recent)
+	s.finish(&lists, r.Watch, s.recent)
+	s.finish(&lists, r.Classes, s.long)
 	return lists.Wait()
 }
 
@@ -257,17 +258,18 @@ func (s *scan) countUnclustered() {
 }
 
 // finish adds what only the clusters that are reported need: their reasons and their adjacent items.
-func (s *scan) finish(clusters []Cluster, p period) error {
+func (s *scan) finish(work *errgroup.Group, clusters []Cluster, p period) {
 	for i := range clusters {
 		c := &clusters[i]
-		result, err := p.Rescore(c.Signature, signature.Scope{MaxAdjacent: maxAdjacent})
-		if err != nil {
+		work.Go(func() error {
+			result, err := p.Rescore(c.Signature, signature.Scope{MaxAdjacent: maxAdjacent})
+			if err == nil {
+				c.Adjacent, c.Links = result.Adjacent, s.explain(c.class, p.Window)
+				c.class, c.faint = nil, false
+			}
 			return err
-		}
-		c.Adjacent, c.Links = result.Adjacent, s.explain(c.class, p.Window)
-		c.class, c.faint = nil, false
+		})
 	}
-	return nil
 }
 
 func (s *scan) addNotes(bugs, ranked, long int) {

@@ -90,7 +90,7 @@ func (r *reader) read(line string) {
 	line = strings.TrimSpace(english.Head(line, maxLine))
 	isSource := r.source
 	r.source = strings.HasPrefix(line, `File "`)
-	if line == "" || isSource && indented || r.source || isBoilerplate(line) {
+	if inTraceback := r.source || isSource && indented; line == "" || inTraceback || isBoilerplate(line) {
 		return
 	}
 	if strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") {
@@ -116,7 +116,9 @@ func (r *reader) read(line string) {
 	if r.readLabelled(line, output) || r.readQuoted(line, failed || r.announced) || isMarkupOrCode(line) {
 		return
 	}
-	if failed && (output || looksLogged(line, words)) || announced && !isCommand(line) || (r.fenced || quoted) && sentenceWords.Any(words) {
+	logged := failed && (output || looksLogged(line, words))
+	quotedSentence := (r.fenced || quoted) && sentenceWords.Any(words)
+	if logged || quotedSentence || announced && !isCommand(line) {
 		r.add(message(line, false), minMessageWords)
 	}
 }
