@@ -23,17 +23,30 @@ func (d *side) define() {
 	varies := map[string]bool{}
 	for i, s := range d.all {
 		s.index = i
-		name, expression := code.Definition(s.Tokens)
 		if len(s.Tokens) > 1 && s.Tokens[1].Is("+=", "-=", "++", "--") {
 			varies[s.Tokens[0].Text] = true
 			delete(d.names, s.Tokens[0].Text)
 		}
-		v, ok := d.valuesAt(s, nil).Evaluate(expression)
-		isException := s.inBranch() && len(d.names[name]) > 0
-		if ok && !varies[name] && !isException && len(v.Unknown) < longestUnknown {
-			d.names[name] = append(d.names[name], definition{s, v})
+		for name, expression := range s.definitions() {
+			v, ok := d.valuesAt(s, nil).Evaluate(expression)
+			isException := s.inBranch() && len(d.names[name]) > 0
+			if ok && !varies[name] && !isException && len(v.Unknown) < longestUnknown {
+				d.names[name] = append(d.names[name], definition{s, v})
+			}
 		}
 	}
+}
+
+// definitions returns what s gives to each name, also in "a, b := x, y".
+func (s *statement) definitions() map[string][]code.Token {
+	name, expression := code.Definition(s.Tokens)
+	all, values := map[string][]code.Token{name: expression}, code.Split(expression, ",")
+	if names := code.Split(s.Tokens, ",", ":="); len(values) > 1 && len(names) == 2*len(values) {
+		for i, value := range values {
+			all[code.Join(names[i])] = value
+		}
+	}
+	return all
 }
 
 // lookUp finds the definition of a name that holds at s: the last in reach above
