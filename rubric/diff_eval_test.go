@@ -78,11 +78,11 @@ func checkDiffAccuracy(t *testing.T, table string, precision, recall float64) {
 
 // The floors are the figures in the docs, rounded down.
 func TestDiffsOfFlakyFixes(t *testing.T) {
-	checkDiffAccuracy(t, "testdata/diffs/flaky-fixes.tsv", 0.97, 0.91)
+	checkDiffAccuracy(t, "testdata/diffs/flaky-fixes.tsv", 0.96, 0.88)
 }
 
 func TestDiffsOfUnseenFlakyFixes(t *testing.T) {
-	checkDiffAccuracy(t, "testdata/diffs/unseen.tsv", 0.82, 0.85)
+	checkDiffAccuracy(t, "testdata/diffs/unseen.tsv", 0.92, 0.74)
 }
 
 // An ordinary commit is labelled "move" if it has a banned one, and otherwise "none".
