@@ -21,7 +21,7 @@ func TempDir() (dir string, remove func(), err error) {
 		if outer := filepath.Join(base, entry.Name()); entry.IsDir() && strings.HasPrefix(entry.Name(), tempPrefix) {
 			// The inner folder is made last, so a folder that has it was held at some time.
 			if _, err := os.Lstat(filepath.Join(outer, tempInner)); err == nil && abandoned(outer) {
-				RemoveAll(outer)
+				removeAll(outer)
 			}
 		}
 	}
@@ -31,11 +31,11 @@ func TempDir() (dir string, remove func(), err error) {
 	}
 	release, err := hold(outer)
 	if err != nil {
-		RemoveAll(outer)
+		removeAll(outer)
 		return "", nil, err
 	}
 	dir = filepath.Join(outer, tempInner)
-	remove = func() { RemoveAll(dir); release(); RemoveAll(outer) }
+	remove = func() { removeAll(dir); release(); removeAll(outer) }
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		remove()
 		return "", nil, err
@@ -43,8 +43,8 @@ func TempDir() (dir string, remove func(), err error) {
 	return dir, remove, nil
 }
 
-// RemoveAll removes what it can of a temporary folder, read-only folders too.
-func RemoveAll(dir string) {
+// removeAll removes what it can of a temporary folder, read-only folders too.
+func removeAll(dir string) {
 	if os.RemoveAll(dir) == nil {
 		return
 	}

@@ -178,11 +178,11 @@ func (s *search) learnRate(good, bad Commit) (reason string) {
 	s.runs, s.enough = max(s.Runs, maxRateRuns), func(t *tally) bool {
 		return t.hits >= rateFailures || t.failures >= rateFailures && (s.Symptom == "" || t.passes()+t.hits == 0)
 	}
-	first, err := s.at(bad)
-	atBad := first.result()
+	runs, err := s.at(bad)
+	atBad := runs.result()
 	s.found.Steps = []Step{{Commit: bad, Verdict: Bad, Result: atBad}}
 	if s.Fail(err) || atBad.Reproduced == 0 {
-		s.found.Steps[0].Verdict = judgeRuns(first, 1)
+		s.found.Steps[0].Verdict = judgeRuns(runs, 1)
 		return "the bug did not show at the bad commit; uncommitted changes are not tested"
 	}
 	steps := bits.Len(uint(len(s.candidates())))
@@ -196,8 +196,8 @@ func (s *search) learnRate(good, bad Commit) (reason string) {
 		return s.judge(t) != Skipped || untestable || t.first.RanNoTest()
 	}
 	switch verdict := s.test(good); {
-	case verdict == Bad && first.first.Broken():
-		return "at both ends the command fails before it tests anything, as when it needs a set-up (" + first.first.Summary() + ")"
+	case verdict == Bad && runs.first.Broken():
+		return "at both ends the command fails before it tests anything, as when it needs a set-up (" + runs.first.Summary() + ")"
 	case verdict == Bad:
 		return "the bug shows at the good commit too (" + escape.Line(atBad.Symptom) + "); go further back"
 	case verdict == Skipped:

@@ -21,16 +21,16 @@ func Line(args []string) string {
 	}
 	words := slices.Clone(args)
 	for i, word := range words {
-		if name := settingName().FindString(word); i > 0 && !plainWord().MatchString(word) {
-			words[i] = name + singleQuoted(word[len(name):])
-		} else if !plainWord().MatchString(word) {
-			words[i] = singleQuoted(word)
+		name := ""
+		if i > 0 { // before the program, a shell would take it for a setting
+			name = settingName().FindString(word)
+		}
+		if !plainWord().MatchString(word) {
+			words[i] = name + "'" + strings.ReplaceAll(word[len(name):], "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(words, " ")
 }
-
-func singleQuoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // Chain joins commands into one that stops at the first failure.
 func Chain(commands []string) string {

@@ -15,7 +15,7 @@ import (
 // A variable's or a flag's name shows that its value is secret, where prose would need more proof.
 const (
 	secretVariable = `\b(?:\w*(?:PASSWORD|PASSWD|SECRET|TOKEN|APIKEY)|(?:\w+_)?(?:PASS|PW|AUTH|COOKIE|CREDENTIALS?)|\w+_(?:KEY|PWD))=`
-	secretFlag     = `(?:^| )--?(?:[a-z]+-)*(?:password|passwd|passphrase|secret|token|api-?key)[ =]`
+	secretFlag     = `(?:\b[A-Za-z]+)? --?(?:[a-z]+-)*(?:password|passwd|passphrase|secret|token|api-?key)[ =]`
 	shellWord      = "(?:'[^'\n]*'|\"[^\"\n]*\"|\\\\.|[^\\s'\"`;&|])+"
 )
 
@@ -24,17 +24,17 @@ var (
 	secretSetting = lazy.Regexp(`^` + secretVariable)
 	// noSecret also matches a value that runs a command, which whoever accepts it must see.
 	noSecret = lazy.Regexp(`^["']?(?:[$<]|[.~]?/|` + redact.Mark + `|(?i:true|false|on|off|yes|no|none|[01]|)["']?$)|^(?:[^']|'[^']*')*(?:\$\(|` + "`)")
-	// afterBareFlag matches what follows a flag that has no value, or is only talked about.
-	afterBareFlag = lazy.Regexp(`^(?:[->]|(?:flag|option|argument|value|is|was|and|or|to|with|in|on)\W*$)`)
+	// bareFlag matches a flag that has no value, or that a sentence is about.
+	bareFlag = lazy.Regexp(`^\w* -\S+ (?:[->]|(?:flag|option|argument|value|is|was|and|or|to|with|in|on)\W*$)|` +
+		`^(?i:the|if|when|with|without|and|or|of|that|make|makes|treat|accept) -\S+ [a-z]+\W*$`)
 )
 
 // replaceSecrets returns text with each secret replaced by what with makes of it.
 func replaceSecrets(text string, with func(secret string) string) string {
 	if strings.Contains(text, "=") || strings.Contains(text, " -") {
 		text = namedSecret().ReplaceAllStringFunc(text, func(found string) string {
-			m := namedSecret().FindStringSubmatch(found)
-			if name, value := m[1], m[2]; !noSecret().MatchString(value) && (strings.HasSuffix(name, "=") || !afterBareFlag().MatchString(value)) {
-				return name + with(value)
+			if m := namedSecret().FindStringSubmatch(found); !noSecret().MatchString(m[2]) && !bareFlag().MatchString(found) {
+				return m[1] + with(m[2])
 			}
 			return found
 		})

@@ -62,7 +62,10 @@ func makeDir(project, name string) error {
 }
 
 // The modes of files.
-const Shared, Private fs.FileMode = 0o666, 0o600
+const (
+	Shared  fs.FileMode = 0o666
+	Private fs.FileMode = 0o600
+)
 
 // WriteFile replaces a file below project, and makes its folders. It follows no link.
 func WriteFile(project, name, content string, mode fs.FileMode) error {

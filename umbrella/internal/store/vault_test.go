@@ -34,7 +34,7 @@ func TestACommandSurvivesBeingConcealedAndRedacted(t *testing.T) {
 func TestAnArgumentIsSecretByTheArgumentsBeforeIt(t *testing.T) {
 	vault := &Vault{project: t.TempDir()}
 	for _, command := range [][]string{
-		{"login", "--password", "swordfish"}, {"login", "-db-password", "a swordfish's"}, {"login", "--api-key=sword fish"}, {"env", "DB_PASS=a swordfish", "make"},
+		{"login", "-u", "Admin", "--token", "x1", "--password", "swordfish"}, {"login", "-db-password", "a swordfish's"}, {"login", "--api-key=sword fish"}, {"env", "DB_PASS=a swordfish", "make"},
 		{"mysql", "-u", "root", "-pswordfish"}, {"sshpass", "-p", "swordfish", "ssh"}, {"curl", "-u", "app:swordfish"}, {"redis-cli", "-a", "swordfish"},
 	} {
 		concealed, _ := vault.ConcealCommand(command, nil)
@@ -46,7 +46,7 @@ func TestAnArgumentIsSecretByTheArgumentsBeforeIt(t *testing.T) {
 }
 
 func TestWhatIsNoSecretIsShown(t *testing.T) {
-	for _, text := range []string{"the --password flag is ignored", "psql --no-password -h db", "login --token $TOKEN", `A_KEY="x$(touch y)" make`, "refresh-token expiry -x"} {
+	for _, text := range []string{"the --password flag is ignored", "Make --token optional.", "--password parsing is wrong", "psql --no-password -h db", "login --token $TOKEN", `A_KEY="x$(touch y)" make`, "refresh-token expiry -x"} {
 		assert.Equal(t, text, Redact(text))
 	}
 }
