@@ -45,7 +45,7 @@ func (r *Repo) Activity(ctx context.Context, q churn.Query) (*churn.Activity, er
 		return nil, err
 	}
 	if !q.Window.IsZero() {
-		r.begin("reading commits")
+		r.progress("reading commits", 0, 0)
 		if err := r.readWindow(ctx, a, q.Since, tip, boundary); err != nil {
 			return nil, err
 		}
@@ -53,7 +53,7 @@ func (r *Repo) Activity(ctx context.Context, q churn.Query) (*churn.Activity, er
 	if err := r.readRefs(ctx, a, tip, q.Refs); err != nil {
 		return nil, err
 	}
-	r.begin("reading patches")
+	r.progress("reading patches", 0, 0)
 	if err := r.readChanges(ctx, a, boundary, q); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,9 @@ func Open(ctx context.Context, dir string, opts *Options) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.branch, r.progress = cmp.Or(opts.Branch, "HEAD"), opts.Progress
+	if r.branch, r.progress = cmp.Or(opts.Branch, "HEAD"), opts.Progress; r.progress == nil {
+		r.progress = func(string, int, int) {}
+	}
 	switch tip, err := r.resolve(ctx, r.branch); {
 	case err != nil:
 		return nil, err
@@ -69,12 +71,6 @@ func Open(ctx context.Context, dir string, opts *Options) (*Repo, error) {
 		}
 	}
 	return r, r.readConfig(ctx)
-}
-
-func (r *Repo) begin(stage string) {
-	if r.progress != nil {
-		r.progress(stage, 0, 0)
-	}
 }
 
 // checkEmpty refuses an unborn HEAD beside other branches, which would read as a quiet history.

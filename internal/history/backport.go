@@ -52,12 +52,7 @@ func (x *Index) markCopies() {
 }
 
 // Root returns the change of which e is a copy, or else e.
-func (e *Entry) Root() *Entry {
-	if e.Original != nil {
-		return e.Original
-	}
-	return e
-}
+func (e *Entry) Root() *Entry { return cmp.Or(e.Original, e) }
 
 // canCopy rules out, among others, the revert of a backport, which repeats its notice.
 func (e *Entry) canCopy(original *Entry) bool {
@@ -140,7 +135,8 @@ func readPort(e *Entry) port {
 // makesCopy reports whether e is a copy of an earlier change with the same title.
 func (m portMark) makesCopy(e, earlier *Entry) bool {
 	sameFiles := len(e.Changed) == 0 || len(earlier.Changed) == 0 || slices.ContainsFunc(e.Changed, earlier.Touches)
-	return earlier.Unit != e.Unit && (m == declared || m == tagged && sameFiles || isPickedFrom(e, earlier))
+	marked := m == declared || m == tagged && sameFiles
+	return earlier.Unit != e.Unit && (marked || isPickedFrom(e, earlier))
 }
 
 // isPickedFrom reports whether a commit repeats an earlier one without saying

@@ -62,7 +62,8 @@ func (x *Index) assignFiles() {
 	moves := x.findRenames()
 	for _, e := range x.entries {
 		// A merge that is not one change has no files of its own.
-		if e.IsMerge() && len(e.Parents) > 1 && (len(e.Unit.Entries) == 1 || len(e.Commits) == 0 && e.Unit.Head.Kind != churn.Pull) {
+		alone := len(e.Unit.Entries) == 1 || len(e.Commits) == 0 && e.Unit.Head.Kind != churn.Pull
+		if alone && e.IsMerge() && len(e.Parents) > 1 {
 			continue
 		}
 		e.Changed = slices.Grow(e.Changed, len(e.Files))

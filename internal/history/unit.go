@@ -26,7 +26,8 @@ type holder struct {
 
 // IsMerge reports whether e is a merge commit.
 func (e *Entry) IsMerge() bool {
-	return e.Kind == churn.Commit && (len(e.Parents) > 1 || len(e.Commits) > 0 || e.byForge && len(e.Parents) == 0)
+	byTitleAlone := e.byForge && len(e.Parents) == 0
+	return e.Kind == churn.Commit && (len(e.Parents) > 1 || len(e.Commits) > 0 || byTitleAlone)
 }
 
 // Landed returns when a commit landed or a pull request was merged, if that was
@@ -55,10 +56,10 @@ func (x *Index) formUnits() {
 	x.byPR, x.holding = map[int]*Unit{}, map[string][]holder{}
 	x.formPulls()
 	// A merge takes its commits before a merge that brought it in can.
-	folds := map[*Entry]bool{}
+	taken := map[*Entry]bool{}
 	for _, e := range x.entries {
-		if e.IsMerge() {
-			x.fold(e, folds)
+		if e.IsMerge() && !taken[e] {
+			x.fold(e, taken)
 		}
 	}
 	for _, e := range x.entries {
@@ -138,11 +139,7 @@ const pushLag = time.Hour
 
 // fold makes a merge one with the commits that it brought in, unless they are
 // other people's landings, as in a release merge or a "git pull".
-func (x *Index) fold(merge *Entry, folds map[*Entry]bool) {
-	if _, seen := folds[merge]; seen {
-		return
-	}
-	folds[merge] = false
+func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 	var brought []*Entry
 	for _, sha := range merge.Commits {
 		if c := x.Find(churn.Ref{SHA: sha}); c != nil {
@@ -157,8 +154,7 @@ func (x *Index) fold(merge *Entry, folds map[*Entry]bool) {
 	}
 	for _, c := range brought {
 		if c.Unit == nil || c.IsMerge() && c.Unit.Head == c {
-			c.Unit = merge.Unit // at most a merge of the branch's own, which brought nothing
-			folds[c] = false
+			c.Unit, taken[c] = merge.Unit, true // at most a merge of the branch's own, which brought nothing
 		}
 	}
 }
@@ -181,8 +177,8 @@ func isOtherPR(c, merge *Entry) bool {
 	if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {
 		return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != merge.namedPR)
 	}
-	n := c.namedPR
-	return len(c.Commits) > 0 || n > 0 && n != merge.namedPR && (merge.Unit == nil || n != merge.Unit.PR)
+	namesThis := c.namedPR == merge.namedPR || merge.Unit != nil && c.namedPR == merge.Unit.PR
+	return len(c.Commits) > 0 || c.namedPR > 0 && !namesThis
 }
 
 // Landings returns, oldest first, those of entries that count as one change of

@@ -103,7 +103,7 @@ func split(path string, f *gitdiff.TextFragment) []churn.Hunk {
 
 // startsFunction is git's rule for a file with no diff driver.
 func startsFunction(line string) bool {
-	return line != "" && (line[0] == '_' || line[0] == '$' || 'a' <= line[0]|0x20 && line[0]|0x20 <= 'z')
+	return line != "" && strings.IndexByte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_$", line[0]) >= 0
 }
 
 func heading(line string) string {

@@ -9,12 +9,9 @@ import (
 
 // A Catalog finds known messages in any text, whatever their numbers and
 // whatever stands around them. One item that quotes an error cleanly so reveals
-// it in others that bury it in a sentence.
-type Catalog struct {
-	// prefixes maps the hash of each start of a message to the number of the first
-	// message that ends there, or to -1.
-	prefixes map[uint64]int
-}
+// it in others that bury it in a sentence. It maps the hash of each start of a
+// message to the number of the first message that ends there, or to -1.
+type Catalog map[uint64]int
 
 var seed = maphash.MakeSeed()
 
@@ -25,17 +22,17 @@ func extend(prefix uint64, word string) uint64 {
 
 // NewCatalog returns a catalog that numbers messages by their place.
 func NewCatalog(messages []Message) Catalog {
-	c := Catalog{map[uint64]int{}}
+	c := Catalog{}
 	for number, m := range messages {
 		var prefix uint64
 		for _, word := range m.Words {
 			prefix = extend(prefix, word)
-			if _, known := c.prefixes[prefix]; !known {
-				c.prefixes[prefix] = -1
+			if _, known := c[prefix]; !known {
+				c[prefix] = -1
 			}
 		}
-		if c.prefixes[prefix] < 0 {
-			c.prefixes[prefix] = number
+		if c[prefix] < 0 {
+			c[prefix] = number
 		}
 	}
 	return c
@@ -54,11 +51,12 @@ func (c Catalog) Find(s string) []int {
 			continue
 		}
 		previous = word
-		started := append(open, 0)
+		open = append(open, 0)
+		started := open
 		open = started[:0]
 		for _, prefix := range started {
 			prefix = extend(prefix, word)
-			if number, known := c.prefixes[prefix]; known {
+			if number, known := c[prefix]; known {
 				if open = append(open, prefix); number >= 0 {
 					found = append(found, number)
 				}

@@ -90,7 +90,8 @@ func (r *reader) read(line string) {
 	line = strings.TrimSpace(english.Head(line, maxLine))
 	isSource := r.source
 	r.source = strings.HasPrefix(line, `File "`)
-	if inTraceback := r.source || isSource && indented; line == "" || inTraceback || isBoilerplate(line) {
+	inTraceback := r.source || isSource && indented
+	if line == "" || inTraceback || isBoilerplate(line) {
 		return
 	}
 	if strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") {
@@ -165,7 +166,8 @@ func (r *reader) readQuoted(line string, introduced bool) bool {
 		pieces := strings.Split(line, quote)
 		for i := 1; i < len(pieces)-1; i += 2 {
 			citesSubject := strings.HasSuffix(pieces[i-1], " (") // abc1234 ("its subject")
-			if strings.Contains(pieces[i], " ") && !isCommand(pieces[i]) && !citesSubject && (introduced || sentenceWords.Any(english.Words(pieces[i]))) {
+			isPhrase := strings.Contains(pieces[i], " ") && !isCommand(pieces[i]) && !citesSubject
+			if isPhrase && (introduced || sentenceWords.Any(english.Words(pieces[i]))) {
 				r.add(message(pieces[i], false), minMessageWords)
 			}
 		}
@@ -183,7 +185,8 @@ func quoteMarks(line string) []string {
 
 // isBareLabel knows the labels that need no colon: a log's level, and "I get the error …".
 func isBareLabel(before, token string) bool {
-	return token == "ERROR" || token == "FATAL" || token == "error" && strings.HasSuffix(before, " the ") && reportingWords.Any(english.Words(before))
+	reported := token == "error" && strings.HasSuffix(before, " the ") && reportingWords.Any(english.Words(before))
+	return reported || token == "ERROR" || token == "FATAL"
 }
 
 func isCommand(s string) bool {
@@ -251,7 +254,7 @@ func message(s string, inProse bool) Message {
 // masked returns token as it stands in a [Message]'s Words, after the word previous.
 func masked(previous, token string) string {
 	const statusDigits = 3
-	if '0' <= token[0] && token[0] <= '9' && (len(token) > statusDigits || !statusWords[previous]) || LooksLikeSHA(token) {
+	if isDigit(token[0]) && (len(token) > statusDigits || !statusWords[previous]) || LooksLikeSHA(token) {
 		return variable
 	}
 	return strings.ToLower(token)

@@ -34,11 +34,13 @@ func isErrorName(token string) bool {
 // as well be a type or a helper, as TestInfo or test_grep, must be seen to fail.
 func isTestName(line string, at int, token string) bool {
 	const prefix = len("test")
-	if len(token) <= prefix+2 || token[:prefix] != "Test" && token[:prefix] != "test" || !isUpper(token[prefix]) && token[prefix] != '_' {
+	prefixed := len(token) > prefix+2 && (token[:prefix] == "Test" || token[:prefix] == "test")
+	if !prefixed || !isUpper(token[prefix]) && token[prefix] != '_' {
 		return false
 	}
 	after := line[at+len(token):]
-	isFile := len(after) > 1 && (after[0] == '/' || after[0] == '.' && isLower(after[1]) && token[prefix] == '_')
+	hasExtension := len(after) > 1 && after[0] == '.' && isLower(after[1])
+	isFile := len(after) > 1 && after[0] == '/' || hasExtension && token[prefix] == '_'
 	named := parts(token)
 	if isFile || stockNames[token] || testKit[named[len(named)-1]] || slices.ContainsFunc(shellHelpers, func(p string) bool { return strings.HasPrefix(token, p) }) {
 		return false
@@ -58,7 +60,8 @@ func isTestName(line string, at int, token string) bool {
 func frame(line string) string {
 	name, isAt := strings.CutPrefix(line, "at ")
 	open := strings.LastIndexByte(name, '(')
-	if open <= 0 || !strings.HasSuffix(name, ")") || !isAt && !strings.Contains(name[open:], "0x") && name[open:] != "(...)" {
+	hasGoArguments := open > 0 && (strings.Contains(name[open:], "0x") || name[open:] == "(...)")
+	if open <= 0 || !strings.HasSuffix(name, ")") || !isAt && !hasGoArguments {
 		return ""
 	}
 	name = strings.TrimSpace(strings.TrimPrefix(name[:open], "async "))
