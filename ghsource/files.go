@@ -39,14 +39,20 @@ func (s *Source) Files(ctx context.Context) fs.FS {
 		if ghapi.Missing(err) && mayRead() == nil {
 			err = fs.ErrNotExist
 		}
-		return treefs.New(leadingTo(name, entry, list), read), err
+		entry.Name = path.Base(name)
+		return treefs.New(func(dir string) ([]treefs.Entry, error) {
+			if dir == "." {
+				return []treefs.Entry{entry}, nil
+			}
+			return list(name)
+		}, func(string) ([]byte, error) { return read(name) }), err
 	}}
 }
 
 // files finds a name in its folders' listings, which tell of many names at once.
 type files struct {
 	tree fs.FS
-	// alone returns a tree with only name in it, for when a folder above cannot be listed.
+	// alone returns name's folder with only name in it, for when a folder above cannot be listed.
 	alone func(name string) (fs.FS, error)
 }
 
@@ -60,26 +66,11 @@ func find[T any](f files, op, name string, get func(fs.FS, string) (T, error)) (
 	if name == "." || !ghapi.Missing(err) && !errors.Is(err, errLargeFolder) {
 		return found, err
 	}
-	tree, err := f.alone(name)
+	folder, err := f.alone(name)
 	if err != nil {
 		return found, &fs.PathError{Op: op, Path: name, Err: err}
 	}
-	return get(tree, name)
-}
-
-// leadingTo lists, of each folder above name, only the way to it.
-func leadingTo(name string, entry treefs.Entry, list func(string) ([]treefs.Entry, error)) func(string) ([]treefs.Entry, error) {
-	way := map[string][]treefs.Entry{}
-	for ; name != "."; name, entry = path.Dir(name), (treefs.Entry{Dir: true}) {
-		entry.Name = path.Base(name)
-		way[path.Dir(name)] = []treefs.Entry{entry}
-	}
-	return func(dir string) ([]treefs.Entry, error) {
-		if entries, above := way[dir]; above {
-			return entries, nil
-		}
-		return list(dir)
-	}
+	return get(folder, path.Base(name))
 }
 
 // lookUp tells whether name is a folder, and a file's size.

@@ -1,6 +1,7 @@
 package ghsource_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -95,4 +96,14 @@ func setFile(repo *fakegithub.Repo, name, content string) {
 		repo.Files = fstest.MapFS{}
 	}
 	repo.Files.(fstest.MapFS)[name] = &fstest.MapFile{Data: []byte(content)}
+}
+
+func TestAMultiSelectPropertyLeavesTheRepositoryReadable(t *testing.T) {
+	server, _, source := emptyShop(t)
+	server.Handle("GET /repos/{owner}/{repo}", func(*fakegithub.Call) fakegithub.Reply {
+		return fakegithub.OK(json.RawMessage(`{"default_branch": "trunk", "custom_properties": {"teams": ["cart", "mail"]}}`))
+	})
+	branch, err := source.Branch(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "trunk", branch)
 }

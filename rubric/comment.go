@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
@@ -122,12 +121,11 @@ func (r *Result) cited() []string {
 	return r.rules(Violation, MissingStatement, MissingEvidence, Unsure)
 }
 
-var commentSyntax = sync.OnceValue(func() (syntax struct{ finding, class, escaped *regexp.Regexp }) {
-	syntax.finding = regexp.MustCompile(`^[-*] (?:([A-Z]\w*(?:-\w+)*): )?(?:"(.*?)" — )?(.*)$`)
-	syntax.class = regexp.MustCompile(`(?:^|, )([A-Z][\w-]*)(?: \([^)]*\))?`)
-	syntax.escaped = regexp.MustCompile(`\\([[:punct:]])`)
-	return syntax
-})
+var (
+	findingLine = regexp.MustCompile(`^[-*] (?:([A-Z]\w*(?:-\w+)*): )?(?:"(.*?)" — )?(.*)$`)
+	titledClass = regexp.MustCompile(`(?:^|, )([A-Z][\w-]*)(?: \([^)]*\))?`)
+	escapedMark = regexp.MustCompile(`\\([[:punct:]])`)
+)
 
 // ParseComment reads back a verdict comment, and reports whether the text has a
 // [Marker]. The marker gives the verdict and the kind of each finding; the
@@ -138,19 +136,19 @@ func ParseComment(comment string) (*Result, bool) {
 	if !ok {
 		return nil, false
 	}
-	r, syntax := &Result{}, commentSyntax()
+	r := &Result{}
 	for line := range strings.Lines(decode.Text(comment)) {
-		line = html.UnescapeString(syntax.escaped.ReplaceAllString(strings.TrimSpace(line), "$1"))
+		line = html.UnescapeString(escapedMark.ReplaceAllString(strings.TrimSpace(line), "$1"))
 		if line == checklistLabel {
 			break
 		} else if fate, ok := strings.CutPrefix(line, contractLabel); ok {
 			r.HarnessContract = Terminus(strings.TrimSuffix(fate, "."))
 		} else if classes, ok := strings.CutPrefix(line, classLabel); ok {
 			classes, _, _ = strings.Cut(classes, missingLabel)
-			for _, class := range syntax.class.FindAllStringSubmatch(classes, -1) {
+			for _, class := range titledClass.FindAllStringSubmatch(classes, -1) {
 				r.Classes = append(r.Classes, class[1])
 			}
-		} else if f := syntax.finding.FindStringSubmatch(line); f != nil && len(r.Classes) == 0 {
+		} else if f := findingLine.FindStringSubmatch(line); f != nil && len(r.Classes) == 0 {
 			r.Findings = append(r.Findings, Finding{Rule: f[1], Kind: m.kindOf(f[1]), Quote: f[2], Reason: f[3]})
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/decode"
-	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/rubric/internal/critic"
 )
 
 const maxEntries = 5000
@@ -62,29 +62,20 @@ func readEntry(folder fs.FS, name string) (string, error) {
 // byLikeness returns the texts in order of the words that they share with a plan,
 // with rare words counting most.
 func byLikeness(plan string, texts []Link) []Link {
-	vocabulary := func(s string) []string {
-		words := english.Words(s)
-		for i, word := range words {
-			words[i] = english.Stem(word)
-		}
-		slices.Sort(words)
-		return slices.Compact(words)
-	}
-	inPlan, shared, sizes, spread := vocabulary(plan), make([][]string, len(texts)), make([]int, len(texts)), map[string]float64{}
+	inPlan, vocabularies, spread := critic.Stems(plan), make([][]string, len(texts)), map[string]float64{}
+	slices.Sort(inPlan)
 	for i, t := range texts {
-		words := vocabulary(t.Text)
-		for _, word := range words {
-			if _, ok := slices.BinarySearch(inPlan, word); ok {
-				shared[i] = append(shared[i], word)
-				spread[word]++
-			}
+		vocabularies[i] = slices.Compact(slices.Sorted(slices.Values(critic.Stems(t.Text))))
+		for _, word := range vocabularies[i] {
+			spread[word]++
 		}
-		sizes[i] = len(words)
 	}
 	likeness := map[string]float64{}
 	for i, t := range texts {
-		for _, word := range shared[i] {
-			likeness[t.ID] += math.Log(float64(len(texts)+1)/spread[word]) / math.Sqrt(float64(sizes[i]))
+		for _, word := range vocabularies[i] {
+			if _, shared := slices.BinarySearch(inPlan, word); shared {
+				likeness[t.ID] += math.Log(float64(len(texts)+1)/spread[word]) / math.Sqrt(float64(len(vocabularies[i])))
+			}
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(texts), func(a, b Link) int { return cmp.Compare(likeness[b.ID], likeness[a.ID]) })

@@ -2,7 +2,6 @@ package rubric
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -41,8 +40,10 @@ func (r *Result) Marker(mode Mode) Marker {
 // String returns the marker as an HTML comment.
 func (m Marker) String() string {
 	bucket := func(ids []string) string { return cmp.Or(strings.Join(ids, ","), "none") }
-	return fmt.Sprintf("%s verdict=%s mode=%s disposition=%s statement-missing=%s substantive=%s %s",
-		criticmark.Open, m.Verdict, m.Mode, m.Disposition, bucket(m.StatementMissing), bucket(m.Substantive), criticmark.Close)
+	return criticmark.Marker{
+		"verdict=" + string(m.Verdict), "mode=" + string(m.Mode), "disposition=" + string(m.Disposition),
+		"statement-missing=" + bucket(m.StatementMissing), "substantive=" + bucket(m.Substantive),
+	}.String()
 }
 
 // ParseMarker returns the last verdict marker in a comment, and whether there
@@ -61,7 +62,7 @@ func ParseMarker(comment string) (marker Marker, found bool) {
 		case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
 			fence = line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
 		default:
-			if m, ok := parseMarkerLine(line); ok {
+			if m := markerOf(criticmark.Parse(line)); m.Verdict != "" && m.Verdict == verdicts[m.Disposition] {
 				marker, found = m, true
 			}
 		}
@@ -69,45 +70,18 @@ func ParseMarker(comment string) (marker Marker, found bool) {
 	return marker, found
 }
 
-func parseMarkerLine(line string) (Marker, bool) {
-	body, opened := strings.CutPrefix(line, criticmark.Open)
-	body, _, closed := strings.Cut(body, criticmark.Close)
-	if !opened || !closed {
-		return Marker{}, false
+func markerOf(words criticmark.Marker) Marker {
+	word := func(key string) string { return strings.ToLower(words.Value(key)) }
+	bucket := func(key string) []string {
+		return slices.DeleteFunc(strings.Split(words.Value(key), ","), func(id string) bool { return id == "" || strings.EqualFold(id, "none") })
 	}
-	m := Marker{Mode: Enforce, StatementMissing: []string{}, Substantive: []string{}}
-	for _, pair := range strings.Fields(strings.ReplaceAll(body, ", ", ",")) {
-		switch key, value, _ := strings.Cut(pair, "="); strings.ToLower(key) {
-		case "verdict":
-			m.Verdict = Verdict(strings.ToLower(value))
-		case "mode":
-			m.Mode = Mode(strings.ToLower(value))
-		case "disposition":
-			m.Disposition = Disposition(strings.ToLower(value))
-		case "statement-missing":
-			m.StatementMissing = parseBucket(value)
-		case "substantive":
-			m.Substantive = parseBucket(value)
-		}
+	return Marker{
+		Verdict: Verdict(word("verdict")), Mode: cmp.Or(Mode(word("mode")), Enforce), Disposition: Disposition(word("disposition")),
+		StatementMissing: bucket("statement-missing"), Substantive: bucket("substantive"),
 	}
-	return m, m.Verdict != "" && m.Verdict == m.Disposition.verdict()
 }
 
-func parseBucket(value string) []string {
-	return slices.DeleteFunc(strings.Split(value, ","), func(id string) bool {
-		return id == "" || strings.EqualFold(id, "none")
-	})
-}
-
-// verdict returns the one verdict that d goes with.
-func (d Disposition) verdict() Verdict {
-	switch d {
-	case Release:
-		return Approve
-	case AmendAndResubmit, SubstantiveReject:
-		return Reject
-	case Escalate, SecondReject:
-		return NeedsHuman
-	}
-	return ""
+// verdicts holds the one verdict that each disposition goes with.
+var verdicts = map[Disposition]Verdict{
+	Release: Approve, AmendAndResubmit: Reject, SubstantiveReject: Reject, Escalate: NeedsHuman, SecondReject: NeedsHuman,
 }

@@ -61,7 +61,7 @@ func (p Pull) review(ctx context.Context, subject critic.Subject, o Options) (*R
 
 // shortcomings lists a missing key, and files that are not even named.
 func (p Pull) shortcomings(rules *Rubric) (findings []Finding) {
-	if key := cmp.Or(p.KeyPattern, rules.attemptKeyPattern()); key != nil && !key.MatchString(decode.Text(p.Body)) {
+	if key := cmp.Or(p.KeyPattern, rules.book().KeyPattern); key != nil && !key.MatchString(decode.Text(p.Body)) {
 		findings = append(findings, Finding{
 			Rule: keyRule, Kind: MissingStatement, Reason: fmt.Sprintf("the description has no attempt-to-fix key that matches %s.", key),
 		})

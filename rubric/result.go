@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/rubric/internal/diff"
 )
 
@@ -111,6 +112,18 @@ type Evidence struct {
 	Source string `json:"source,omitempty"`
 
 	_ [0]func()
+}
+
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (f Finding) MarshalJSON() ([]byte, error) {
+	type fields Finding
+	return escape.Marshal(fields(f))
+}
+
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (e Evidence) MarshalJSON() ([]byte, error) {
+	type fields Evidence
+	return escape.Marshal(fields(e))
 }
 
 // settled returns the result that follows from some findings.

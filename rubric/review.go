@@ -74,16 +74,8 @@ type Options struct {
 }
 
 func (o *Options) withDefaults() Options {
-	var full Options
-	if o != nil {
-		full = *o
-	}
-	if full.Rubric == nil {
-		full.Rubric = Default()
-	}
-	if full.Now.IsZero() {
-		full.Now = time.Now()
-	}
+	full := *cmp.Or(o, &Options{})
+	full.Rubric, full.Now = cmp.Or(full.Rubric, Default()), cmp.Or(full.Now, time.Now())
 	if full.JudgeTimeout <= 0 {
 		full.JudgeTimeout = 2 * time.Minute
 	}

@@ -68,6 +68,3 @@ func (r *Rubric) book() *critic.Book {
 
 // enforces reports whether the rule with this ID exists and is switched on.
 func (r *Rubric) enforces(id string) bool { return r.book().Rule(id).On() }
-
-// attemptKeyPattern returns what a pull request's body must match, or nil.
-func (r *Rubric) attemptKeyPattern() *regexp.Regexp { return r.book().AttemptKeyPattern() }

@@ -93,7 +93,7 @@ func (c *Client) findReview(ctx context.Context, pull *ghsource.Pull, self *gith
 }
 
 func reviewMarker(pull *ghsource.Pull) string {
-	return criticmark.Open + " pr-checkpoint head=" + pull.Head + " " + criticmark.Close
+	return criticmark.Marker{"pr-checkpoint", "head=" + pull.Head}.String()
 }
 
 func reviewText(pull *ghsource.Pull, result *rubric.Result) string {

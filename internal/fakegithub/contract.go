@@ -66,12 +66,19 @@ func allowOnlyOmissions(ref *openapi3.SchemaRef, seen map[*openapi3.Schema]bool)
 	}
 }
 
-// checked holds the hashes of the exchanges that met the schema. Tests repeat most.
-var checked sync.Map
+// checked holds the hashes of the exchanges that met the schema, less their
+// digits. Most exchanges differ from an earlier one only in their IDs and times.
+var (
+	checked       sync.Map
+	withoutDigits = strings.NewReplacer("1", "", "2", "", "3", "", "4", "", "5", "", "6", "", "7", "", "8", "", "9", "", "0", "")
+)
 
 func checkContract(c *Call, reply Reply) error {
-	exchange := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %s", c.request.Method, c.request.URL, c.body, reply.body))
-	if _, done := checked.Load(exchange); done || os.Getenv(contractsVariable) == "" || c.request.URL.Path == "/graphql" {
+	if os.Getenv(contractsVariable) == "" || c.request.URL.Path == "/graphql" {
+		return nil
+	}
+	exchange := sha256.Sum256([]byte(withoutDigits.Replace(fmt.Sprintf("%s %s %s %s", c.request.Method, c.request.URL, c.body, reply.body))))
+	if _, done := checked.Load(exchange); done {
 		return nil
 	}
 	all, err := published()

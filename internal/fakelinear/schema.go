@@ -66,9 +66,14 @@ func (l listing) admitsIssue(issue *Issue) bool {
 	}, false)
 }
 
+var emptyList = fakegraphql.Connection(nil, 0, "", project)
+
 // list pages from the newest through items, which come oldest first. A nil admits admits all.
-func list[T any](s *Server, items []T, admits func(listing, T) bool, show func(T) object) fakegraphql.Resolver {
+func list[T any](s *Server, items []T, admits func(listing, T) bool, show func(T) object) any {
 	const defaultPage, maxPage = 50, 250
+	if len(items) == 0 { // as most are, and decoding the arguments is most of the work
+		return emptyList
+	}
 	return fakegraphql.With(func(args listing) (object, error) {
 		if args.First > maxPage {
 			return nil, refusal{Code: "INVALID_INPUT", Message: "Argument Validation Error"}

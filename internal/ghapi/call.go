@@ -42,7 +42,7 @@ func (c *Client) Raw(ctx context.Context, path, mediaType string) ([]byte, error
 // artifact, which it fetches without the token and does not cache. More than
 // maxBytes is an error that wraps [httpretry.ErrTooLarge].
 func (c *Client) Download(ctx context.Context, path string, maxBytes int64) ([]byte, error) {
-	reply, err := c.call(ctx, &request{path: path, download: maxBytes})
+	reply, err := c.call(ctx, &request{path: path, fresh: true, download: maxBytes})
 	return reply.Body, err
 }
 
@@ -52,6 +52,7 @@ type request struct {
 	accept   string // empty means JSON
 	body     []byte // makes it a POST
 	write    bool   // it is sent once
+	fresh    bool   // it is kept out of the cache
 	download int64  // if set, the most bytes of a file that may lie on another host
 
 	url *url.URL // the last one on the API's host, which is set by call
@@ -146,7 +147,7 @@ func (c *Client) patiently(ctx context.Context, r *request) (*httpretry.Reply, e
 	}
 	// An entry is the ETag and the link to the next page, a line each, and then the body.
 	key, cache := "reply/2 "+r.accept+" "+r.url.String(), c.cache
-	if r.body != nil || r.download > 0 {
+	if r.body != nil || r.fresh {
 		cache = nil
 	}
 	held := bytes.SplitN(cache.load(key), []byte("\n"), 3)

@@ -23,12 +23,16 @@ const PageSize = 100
 // Link headers as given. P is a whole page. Pages hold 100 items, unless GitHub
 // fails to build them so large.
 func Pages[P any](ctx context.Context, c *Client, list string, take func(P) (more bool)) error {
-	bare, query, _ := strings.Cut(list, "?")
+	return pages(ctx, c, &request{path: list}, take)
+}
+
+func pages[P any](ctx context.Context, c *Client, r *request, take func(P) (more bool)) error {
+	bare, query, _ := strings.Cut(r.path, "?")
 	kind, size := path.Base(bare), PageSize
 	if known, ok := c.pageSizes.Load(kind); ok {
 		size = known.(int)
 	}
-	r := &request{path: bare + "?" + strings.TrimPrefix(query+"&per_page="+strconv.Itoa(size), "&")}
+	r.path = bare + "?" + strings.TrimPrefix(query+"&per_page="+strconv.Itoa(size), "&")
 	for seen := map[string]bool{}; ; {
 		page, reply, err := callJSON[P](ctx, c, r)
 		if timedOut := Status(err) == http.StatusBadGateway || Status(err) == http.StatusGatewayTimeout; timedOut && smallerSizes[size] > 0 {
@@ -98,10 +102,11 @@ func List[T any](ctx context.Context, c *Client, list string) (all []T, err erro
 }
 
 // ListCounted is [List] for the lists of Actions, whose pages tell how many items
-// there are. Fewer than that are [ErrShort].
+// there are. Fewer than that are [ErrShort]. The pages are not cached, as callers
+// [Remember] what they make of them.
 func ListCounted[T any](ctx context.Context, c *Client, list string) (all []T, err error) {
 	total := 0
-	err = Pages(ctx, c, list, func(page struct {
+	err = pages(ctx, c, &request{path: list, fresh: true}, func(page struct {
 		Total                      int `json:"total_count"`
 		Jobs, Artifacts, Workflows []T
 	}) bool {

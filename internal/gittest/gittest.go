@@ -98,11 +98,6 @@ func PublicClone(t testing.TB, name string) string {
 	if root == "" {
 		t.Skip("WHACKAMOLE_CLONES names no folder of clones")
 	}
-	require.True(t, isDir(filepath.Join(root, name)), "%s has no clone of %s", root, name)
+	require.DirExists(t, filepath.Join(root, name), "%s has no clone of %s", root, name)
 	return filepath.Join(root, name)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/criticmark"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/reader"
 	"github.com/whackamole/whackamole/internal/reader/shell"
@@ -64,97 +66,80 @@ func actionAddress(body string) string {
 	return strings.Trim(line, "` \r")
 }
 
-func (w *watch) canAct() bool { return w.Monitor.FixForward != nil || w.tracker.Create != nil }
-
-// settleAction returns the address of the action, which it takes if one is due.
-func (w *watch) settleAction(ctx context.Context, state *coordination, claim string) (string, error) {
-	address, err := w.findAction(ctx, state)
-	if err == nil && address == "" && w.figures.Threshold == Breached {
-		address, err = w.takeAction(ctx, claim)
+// settleAction sets the figures' Action to the one that exists, or that it takes
+// if one is due, and records it.
+func (w *watch) settleAction(ctx context.Context) error {
+	err := w.findAction(ctx)
+	for _, step := range []func(context.Context) error{w.mayAct, w.lease, w.findAction, w.openPull, w.fileTicket} {
+		if err == nil && w.figures.Action == "" && w.figures.Threshold == Breached {
+			err = step(ctx)
+		}
 	}
-	if errors.Is(err, errCannotAct) {
+	switch {
+	case errors.Is(err, errCannotAct):
 		_, _, postErr := w.post(ctx, w.coordinator, w.key(stepNeedsHuman), fmt.Sprintf(
 			"needs-human: %v. File this ticket as the gate's user, and the next run will finalize.\n\n%s\n%s",
 			err, escape.Fence("", w.actionTitle()+"\n\n"+w.actionBody()), w.Monitor.marker(stepNeedsHuman)))
-		return "", errors.Join(err, postErr)
+		return errors.Join(err, postErr)
+	case w.figures.Action != "":
+		_, _, err = w.post(ctx, w.coordinator, w.key(stepAction), actionLabel+escape.Code(w.figures.Action)+"\n\n"+w.Monitor.marker(stepAction))
 	}
-	if err != nil || address == "" {
-		return "", err
+	return err
+}
+
+func (w *watch) mayAct(context.Context) error {
+	if w.Monitor.FixForward == nil && w.tracker.Create == nil {
+		return errCannotAct
 	}
-	_, _, err = w.post(ctx, w.coordinator, w.key(stepAction), actionLabel+escape.Code(address)+"\n\n"+w.Monitor.marker(stepAction))
-	return address, err
+	return nil
 }
 
 // findAction looks for an action that exists: on record, or as a ticket.
-func (w *watch) findAction(ctx context.Context, state *coordination) (string, error) {
-	if state.action != "" {
-		return state.action, nil
+func (w *watch) findAction(ctx context.Context) error {
+	if w.figures.Action = w.state.action; w.figures.Action != "" {
+		return nil
 	}
 	query := Query{Project: w.actionProject(), TitleSuffix: w.titleSuffix()}
 	ids, err := w.tracker.List(ctx, query)
+	for i := 0; i < len(ids) && err == nil && w.figures.Action == ""; i++ {
+		var t *Ticket
+		if t, err = w.tracker.Get(ctx, ids[i]); err == nil && query.matches(t) && t.Creator == w.user && w.carriesMarker(t.Description) {
+			w.figures.Action = cmp.Or(t.URL, t.ID)
+		}
+	}
 	if err != nil {
-		return "", fmt.Errorf("search for the action: %w", err)
+		return fmt.Errorf("search for the action: %w", err)
 	}
-	for _, id := range ids {
-		t, err := w.tracker.Get(ctx, id)
-		if err != nil {
-			return "", fmt.Errorf("search for the action: %w", err)
-		}
-		if query.matches(t) && t.Creator == w.user && w.carriesMarker(t.Description) {
-			return cmp.Or(t.URL, t.ID), nil
-		}
-	}
-	return "", nil
+	return nil
 }
 
 func (w *watch) carriesMarker(text string) bool {
-	for line := range strings.Lines(text) {
-		if m, ok := markerOf(line); ok && w.Monitor.step(m) == stepAction {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		_, m := criticmark.Cut(line)
+		return m != nil && w.Monitor.step(m) == stepAction
+	})
 }
 
-func (w *watch) takeAction(ctx context.Context, claim string) (string, error) {
-	if !w.canAct() {
-		return "", errCannotAct
-	}
-	state, err := w.lease(ctx, claim)
-	if err != nil {
-		return "", err
-	}
-	if found, err := w.findAction(ctx, state); err != nil || found != "" {
-		return found, err
-	}
-	if w.Monitor.FixForward != nil {
-		// After any other error the pull request may exist, and a ticket would be a second action.
-		if address, err := w.openPull(ctx, claim); !errors.Is(err, errors.ErrUnsupported) {
-			return address, err
-		}
-	}
-	if w.tracker.Create == nil {
-		return "", errCannotAct
-	}
-	if _, err := w.holding(ctx, claim); err != nil {
-		return "", err
-	}
-	return w.fileTicket(ctx)
-}
-
-func (w *watch) openPull(ctx context.Context, claim string) (string, error) {
+// openPull does nothing where pull requests are not set up or not supported. After
+// any other error one may exist, and a ticket would be a second action.
+func (w *watch) openPull(ctx context.Context) error {
 	fix := w.Monitor.FixForward
+	if fix == nil {
+		return nil
+	}
 	request := PullRequest{
 		Repo: fix.Repo, Author: fix.Author, Branch: "flaky-critic-monitoring/" + w.Monitor.runKey(),
 		Title: w.actionTitle(), Body: w.actionBody(),
 	}
 	var pull PullRequest
-	err := w.whileLeased(ctx, claim, func(ctx context.Context) (err error) {
+	err := w.whileLeased(ctx, func(ctx context.Context) (err error) {
 		pull, err = fix.Open(ctx, request)
 		return err
 	})
-	if err != nil {
-		return "", fmt.Errorf("open the fix-forward pull request: %w", err)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("open the fix-forward pull request: %w", err)
 	}
 	address, err := url.Parse(pull.URL)
 	var fault string
@@ -170,24 +155,32 @@ func (w *watch) openPull(ctx context.Context, claim string) (string, error) {
 	case !w.carriesMarker(pull.Body):
 		fault = "lacks the action marker with this run key"
 	default:
-		return pull.URL, nil
+		w.figures.Action = pull.URL
+		return nil
 	}
-	return "", fmt.Errorf("the fix-forward pull request %q %s", pull.URL, fault)
+	return fmt.Errorf("the fix-forward pull request %q %s", pull.URL, fault)
 }
 
-func (w *watch) fileTicket(ctx context.Context) (string, error) {
+func (w *watch) fileTicket(ctx context.Context) error {
+	if w.tracker.Create == nil {
+		return errCannotAct
+	}
+	if err := w.holding(ctx); err != nil {
+		return err
+	}
 	for attempt := range maxAttempts {
 		t, err := w.tracker.Create(ctx, w.coordinator.Ticket, &Ticket{
 			Key: w.key("ticket").id(attempt), Title: w.actionTitle(), Description: w.actionBody(), Project: w.actionProject(),
 		})
 		switch {
 		case err == nil, errors.Is(err, ErrExists) && t != nil && t.Creator == w.user:
-			return cmp.Or(t.URL, t.ID), nil
+			w.figures.Action = cmp.Or(t.URL, t.ID)
+			return nil
 		case !errors.Is(err, ErrExists) || t == nil:
-			return "", fmt.Errorf("file the fix-forward ticket: %w", err)
+			return fmt.Errorf("file the fix-forward ticket: %w", err)
 		}
 	}
-	return "", fmt.Errorf("file the fix-forward ticket: other users have taken all %d of its keys", maxAttempts)
+	return fmt.Errorf("file the fix-forward ticket: other users have taken all %d of its keys", maxAttempts)
 }
 
 func (w *watch) actionProject() string { return cmp.Or(w.Project, w.coordinator.Project) }

@@ -30,10 +30,8 @@ func Backtest(ctx context.Context, paths []string, opts *Options) (*Digest, erro
 	}
 	r := &run{Options: opts.withDefaults(), digest: newDigest(rubric.Backtest)}
 	for i, path := range files {
-		if err := r.backtest(ctx, path); ctx.Err() != nil {
+		if r.digest.fail(ticketID(path), r.backtest(ctx, path)); ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err != nil {
-			r.fail(ticketID(path), err)
 		}
 		r.Progress("judging plans", i+1, len(files))
 	}
@@ -44,14 +42,12 @@ func snapshotFiles(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
 		info, err := os.Stat(path)
+		found := []string{path}
+		if err == nil && info.IsDir() {
+			found, err = ticketFiles(path)
+		}
 		if err != nil {
 			return nil, err
-		}
-		found := []string{path}
-		if info.IsDir() {
-			if found, err = ticketFiles(path); err != nil {
-				return nil, err
-			}
 		}
 		files = append(files, found...)
 	}
@@ -69,21 +65,18 @@ func (r *run) backtest(ctx context.Context, path string) error {
 	t := file.ticket
 	bare := t.State == ""
 	if !bare && !(Query{Project: r.Project, Label: r.Label}).matches(t) {
-		r.digest.Skipped = append(r.digest.Skipped, Outcome{ID: t.ID, Reason: skipOther})
+		r.digest.skip(t.ID, skipOther)
 		return nil
 	}
 	opts := *r.Review
-	opts.KnowledgeBase = nil
+	opts.KnowledgeBase, opts.Now = nil, cmp.Or(t.Created, opts.Now)
 	kb := filepath.Join(filepath.Dir(path), "kb")
 	if info, err := os.Stat(kb); err == nil && info.IsDir() {
 		opts.KnowledgeBase = os.DirFS(kb)
 	}
-	if !t.Created.IsZero() {
-		opts.Now = t.Created
-	}
 	result, err := r.review(ctx, rubric.Plan{ID: t.ID, Text: t.Description}, &opts)
 	if errors.Is(err, rubric.ErrPending) {
-		r.digest.Skipped = append(r.digest.Skipped, Outcome{ID: t.ID, Reason: skipPending})
+		r.digest.skip(t.ID, skipPending)
 		return nil
 	} else if err != nil {
 		return err

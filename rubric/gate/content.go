@@ -28,20 +28,18 @@ func (v *view) contentUntil(until time.Time) content {
 	c := content{revision: []string{v.Description}, all: []string{v.Description}}
 	for _, comment := range v.Comments {
 		// A marker by someone else is not heeded, and no reason to judge again.
-		_, marked := markerOf(comment.Body)
+		said, marker := criticmark.Cut(comment.Body)
 		_, keyed := keyIn(comment.ID)
-		own := comment.Author == v.user && (marked || keyed)
+		own := comment.Author == v.user && (marker != nil || keyed)
 		if own || comment.Bot || !until.IsZero() && comment.At.After(until) {
 			continue
 		}
-		said := comment.Body
-		if marked {
-			said = said[:strings.LastIndex(said, criticmark.Open)]
-		}
 		switch {
-		case planField.MatchString(said) && !verdictLine.MatchString(said):
+		case verdictLine.MatchString(said):
+			continue
+		case planField.MatchString(said):
 			c.revision = append(c.revision, said)
-		case len(strings.Fields(said)) < minRemarkWords || verdictLine.MatchString(said):
+		case len(strings.Fields(said)) < minRemarkWords:
 			continue
 		}
 		c.all, c.lastSaid = append(c.all, said), comment.At

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/rubric"
 )
 
@@ -86,6 +87,12 @@ type Decision struct {
 	_ [0]func()
 }
 
+// MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
+func (d Digest) MarshalJSON() ([]byte, error) {
+	type fields Digest
+	return escape.Marshal(fields(d))
+}
+
 func newDigest(mode rubric.Mode) *Digest {
 	return &Digest{
 		Mode: mode, Reviewed: []Review{}, Rules: []RuleCount{}, Released: []string{}, Skipped: []Outcome{},
@@ -94,6 +101,17 @@ func newDigest(mode rubric.Mode) *Digest {
 }
 
 func (d *Digest) warn(id, message string) { d.Warnings = append(d.Warnings, id+": "+message) }
+
+func (d *Digest) skip(id, reason string) {
+	d.Skipped = append(d.Skipped, Outcome{ID: id, Reason: reason})
+}
+
+// fail lists a failure once, though a run may read a ticket several times.
+func (d *Digest) fail(id string, err error) {
+	if err != nil && !slices.ContainsFunc(d.Failures, func(f Outcome) bool { return f.ID == id && f.Reason == err.Error() }) {
+		d.Failures = append(d.Failures, Outcome{ID: id, Reason: err.Error()})
+	}
+}
 
 func (d *Digest) addReview(t *Ticket, result *rubric.Result) {
 	d.Reviewed = append(d.Reviewed, Review{ID: t.ID, Title: t.Title, PullRequests: append([]string{}, t.PullRequests...), Result: result})

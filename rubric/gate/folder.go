@@ -48,12 +48,10 @@ func Folder(dir string, opts *FolderOptions) (*Tracker, error) {
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file, not a folder of tickets", dir)
 	}
-	f := &folder{dir: dir, user: "flaky-critic", now: time.Now}
-	if opts != nil {
-		f.user = cmp.Or(opts.User, f.user)
-		if opts.Now != nil {
-			f.now = opts.Now
-		}
+	opts = cmp.Or(opts, &FolderOptions{})
+	f := &folder{dir: dir, user: cmp.Or(opts.User, "flaky-critic"), now: time.Now}
+	if opts.Now != nil {
+		f.now = opts.Now
 	}
 	if len(strings.Fields(f.user)) != 1 || strings.ContainsAny(f.user, " \t\r\n{}") {
 		return nil, fmt.Errorf("the gate's user %q is not one word", f.user)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/whackamole/whackamole/internal/criticmark"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/rubric"
 )
@@ -25,7 +26,7 @@ func FuzzTicketFile(f *testing.F) {
 			return
 		}
 		c := Comment{ID: "added", Author: "gate", At: time.Date(9999, 12, 31, 23, 59, 59, 999e6, time.UTC)}
-		c.Body = strings.TrimSpace(decode.Text(body)+"\n\n") + "\n" + strings.TrimSpace(markerLine(amendmentMarker))
+		c.Body = strings.TrimSpace(decode.Text(body)+"\n\n") + "\n" + criticmark.Marker{amendmentMarker}.String()
 		c.Body = strings.TrimSpace(decode.Text(c.Body))
 		file.addComment(c)
 		file.set("state", "In Progress")
@@ -52,8 +53,8 @@ func FuzzMarkers(f *testing.F) {
 			require.Empty(t, (&Monitor{Name: "m"}).replay(v.notes, key{}).leaseOwner, "a lease needs a claim")
 			for _, c := range r.rulings(v) {
 				require.NotEqual(t, rubric.Backtest, c.Mode)
-				m, _ := markerOf(r.amendment(v, c))
-				require.Equal(t, amendmentMarker, m.name())
+				_, m := criticmark.Cut(r.amendment(v, c))
+				require.Equal(t, amendmentMarker, m[0])
 			}
 		}
 	})

@@ -3,6 +3,8 @@ package gate
 import (
 	"strings"
 	"time"
+
+	"github.com/whackamole/whackamole/internal/criticmark"
 )
 
 const (
@@ -33,13 +35,13 @@ type coordination struct {
 }
 
 func (m *Monitor) marker(step string, pairs ...string) string {
-	return markerLine(append([]string{m.Name + "-" + step, "run=" + m.runKey()}, pairs...)...)
+	return append(criticmark.Marker{m.Name + "-" + step, "run=" + m.runKey()}, pairs...).String() + "\n"
 }
 
 // step returns which of m's steps a marker records, or nothing.
-func (m *Monitor) step(found marker) string {
-	step, ours := strings.CutPrefix(found.name(), m.Name+"-")
-	if !ours || found.value("run") != m.runKey() {
+func (m *Monitor) step(found criticmark.Marker) string {
+	step, ours := strings.CutPrefix(found[0], m.Name+"-")
+	if !ours || found.Value("run") != m.runKey() {
 		return ""
 	}
 	return step
@@ -54,7 +56,7 @@ func (m *Monitor) replay(notes []note, actionKey key) *coordination {
 		case stepClaim:
 			c.claims = append(c.claims, n)
 		case stepLease:
-			if owner := n.value("owner"); owner != "" && owner == c.holder(n.At) {
+			if owner := n.marker.Value("owner"); owner != "" && owner == c.holder(n.At) {
 				c.leaseOwner, c.leaseUntil = owner, n.At.Add(leaseLife)
 			}
 		case stepAction:

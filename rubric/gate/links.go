@@ -61,9 +61,14 @@ func (r *run) link(t *Ticket, role rubric.Role) rubric.Link {
 // Only a judge can approve, so they are read only for one.
 func (r *run) others(ctx context.Context, t *Ticket) (links []rubric.Link, err error) {
 	if r.Review.Judge != nil && r.open == nil {
-		if r.open, err = r.readOpen(ctx); err != nil {
+		open := []*Ticket{}
+		if _, _, err := r.each(ctx, "reading open tickets", Query{Project: r.Project, Label: r.Label, Open: true}, func(_ context.Context, v *view) error {
+			open = append(open, v.Ticket)
+			return nil
+		}); err != nil {
 			return nil, err
 		}
+		r.open = open
 	}
 	for _, other := range r.open {
 		if r.role(t, other) == rubric.OpenWork && !slices.Contains(t.Links, other.ID) {
@@ -71,18 +76,6 @@ func (r *run) others(ctx context.Context, t *Ticket) (links []rubric.Link, err e
 		}
 	}
 	return links, nil
-}
-
-func (r *run) readOpen(ctx context.Context) ([]*Ticket, error) {
-	open := []*Ticket{}
-	_, _, err := r.each(ctx, "reading open tickets", Query{Project: r.Project, Label: r.Label, Open: true}, func(_ context.Context, v *view) error {
-		open = append(open, v.Ticket)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return open, nil
 }
 
 // compareAge puts the older ticket first, and never finds two alike.

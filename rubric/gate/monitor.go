@@ -37,8 +37,10 @@ type Monitor struct {
 }
 
 func (m *Monitor) withDefaults(rules *rubric.Rubric) (*Monitor, error) {
-	if err := checkRuleIDs(m.Rules, rules); err != nil {
-		return nil, err
+	for _, id := range m.Rules {
+		if !rules.Has(id) { // it would be finalized with a rate of 0
+			return nil, fmt.Errorf("the rubric has no rule %q to monitor: give an ID such as B8 or B5-dedup", id)
+		}
 	}
 	full := *m
 	full.Threshold = cmp.Or(full.Threshold, 0.25)
@@ -60,16 +62,6 @@ func (m *Monitor) withDefaults(rules *rubric.Rubric) (*Monitor, error) {
 		return nil, errors.New("a fix-forward pull request needs its repository, its author and a way to open it")
 	}
 	return &full, nil
-}
-
-// checkRuleIDs refuses a mistyped rule, which would be finalized with a rate of 0.
-func checkRuleIDs(ids []string, rules *rubric.Rubric) error {
-	for _, id := range ids {
-		if !rules.Has(id) {
-			return fmt.Errorf("the rubric has no rule %q to monitor: give an ID such as B8 or B5-dedup", id)
-		}
-	}
-	return nil
 }
 
 // runKey names the window, as in 2026-07-16--2026-07-30.

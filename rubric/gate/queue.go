@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func (r *run) work(ctx context.Context, v *view) error {
 	if wrote {
 		r.digest.addReview(v.Ticket, result)
 	} else {
-		r.digest.Skipped = append(r.digest.Skipped, Outcome{ID: v.ID, Reason: skipCurrent})
+		r.digest.skip(v.ID, skipCurrent)
 	}
 	if r.Mode != rubric.Enforce || result.Verdict != rubric.Approve {
 		return nil
@@ -109,7 +110,7 @@ func (r *run) bounced(v *view, k key) bool {
 }
 
 func (r *run) skip(ctx context.Context, v *view, reason string) error {
-	r.digest.Skipped = append(r.digest.Skipped, Outcome{ID: v.ID, Reason: reason})
+	r.digest.skip(v.ID, reason)
 	if reason != skipCurrent || r.Mode != rubric.Enforce || r.DryRun {
 		return nil
 	}
@@ -146,8 +147,6 @@ func (r *run) judge(ctx context.Context, v *view) (*rubric.Result, error) {
 		return nil, err
 	}
 	opts := *r.Review
-	if opts.Now.IsZero() {
-		opts.Now = v.now
-	}
+	opts.Now = cmp.Or(opts.Now, v.now)
 	return r.review(ctx, rubric.Plan{ID: v.ID, Text: v.content().text(), Linked: linked, Others: others}, &opts)
 }

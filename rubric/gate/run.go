@@ -41,17 +41,9 @@ type Options struct {
 const defaultLookBack = 14 * 24 * time.Hour
 
 func (o *Options) withDefaults() Options {
-	var full Options
-	if o != nil {
-		full = *o
-	}
-	full.Mode = cmp.Or(full.Mode, rubric.Enforce)
-	full.Label = cmp.Or(full.Label, "flaky-implementation")
-	full.State = cmp.Or(full.State, "Triage")
-	full.ReleaseState = cmp.Or(full.ReleaseState, "Todo")
-	if full.Review == nil {
-		full.Review = &rubric.Options{}
-	}
+	full := *cmp.Or(o, &Options{})
+	full.Mode, full.Review = cmp.Or(full.Mode, rubric.Enforce), cmp.Or(full.Review, &rubric.Options{})
+	full.Label, full.State, full.ReleaseState = cmp.Or(full.Label, "flaky-implementation"), cmp.Or(full.State, "Triage"), cmp.Or(full.ReleaseState, "Todo")
 	if full.Progress == nil {
 		full.Progress = func(string, int, int) {}
 	}
@@ -86,10 +78,7 @@ func Run(ctx context.Context, tracker *Tracker, opts *Options) (*Digest, error) 
 	} else if r.user == "" {
 		return nil, errors.New("the tracker names no user for the gate, so no marker could be trusted")
 	}
-	r.digest = newDigest(r.Mode)
-	if r.Since.IsZero() {
-		r.Since = r.now().Add(-defaultLookBack)
-	}
+	r.digest, r.Since = newDigest(r.Mode), cmp.Or(r.Since, r.now().Add(-defaultLookBack))
 	queue := Query{Project: r.Project, Label: r.Label, State: r.State}
 	waiting, _, err := r.each(ctx, "judging plans", queue, r.work)
 	if err != nil {
@@ -145,10 +134,7 @@ func (r *run) now() time.Time {
 // lookBack reads the recent tickets in every state, for taste and monitoring.
 func (r *run) lookBack(ctx context.Context) error {
 	query := Query{Project: r.Project, Label: r.Label, UpdatedSince: r.Since}
-	watch, err := r.startWatch(ctx)
-	if err != nil {
-		r.fail(r.Monitor.Ticket, err)
-	}
+	watch := r.startWatch(ctx)
 	if watch != nil && r.Monitor.Start.Before(r.Since) {
 		query.UpdatedSince = r.Monitor.Start
 	}
@@ -159,15 +145,10 @@ func (r *run) lookBack(ctx context.Context) error {
 		}
 		return r.captureTaste(ctx, v, rulings)
 	})
-	if err != nil {
-		return err
+	if err == nil && watch != nil {
+		r.digest.fail(r.Monitor.Ticket, watch.conclude(ctx, unread))
 	}
-	if watch != nil {
-		if err := watch.conclude(ctx, unread); err != nil {
-			r.fail(r.Monitor.Ticket, err)
-		}
-	}
-	return ctx.Err()
+	return cmp.Or(err, ctx.Err())
 }
 
 // each visits the tickets that match, and counts them and those it cannot read.
@@ -188,9 +169,7 @@ func (r *run) each(ctx context.Context, stage string, query Query, visit func(co
 		if ctx.Err() != nil {
 			return 0, 0, ctx.Err()
 		}
-		if err != nil {
-			r.fail(id, err)
-		}
+		r.digest.fail(id, err)
 		r.Progress(stage, i+1, len(ids))
 	}
 	return visited, unread, nil
@@ -209,12 +188,6 @@ func (r *run) read(ctx context.Context, id string) (*view, error) {
 		return nil, fmt.Errorf("it has %d verdicts, more than the limit of %d", len(v.verdicts), maxVerdicts)
 	}
 	return v, nil
-}
-
-func (r *run) fail(id string, err error) {
-	if !slices.ContainsFunc(r.digest.Failures, func(f Outcome) bool { return f.ID == id && f.Reason == err.Error() }) {
-		r.digest.Failures = append(r.digest.Failures, Outcome{ID: id, Reason: err.Error()})
-	}
 }
 
 // post writes the comment for k unless it is there, and reports which it was.

@@ -54,14 +54,16 @@ type racer struct {
 	crash context.CancelFunc
 	turn  chan fate
 	idle  chan bool // false once the gate has ended
+	asked []string  // the requests so far, the one that waits too
 }
 
 var errNoReply = errors.New("no reply")
 
-func (r *racer) step(ctx context.Context, do func(fate)) error {
+func (r *racer) step(ctx context.Context, request string, do func(fate)) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	r.asked = append(r.asked, request)
 	r.idle <- true
 	f := <-r.turn
 	if f != crashBefore {
@@ -80,7 +82,7 @@ func (r *racer) RoundTrip(req *http.Request) (resp *http.Response, err error) {
 	body, err := io.ReadAll(req.Body)
 	require.NoError(r.t, err)
 	req.Body = io.NopCloser(bytes.NewReader(body))
-	if err := r.step(req.Context(), func(f fate) {
+	if err := r.step(req.Context(), string(body), func(f fate) {
 		if f == idTaken {
 			r.takeID(body)
 		}
@@ -123,7 +125,7 @@ func (r *race) start() *racer {
 	if monitor.FixForward != nil {
 		fix := *monitor.FixForward
 		fix.Open = func(ctx context.Context, request gate.PullRequest) (opened gate.PullRequest, err error) {
-			err = g.step(ctx, func(fate) { opened = r.open(request) })
+			err = g.step(ctx, "open a pull request", func(fate) { opened = r.open(request) })
 			return opened, err
 		}
 		monitor.FixForward = &fix
@@ -264,15 +266,23 @@ func (r *racer) proceed(steps int) bool {
 func TestTroubleAtEveryStep(t *testing.T) {
 	const toTheEnd = 1000
 	for seed, action := range []string{"ticket", "pull request"} {
-		for name, f := range map[string]fate{"crash": crashAfter, "lost reply": replyLost, "taken ID": idTaken, "long pause": delivered} {
-			for steps, more := 0, true; more; steps++ {
-				t.Run(fmt.Sprint(action, " ", name, " ", steps), func(t *testing.T) {
+		undisturbed := newRace(t, seed).start()
+		undisturbed.proceed(toTheEnd)
+		require.Greater(t, len(undisturbed.asked), 20)
+		for step, request := range undisturbed.asked {
+			// A read leaves no trace, so a crash after it is one after the write before it.
+			fates := map[string]fate{"lost reply": replyLost, "long pause": delivered}
+			if !strings.HasPrefix(request, `{"query":"query`) || step == 0 {
+				fates["crash"] = crashAfter
+			}
+			if strings.Contains(request, "commentCreate") {
+				fates["taken ID"] = idTaken
+			}
+			for name, f := range fates {
+				t.Run(fmt.Sprint(action, " ", name, " ", step), func(t *testing.T) {
 					r := newRace(t, seed)
 					g := r.start()
-					if more = g.proceed(steps); !more {
-						assert.Greater(t, steps, 20)
-						return
-					}
+					require.True(t, g.proceed(step))
 					if f == delivered { // another gate does everything meanwhile
 						r.Advance(5 * time.Hour)
 						r.enforce()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whackamole/whackamole/internal/criticmark"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/rubric"
 )
@@ -102,16 +103,16 @@ func (r *run) captureTaste(ctx context.Context, v *view, rulings []ruling) error
 func (v *view) amendedByOther(since time.Time) bool {
 	return slices.ContainsFunc(v.notes, func(n note) bool {
 		_, keyed := keyIn(n.ID)
-		return n.name() == amendmentMarker && !keyed && n.At.After(since)
+		return n.marker[0] == amendmentMarker && !keyed && n.At.After(since)
 	})
 }
 
 const (
-	maxQuote       = 300
-	amendmentClose = "\nApprove or discard this draft. The gate never changes the rubric.\n\n"
+	maxQuote        = 300
+	amendmentMarker = "amendment-proposal"
 )
 
-func quote(s string) string { return `"` + escape.Markdown(escape.Shorten(s, maxQuote)) + `"` }
+var amendmentClose = "\nApprove or discard this draft. The gate never changes the rubric.\n\n" + criticmark.Marker{amendmentMarker}.String() + "\n"
 
 // amendment drafts the rule change that would have made the verdict match.
 func (r *run) amendment(v *view, c ruling) string {
@@ -122,11 +123,11 @@ func (r *run) amendment(v *view, c ruling) string {
 	fmt.Fprintf(&b, "AMENDMENT PROPOSAL: the verdict of %s was %s, and a person then moved the ticket to %s.\n\n",
 		c.At.UTC().Format(time.DateOnly), c.Verdict, escape.Markdown(c.move.To))
 	if reason := v.reasonFor(c); reason != "" {
-		b.WriteString("They wrote: " + quote(reason) + "\n\n")
+		b.WriteString(`They wrote: "` + escape.Markdown(escape.Shorten(reason, maxQuote)) + "\"\n\n")
 	}
 	b.WriteString("This change would have given their answer:\n\n")
 	if c.Verdict == rubric.Approve {
-		b.WriteString(c.tighten())
+		fmt.Fprintf(&b, "- Send %s to a person unless it shows more than this evidence.\n%s", c.kindOfFix(), c.items(""))
 	}
 	for _, rule := range c.Substantive {
 		b.WriteString(c.narrow(rule))
@@ -134,7 +135,7 @@ func (r *run) amendment(v *view, c ruling) string {
 	for _, rule := range c.StatementMissing {
 		fmt.Fprintf(&b, "- %s: do not require this statement of %s.\n", escape.Markdown(rule), c.kindOfFix())
 	}
-	return b.String() + amendmentClose + markerLine(amendmentMarker)
+	return b.String() + amendmentClose
 }
 
 func (c ruling) kindOfFix() string {
@@ -161,16 +162,11 @@ func (c ruling) narrow(rule string) string {
 		escape.Markdown(rule), c.kindOfFix(), c.items(rule+":"))
 }
 
-func (c ruling) tighten() string {
-	return fmt.Sprintf("- Send %s to a person unless it shows more than this evidence.\n%s", c.kindOfFix(), c.items(""))
-}
-
 // reasonFor returns the first thing that the person said after the verdict.
 func (v *view) reasonFor(c ruling) string {
 	for _, comment := range v.Comments {
-		_, marked := markerOf(comment.Body)
 		byMover := !comment.Bot && (c.move.Actor == "" || comment.Author == c.move.Actor)
-		if byMover && !marked && !comment.At.Before(c.At) {
+		if byMover && !criticmark.Ends(comment.Body) && !comment.At.Before(c.At) {
 			return comment.Body
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/whackamole/whackamole/internal/criticmark"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/timeparse"
 )
@@ -20,14 +20,10 @@ const (
 )
 
 var (
-	frontMatterField = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*([A-Za-z][\w -]*?)\s*:\s*(.*?)\s*$`)
-	})
+	frontMatterField = regexp.MustCompile(`^\s*([A-Za-z][\w -]*?)\s*:\s*(.*?)\s*$`)
 	// entryHeading starts a comment or a move. Its groups are the old state, the
 	// new state, the author, the time and the ID.
-	entryHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^#{1,3} +(?:comment|moved +from +(.+?) +to +(.+?))(?: +by +(.+?))?(?: +(?:at|on) +(.*?\d{4}.*?))?(?: +\{#([\w-]+)\})?:?\s*$`)
-	})
+	entryHeading = regexp.MustCompile(`(?i)^#{1,3} +(?:comment|moved +from +(.+?) +to +(.+?))(?: +by +(.+?))?(?: +(?:at|on) +(.*?\d{4}.*?))?(?: +\{#([\w-]+)\})?:?\s*$`)
 )
 
 // A ticketFile is a ticket as it was typed. It is read line by line, and not as
@@ -86,7 +82,7 @@ func frontMatter(lines []string) (start, end int) {
 
 // splitField returns a line's name, in its standard spelling, and its value.
 func splitField(line string) (name, value string) {
-	m := frontMatterField().FindStringSubmatch(oneLine(line))
+	m := frontMatterField.FindStringSubmatch(oneLine(line))
 	if m == nil {
 		return "", ""
 	}
@@ -133,8 +129,8 @@ func parseTicket(src string) (*Ticket, error) {
 func (t *Ticket) setField(name, value string) error {
 	lists := map[string]*[]string{"labels": &t.Labels, "links": &t.Links, "pull_requests": &t.PullRequests}
 	scalars := map[string]*string{"key": &t.Key, "title": &t.Title, "state": &t.State, "project": &t.Project, "creator": &t.Creator, "expected": &t.expected}
-	if name != "title" {
-		value = withoutRemark(value)
+	if before, _, remarked := strings.Cut(value, " # "); remarked && name != "title" && !strings.ContainsAny(before, `"'`) {
+		value = before
 	}
 	if list := lists[name]; list != nil {
 		for item := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
@@ -154,13 +150,6 @@ func (t *Ticket) setField(name, value string) error {
 		err = fmt.Errorf("this version reads %s, not %q: if that is newer, upgrade whackamole", ticketFormat, value)
 	}
 	return err
-}
-
-func withoutRemark(value string) string {
-	if before, _, found := strings.Cut(value, " # "); found && !strings.ContainsAny(before, `"'`) {
-		return before
-	}
-	return value
 }
 
 func unquote(value string) string {
@@ -193,7 +182,7 @@ func (t *Ticket) parseBody(lines []string, start int) error {
 		m := matchHeading(line)
 		if m == nil {
 			pending = append(pending, unprotect(line))
-			if _, marked := markerOf(line); marked && open != nil && open.ID != "" {
+			if criticmark.Ends(line) && open != nil && open.ID != "" {
 				flush(&Comment{At: at}) // what someone types below the gate's comment is not the gate's
 			}
 			continue
@@ -223,7 +212,7 @@ func matchHeading(line string) []string {
 	if !strings.HasPrefix(line, "#") || len(line) > longestHeading {
 		return nil
 	}
-	if m := entryHeading().FindStringSubmatch(oneLine(line)); m != nil && m[3]+m[4] != "" {
+	if m := entryHeading.FindStringSubmatch(oneLine(line)); m != nil && m[3]+m[4] != "" {
 		return m
 	}
 	return nil
@@ -233,15 +222,14 @@ func matchHeading(line string) []string {
 // or end an entry.
 func isStructure(line string) bool {
 	line = strings.TrimLeft(line, `\`)
-	_, marked := markerOf(line)
-	return marked || matchHeading(line) != nil
+	return criticmark.Ends(line) || matchHeading(line) != nil
 }
 
 // protect puts a backslash before each such line of a body, but for its marker.
 func protect(body string) string {
 	lines := strings.Split(strings.TrimSpace(decode.Text(body)), "\n")
 	for i, line := range lines {
-		if _, marked := markerOf(line); isStructure(line) && (!marked || i < len(lines)-1) {
+		if isStructure(line) && (!criticmark.Ends(line) || i < len(lines)-1) {
 			lines[i] = `\` + line
 		}
 	}

@@ -5,13 +5,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/whackamole/whackamole/internal/criticmark"
 	"github.com/whackamole/whackamole/rubric"
 )
+
+// clockSlack allows for a tracker whose clock is read to the second.
+const clockSlack = 10 * time.Second
 
 // A note is a comment whose marker is trusted.
 type note struct {
 	Comment
-	marker
+	marker criticmark.Marker
 }
 
 // A verdict is a note that judges a plan.
@@ -33,21 +37,16 @@ type view struct {
 }
 
 func newView(t *Ticket, user string, now time.Time) *view {
-	v := &view{Ticket: t, user: user, now: now}
+	v := &view{Ticket: t, user: user, now: now, moves: slices.DeleteFunc(slices.Clone(t.History), func(e Event) bool { return e.To == "" })}
 	for _, c := range t.Comments {
-		m, marked := markerOf(c.Body)
-		if !marked || c.Author != user || c.At.After(now.Add(clockSlack)) {
+		_, m := criticmark.Cut(c.Body)
+		if m == nil || c.Author != user || c.At.After(now.Add(clockSlack)) {
 			continue
 		}
 		v.notes = append(v.notes, note{c, m})
-		if parsed, ok := rubric.ParseMarker(m.line); ok && parsed.Mode != rubric.Backtest {
+		if parsed, ok := rubric.ParseMarker(m.String()); ok && parsed.Mode != rubric.Backtest {
 			k, keyed := keyIn(c.ID)
 			v.verdicts = append(v.verdicts, verdict{c, parsed, k, keyed})
-		}
-	}
-	for _, e := range t.History {
-		if e.To != "" {
-			v.moves = append(v.moves, e)
 		}
 	}
 	return v

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -34,25 +35,14 @@ type client struct {
 // now is Linear's time, so that a runner with a wrong clock cannot break a lease.
 func (c *client) now() time.Time { return time.Now().Add(time.Duration(c.skew.Load())) }
 
-// variables holds those of every operation. Values never enter a query's text.
-type variables struct {
-	ID       string       `json:"id,omitempty"`
-	Issue    string       `json:"issue,omitempty"`
-	Name     string       `json:"name,omitempty"`
-	Title    string       `json:"title,omitempty"`
-	Body     string       `json:"body,omitempty"`
-	State    string       `json:"state,omitempty"`
-	Assignee string       `json:"assignee,omitempty"`
-	Team     string       `json:"team,omitempty"`
-	Project  string       `json:"project,omitempty"`
-	Filter   *issueFilter `json:"filter,omitempty"`
-	Archived bool         `json:"archived,omitempty"`
-	cursors
-}
+// variables are an operation's. Values never enter a query's text.
+type variables map[string]string
 
-type request struct {
-	Query     string    `json:"query"`
-	Variables variables `json:"variables"`
+// MarshalJSON leaves out those that are empty, which stand for null.
+func (v variables) MarshalJSON() ([]byte, error) {
+	given := maps.Collect(maps.All(v))
+	maps.DeleteFunc(given, func(_, value string) bool { return value == "" })
+	return json.Marshal(given)
 }
 
 type apiError struct {
@@ -61,8 +51,11 @@ type apiError struct {
 }
 
 // call runs one operation. Only queries are repeated after a lost reply.
-func call[T any](ctx context.Context, c *client, query string, vars variables) (data T, err error) {
-	body, err := json.Marshal(request{query, vars})
+func call[T, Variables any](ctx context.Context, c *client, query string, vars Variables) (data T, err error) {
+	body, err := json.Marshal(struct {
+		Query     string    `json:"query"`
+		Variables Variables `json:"variables"`
+	}{query, vars})
 	if err != nil {
 		return data, err
 	}

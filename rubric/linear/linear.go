@@ -32,9 +32,7 @@ type Options struct {
 // New returns a tracker that acts as the owner of key: a personal API key, or
 // "Bearer " and an OAuth token. It makes no request yet.
 func New(key string, opts *Options) (*gate.Tracker, error) {
-	if opts == nil {
-		opts = &Options{}
-	}
+	opts = cmp.Or(opts, &Options{})
 	c := &client{
 		key: strings.TrimSpace(key), url: cmp.Or(opts.BaseURL, "https://api.linear.app/graphql"),
 		http: httpretry.Client{HTTP: opts.HTTPClient}, warn: opts.Warn,
@@ -67,9 +65,9 @@ func (c *client) comment(ctx context.Context, t *gate.Ticket, id, body string) (
 			Success bool
 			Comment comment
 		}
-	}](ctx, c, commentMutation, variables{ID: id, Issue: cmp.Or(t.Key, t.ID), Body: wrapMarker(body)})
+	}](ctx, c, commentMutation, variables{"id": id, "issue": cmp.Or(t.Key, t.ID), "body": wrapMarker(body)})
 	if errors.Is(err, gate.ErrExists) {
-		found, err := call[struct{ Comment comment }](ctx, c, commentQuery, variables{ID: id})
+		found, err := call[struct{ Comment comment }](ctx, c, commentQuery, variables{"id": id})
 		if err != nil {
 			return gate.Comment{}, fmt.Errorf("the comment %s exists and cannot be read: %w", id, err)
 		}
@@ -112,7 +110,7 @@ func (c *client) release(ctx context.Context, t *gate.Ticket, name string) (move
 				States page[state]
 			}
 		}
-	}](ctx, c, releaseQuery, variables{ID: id, Name: name})
+	}](ctx, c, releaseQuery, variables{"id": id, "name": name})
 	states := found.Issue.Team.States.Nodes
 	switch {
 	case err != nil:
@@ -125,7 +123,7 @@ func (c *client) release(ctx context.Context, t *gate.Ticket, name string) (move
 		return false, nil
 	}
 	reply, err := call[struct{ IssueUpdate struct{ Success bool } }](ctx, c, releaseMutation,
-		variables{ID: id, State: states[0].ID, Assignee: found.Viewer.ID})
+		variables{"id": id, "state": states[0].ID, "assignee": found.Viewer.ID})
 	if err == nil && !reply.IssueUpdate.Success {
 		return false, errors.New("the move was not accepted by Linear")
 	}
@@ -149,17 +147,17 @@ func (c *client) create(ctx context.Context, parent, draft *gate.Ticket) (*gate.
 			Team, Project reference
 		}
 		Projects page[reference]
-	}](ctx, c, placeQuery, variables{ID: cmp.Or(parent.Key, parent.ID), Name: cmp.Or(draft.Project, " ")})
+	}](ctx, c, placeQuery, variables{"id": cmp.Or(parent.Key, parent.ID), "name": cmp.Or(draft.Project, " ")})
 	if err != nil {
 		return nil, err
 	}
-	input := variables{ID: draft.Key, Team: place.Issue.Team.ID, Issue: place.Issue.ID, Title: draft.Title, Body: wrapMarker(draft.Description)}
+	input := variables{"id": draft.Key, "team": place.Issue.Team.ID, "issue": place.Issue.ID, "title": draft.Title, "body": wrapMarker(draft.Description)}
 	switch {
 	case draft.Project == "":
 	case strings.EqualFold(place.Issue.Project.Name, draft.Project):
-		input.Project = place.Issue.Project.ID
+		input["project"] = place.Issue.Project.ID
 	case len(place.Projects.Nodes) == 1:
-		input.Project = place.Projects.Nodes[0].ID
+		input["project"] = place.Projects.Nodes[0].ID
 	default:
 		return nil, fmt.Errorf("there is no project named %q in Linear, or more than one", draft.Project)
 	}
@@ -170,8 +168,25 @@ func (c *client) create(ctx context.Context, parent, draft *gate.Ticket) (*gate.
 		return nil, created
 	}
 	t, err := c.get(ctx, draft.Key)
-	if err != nil {
-		return nil, err
+	return t, cmp.Or(err, created)
+}
+
+// wrapMarker makes a code span of a marker on the last line.
+func wrapMarker(text string) string {
+	if before, m := criticmark.Cut(text); m != nil {
+		return before + "`" + m.String() + "`"
 	}
-	return t, created
+	return text
+}
+
+var unescape = strings.NewReplacer(`\`, "", "&lt;", "<", "&gt;", ">")
+
+// unwrapMarker undoes wrapMarker, and the escapes that Linear gives a bare marker.
+func unwrapMarker(text string) string {
+	trimmed := strings.TrimSpace(text)
+	start := strings.LastIndexByte(trimmed, '\n') + 1
+	if plain := unescape.Replace(strings.Trim(trimmed[start:], "` ")); strings.HasPrefix(plain, criticmark.Open) {
+		return trimmed[:start] + plain + "\n"
+	}
+	return text
 }

@@ -39,29 +39,23 @@ const issueQuery = `query Issue($id: String!, $comments: String, $history: Strin
   }
 }`
 
-type cursors struct {
-	After       string `json:"after,omitempty"`
-	Comments    string `json:"comments,omitempty"`
-	History     string `json:"history,omitempty"`
-	Labels      string `json:"labels,omitempty"`
-	Relations   string `json:"relations,omitempty"`
-	Inverse     string `json:"inverse,omitempty"`
-	Attachments string `json:"attachments,omitempty"`
+type position struct {
+	HasNextPage bool
+	EndCursor   string
 }
 
 type page[T any] struct {
 	Nodes    []T
-	PageInfo struct {
-		HasNextPage bool
-		EndCursor   string
-	}
+	PageInfo position
 }
 
-// extend adds the next page, unless p is whole.
-func (p *page[T]) extend(next page[T]) {
-	if p.PageInfo.HasNextPage {
+// extend adds the page that was read last, unless p is that page or is whole. It
+// returns how far p now reaches.
+func (p *page[T]) extend(next *page[T]) position {
+	if p != next && p.PageInfo.HasNextPage {
 		p.Nodes, p.PageInfo = append(p.Nodes, next.Nodes...), next.PageInfo
 	}
+	return p.PageInfo
 }
 
 // A reference is any object of which a query asks little. Null is its zero value.
@@ -72,17 +66,11 @@ type reference struct {
 
 type state struct{ ID, Name, Type string }
 
-func (s state) stage() gate.Stage {
-	switch s.Type {
-	case "triage", "backlog":
-		return gate.Waiting
-	case "completed":
-		return gate.Done
-	case "canceled", "duplicate":
-		return gate.Canceled
-	}
-	return gate.Active
+var stages = map[string]gate.Stage{
+	"triage": gate.Waiting, "backlog": gate.Waiting, "completed": gate.Done, "canceled": gate.Canceled, "duplicate": gate.Canceled,
 }
+
+func (s state) stage() gate.Stage { return cmp.Or(stages[s.Type], gate.Active) }
 
 type comment struct {
 	ID, URL, Body string
@@ -122,70 +110,46 @@ type issue struct {
 	Relations, InverseRelations page[relation]
 }
 
-func (i *issue) extend(next *issue) {
-	i.Comments.extend(next.Comments)
-	i.History.extend(next.History)
-	i.Labels.extend(next.Labels)
-	i.Attachments.extend(next.Attachments)
-	i.Relations.extend(next.Relations)
-	i.InverseRelations.extend(next.InverseRelations)
+// A filter is any of Linear's filters and comparators.
+type filter struct {
+	Project   *filter `json:"project,omitempty"`
+	State     *filter `json:"state,omitempty"`
+	Labels    *filter `json:"labels,omitempty"`
+	Some      *filter `json:"some,omitempty"`
+	Name      *filter `json:"name,omitempty"`
+	Type      *filter `json:"type,omitempty"`
+	Title     *filter `json:"title,omitempty"`
+	UpdatedAt *filter `json:"updatedAt,omitempty"`
+
+	Equal    string    `json:"eqIgnoreCase,omitempty"`
+	EndsWith string    `json:"endsWith,omitempty"`
+	NoneOf   []string  `json:"nin,omitempty"`
+	AtLeast  time.Time `json:"gte,omitzero"`
 }
 
-func (i *issue) whole() bool {
-	return !cmp.Or(i.Comments.PageInfo.HasNextPage, i.History.PageInfo.HasNextPage, i.Labels.PageInfo.HasNextPage,
-		i.Attachments.PageInfo.HasNextPage, i.Relations.PageInfo.HasNextPage, i.InverseRelations.PageInfo.HasNextPage)
-}
-
-type (
-	issueFilter struct {
-		Project   *nameFilter   `json:"project,omitempty"`
-		State     *nameFilter   `json:"state,omitempty"`
-		Labels    *labelsFilter `json:"labels,omitempty"`
-		Title     *comparator   `json:"title,omitempty"`
-		UpdatedAt *comparator   `json:"updatedAt,omitempty"`
-	}
-	labelsFilter struct {
-		Some *nameFilter `json:"some"`
-	}
-	nameFilter struct {
-		Name comparator `json:"name,omitzero"`
-		Type comparator `json:"type,omitzero"` // of a state
-	}
-	comparator struct {
-		Equal    string    `json:"eqIgnoreCase,omitempty"`
-		EndsWith string    `json:"endsWith,omitempty"`
-		NoneOf   []string  `json:"nin,omitempty"`
-		AtLeast  time.Time `json:"gte,omitzero"`
-	}
-)
-
-func filterFor(q gate.Query) *issueFilter {
-	named := func(name string) *nameFilter {
-		if name == "" {
+func filterFor(q gate.Query) filter {
+	when := func(given bool, f filter) *filter {
+		if !given {
 			return nil
 		}
-		return &nameFilter{Name: comparator{Equal: name}}
+		return &f
 	}
-	f := &issueFilter{Project: named(q.Project), State: named(q.State)}
-	if q.Open && q.State == "" {
-		f.State = &nameFilter{Type: comparator{NoneOf: []string{"completed", "canceled", "duplicate"}}}
+	named := func(name string) *filter { return when(name != "", filter{Name: &filter{Equal: name}}) }
+	return filter{
+		Project:   named(q.Project),
+		State:     cmp.Or(named(q.State), when(q.Open, filter{Type: &filter{NoneOf: []string{"completed", "canceled", "duplicate"}}})),
+		Labels:    when(q.Label != "", filter{Some: named(q.Label)}),
+		Title:     when(q.TitleSuffix != "", filter{EndsWith: q.TitleSuffix}),
+		UpdatedAt: when(!q.UpdatedSince.IsZero(), filter{AtLeast: q.UpdatedSince.UTC().Truncate(time.Second)}),
 	}
-	if q.Label != "" {
-		f.Labels = &labelsFilter{named(q.Label)}
-	}
-	if q.TitleSuffix != "" {
-		f.Title = &comparator{EndsWith: q.TitleSuffix}
-	}
-	if !q.UpdatedSince.IsZero() {
-		f.UpdatedAt = &comparator{AtLeast: q.UpdatedSince.UTC().Truncate(time.Second)}
-	}
-	return f
 }
 
-func (c *client) list(ctx context.Context, q gate.Query) ([]string, error) {
-	// An archived ticket waits in no queue, but its verdicts still count.
-	vars := variables{Filter: filterFor(q), Archived: q.State == "" && !q.Open}
-	var ids []string
+func (c *client) list(ctx context.Context, q gate.Query) (ids []string, _ error) {
+	vars := struct {
+		Filter   filter `json:"filter"`
+		Archived bool   `json:"archived,omitempty"`
+		After    string `json:"after,omitempty"`
+	}{Filter: filterFor(q), Archived: q.State == "" && !q.Open} // an archived ticket waits in no queue, but its verdicts still count
 	for range maxPages {
 		reply, err := call[struct{ Issues page[reference] }](ctx, c, listQuery, vars)
 		if err != nil {
@@ -196,35 +160,37 @@ func (c *client) list(ctx context.Context, q gate.Query) ([]string, error) {
 				ids = append(ids, node.Identifier)
 			}
 		}
-		if !reply.Issues.PageInfo.HasNextPage {
+		if vars.After = reply.Issues.PageInfo.EndCursor; !reply.Issues.PageInfo.HasNextPage {
 			return ids, nil
 		}
-		vars.After = reply.Issues.PageInfo.EndCursor
 	}
 	return nil, fmt.Errorf("the tickets fill more than %d pages in Linear: name a project", maxPages)
 }
 
 func (c *client) get(ctx context.Context, id string) (*gate.Ticket, error) {
-	var all issue
-	for n := range maxPages {
-		reply, err := call[struct{ Issue issue }](ctx, c, issueQuery, variables{ID: id, cursors: cursors{
-			Comments: all.Comments.PageInfo.EndCursor, History: all.History.PageInfo.EndCursor,
-			Labels: all.Labels.PageInfo.EndCursor, Attachments: all.Attachments.PageInfo.EndCursor,
-			Relations: all.Relations.PageInfo.EndCursor, Inverse: all.InverseRelations.PageInfo.EndCursor,
-		}})
+	var all *issue
+	vars := variables{"id": id}
+	for range maxPages {
+		reply, err := call[struct{ Issue *issue }](ctx, c, issueQuery, vars)
+		next := reply.Issue
 		switch {
 		case err != nil:
 			return nil, err
-		case reply.Issue.ID == "":
+		case next == nil || next.ID == "":
 			return nil, fmt.Errorf("%w in Linear", gate.ErrNotFound)
-		case reply.Issue.Trashed:
+		case next.Trashed:
 			return nil, fmt.Errorf("%w: it was deleted in Linear", gate.ErrNotFound)
-		case n == 0:
-			all = reply.Issue
-		default:
-			all.extend(&reply.Issue)
 		}
-		if all.whole() {
+		all = cmp.Or(all, next)
+		more := false
+		for variable, at := range map[string]position{
+			"comments": all.Comments.extend(&next.Comments), "history": all.History.extend(&next.History),
+			"labels": all.Labels.extend(&next.Labels), "attachments": all.Attachments.extend(&next.Attachments),
+			"relations": all.Relations.extend(&next.Relations), "inverse": all.InverseRelations.extend(&next.InverseRelations),
+		} {
+			vars[variable], more = at.EndCursor, more || at.HasNextPage
+		}
+		if !more {
 			return all.convert(), nil
 		}
 	}

@@ -1,6 +1,7 @@
 package activity_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -176,16 +177,18 @@ func TestABusyFortnightIsCheap(t *testing.T) {
 	t.Logf("%d requests, %d of them for unmerged pull requests; repeated, %d of %d answered 304", len(requests), unmerged, unchanged, len(repeated))
 }
 
-// spoil makes one request fail, so many times in a row.
-func (h hub) spoil(request string, fault fakegithub.Fault, times int) {
+// spoil gives each try of one request, or of all if it is empty, the next of these
+// faults. After the last, a lasting fault starts again.
+func (h hub) spoil(request string, lasting bool, faults ...fakegithub.Fault) {
 	h.Reset()
 	h.SetQuota(5000)
+	tries := map[string]int{}
 	h.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
-		if r.String() != request || times == 0 {
+		try := tries[r.String()]
+		if tries[r.String()]++; cmp.Or(request, r.String()) != r.String() || try >= len(faults) && !lasting {
 			return ""
 		}
-		times--
-		return fault
+		return faults[try%len(faults)]
 	})
 }
 
@@ -204,8 +207,8 @@ func TestNoFaultPassesForAQuietRepository(t *testing.T) {
 	s.Do(func() { s.repo.LargestPage = 8 })
 	local, err := checkout(t, s.git).Activity(t.Context(), everything(window))
 	require.NoError(t, err)
-	passing := []fakegithub.Fault{fakegithub.BadGateway, fakegithub.Drop, fakegithub.CutOff, fakegithub.Throttle403, fakegithub.Throttle429}
-	faults := append(slices.Clone(passing), fakegithub.Unauthorized, fakegithub.NotFound)
+	broken := []fakegithub.Fault{fakegithub.Drop, fakegithub.CutOff}
+	throttled := []fakegithub.Fault{fakegithub.Throttle403, fakegithub.Throttle429}
 	outcomes := map[string]int{}
 
 	// outcome fails the test unless the result is identical, has a gap or is a clear error.
@@ -227,19 +230,24 @@ func TestNoFaultPassesForAQuietRepository(t *testing.T) {
 		func() churn.Source { return churn.Merge(s.source(t), local) },
 		func() churn.Source { return s.source(t) },
 	} {
-		s.spoil("", "", 0)
+		s.spoil("", false)
 		want := findings(scan(t, source()))
-		for _, request := range slices.DeleteFunc(s.distinctRequests(), func(r string) bool { return tried[r] && !strings.Contains(r, "/commits") }) {
+		requests := slices.DeleteFunc(s.distinctRequests(), func(r string) bool { return tried[r] && !strings.Contains(r, "/commits") })
+		for _, passing := range slices.Concat(broken, throttled, []fakegithub.Fault{fakegithub.BadGateway}) {
+			s.spoil("", false, passing)
+			require.Equal(t, "identical", outcome(source(), want, string(passing)), "%s, once at every request", passing)
+		}
+		for _, request := range requests {
 			tried[request] = true
-			for _, fault := range faults {
-				for _, times := range []int{1, fakegithub.Always} {
-					label := fmt.Sprintf("%s at %s, %d times", fault, request, times)
-					s.spoil(request, fault, times)
-					got := outcome(source(), want, label)
-					if outcomes[got]++; times == 1 && slices.Contains(passing, fault) {
-						require.Equal(t, "identical", got, label)
-					}
-				}
+			for _, c := range []struct {
+				lasting bool
+				faults  []fakegithub.Fault
+			}{
+				{true, broken}, {true, throttled}, {true, []fakegithub.Fault{fakegithub.BadGateway}}, {true, []fakegithub.Fault{fakegithub.NotFound}},
+				{false, []fakegithub.Fault{fakegithub.NotFound}}, {false, []fakegithub.Fault{fakegithub.Unauthorized}},
+			} {
+				s.spoil(request, c.lasting, c.faults...)
+				outcomes[outcome(source(), want, fmt.Sprint(c, " at ", request))]++
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ type Book struct {
 	Words         map[string]Phrases `yaml:"words"`
 	AddWords      map[string]Phrases `yaml:"add_words,omitempty"`
 
-	attemptKey *regexp.Regexp
+	KeyPattern *regexp.Regexp `yaml:"-"` // AttemptKey compiled, or nil
 }
 
 // Default returns the rubric that ships with the library. It must not be changed.
@@ -43,14 +44,9 @@ func (b *Book) fillIn() {
 	for _, r := range slices.Concat(bans, classes) {
 		b.Rules = append(b.Rules, &r)
 	}
-	if b.Words == nil {
-		b.Words = map[string]Phrases{}
-	}
-	for name, list := range words {
-		if _, replaced := b.Words[name]; !replaced {
-			b.Words[name] = list
-		}
-	}
+	replaced := b.Words
+	b.Words = maps.Clone(words)
+	maps.Copy(b.Words, replaced)
 }
 
 // Parse returns the default rubric with the amendments in text. It reports every
@@ -65,7 +61,7 @@ func Parse(text string) (*Book, error) {
 		errs = append(errs, fmt.Errorf("main_check_days is %d, and must be 1 or more", b.MainCheckDays))
 	}
 	if b.AttemptKey != "" {
-		if b.attemptKey, err = regexp.Compile(b.AttemptKey); err != nil {
+		if b.KeyPattern, err = regexp.Compile(b.AttemptKey); err != nil {
 			errs = append(errs, fmt.Errorf("attempt_to_fix_key: %w", err))
 		}
 	}
@@ -165,9 +161,6 @@ func (b *Book) String() string {
 	return header + out.String()
 }
 
-// AttemptKeyPattern returns the compiled AttemptKey, or nil.
-func (b *Book) AttemptKeyPattern() *regexp.Regexp { return b.attemptKey }
-
 // Rule returns the rule with this ID in any letter case, or nil.
 func (b *Book) Rule(id string) *Rule {
 	for _, r := range b.Rules {
@@ -181,17 +174,13 @@ func (b *Book) Rule(id string) *Rule {
 func (b *Book) list(name string) Phrases { return slices.Concat(b.Words[name], b.AddWords[name]) }
 
 // OwnWords returns the lists that a team has added to or replaced, a line each.
-func (b *Book) OwnWords() []string {
-	var added, replaced []string
-	for name, list := range b.AddWords {
-		added = append(added, name+": "+strings.Join(list, ", "))
-	}
-	for name, list := range b.Words {
-		if !slices.Equal(list, words[name]) {
-			replaced = append(replaced, name+": "+strings.Join(list, ", "))
+func (b *Book) OwnWords() (lines []string) {
+	for _, lists := range []map[string]Phrases{b.AddWords, b.Words} {
+		for _, name := range slices.Sorted(maps.Keys(lists)) {
+			if !slices.Equal(lists[name], words[name]) {
+				lines = append(lines, name+": "+strings.Join(lists[name], ", "))
+			}
 		}
 	}
-	slices.Sort(added)
-	slices.Sort(replaced)
-	return append(added, replaced...)
+	return lines
 }

@@ -36,7 +36,8 @@ const (
 	maxStems     = 150
 )
 
-func stems(s string) []string {
+// Stems returns the stem of each word in s.
+func Stems(s string) []string {
 	all := english.Words(s)
 	for i, word := range all {
 		all[i] = english.Stem(word)
@@ -45,7 +46,7 @@ func stems(s string) []string {
 }
 
 func (b *Book) sentence(p outline.Passage) *sentence {
-	all := stems(p.Text)
+	all := Stems(p.Text)
 	return &sentence{Passage: p, book: b, stems: all[:min(len(all), maxStems)], ends: map[listAt]int{}}
 }
 
@@ -111,7 +112,7 @@ func (s *sentence) endOfChoice(choice string, from int) int {
 		}
 		return s.ends[key]
 	}
-	want := stems(name)
+	want := Stems(name)
 	for i := from; len(want) > 0 && i+len(want) <= len(s.stems); i++ {
 		if slices.Equal(s.stems[i:i+len(want)], want) {
 			return i + len(want)
