@@ -101,8 +101,8 @@ func (r *Repo) makePull(issue *Issue, it churn.Item, age map[string]int) {
 }
 
 // LoadGit takes the commits and tags of the git repository in dir, and its HEAD
-// and that commit's files as the default branch. An argument of git log, such as
-// "--since=2026-01-01", may select the commits.
+// and that commit's files as the default branch. For a large repository, an argument
+// of git log such as "--since=2026-01-01" selects commits, and leaves out the files.
 func (r *Repo) LoadGit(dir string, selection ...string) {
 	t := r.server.t
 	t.Helper()
@@ -114,12 +114,14 @@ func (r *Repo) LoadGit(dir string, selection ...string) {
 	const fields = 7
 	log := strings.Split(git("log", cmp.Or(append(selection, "--all")...), "-p", "-M", "--diff-merges=first-parent", "--no-color", "--no-ext-diff",
 		"--format=%x00%H%x00%P%x00%an%x00%at%x00%ct%x00%B%x00"), "\x00")
-	tree := git("archive", "--format=zip", "HEAD")
-	files, err := zip.NewReader(strings.NewReader(tree), int64(len(tree)))
-	require.NoError(t, err)
 
 	r.server.Do(func() {
-		r.Head, r.Files = strings.TrimSpace(git("rev-parse", "HEAD")), files
+		if r.Head = strings.TrimSpace(git("rev-parse", "HEAD")); selection == nil {
+			tree := git("archive", "--format=zip", "HEAD")
+			files, err := zip.NewReader(strings.NewReader(tree), int64(len(tree)))
+			require.NoError(t, err)
+			r.Files = files
+		}
 		for field := range slices.Chunk(log[1:], fields) {
 			changed, _, err := gitdiff.Parse(strings.NewReader(field[6]))
 			require.NoError(t, err)

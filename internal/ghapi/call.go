@@ -58,11 +58,8 @@ type request struct {
 	url *url.URL // the last one on the API's host, which is set by call
 }
 
-func (r *request) method() string {
-	if r.body != nil {
-		return http.MethodPost
-	}
-	return http.MethodGet
+func (r *request) to(target *url.URL, header http.Header) httpretry.Request {
+	return httpretry.Request{URL: target.String(), Header: header, Body: r.body, Write: r.write, MaxBytes: r.download}
 }
 
 func mustEncode[T any](body T) []byte {
@@ -109,7 +106,7 @@ func (c *Client) follow(ctx context.Context, r *request, target *url.URL) (reply
 			r.url = target
 			reply, err = c.patiently(ctx, r)
 		case r.download > 0:
-			reply, err = c.exchange(ctx, r, target, http.Header{})
+			reply, err = httpretry.Send(ctx, c.opts.HTTPClient, r.to(target, nil))
 		default:
 			err = fmt.Errorf("redirected to %s, which is not the API's host", target.Host)
 		}
@@ -142,9 +139,6 @@ func (c *Client) patiently(ctx context.Context, r *request) (*httpretry.Reply, e
 	if c.HasToken() {
 		header.Set("Authorization", "Bearer "+c.opts.Token)
 	}
-	if r.body != nil {
-		header.Set("Content-Type", "application/json")
-	}
 	// An entry is the ETag and the link to the next page, a line each, and then the body.
 	key, cache := "reply/2 "+r.accept+" "+r.url.String(), c.cache
 	if r.body != nil || r.fresh {
@@ -154,7 +148,9 @@ func (c *Client) patiently(ctx context.Context, r *request) (*httpretry.Reply, e
 	if len(held) == 3 {
 		header.Set("If-None-Match", string(held[0]))
 	}
-	reply, err := c.throttle.send(ctx, quotaOf(r.url), r.write, func() (*httpretry.Reply, error) { return c.exchange(ctx, r, r.url, header) })
+	reply, err := c.throttle.send(ctx, quotaOf(r.url), r.write, func() (*httpretry.Reply, error) {
+		return httpretry.Send(ctx, c.opts.HTTPClient, r.to(r.url, header))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -174,19 +170,6 @@ func (c *Client) patiently(ctx context.Context, r *request) (*httpretry.Reply, e
 func worthKeeping(r *request, reply *httpretry.Reply) bool {
 	whole := r.accept != "" || json.Valid(reply.Body)
 	return reply.Status == http.StatusOK && whole && !mayGainNextPage(r.url, reply)
-}
-
-func (c *Client) exchange(ctx context.Context, r *request, target *url.URL, header http.Header) (*httpretry.Reply, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method(), target.String(), bytes.NewReader(r.body))
-	if err != nil {
-		return nil, errors.New("the address is not valid") // it is not quoted, as it may be signed
-	}
-	req.Header = header
-	client := httpretry.Client{HTTP: c.opts.HTTPClient, MaxBytes: r.download}
-	if r.write {
-		return client.Write(req)
-	}
-	return client.Read(req)
 }
 
 // isAPI reports whether u may be given the token.

@@ -118,7 +118,7 @@ func (c *Client) explain(r *request, err error) error {
 	if c.scrub(err.Error()) == err.Error() {
 		failed.cause = err
 	}
-	failed.request, failed.anonymous = r.method()+" "+c.scrub(r.url.EscapedPath()), !c.HasToken()
+	failed.request, failed.anonymous = r.to(r.url, nil).Method()+" "+c.scrub(r.url.EscapedPath()), !c.HasToken()
 	failed.Message, failed.needs = tidy(failed.Message), tidy(failed.needs)
 	return &failed
 }

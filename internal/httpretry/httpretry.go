@@ -5,10 +5,12 @@ package httpretry
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -18,22 +20,34 @@ import (
 )
 
 const (
-	retries         = 3
-	firstPause      = 100 * time.Millisecond // each later one is five times as long
 	longestPause    = 10 * time.Second
 	silenceLimit    = time.Minute
 	defaultMaxBytes = 64 << 20
 )
 
-// ErrTooLarge is a reply beyond [Client.MaxBytes].
+// pauses come before each further try of a read.
+var pauses = []time.Duration{100 * time.Millisecond, 500 * time.Millisecond, 2500 * time.Millisecond}
+
+// ErrTooLarge is a reply beyond [Request.MaxBytes].
 var ErrTooLarge = errors.New("the reply is too large")
 
-var errSilent = fmt.Errorf("the server was silent for %v", silenceLimit)
+// A Request is a GET or, with a Body, a POST of JSON.
+type Request struct {
+	URL    string
+	Header http.Header
+	Body   []byte
+	// Write sends it once: after an error it may or may not have arrived. Any other
+	// is tried three more times after a lost connection, a cut-off body or a 5xx status.
+	Write    bool
+	MaxBytes int64 // of the reply; 0 means 64 MiB
+}
 
-// A Client sends requests. Its zero value is ready, and safe for concurrent use.
-type Client struct {
-	HTTP     *http.Client // nil means [http.DefaultClient]
-	MaxBytes int64        // of one reply; 0 means 64 MiB
+// Method returns the request's method.
+func (r Request) Method() string {
+	if r.Body != nil {
+		return http.MethodPost
+	}
+	return http.MethodGet
 }
 
 // A Reply is a whole response, of any status.
@@ -43,63 +57,42 @@ type Reply struct {
 	Body   []byte
 }
 
-// Read sends a request that is safe to repeat, whatever its method. After a
-// lost connection, a cut-off body or a 5xx status it tries three more times.
-// Errors do not hold the URL, which may be a secret.
-func (c Client) Read(req *http.Request) (*Reply, error) { return c.send(req, retries) }
-
-// Write sends a request once. After an error it may or may not have arrived.
-func (c Client) Write(req *http.Request) (*Reply, error) { return c.send(req, 0) }
-
-func (c Client) send(req *http.Request, retries int) (*Reply, error) {
-	ctx := req.Context()
-	repeatable, err := retryablehttp.FromRequest(req)
-	if err != nil {
-		return nil, err
-	}
-	client := &retryablehttp.Client{
-		HTTPClient:   c.singleHop(),
-		RetryMax:     retries,
-		CheckRetry:   worthRetrying,
-		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+// Send sends r with a client, which may be nil. Errors do not hold the URL, which
+// may be a secret.
+func Send(ctx context.Context, client *http.Client, r Request) (*Reply, error) {
+	singleHop := *cmp.Or(client, &http.Client{})
+	singleHop.Transport = wholeBody{cmp.Or(singleHop.Transport, http.DefaultTransport), cmp.Or(r.MaxBytes, defaultMaxBytes)}
+	singleHop.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	retrying := &retryablehttp.Client{
+		HTTPClient: &singleHop, RetryMax: len(pauses), CheckRetry: worthRetrying, ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		Backoff: func(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
-			return shorten(ctx, pauseAfter(attempt, resp))
+			if asked, ok := RetryAfter(cmp.Or(resp, &http.Response{}).Header); ok {
+				return shorten(ctx, min(asked, longestPause))
+			}
+			return shorten(ctx, pauses[attempt])
 		},
 	}
-	resp, err := client.Do(repeatable)
-	if resp != nil {
-		defer resp.Body.Close()
+	if r.Write {
+		retrying.RetryMax = 0
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+	// As a plain reader, an empty body is sent as none.
+	req, err := retryablehttp.NewRequestWithContext(ctx, r.Method(), r.URL, io.NopCloser(bytes.NewReader(r.Body)))
 	if err != nil {
-		if located := (*url.Error)(nil); errors.As(err, &located) {
-			err = located.Err
-		}
+		return nil, errors.New("the address is not valid")
+	}
+	if maps.Copy(req.Header, r.Header); r.Body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	resp, err := retrying.Do(req)
+	if located := (*url.Error)(nil); errors.As(err, &located) {
+		err = located.Err
+	}
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
+	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
 	return &Reply{Status: resp.StatusCode, Header: resp.Header, Body: body}, err
-}
-
-// singleHop returns a copy of the caller's client that follows no redirect and
-// counts a cut-off body as a failed request.
-func (c Client) singleHop() *http.Client {
-	var client http.Client
-	if c.HTTP != nil {
-		client = *c.HTTP
-	}
-	whole := wholeBody{next: client.Transport, maxBytes: c.MaxBytes}
-	if whole.next == nil {
-		whole.next = http.DefaultTransport
-	}
-	if whole.maxBytes <= 0 {
-		whole.maxBytes = defaultMaxBytes
-	}
-	client.Transport = whole
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &client
 }
 
 func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, error) {
@@ -107,19 +100,6 @@ func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, e
 		return false, nil
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
-}
-
-func pauseAfter(attempt int, resp *http.Response) time.Duration {
-	if resp != nil {
-		if asked, ok := RetryAfter(resp.Header); ok {
-			return min(asked, longestPause)
-		}
-	}
-	pause := firstPause
-	for range attempt {
-		pause *= 5
-	}
-	return pause
 }
 
 // RetryAfter returns the wait that a Retry-After header asks for, if any.
@@ -144,7 +124,8 @@ func Until(t time.Time, h http.Header) time.Duration {
 	return max(t.Sub(now), 0)
 }
 
-// wholeBody reads each body before it returns the response.
+// wholeBody reads each body before it returns the response, so that one that is
+// cut off counts as a failed request.
 type wholeBody struct {
 	next     http.RoundTripper
 	maxBytes int64
@@ -153,7 +134,7 @@ type wholeBody struct {
 func (w wholeBody) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	defer cancel(nil)
-	silence := time.AfterFunc(silenceLimit, func() { cancel(errSilent) })
+	silence := time.AfterFunc(silenceLimit, func() { cancel(fmt.Errorf("the server was silent for %v", silenceLimit)) })
 	defer silence.Stop()
 
 	resp, err := w.next.RoundTrip(req.WithContext(ctx))

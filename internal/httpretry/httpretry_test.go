@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -31,7 +30,7 @@ var passingFaults = map[string]http.HandlerFunc{
 }
 
 // post returns a request to a server that fails so many times, and then echoes.
-func post(ctx context.Context, t *testing.T, fault http.HandlerFunc, times int32) (*http.Request, *atomic.Int32) {
+func post(t *testing.T, fault http.HandlerFunc, times int32) (Request, *atomic.Int32) {
 	t.Helper()
 	var calls atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -42,9 +41,7 @@ func post(ctx context.Context, t *testing.T, fault http.HandlerFunc, times int32
 		_, _ = io.Copy(w, r.Body)
 	}))
 	t.Cleanup(server.Close)
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, server.URL+"?sig=secret", strings.NewReader("hello"))
-	require.NoError(t, err)
-	return req, &calls
+	return Request{URL: server.URL + "?sig=secret", Body: []byte("hello")}, &calls
 }
 
 func TestReadsAreRetriedAndWritesAreNot(t *testing.T) {
@@ -52,15 +49,16 @@ func TestReadsAreRetriedAndWritesAreNot(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var pauses []time.Duration
 			ctx := SkipWaits(t.Context(), func(d time.Duration) { pauses = append(pauses, d) })
-			req, _ := post(ctx, t, fault, 3)
-			reply, err := Client{}.Read(req)
+			req, _ := post(t, fault, 3)
+			reply, err := Send(ctx, nil, req)
 			require.NoError(t, err)
 			assert.Equal(t, "hello", string(reply.Body))
 			assert.Equal(t, []time.Duration{100 * time.Millisecond, 500 * time.Millisecond, 2500 * time.Millisecond}, pauses)
 
-			for want, send := range map[int32]func(*http.Request) (*Reply, error){4: Client{}.Read, 1: Client{}.Write} {
-				req, calls := post(ctx, t, fault, 99)
-				if reply, err := send(req); err != nil {
+			for want, write := range map[int32]bool{4: false, 1: true} {
+				req, calls := post(t, fault, 99)
+				req.Write = write
+				if reply, err := Send(ctx, nil, req); err != nil {
 					assert.NotContains(t, err.Error(), "secret")
 				} else {
 					assert.Equal(t, http.StatusBadGateway, reply.Status)
@@ -73,8 +71,8 @@ func TestReadsAreRetriedAndWritesAreNot(t *testing.T) {
 
 func TestRefusalsAndRedirectsAreLeftToTheCaller(t *testing.T) {
 	for _, code := range []int{302, 307, 400, 403, 404, 429} {
-		req, calls := post(t.Context(), t, status(code), 1)
-		reply, err := Client{}.Read(req)
+		req, calls := post(t, status(code), 1)
+		reply, err := Send(t.Context(), nil, req)
 		require.NoError(t, err)
 		assert.Equal(t, code, reply.Status)
 		assert.EqualValues(t, 1, calls.Load())
@@ -82,8 +80,9 @@ func TestRefusalsAndRedirectsAreLeftToTheCaller(t *testing.T) {
 }
 
 func TestAReplyHasALimit(t *testing.T) {
-	req, calls := post(t.Context(), t, nil, 0)
-	_, err := Client{MaxBytes: 4}.Read(req)
+	req, calls := post(t, nil, 0)
+	req.MaxBytes = 4
+	_, err := Send(t.Context(), nil, req)
 	assert.ErrorIs(t, err, ErrTooLarge)
 	assert.EqualValues(t, 1, calls.Load())
 }
@@ -104,3 +103,17 @@ func TestSleepEndsWithItsContext(t *testing.T) {
 	time.AfterFunc(time.Millisecond, cancel)
 	assert.ErrorIs(t, Sleep(ctx, time.Hour), context.Canceled)
 }
+
+func TestAGetHasNoBody(t *testing.T) {
+	transport := roundTripper(func(r *http.Request) (*http.Response, error) {
+		assert.Equal(t, http.MethodGet, r.Method)
+		assert.Equal(t, http.NoBody, r.Body)
+		return httptest.NewRecorder().Result(), nil
+	})
+	_, err := Send(t.Context(), &http.Client{Transport: transport}, Request{URL: "http://127.0.0.1/"})
+	assert.NoError(t, err)
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }

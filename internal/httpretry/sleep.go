@@ -7,11 +7,9 @@ import (
 
 // Sleep waits for d, or until ctx ends.
 func Sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(shorten(ctx, d))
-	defer timer.Stop()
 	select {
 	case <-ctx.Done():
-	case <-timer.C:
+	case <-time.After(shorten(ctx, d)):
 	}
 	return ctx.Err()
 }

@@ -1,7 +1,6 @@
 package linear
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -27,7 +26,7 @@ const (
 
 type client struct {
 	key, url string
-	http     httpretry.Client
+	http     *http.Client
 	warn     func(string)
 	skew     atomic.Int64 // how far Linear's clock is ahead of ours
 }
@@ -59,18 +58,9 @@ func call[T, Variables any](ctx context.Context, c *client, query string, vars V
 	if err != nil {
 		return data, err
 	}
-	send := c.http.Write
-	if strings.HasPrefix(query, "query") {
-		send = c.http.Read
-	}
+	request := httpretry.Request{URL: c.url, Header: http.Header{"Authorization": {c.key}}, Body: body, Write: !strings.HasPrefix(query, "query")}
 	for waits := 0; ; waits++ {
-		req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
-		if err != nil {
-			return data, err
-		}
-		req.Header.Set("Authorization", c.key)
-		req.Header.Set("Content-Type", "application/json")
-		reply, err := send(req)
+		reply, err := httpretry.Send(ctx, c.http, request)
 		if err != nil {
 			return data, fmt.Errorf("ask Linear: %w", err)
 		}

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/criticmark"
-	"github.com/whackamole/whackamole/internal/httpretry"
 	"github.com/whackamole/whackamole/rubric/gate"
 )
 
@@ -35,7 +34,7 @@ func New(key string, opts *Options) (*gate.Tracker, error) {
 	opts = cmp.Or(opts, &Options{})
 	c := &client{
 		key: strings.TrimSpace(key), url: cmp.Or(opts.BaseURL, "https://api.linear.app/graphql"),
-		http: httpretry.Client{HTTP: opts.HTTPClient}, warn: opts.Warn,
+		http: opts.HTTPClient, warn: opts.Warn,
 	}
 	if c.key == "" {
 		return nil, errors.New("no API key for Linear: make one in its settings, under Security & access")
