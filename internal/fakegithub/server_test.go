@@ -74,8 +74,8 @@ func TestBreachesOfTheSchemasAreCaught(t *testing.T) {
 	seen := &complaints{TB: t}
 	s := New(seen)
 	s.Repo("acme/shop").AddIssue(Issue{Pull: &Pull{}})
-	s.Handle("GET /repos/{owner}/{repo}/labels", func(c *Call) Reply { return OK([]invented{{"red"}}) })
-	s.Handle("GET /repos/{owner}/{repo}/pulls/{pull}", func(c *Call) Reply { return OK(github.PullRequest{State: ptr("ajar")}) })
+	s.Handle("GET /repos/{owner}/{repo}/labels", func(*Call) Reply { return OK([]invented{{"red"}}) })
+	s.Handle("GET /repos/{owner}/{repo}/pulls/{pull}", func(*Call) Reply { return OK(github.PullRequest{State: ptr("ajar")}) })
 	client := apiClient(t, s)
 	for _, path := range []string{"issues?state=some", "pulls?since=2026-01-01", "labels", "pulls/1"} {
 		_, err := client.Raw(t.Context(), "repos/acme/shop/"+path, "application/json")

@@ -66,8 +66,10 @@ func Send(ctx context.Context, client *http.Client, r Request) (*Reply, error) {
 	retrying := &retryablehttp.Client{
 		HTTPClient: &singleHop, RetryMax: len(pauses), CheckRetry: worthRetrying, ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		Backoff: func(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
-			if asked, ok := RetryAfter(cmp.Or(resp, &http.Response{}).Header); ok {
-				return shorten(ctx, min(asked, longestPause))
+			if resp != nil {
+				if asked, ok := RetryAfter(resp.Header); ok {
+					return shorten(ctx, min(asked, longestPause))
+				}
 			}
 			return shorten(ctx, pauses[attempt])
 		},

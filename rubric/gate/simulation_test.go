@@ -263,23 +263,37 @@ func (r *racer) proceed(steps int) bool {
 	return true
 }
 
+func isRead(request string) bool { return strings.HasPrefix(request, `{"query":"query`) }
+
 func TestTroubleAtEveryStep(t *testing.T) {
 	const toTheEnd = 1000
 	for seed, action := range []string{"ticket", "pull request"} {
+		t.Run(action+" lost reply to every read", func(t *testing.T) {
+			r := newRace(t, seed)
+			for g, more := r.start(), true; more; more = g.proceed(1) {
+				if isRead(g.asked[len(g.asked)-1]) {
+					g.turn <- replyLost
+					require.True(t, <-g.idle, "it is tried again")
+				}
+			}
+			assert.Len(t, r.steps("finalized"), 1)
+			r.finish()
+		})
 		undisturbed := newRace(t, seed).start()
 		undisturbed.proceed(toTheEnd)
 		require.Greater(t, len(undisturbed.asked), 20)
 		for step, request := range undisturbed.asked {
 			// A read leaves no trace, so a crash after it is one after the write before it.
-			fates := map[string]fate{"lost reply": replyLost, "long pause": delivered}
-			if !strings.HasPrefix(request, `{"query":"query`) || step == 0 {
-				fates["crash"] = crashAfter
+			fates := map[string]fate{"long pause": delivered}
+			if !isRead(request) || step == 0 {
+				fates["crash"], fates["lost reply"] = crashAfter, replyLost
 			}
 			if strings.Contains(request, "commentCreate") {
 				fates["taken ID"] = idTaken
 			}
 			for name, f := range fates {
 				t.Run(fmt.Sprint(action, " ", name, " ", step), func(t *testing.T) {
+					t.Parallel()
 					r := newRace(t, seed)
 					g := r.start()
 					require.True(t, g.proceed(step))

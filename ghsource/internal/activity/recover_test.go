@@ -20,7 +20,7 @@ func commitAt(n int, at float64) churn.Item {
 
 func TestALabelMayBeABareName(t *testing.T) {
 	h := newHub(t)
-	h.Handle("GET /repos/{owner}/{repo}/issues", func(c *fakegithub.Call) fakegithub.Reply {
+	h.Handle("GET /repos/{owner}/{repo}/issues", func(*fakegithub.Call) fakegithub.Reply {
 		return fakegithub.OK(json.RawMessage(`[{"number": 1, "created_at": "2026-09-02T00:00:00Z", "labels": ["bug", {"name": "p1"}]}]`))
 	})
 	a := h.read(t, churn.Query{Window: window})

@@ -117,7 +117,7 @@ func TestTitledAndLabelled(t *testing.T) {
 	})
 	t.Run("an index that lags hides no new issue, and one that is cut short is a gap", func(t *testing.T) {
 		h.repo.Add(issue(300, "Umbrella: new", "", on(1, churn.Opened)))
-		h.Handle("GET /search/issues", func(c *fakegithub.Call) fakegithub.Reply {
+		h.Handle("GET /search/issues", func(*fakegithub.Call) fakegithub.Reply {
 			return fakegithub.OK(github.IssuesSearchResult{Total: github.Int(1001)})
 		})
 		a := h.read(t, q)
