@@ -141,9 +141,6 @@ func (s *Sweep) render(renderCheck func(*Check) string, inert func(string) strin
 	var b strings.Builder
 	for _, check := range s.Pulls {
 		b.WriteString(renderCheck(check) + "\n")
-		for _, warning := range check.Warnings {
-			b.WriteString("Warning: " + inert(warning) + ".\n\n")
-		}
 	}
 	fmt.Fprintf(&b, "Pull requests judged: %d.\n", len(s.Pulls))
 	for _, failure := range s.Failures {

@@ -101,9 +101,6 @@ func reviewText(pull *ghsource.Pull, result *rubric.Result) string {
 	if len(text) > maxReviewBytes {
 		text = text[:strings.LastIndexByte(text[:maxReviewBytes], '\n')+1] + "\nThe rest does not fit in a review.\n"
 	}
-	for _, warning := range result.Warnings {
-		text += "\nWarning: " + escape.Markdown(escape.Shorten(warning, 300)) + ".\n"
-	}
 	return text + "\nThis is a comment from the flaky-fix rubric. Approving and merging are for people.\n\n" + reviewMarker(pull) + "\n"
 }
 

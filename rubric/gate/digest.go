@@ -115,9 +115,6 @@ func (d *Digest) fail(id string, err error) {
 
 func (d *Digest) addReview(t *Ticket, result *rubric.Result) {
 	d.Reviewed = append(d.Reviewed, Review{ID: t.ID, Title: t.Title, PullRequests: append([]string{}, t.PullRequests...), Result: result})
-	for _, message := range result.Warnings {
-		d.warn(t.ID, message)
-	}
 	m := result.Marker(d.Mode)
 	for _, rule := range m.StatementMissing {
 		d.rule(rule).StatementMissing++
