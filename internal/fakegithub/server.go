@@ -71,8 +71,11 @@ func (r Request) String() string { return r.Method + " " + r.Path }
 // New starts a server that holds no repository, and stops it when the test ends.
 func New(t testing.TB) *Server {
 	s := &Server{t: t, remaining: 5000, handlers: maps.Clone(routes)}
-	api, storage := httptest.NewServer(http.HandlerFunc(s.serve)), httptest.NewServer(http.HandlerFunc(s.serveDownload))
-	s.URL, s.storage = api.URL, storage.URL
+	api, storage := httptest.NewUnstartedServer(http.HandlerFunc(s.serve)), httptest.NewUnstartedServer(http.HandlerFunc(s.serveDownload))
+	// The handlers read the addresses, so these are set before either starts.
+	s.URL, s.storage = "http://"+api.Listener.Addr().String(), "http://"+storage.Listener.Addr().String()
+	api.Start()
+	storage.Start()
 	t.Cleanup(func() {
 		api.CloseClientConnections()
 		api.Close()
