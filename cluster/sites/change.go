@@ -178,7 +178,8 @@ func (e example) guards() (guards []guard) {
 		}
 	}
 	// Most neighbours of new code are bystanders.
-	isAdjacent := max(e.guardAt-e.became[e.at], e.became[e.at]-e.guardAt) == 1
+	between := span(e.after, min(e.guardAt, e.became[e.at])+1, max(e.guardAt, e.became[e.at])-1)
+	isAdjacent := e.guardAt != e.became[e.at] && !slices.ContainsFunc(between, func(l line) bool { return len(l.terms) > 0 })
 	if isAdjacent || site.sharesOperand(added) {
 		for _, word := range added.wordsBeyond(around...) {
 			guards = append(guards, guard{kind: adds, word: word})

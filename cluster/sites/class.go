@@ -87,6 +87,14 @@ func (r *rule) trust() float64 {
 	return kept / (kept + float64(r.unguarded) + 1)
 }
 
+// isIdiom reports whether fixes keep adding a call beside code that mostly does well without it.
+// The edit is then real, but only the call's company tells where it is needed.
+func (r *rule) isIdiom() bool {
+	return r.addsName() && len(fixesOf(r.examples)) >= 3 && r.trust() < 0.05 && family{r}.isTelling()
+}
+
+func (r *rule) addsName() bool { return r.kind == adds && !r.inPlace && lex.IsName(r.word) }
+
 // isBelievable asks for more evidence the more easily a rule comes about by chance.
 func (r *rule) isBelievable() bool {
 	e := r.examples[0]
@@ -106,7 +114,7 @@ func (r *rule) isBelievable() bool {
 // sift drops the rules that the revision does not bear out, and ranks the rest.
 func (f family) sift(s *survey) family {
 	f = slices.DeleteFunc(f, func(r *rule) bool {
-		return r.unguarded > maxSites || r.rarity(s) < leastRarity || !r.isBelievable()
+		return !r.isIdiom() && (r.unguarded > maxSites || r.rarity(s) < leastRarity || !r.isBelievable())
 	})
 	f = best(f, len(f), func(r *rule) float64 { return r.score(s) })
 	// A place is an example of one rule: the other names on its line are bystanders.
@@ -137,7 +145,11 @@ func (r *rule) rarity(s *survey) float64 {
 }
 
 func (r *rule) score(s *survey) float64 {
-	score := support(r.examples) * r.rarity(s) * math.Pow(r.trust(), 0.25)
+	trust := r.trust()
+	if r.isIdiom() {
+		trust = 0.15 // that three fixes add one call is evidence too
+	}
+	score := support(r.examples) * r.rarity(s) * math.Pow(trust, 0.25)
 	if r.kind == adds && !r.inPlace { // what is merely close by is often a bystander
 		return 0.7 * score
 	}
@@ -201,8 +213,8 @@ func (c *class) choose(s, second *survey) {
 		return
 	}
 	c.edit = top[0]
-	if lead := c.edit[0]; lead.kind == adds && !lead.inPlace && lex.IsName(lead.word) {
-		c.companies[lead.guard].ask(s, second)
+	if lead := c.edit[0]; lead.addsName() {
+		c.companies[lead.guard].ask(s, second, lead)
 	}
 }
 
@@ -211,13 +223,16 @@ func (c *class) result(s, second *survey) Result {
 	if f == nil {
 		return Result{Sites: likeliestFirst(copiesOf(c.originals)), Read: len(c.fixes)}
 	}
-	edit := &Edit{rules: f, Search: f.search()}
+	edit, patterns := &Edit{rules: f}, slices.DeleteFunc(slices.Clone(f), (*rule).isIdiom)
+	if len(patterns) > 0 {
+edit.Search = patterns.search()
+}
 	edit.Before, edit.After = f.show()
 	for _, i := range fixesOf(f.examples()) {
 		edit.Fixes = append(edit.Fixes, c.fixes[i].Ref())
 	}
 	var found []candidate
-	for _, r := range f {
+	for _, r := range patterns {
 		found = append(found, r.ranked(r.score(s)/f[0].score(s))...)
 	}
 	if company := c.companies[f[0].guard]; company != nil {

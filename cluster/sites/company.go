@@ -8,8 +8,9 @@ import (
 const (
 	// maxPrecedents is the most uses of a name that tell where it belongs.
 	maxPrecedents = 100
-	// A site has leastCompanions, whose shares of uses beside the name add up to leastCompany.
-	leastCompanions, leastCompany = 3, 0.3
+	// A site has leastCompanions. It is as likely as a copy of an example if the
+	// shares of their uses that are beside the name add up to fullCompany.
+	leastCompanions, fullCompany = 3, 0.3
 )
 
 // A company is the calls and keys that stand beside a name in a revision. Where
@@ -41,12 +42,15 @@ func (c *company) meet(_ string, lines []line, i, _ int) {
 }
 
 // ask has a second survey look for the company, now that the first has met it.
-func (c *company) ask(first, second *survey) {
+// If the lead rule is an idiom, only its matches count.
+func (c *company) ask(first, second *survey, lead *rule) {
+	isIdiom := lead.isIdiom()
 	isCommon := first.count(c.kinds, c.name) > maxPrecedents
 	maps.DeleteFunc(c.beside, func(name string, n int) bool { return isCommon || n < 2 || name == c.name })
 	for name := range c.beside {
 		second.watch(name, c.kinds, func(file string, lines []line, i, at int) {
-			if lines[i].isSubject(at) && !slices.ContainsFunc(span(lines, i-testReach/2, i+testReach/2), func(l line) bool { return l.has(c.name) }) {
+			isPlace := lines[i].isSubject(at) && (!isIdiom || name == lead.anchor)
+			if isPlace && !slices.ContainsFunc(span(lines, i-testReach/2, i+testReach/2), func(l line) bool { return l.has(c.name) }) {
 				c.places = append(c.places, newCandidate(file, lines, i))
 			}
 		})
@@ -55,15 +59,16 @@ func (c *company) ask(first, second *survey) {
 
 // sites returns the places that keep the company, but for those beside a known site.
 func (c *company) sites(second *survey, known []candidate) (found []candidate) {
+	top := 0.0
 	for _, p := range c.places {
 		companions := slices.DeleteFunc(subjectsOf(p.lines), func(name string) bool { return c.beside[name] == 0 })
-		for _, name := range companions {
-			p.rank += min(1, float64(c.beside[name])/float64(second.count(c.kinds, name)))
+		for _, name := range slices.Concat(companions, subjectsOf(p.lines[p.at:p.at+1])) { // the line's own count twice
+			p.rank += min(1, float64(c.beside[name])/float64(max(1, second.count(c.kinds, name))))
 		}
-		if len(companions) >= leastCompanions && p.rank >= leastCompany && !slices.ContainsFunc(known, p.isBeside) {
-			p.rank /= leastCompany // so that it compares with a close match of an example
-			found = append(found, p)
+		if len(companions) >= leastCompanions && !slices.ContainsFunc(known, p.isBeside) {
+			p.rank /= fullCompany
+			found, top = append(found, p), max(top, p.rank)
 		}
 	}
-	return apart(found)
+	return apart(slices.DeleteFunc(found, func(p candidate) bool { return p.rank < top/2 }))
 }

@@ -18,13 +18,13 @@ type candidate struct {
 
 func newCandidate(file string, lines []line, i int) candidate {
 	site := Site{Path: file, Line: i + 1, Text: strings.Clone(strings.TrimSpace(lines[i].text))}
-	return candidate{Site: site, lines: slices.Clone(span(lines, i-frame, i+frame)), at: min(i, frame)}
+	return candidate{Site: site, lines: slices.Clone(span(lines, i-guardReach, i+guardReach)), at: min(i, guardReach)}
 }
 
 func rankOf(c candidate) float64 { return c.rank }
 
 func (c candidate) isBeside(other candidate) bool {
-	return c.Path == other.Path && max(c.Line-other.Line, other.Line-c.Line) <= 2*frame
+	return c.Path == other.Path && max(c.Line-other.Line, other.Line-c.Line) <= guardReach
 }
 
 // apart keeps the best of the candidates that lie side by side.

@@ -62,10 +62,12 @@ func (r Result) write(block func(language, code string) string, item func(Site) 
 	for _, fix := range r.Edit.Fixes {
 		fixes = append(fixes, fix.Short())
 	}
-	places := "No place still lacks it.\n"
+	places := "No place was found that still lacks it.\n"
 	if len(r.Sites) > 0 {
 		places = fmt.Sprintf("Places that may still lack it (%d), likeliest first:\n\n%s", len(r.Sites), &list)
 	}
-	return fmt.Sprintf("%d of %d fixes make this edit (%s):\n\n%s\n%s\nAs a guard in CI, fail when this search finds anything:\n\n%s",
-		len(fixes), r.Read, strings.Join(fixes, ", "), block("diff", r.Edit.Diff()), places, block("sh", r.Edit.Search))
+	if r.Edit.Search != "" {
+		places += "\nAs a guard in CI, fail when this search finds anything:\n\n" + block("sh", r.Edit.Search)
+	}
+	return fmt.Sprintf("%d of %d fixes make this edit (%s):\n\n%s\n%s", len(fixes), r.Read, strings.Join(fixes, ", "), block("diff", r.Edit.Diff()), places)
 }

@@ -37,7 +37,8 @@ type Edit struct {
 	// Fixes are the commits that make it.
 	Fixes []churn.Ref `json:"fixes"`
 	// Search is a shell command that lists the sites in a checkout. Like grep,
-	// it has the status 0 if it finds any.
+	// it has the status 0 if it finds any. It is empty if no pattern tells them
+	// from the code that does well without the edit.
 	Search string `json:"search"`
 
 	rules family
