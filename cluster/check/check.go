@@ -83,6 +83,9 @@ func Run(ctx context.Context, source churn.Source, change Change, at time.Time, 
 	if err := r.listUmbrellas(ctx, source); err != nil {
 		return nil, err
 	}
+	if len(r.classes) == 0 && !slices.ContainsFunc(change.Commits, mayHaveCode) {
+		return &r.result, nil
+	}
 	if err := r.remember(ctx, source); err != nil {
 		return nil, err
 	}
@@ -209,7 +212,7 @@ func (r *run) findSites(ctx context.Context) error {
 	}
 	// Most changes concern no class, and then the tree need not be read.
 	for i, concerned := range sites.Concerns(r.activity, members, r.change.Hunks) {
-		if !concerned && r.classes[i].reason == "" {
+		if !concerned && !r.classes[i].firm {
 			members[i] = nil
 		}
 	}
@@ -243,6 +246,10 @@ func (r *run) match() {
 		}
 	}
 	slices.SortStableFunc(r.result.Matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), len(b.Members)-len(a.Members)) })
+}
+
+func mayHaveCode(commit churn.Item) bool {
+	return len(commit.Files) == 0 || slices.ContainsFunc(commit.Files, filerole.IsPlace)
 }
 
 func isCode(h churn.Hunk) bool { return filerole.IsPlace(h.Path) && !filerole.IsTestFile(h.Path) }

@@ -99,14 +99,16 @@ func newChange(fix int, hunks []churn.Hunk) *change {
 
 // follow finds the added line that a removed one became: the most like it, and then the nearest.
 func (c *change) follow(i int) {
-	const farthest, perLine = 60, 0.002
+	const farthest, perLine = 40, 0.002
 	best, start := leastLikeness, c.became[i]
-	for j := max(0, start-farthest); j < min(len(c.after), start+farthest); j++ {
-		if c.number[j] == 0 {
-			continue
-		}
-		if fit := likeness(c.before[i], c.after[j]) - perLine*float64(max(j-start, start-j)); fit > best {
-			best, c.became[i] = fit, j
+	for away := 0; away < farthest && best < 1-perLine*float64(away); away++ {
+		for _, j := range []int{start - away, start + away} {
+			if j < 0 || j >= len(c.after) || c.number[j] == 0 {
+				continue
+			}
+			if fit := likeness(c.before[i], c.after[j]) - perLine*float64(away); fit > best {
+				best, c.became[i] = fit, j
+			}
 		}
 	}
 }

@@ -214,7 +214,7 @@ func (c *class) choose(s, second *survey) {
 	}
 	c.edit = top[0]
 	if lead := c.edit[0]; lead.addsName() {
-		c.companies[lead.guard].ask(s, second, lead)
+		c.companies[lead.guard].ask(second, lead)
 	}
 }
 
@@ -225,8 +225,8 @@ func (c *class) result(s, second *survey) Result {
 	}
 	edit, patterns := &Edit{rules: f}, slices.DeleteFunc(slices.Clone(f), (*rule).isIdiom)
 	if len(patterns) > 0 {
-edit.Search = patterns.search()
-}
+		edit.Search = patterns.search()
+	}
 	edit.Before, edit.After = f.show()
 	for _, i := range fixesOf(f.examples()) {
 		edit.Fixes = append(edit.Fixes, c.fixes[i].Ref())

@@ -20,6 +20,7 @@ type company struct {
 	kinds []fileKind
 	// beside counts, for each companion, the uses of the name that have it close by.
 	beside map[string]int
+	uses   int
 	places []candidate
 }
 
@@ -36,6 +37,10 @@ func subjectsOf(lines []line) (names []string) {
 }
 
 func (c *company) meet(_ string, lines []line, i, _ int) {
+	if c.uses++; c.uses > maxPrecedents {
+		c.beside = nil
+		return
+	}
 	for _, name := range subjectsOf(span(lines, i-guardReach, i+guardReach)) {
 		c.beside[name]++
 	}
@@ -43,10 +48,9 @@ func (c *company) meet(_ string, lines []line, i, _ int) {
 
 // ask has a second survey look for the company, now that the first has met it.
 // If the lead rule is an idiom, only its matches count.
-func (c *company) ask(first, second *survey, lead *rule) {
+func (c *company) ask(second *survey, lead *rule) {
 	isIdiom := lead.isIdiom()
-	isCommon := first.count(c.kinds, c.name) > maxPrecedents
-	maps.DeleteFunc(c.beside, func(name string, n int) bool { return isCommon || n < 2 || name == c.name })
+	maps.DeleteFunc(c.beside, func(name string, n int) bool { return n < 2 || name == c.name })
 	for name := range c.beside {
 		second.watch(name, c.kinds, func(file string, lines []line, i, at int) {
 			isPlace := lines[i].isSubject(at) && (!isIdiom || name == lead.anchor)
@@ -62,7 +66,7 @@ func (c *company) sites(second *survey, known []candidate) (found []candidate) {
 	top := 0.0
 	for _, p := range c.places {
 		companions := slices.DeleteFunc(subjectsOf(p.lines), func(name string) bool { return c.beside[name] == 0 })
-		for _, name := range slices.Concat(companions, subjectsOf(p.lines[p.at:p.at+1])) { // the line's own count twice
+		for _, name := range slices.Concat(companions, subjectsOf(span(p.lines, p.at-frame, p.at+frame))) { // the nearest count twice
 			p.rank += min(1, float64(c.beside[name])/float64(max(1, second.count(c.kinds, name))))
 		}
 		if len(companions) >= leastCompanions && !slices.ContainsFunc(known, p.isBeside) {

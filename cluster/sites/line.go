@@ -191,7 +191,11 @@ func (l line) tests(operand string, orTarget bool) bool {
 
 // isLike reports whether two terms are the same, or one is a field of the other.
 func (t term) isLike(other term) bool {
-	return t == other || t.named && other.named && (strings.HasPrefix(t.text, other.text+".") || strings.HasPrefix(other.text, t.text+"."))
+	if len(t.text) > len(other.text) {
+		t, other = other, t
+	}
+	rest, opens := strings.CutPrefix(other.text, t.text)
+	return opens && (rest == "" || t.named && rest[0] == '.')
 }
 
 // likeness is the share of their terms that two lines have in common. Names and literals count most.

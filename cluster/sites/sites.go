@@ -55,27 +55,23 @@ type Site struct {
 	Text string `json:"text"`
 }
 
-// Concerns reports for each class whether the hunks could add a site to it. The
+// Concerns reports for each class whether the hunks could add a site to it or remove one. The
 // activity has the classes' patches. It reads no tree, so it is a cheap test before [Find].
 func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hunk) []bool {
 	added := map[fileKind][]line{}
 	for _, h := range hunks {
 		if kind := kindOf(h.Path); filerole.IsPlace(h.Path) {
-			added[kind] = append(append(added[kind], make([]line, testReach)...), parseAll(h.Added)...)
+			added[kind] = append(append(added[kind], make([]line, testReach)...), parseAll(slices.Concat(h.Added, make([]string, testReach), h.Above, h.Removed, h.Below))...)
 		}
+	}
+	isMatched := func(r *rule) bool {
+		return r.isBelievable() && slices.ContainsFunc(r.kinds, func(kind fileKind) bool { return len(family{r}.sitesIn(added[kind])) > 0 })
 	}
 	patched, concerns := patchesOf(activity), make([]bool, len(classes))
 	history.Parallel(len(classes), func(i int) {
 		c := newClass(classes[i], patched)
 		concerns[i] = slices.ContainsFunc(c.families, func(f family) bool {
-			return f.recurs() && c.suffices(f.support()*fullRarity*fullRarity) && slices.ContainsFunc(f.shared(), func(r *rule) bool {
-				for _, kind := range r.kinds {
-					if len(family{r}.sitesIn(added[kind])) > 0 {
-						return true
-					}
-				}
-				return false
-			})
+			return f.recurs() && c.suffices(f.support()*fullRarity*fullRarity) && slices.ContainsFunc(f.shared(), isMatched)
 		})
 	})
 	return concerns
