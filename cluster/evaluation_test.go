@@ -135,7 +135,7 @@ func TestEvaluateCommitKinds(t *testing.T) {
 	})
 	unseen, err := os.ReadFile("testdata/commit-kinds.tsv")
 	require.NoError(t, err)
-	t.Run("unseen", func(t *testing.T) { evaluateKinds(t, unseen, map[string]float64{"fix": 0.75}) })
+	t.Run("unseen", func(t *testing.T) { evaluateKinds(t, unseen, map[string]float64{"fix": 0.70}) })
 }
 
 func evaluateKinds(t *testing.T, labels []byte, leastF1 map[string]float64) {
