@@ -106,9 +106,11 @@ func SecretsOf(command, env []string) (secrets Secrets) {
 	}
 	replaceSecrets(form.Line(command), note)
 	for _, setting := range env {
-		if _, value, _ := strings.Cut(setting, "="); secretSetting().MatchString(setting) && !noSecret().MatchString(value) {
+		switch name, value, _ := strings.Cut(setting, "="); {
+		case name == "PWD" || name == "OLDPWD": // folders, though named like passwords
+		case secretSetting().MatchString(setting) && !noSecret().MatchString(value):
 			secrets = append(secrets, value) // it has no quotes to tell where it ends
-		} else if redact.Secrets(setting) != setting {
+		case redact.Secrets(setting) != setting:
 			replaceSecrets(setting, note)
 		}
 	}

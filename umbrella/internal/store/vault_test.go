@@ -58,3 +58,8 @@ func TestASecretMayComeFromTheEnvironment(t *testing.T) {
 	t.Setenv(Concealed(concealed), "theirs")
 	assert.Equal(t, "DB_PASS=theirs make", elsewhere.Reveal(concealed))
 }
+
+func TestTheWorkingFolderIsNoPassword(t *testing.T) {
+	secrets := SecretsOf(nil, []string{"PWD=/workspace", "OLDPWD=/tmp/tmp.aBcDeFgH", "MYSQL_PWD=hunter2x"})
+	assert.Equal(t, "/workspace/a.go /tmp/tmp.aBcDeFgH REDACTED", secrets.Redact("/workspace/a.go /tmp/tmp.aBcDeFgH hunter2x"))
+}
