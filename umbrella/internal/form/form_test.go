@@ -105,3 +105,9 @@ func FuzzForm(f *testing.F) {
 		assert.Empty(t, Parse("## A\n"+Quote(text)+"\n").Field("Fix"))
 	})
 }
+
+func TestGoTestCommandKeepsTheBuildFlags(t *testing.T) {
+	for _, flags := range []string{"-race -tags db", "-race=false -tags=db"} {
+		assert.Equal(t, "go test -count=1 -v "+flags+` -run "^TestA$" ./...`, GoTestCommand([]string{"TestA"}, "go test -short "+flags+" ./cart"))
+	}
+}

@@ -10,7 +10,7 @@ import (
 var (
 	plainWord   = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 	settingName = lazy.Regexp(`^[\w.-]+=`)
-	buildFlag   = lazy.Regexp(` (?:-race\b|-tags[= ]\S+)`)
+	buildFlag   = lazy.Regexp(` (?:-race(?:=\w+)?\b|-tags[= ]\S+)`)
 )
 
 // Line returns a program and its arguments as one would type them into a shell. A

@@ -130,8 +130,14 @@ func (c *Command) program() string {
 // namesScript reports whether the only argument is a path that the shell would split.
 func (c *Command) namesScript() bool {
 	path := c.Args[0]
-	isSplit := strings.Contains(path, " ") && strings.Contains(path, "/")
-	return isSplit && (store.Exists(c.Dir, path) || filepath.IsAbs(path) && store.Exists(path))
+	if !strings.Contains(path, " ") || !strings.Contains(path, "/") {
+		return false
+	}
+	if !filepath.IsAbs(path) {
+		path = cmp.Or(c.Dir, ".") + "/" + path // Join would drop the words before a ".."
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // keptOutput is how much is kept from each end of a run's output.

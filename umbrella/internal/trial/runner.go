@@ -112,10 +112,12 @@ func (r *Runner) Repeat(stage string, c *Command, runs int, see func(Outcome) (m
 				left--
 				r.mu.Unlock()
 				outcome, err := c.runUncached(r.Ctx, guard)
-				if r.mu.Lock(); r.Fail(err) {
+				r.mu.Lock()
+				if r.Fail(err) {
 					return
 				}
-				if outcome.secrets = secrets; !see(outcome) {
+				outcome.secrets = secrets
+				if !see(outcome) {
 					left = 0
 				}
 				done++

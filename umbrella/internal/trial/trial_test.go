@@ -94,3 +94,14 @@ func TestRanNoTest(t *testing.T) {
 		assert.Equal(t, want, Outcome{Output: output}.RanNoTest(), output)
 	}
 }
+
+func TestOneWordIsAScriptOrElseALine(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Symlink("/bin/sh", filepath.Join(dir, "my shell")))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "lib"), nil, 0o600))
+	for _, word := range []string{"./my shell", filepath.Join(dir, "my shell"), "echo ./../lib", "echo lib/.."} {
+		outcome, err := run(t.Context(), &Command{Args: []string{word}, Dir: dir})
+		require.NoError(t, err)
+		assert.True(t, outcome.Passed(), outcome.Output)
+	}
+}
