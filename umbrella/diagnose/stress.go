@@ -114,9 +114,10 @@ func (s *stress) choosePlans() error {
 	var names []string
 	for _, p := range conditions {
 		chosen := len(s.Only) == 0 || slices.Contains(s.Only, p.name)
-		if names = append(names, p.name); chosen && (!p.load || trial.CanLoad) {
+		if chosen && (!p.load || trial.CanLoad) {
 			s.plans = append(s.plans, &p)
 		}
+		names = append(names, p.name)
 	}
 	if i := slices.IndexFunc(s.Only, func(name string) bool { return !slices.Contains(names, name) }); i >= 0 {
 		return fmt.Errorf("%q is no condition: there are %s", s.Only[i], strings.Join(names, ", "))
@@ -214,7 +215,7 @@ func (p *plan) beats(simpler *plan) bool {
 	switch {
 	case p.artefact != "" || simpler.artefact != "":
 		return p.artefact == ""
-	case simpler.Failures < searchFailures:
+	case min(p.Failures, simpler.Failures) < searchFailures: // among so many conditions, a rate from a few failures may be luck
 		return cmp.Or(cmp.Compare(p.Failures, simpler.Failures), cmp.Compare(p.Rate, simpler.Rate)) > 0
 	case p.count > 1: // the runs in one process are not independent
 		return p.Interval.Low > simpler.Interval.High

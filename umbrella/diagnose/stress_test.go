@@ -87,6 +87,16 @@ func TestCopiesThatCollideAreNotTakenForTheFlake(t *testing.T) {
 	assert.Equal(t, 1, s.parallel(s.plan("load")))
 }
 
+func TestOneLuckyFailureDoesNotChooseACondition(t *testing.T) {
+	s := new(stress)
+	require.NoError(t, s.choosePlans())
+	s.plan("alone").add(1196, 6)
+	s.plan("race-load").add(32, 1)
+	assert.Equal(t, "alone", s.best().name)
+	s.plan("race-load").add(32, 4)
+	assert.Equal(t, "race-load", s.best().name)
+}
+
 func TestOnlyTheTestsOwnFailuresCount(t *testing.T) {
 	s := &stress{goTest: goTest{events: eventsOf("TestA")}}
 	for output, want := range map[string][2]int{
