@@ -136,3 +136,12 @@ func TestCompare(t *testing.T) {
 	assert.True(t, c.FailsMore)
 	assert.Equal(t, "total 5|total 6", strings.Join(append(c.OnlyOld, c.OnlyNew...), "|"))
 }
+
+func TestCompareIgnoresWhereEachSideIs(t *testing.T) {
+	repo, ids := history(t, `echo ./a.go; echo "$(pwd -P)/b.go"; pwd -P; echo "$DATA"`)
+	root := repo.Git("rev-parse", "--show-toplevel")
+	t.Chdir(repo.Dir)
+	c, err := Compare(t.Context(), runScript, ids[0], "", &Options{Runs: 1, Env: []string{"DATA=" + root + "-data"}})
+	require.NoError(t, err)
+	assert.Empty(t, append(c.OnlyOld, c.OnlyNew...))
+}

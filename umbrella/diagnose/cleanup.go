@@ -53,13 +53,13 @@ func leftovers(tree worktree.Tree) *Cleanup {
 // Finish is the check after the fix, and ends the diagnosis if it finds nothing:
 // the loop passes as often as its rate demands, the regression test passes, no debug
 // tag and no untracked prototype is left, and the spec names the root cause.
-func (d *Diagnosis) Finish(ctx context.Context, opts *Options) (c *Cleanup, err error) {
-	err = d.update(ctx, opts, func(s *step) error {
+func (d *Diagnosis) Finish(ctx context.Context, opts *Options) (*Cleanup, error) {
+	return runStep(ctx, d, opts, func(s *step) (*Cleanup, error) {
 		if s.Spec == "" || s.Loop == nil {
-			return refusal("write the spec first")
+			return nil, refusal("write the spec first")
 		}
 		tree := s.archive().Tree
-		c = leftovers(tree)
+		c := leftovers(tree)
 		c.Missing = append(c.Missing, slices.Concat(s.checkFixed(), s.checkPrototypes(tree))...)
 		if spec, err := store.ReadFile(filepath.Join(s.Dir, s.Spec), form.MaxSize); err != nil {
 			c.Missing = append(c.Missing, "the spec cannot be read: "+err.Error())
@@ -67,9 +67,8 @@ func (d *Diagnosis) Finish(ctx context.Context, opts *Options) (c *Cleanup, err 
 			c.Missing = append(c.Missing, s.Spec+" has nothing under Root cause")
 		}
 		s.Done = c.Clean()
-		return nil
+		return c, nil
 	})
-	return c, err
 }
 
 func (s *step) checkFixed() (missing []string) {

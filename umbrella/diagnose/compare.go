@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,32 +43,33 @@ const (
 func Compare(ctx context.Context, command []string, older, newer string, opts *Options) (*Comparison, error) {
 	return do(ctx, opts, func(j job) (c *Comparison, _ error) {
 		tree := j.repository()
-		at := func(revision string, use func(*trial.Command)) {
+		newSide := func(name, root string, cmd *trial.Command) *side {
+			return &side{newTally(command, j.Symptom), name, cmd, regexp.MustCompile(regexp.QuoteMeta(root) + `($|[^\w.-])`), map[string]int{}}
+		}
+		inClone := func(name, revision string, use func(*side)) {
 			commit := findCommit(tree, revision)
 			tree.InSandbox(func(box *worktree.Sandbox) {
 				cmd, err := j.checkOut(box, commit, command)
 				j.Fail(err)
-				use(cmd)
+				use(newSide(name, box.Root, cmd))
 			})
 		}
-		at(older, func(before *trial.Command) {
-			compareWith := func(after *trial.Command) { c = j.compare(command, before, after) }
+		inClone("old", older, func(before *side) {
 			if newer == "" {
-				compareWith(j.command(command...))
+				c = j.compare(before, newSide("new", tree.Root, j.command(command...)))
 			} else {
-				at(newer, compareWith)
+				inClone("new", newer, func(after *side) { c = j.compare(before, after) })
 			}
 		})
 		return c, nil
 	})
 }
 
-func (j job) compare(command []string, older, newer *trial.Command) *Comparison {
-	before := &side{newTally(command, j.Symptom), "old", older, map[string]int{}}
-	after := &side{newTally(command, j.Symptom), "new", newer, map[string]int{}}
+func (j job) compare(before, after *side) *Comparison {
 	for run, runs := 0, cmp.Or(j.Runs, comparisonRuns); run <= runs && !j.Failed(); run++ {
 		for _, s := range []*side{before, after} {
-			if outcome := j.Run(fmt.Sprintf("comparing, turn %d of %d", run, runs), s.cmd); outcome.Broken() && (j.Symptom == "" || !outcome.Shows(j.Symptom)) {
+			outcome := j.Run(fmt.Sprintf("comparing, turn %d of %d", run, runs), s.cmd)
+			if outcome.Broken() && (j.Symptom == "" || !outcome.Shows(j.Symptom)) {
 				j.Fail(fmt.Errorf("on the %s side: the command could not be started or built (%s); if that is the bug, name it as the symptom", s.name, outcome.Summary()))
 			} else if run > 0 {
 				s.count(outcome)
@@ -86,11 +88,12 @@ type side struct {
 	*tally
 	name    string
 	cmd     *trial.Command
+	root    *regexp.Regexp // finds the side's own folder, which is no difference
 	printed map[string]int // in how many runs each line of the first run came
 }
 
 func (s *side) lines(outcome trial.Outcome) []string {
-	return strings.Split(strings.ReplaceAll(outcome.Redacted(), cmp.Or(s.cmd.Dir, ".")+"/", ""), "\n")
+	return strings.Split(s.root.ReplaceAllString(outcome.Redacted(), ".$1"), "\n")
 }
 
 func (s *side) count(outcome trial.Outcome) {

@@ -145,23 +145,29 @@ type step struct {
 	*Diagnosis
 }
 
-// update has work change what is stored, and then d. If anything fails, both stay as they were.
-func (d *Diagnosis) update(ctx context.Context, opts *Options, work func(*step) error) error {
+// runStep has work change what is stored, and then d. If anything fails, both stay as they were, and there is no result.
+func runStep[T any](ctx context.Context, d *Diagnosis, opts *Options, work func(*step) (*T, error)) (*T, error) {
 	unlock, err := d.folder.Lock(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unlock()
 	stored, err := load(d.folder) // another process may have gone first
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = do(ctx, opts, func(j job) (*Diagnosis, error) {
+	return do(ctx, opts, func(j job) (*T, error) {
 		j.Dir = d.folder.Project
-		if !j.Fail(work(&step{j, stored})) && !j.Fail(stored.save()) {
+		result, err := work(&step{j, stored})
+		if !j.Fail(err) && !j.Fail(stored.save()) {
 			*d = *stored
 		}
-		return d, nil
+		return result, nil
 	})
+}
+
+// update is [runStep] for a step that runs no command.
+func (d *Diagnosis) update(ctx context.Context, work func(*step) error) error {
+	_, err := runStep(ctx, d, nil, func(s *step) (*Diagnosis, error) { return d, work(s) })
 	return err
 }

@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -102,6 +103,22 @@ func TestALookWithATaggedLineIsNoVariable(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, finding.Status)
 	}
+}
+
+func TestAStepThatFailsGivesNoResult(t *testing.T) {
+	d, _ := ready(t)
+	result, err := d.Reproduce(t.Context(), []string{"no-such-program", "--flag"}, nil)
+	require.ErrorContains(t, err, "could not be started")
+	assert.Nil(t, result)
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	finding, err := d.Probe(ctx, 1, Probe{}, &Options{Env: []string{"WANT=6"}, Progress: func(string, int, int) { interrupt() }})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Nil(t, finding, "one pass of six confirms nothing")
+	d, err = Open(d.folder.Project, "")
+	require.NoError(t, err)
+	assert.Equal(t, Untested, d.Hypotheses[0].Status)
 }
 
 func TestFinish(t *testing.T) {

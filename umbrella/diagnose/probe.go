@@ -46,7 +46,7 @@ func (d *Diagnosis) Hypothesize(ctx context.Context, cause, prediction string) e
 	if m := ifThen().FindStringSubmatch(cause); m != nil && prediction == "" {
 		cause, prediction = m[1], m[2]
 	}
-	return d.update(ctx, nil, func(s *step) error {
+	return d.update(ctx, func(s *step) error {
 		open := 0
 		for _, h := range s.Hypotheses {
 			if strings.EqualFold(h.Cause, cause) {
@@ -71,7 +71,7 @@ func (d *Diagnosis) Hypothesize(ctx context.Context, cause, prediction string) e
 
 // Promote moves the hypothesis of this rank, counted from 1, to the top.
 func (d *Diagnosis) Promote(ctx context.Context, rank int) error {
-	return d.update(ctx, nil, func(s *step) error {
+	return d.update(ctx, func(s *step) error {
 		err := s.checkRank(rank)
 		if err == nil {
 			s.Hypotheses = slices.Concat(s.Hypotheses[rank-1:rank], s.Hypotheses[:rank-1], s.Hypotheses[rank:])
@@ -124,14 +124,14 @@ type Finding struct {
 // parallelism or its timeout, or one place in the code. Lines with a debug tag and
 // imports do not count, and places that share a name which is new to the code count
 // as one. It also refuses while there are fewer than three hypotheses.
-func (d *Diagnosis) Probe(ctx context.Context, rank int, probe Probe, opts *Options) (finding *Finding, err error) {
-	err = d.update(ctx, opts, func(s *step) error {
+func (d *Diagnosis) Probe(ctx context.Context, rank int, probe Probe, opts *Options) (*Finding, error) {
+	return runStep(ctx, d, opts, func(s *step) (*Finding, error) {
 		if s.Loop == nil {
-			return refusal("no probes without a loop that reproduces the bug")
+			return nil, refusal("no probes without a loop that reproduces the bug")
 		} else if len(s.Hypotheses) < minHypotheses {
-			return refusal(fmt.Sprintf("rank three to five hypotheses before any probe; the list has %d", len(s.Hypotheses)))
+			return nil, refusal(fmt.Sprintf("rank three to five hypotheses before any probe; the list has %d", len(s.Hypotheses)))
 		} else if err := s.checkRank(rank); err != nil {
-			return err
+			return nil, err
 		}
 		command := s.withLoop(&s.Options)
 		if s.Symptom = s.Loop.Symptom; len(probe.Command) > 0 {
@@ -139,22 +139,21 @@ func (d *Diagnosis) Probe(ctx context.Context, rank int, probe Probe, opts *Opti
 		}
 		variables := s.variables(command)
 		if err := probe.check(variables, s.Loop); err != nil {
-			return err
+			return nil, err
 		}
 		runs := max(s.Runs, *s.Loop.CleanRuns) // fewer than the rate demands would confirm anything
 		if probe.Worse {
 			runs = cmp.Or(s.Runs, max(s.Loop.Runs, defaultRuns))
 		}
 		t, _, _ := s.watch("probing", command, runs, func(t *tally) bool { return t.hits > 0 && !probe.Worse || t.first.Broken() })
-		finding = &Finding{Variable: strings.Join(variables, ""), Result: t.result()}
+		finding := &Finding{Variable: strings.Join(variables, ""), Result: t.result()}
 		finding.Status = probe.judge(t, finding.Result, s.Loop)
 		h := &s.Hypotheses[rank-1]
 		if h.Probes = append(h.Probes, *finding); finding.Status != Inconclusive || h.Status == Untested {
 			h.Status = finding.Status
 		}
-		return nil
+		return finding, nil
 	})
-	return finding, err
 }
 
 func (p Probe) check(variables []string, loop *Result) error {

@@ -37,16 +37,17 @@ func (d *Diagnosis) withLoop(o *Options) (command []string) {
 // twice becomes its loop, until the first probe has been made against that loop.
 // With no command it runs the loop again, and so makes the code as it stands the
 // base for probes.
-func (d *Diagnosis) Reproduce(ctx context.Context, command []string, opts *Options) (result *Result, err error) {
-	err = d.update(ctx, opts, func(s *step) error {
+func (d *Diagnosis) Reproduce(ctx context.Context, command []string, opts *Options) (*Result, error) {
+	return runStep(ctx, d, opts, func(s *step) (*Result, error) {
 		again := len(command) == 0
 		if again {
 			if command = s.withLoop(&s.Options); command == nil {
-				return refusal("there is no loop yet: give the command to run")
+				return nil, refusal("there is no loop yet: give the command to run")
 			}
 		}
 		t, archive, code := s.watch("running", command, cmp.Or(s.Runs, defaultRuns), nil)
-		switch result = t.result(); {
+		result := t.result()
+		switch {
 		case result.Reproduced < 2 || s.Symptom == "" && t.first.Broken():
 			if s.Loop == nil {
 				s.Tried = append(s.Tried, fmt.Sprintf("%s (%s)", store.Redact(form.Line(command)), result.tally()))
@@ -56,9 +57,8 @@ func (d *Diagnosis) Reproduce(ctx context.Context, command []string, opts *Optio
 			s.Loop, s.Need, s.state.Code = result, "", archive.Save(code)
 			s.state.Env, s.state.Parallel, s.state.TimeoutMS = s.Env, s.Parallel, s.Timeout.Milliseconds()
 		}
-		return nil
+		return result, nil
 	})
-	return result, err
 }
 
 func (s *step) archive() worktree.Archive {
@@ -102,7 +102,7 @@ func (d *Diagnosis) CannotLoop(ctx context.Context, need Need, tried ...string) 
 	if requests[need] == "" {
 		return fmt.Errorf("the need must be %s, %s or %s, not %q", NeedAccess, NeedArtifact, NeedInstrumentation, need)
 	}
-	return d.update(ctx, nil, func(s *step) error {
+	return d.update(ctx, func(s *step) error {
 		tried = slices.DeleteFunc(slices.Clone(tried), func(attempt string) bool { return !form.Filled(attempt) })
 		switch {
 		case s.Loop != nil:

@@ -27,7 +27,7 @@ type Remedy struct {
 // or was edited, it stays, and the spec gets a number: see [Diagnosis.Spec]. A secret
 // in a command becomes a placeholder. It is refused until a probe has confirmed a hypothesis.
 func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
-	return d.update(ctx, nil, func(s *step) error {
+	return d.update(ctx, func(s *step) error {
 		switch {
 		case s.Loop == nil || len(s.withStatus(Confirmed)) == 0:
 			return refusal("there is no root cause yet: a probe must confirm a hypothesis")
