@@ -112,7 +112,7 @@ func (b brief) missing() []string {
 		for _, line := range prose {
 			if form.MayBeCommand(line) && (title != "Regression Test" || b.guessedTest) {
 				missing = append(missing, fmt.Sprintf("%s: %q under %s could be a command or prose; put a command in backticks, and start prose with a capital",
-					briefFile, escape.Shorten(line, 100), title))
+					briefFile, escape.Shorten(store.Redact(line), 100), title))
 			}
 		}
 		if len(b.Field(title)) > form.MaxCommandText {

@@ -112,6 +112,8 @@ func (s *session) applyDiffRules(c change) {
 		finding := strings.TrimSuffix(f.Reason, ".")
 		if f.Rule != "" {
 			finding = fmt.Sprintf("%s at %s:%d, %s: %s", f.Rule, f.File, f.Line, escape.Code(f.Quote), finding)
+		} else if f.File != "" {
+			finding = f.File + ": " + finding
 		}
 		// A product may rightly retry or wait longer, and a new test takes nothing away.
 		mayBeRight := f.Rule != "B3" && slices.Contains(c.fixed, f.File) || c.base[f.File] == ""

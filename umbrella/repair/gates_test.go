@@ -308,3 +308,20 @@ func TestEachRigorTriesItsVariationsOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestAFixMayTurnAFileIntoAFolderAndBack(t *testing.T) {
+	p := start(t, Options{})
+	p.Commit(time.Time{}, "more", gittest.Files{"settings": "a\n", "names/first": "b\n"})
+	p.reach(Fix)
+	require.NoError(t, os.Remove(filepath.Join(p.Dir, "settings")))
+	require.NoError(t, os.RemoveAll(filepath.Join(p.Dir, "names")))
+	p.Write(gittest.Files{"settings/default": "a\n", "names": "b\n"})
+	p.work(Fix)
+	p.passes(Fix)
+}
+
+func TestAGateQuotesTheBriefWithoutItsSecrets(t *testing.T) {
+	p := start(t, Options{})
+	p.fill(briefFile, briefWith("- `sh -n lib.sh`", "- `sh -n lib.sh`\n- test login with DB_PASS=hunter2x"))
+	assert.NotContains(t, p.refuses(Frame, "could be a command or prose").Missing[0], "hunter2x")
+}

@@ -161,3 +161,8 @@ func TestOpenVersion1(t *testing.T) {
 	_, err = Open(dir, "", nil)
 	assert.ErrorContains(t, err, "upgrade whackamole")
 }
+
+func TestAZeroRunSaysWhereToGetOne(t *testing.T) {
+	_, err := new(Run).Status(t.Context())
+	assert.ErrorContains(t, err, "must come from Start or Open")
+}

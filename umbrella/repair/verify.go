@@ -61,12 +61,13 @@ func (s *session) checkReproIsGone() {
 
 func (s *session) checkTags() {
 	const shown = 20
-	found := 0
+	found, changed := 0, s.change().all
 	s.tree.EachTag(func(name string, line int, text string) {
 		// "Anything outside price.go" names a file too, so no file of the fix is excused.
-		if path.Ext(name) == ".md" || s.brief.outOfScope.name(name) && !slices.Contains(s.change().all, name) {
+		if path.Ext(name) == ".md" || s.brief.outOfScope.name(name) && !slices.Contains(changed, name) {
 			return
-		} else if found++; found <= shown {
+		}
+		if found++; found <= shown {
 			s.miss("a debug tag is left at %s:%d: %s", name, line, text)
 		}
 	})

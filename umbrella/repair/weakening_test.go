@@ -127,3 +127,10 @@ func TestSecretsStayOutOfTheArtifactsAndCommandsStillRun(t *testing.T) {
 	_, err := p.run().Drive(t.Context(), nil)
 	assert.ErrorContains(t, err, "set the environment variable WHACKAMOLE_SECRET_")
 }
+
+func TestAnUnreadFileIsNamed(t *testing.T) {
+	p := framed(t, gittest.Files{"tests/sum.cob": "call check\n"}, goodBrief)
+	p.work(Fix)
+	p.put("tests/sum.cob", "sleep(5)\ncall check\n")
+	assert.Contains(t, p.passes(Fix).Text(), "Calls for a review at every rigor: tests/sum.cob: ")
+}

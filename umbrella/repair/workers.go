@@ -39,8 +39,12 @@ func (s *session) dispatch(line string, jobs ...*job) (changed []string) {
 
 	if now, err := s.folder.Read(artifacts + briefFile); now != contract || err != nil {
 		s.miss("the %s changed brief.md, which was put back", strings.Join(roles, " or "))
-		s.keep(s.numbered(jobs[0].folder+"/archive", briefFile), now)
-		s.Fail(s.folder.Write(artifacts+briefFile, contract)) // also after an interrupt
+		// Both are written after an interrupt too, for the edit may be the user's.
+		err := s.folder.Write(s.numbered(jobs[0].folder+"/archive", briefFile), now)
+		if err == nil {
+			err = s.folder.Write(artifacts+briefFile, contract)
+		}
+		s.Fail(err)
 	}
 	s.readFiles()
 	return worktree.Changed(before, s.code)

@@ -3,6 +3,7 @@
 package repair
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -64,6 +65,22 @@ func TestWorkersStopAtTheirLimits(t *testing.T) {
 			assert.Equal(t, goodBrief, p.artifact(briefFile))
 		})
 	}
+}
+
+func TestAnInterruptLosesNoEditOfTheBrief(t *testing.T) {
+	p := start(t, Options{Implementer: worker(`echo An edit. >> "$WHACKAMOLE_RUN_ROOT/artifacts/brief.md"`)}).reach(Fix)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	run, err := Open(p.Dir, "", &Options{Progress: func(stage string, done, _ int) {
+		if stage == "implementer" && done == 1 {
+			interrupt()
+		}
+	}})
+	require.NoError(t, err)
+	_, err = run.Next(ctx)
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, goodBrief, p.artifact(briefFile))
+	assert.Equal(t, goodBrief+"An edit.\n", p.artifact("../phases/implement/archive/01-brief.md"))
 }
 
 func TestAWorkerThatQuotesACachedTestRunsOnce(t *testing.T) {

@@ -81,7 +81,7 @@ func (k Kind) Create(ctx context.Context, project string, slug func(n int) strin
 	return f, WriteFile(project, Dir+"/"+k.Current, f.Slug+"\n", Shared)
 }
 
-// Open finds a folder in dir or above it: the current one if slug is empty.
+// Open names a folder in dir or above it: the current one if slug is empty. [Load] tells whether it is there.
 func (k Kind) Open(dir, slug string) (Folder, error) {
 	project, found := find(dir, k.Dir)
 	if found && slug == "" {
@@ -94,7 +94,7 @@ func (k Kind) Open(dir, slug string) (Folder, error) {
 	case !form.IsSlug(slug):
 		return f, fmt.Errorf("%q is not the slug of a %s", slug, k.Noun)
 	}
-	return f, f.checkExists()
+	return f, nil
 }
 
 func (k Kind) current(project string) (slug string) {
@@ -122,8 +122,10 @@ func (k Kind) current(project string) (slug string) {
 }
 
 func (f Folder) checkExists() error {
-	if !f.Has("") {
-		return Missing(fmt.Sprintf("there is no %s %q", cmp.Or(f.kind.Noun, "folder"), f.Slug))
+	if f.Slug == "" {
+		return errors.New("a diagnosis or a run must come from Start or Open")
+	} else if !f.Has("") {
+		return Missing(fmt.Sprintf("there is no %s %q", f.kind.Noun, f.Slug))
 	}
 	return nil
 }
@@ -184,6 +186,9 @@ const maxRecord = 256 << 20
 
 // Load reads a folder's record.
 func Load[T any](f Folder) (record T, err error) {
+	if err := f.checkExists(); err != nil {
+		return record, err
+	}
 	text, err := ReadFile(f.Path(f.kind.Record), maxRecord)
 	if err != nil {
 		return record, err

@@ -155,11 +155,11 @@ func (a Archive) Content(s Snapshot, name string) (content string, err error) {
 func (a Archive) Revert(box *Sandbox, s Snapshot, names []string) error {
 	for _, name := range names {
 		mode := fs.FileMode(0o777)
-		if info, err := box.files.Lstat(name); err == nil {
-			mode = info.Mode().Perm()
-		}
 		content, err := a.Content(s, name)
-		if err = cmp.Or(err, box.files.RemoveAll(name)); err == nil && s[name] != "" {
+		if info, statErr := box.files.Lstat(name); statErr == nil { // it may have gone with its folder
+			mode, err = info.Mode().Perm(), cmp.Or(err, box.files.RemoveAll(name))
+		}
+		if err == nil && s[name] != "" {
 			err = cmp.Or(box.files.MkdirAll(filepath.Dir(name), 0o777), box.files.WriteFile(name, []byte(content), mode))
 		}
 		if err != nil {

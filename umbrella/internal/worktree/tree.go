@@ -120,10 +120,11 @@ func (t Tree) walk() (files []string) {
 
 func isContent(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }
 
-// read hands over a file's content as git stores it: for a link, its target. It passes over a file that has gone.
+// read hands over a file's content as git stores it: for a link, its target. It passes over
+// what [Tree.Files] would not list, such as a file that has gone or become a folder.
 func (t Tree) read(name string, use func(r io.Reader, size int64) error) {
 	info, err := os.Lstat(t.Path(name))
-	if errors.Is(err, fs.ErrNotExist) || t.Fail(err) {
+	if err != nil || !isContent(info.Mode()) || t.Failed() {
 		return
 	}
 	if info.Mode()&fs.ModeSymlink != 0 {
