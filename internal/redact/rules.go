@@ -73,7 +73,10 @@ var passwordFlags = []struct{ hints, upToValue string }{
 	{"openssl", `openssl` + arguments + `(?:-k +|-pass\w* +pass:)`},
 }
 
-const arguments = `(?: +[^\s|;&]+)*? +`
+const (
+	gap       = `(?: |\\\r?\n\t*)+` // a command may go on after a backslash
+	arguments = `(?:` + gap + `[^\s|;&]+)*?` + gap
+)
 
 func passwordFlagRules() (rules []rule) {
 	isGoFlag := func(s, _ string) bool { return s == "arallel" } // go test -tags mysql -parallel 4
@@ -96,7 +99,7 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule("@", `://([^\s/:@"]*:(?:[^\s/"]+|\d*[^\s\d/?#@"][^\s@"]*))@`, isImageTag),
 	newRule("://", `\bhttps?://([\w-]{20,})@`, isWord),
 	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
-	newRule("curl", `\bcurl\b.*? (?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
+	newRule("curl", `\bcurl\b(?:\\\r?\n|.)*?`+gap+`(?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
 	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{8,})`, isWord),
 	newRule("cookie", `(?i)\bcookie`+assigns+`.*?(?:sess|sid|auth)[\w.-]*=([\w%.~+/=-]{12,})`, nil),
@@ -113,7 +116,7 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule(keyHints, `(?i)(?:\S`+keyName+assigns+`|`+keyName+quote+`? *(?::=|=>|=) *|secret: *)`+quote+"([^\\s\"'`]{4,}?)"+quote, nil),
 	newRule(keyHints, `(?:(?:SECRET|TOKEN|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)|(?i:[?&_]`+keyName+`))=(`+bare+`{6,})`, isCode),
 	newRule(keyHints, `(?i)`+keyName+assigns+quote+`?(`+bare+`{6,})`, isWordOrNumber),
-	newRule(anyHints, `(?i)--[\w-]*`+anyName+` +`+quote+`?(`+bare+`{6,})`, isWord),
+	newRule(anyHints, `(?i)--[\w-]*`+anyName+gap+quote+`?(`+bare+`{6,})`, isWord),
 	newRule(anyHints, `(?i)<\w*`+anyName+`>([^\s<]{4,})</`, nil),
 }...)
 
