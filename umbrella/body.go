@@ -11,7 +11,6 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/english"
-	"github.com/whackamole/whackamole/internal/filerole"
 )
 
 // This file has the figures that templates/issue.tmpl asks of a class.
@@ -107,7 +106,6 @@ func (c *class) UnclearValue() string {
 	const gaps, leastQuiet = 3, 60 * 24 * time.Hour
 	silence := churn.Window{Start: newest(c.Symptoms).At, End: c.window.End}
 	usualGap := silence.Start.Sub(c.Symptoms[0].At) / time.Duration(max(1, len(c.Symptoms)-1))
-	isProduct := func(path string) bool { return !filerole.IsTestFile(path) && !filerole.IsCIFile(path) }
 	switch {
 	case c.Options.Disposition != "", c.Options.Assessment != "", len(c.OpenReports()) > 0:
 	case silence.End.Sub(silence.Start) > max(leastQuiet, gaps*usualGap):
@@ -131,15 +129,10 @@ func (c *class) Unverified() (all []string) {
 	if unread := c.unread(); len(unread) > 0 {
 		all = append(all, "the changed lines of "+series(mapped(unread, func(s *symptom) string { return s.ref.Short() }))+", which the scan did not read")
 	}
-	if !c.Report.Activity.Measured(churn.Issues) {
+	if !c.ReadIssues() {
 		all = append(all, "issues, reopens and comments, as only commits were read")
 	}
-	if c.Options.Files == nil {
-		all = append(all, "governance documents and issue templates, which were not read")
-	}
-	if c.Options.Triage == nil {
-		all = append(all, "labels and project fields, which were not read")
-	}
+	all = append(all, mapped(c.scalesNotGiven(), func(what string) string { return what + ", which were not read" })...)
 	return append(all, mapped(c.gaps(), func(gap churn.Gap) string { return c.forReaders(gap).String() })...)
 }
 
@@ -156,7 +149,7 @@ func (c *class) forReaders(gap churn.Gap) churn.Gap {
 }
 
 func (c *class) gaps() []churn.Gap {
-	return slices.Concat(c.Report.Activity.Gaps, c.System.Gaps, cmp.Or(c.Options.Triage, &churn.Triage{}).Gaps)
+	return slices.Concat(c.Report.Activity.Gaps, c.scaleGaps())
 }
 
 // CI returns the report on CI churn, redacted, or nil.

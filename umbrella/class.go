@@ -222,6 +222,8 @@ func (c *class) Confirmed() bool { return c.Cause.Grade == Fact || c.Cause.Grade
 
 func (c *class) Flaky() bool { return c.Cluster.Kind == cluster.FlakyTest }
 
+func (c *class) ReadIssues() bool { return c.Report.Activity.Measured(churn.Issues) }
+
 func (c *class) IsLowerBound() bool {
 	return !c.Cluster.Signals.Complete() || len(c.Report.Activity.Gaps) > 0
 }

@@ -15,7 +15,7 @@ import (
 
 // A diff is what a member changed, under today's names of the files.
 type diff struct {
-	// Files are its code, or its tests if it changed nothing else, the most
+	// Files leave out its tests, unless it changed only those and CI, the most
 	// changed first. None is generated.
 	Files []string
 	tests []place
@@ -83,7 +83,7 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	files := mapped(flatMapped(parts, func(e *history.Entry) []string { return e.Files }), latestName)
 	files = where(slices.Compact(slices.Sorted(slices.Values(files))), t.isTarget)
 	tests := where(files, filerole.IsTestFile)
-	if d.Files = files; len(tests) < len(files) {
+	if d.Files = files; slices.ContainsFunc(files, isProduct) {
 		d.Files = slices.DeleteFunc(files, filerole.IsTestFile)
 	}
 	for _, h := range flatMapped(parts, func(e *history.Entry) []churn.Hunk { return e.Hunks }) {
@@ -105,6 +105,8 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	d.tests = append(d.tests, mapped(tests, func(path string) place { return place{path: path} })...)
 	return d
 }
+
+func isProduct(path string) bool { return !filerole.IsTestFile(path) && !filerole.IsCIFile(path) }
 
 var importLine = regexp.MustCompile(`^(?:import|#include|use|from \S+ import) `)
 

@@ -44,7 +44,7 @@ func (c *class) learnEdit(ctx context.Context) {
 	// Two commits of one pull request are one fix.
 	fixes := where(c.Symptoms, func(s *symptom) bool { return slices.Contains(makers, s) })
 	// An edit that few of them make, and no place lacks, says nothing of the class.
-	if len(fixes) < 2 || len(result.Sites) == 0 && 3*len(fixes) < len(c.changes()) {
+	if len(fixes) < 2 || len(result.Sites) == 0 && c.areFew(fixes) {
 		return
 	}
 	c.Shared, c.Sites = &sharedEdit{result.Edit, fixes}, result.Sites
@@ -55,6 +55,8 @@ func (c *class) learnEdit(ctx context.Context) {
 		c.Search = c.Shared.Search
 	}
 }
+
+func (c *class) areFew(makers []*symptom) bool { return 3*len(makers) < len(c.changes()) }
 
 // source returns the caller's source, or else what the scan read.
 func (c *class) source() churn.Source {

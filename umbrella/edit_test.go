@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -72,4 +73,20 @@ func TestADraftFromARepository(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, draft.Markdown(), "whether the fixes share an edit, as the code was not read")
 	assert.NotContains(t, draft.Markdown(), "No shared edit")
+}
+
+func TestAnEditThatFewFixesMakeExplainsOnlyPartOfTheClass(t *testing.T) {
+	const bare = `labels["zone"] = model.LabelValue(*node.Zone)`
+	var items []churn.Item
+	for i := range 10 {
+		lines := []string{"-" + bare, "+if node.Zone != nil {", "+\t" + bare, "+}"}
+		if i >= 3 {
+			lines = []string{fmt.Sprintf("+limit%d = %d", i, i)}
+		}
+		items = append(items, commit(1+i, "fix: panic", hunk(fmt.Sprintf("cloud/part%d.go", i), "", lines...)))
+	}
+	files := fstest.MapFS{"cloud/part9.go": {Data: []byte("func list(node *Node) {\n\t" + bare + "\n}\n")}}
+	draft, err := umbrella.Prepare(t.Context(), clusterOf(t, items...), &umbrella.Options{Files: files})
+	require.NoError(t, err)
+	assert.Contains(t, draft.Markdown(), "That explains only part of the class, as the other 7 changes do not make that edit.")
 }

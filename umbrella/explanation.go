@@ -15,14 +15,16 @@ var (
 	// reasoning matches the words with which people say why something failed.
 	reasoning = regexp.MustCompile(`(?i)\b(?:because|caus(?:e[sd]?|ing)|due to|otherwise|never|cannot|(?:could|did|does)(?:n't| not)|leads? to|led to|result(?:s|ed|ing) in|assum\w+)\b`)
 	// remedy matches a sentence that tells what the change does, or might have done.
-	remedy = regexp.MustCompile(`(?i)\b(?:I|now|should|would|this (?:commit|change|patch|PR|fix|adds)|tests?)\b|^(?:add|fix|use|make|guard|remove|move|avoid)(?:e?s)?\b|:$`)
+	// A squashed commit's body also has the titles of its parts.
+	remedy = regexp.MustCompile(`(?i)\b(?:I|now|should|would|this (?:commit|change|patch|PR|fix|adds)|tests?)\b|:$|` +
+		`^(?:\S+: )?(?:(?:add|fix|use|make|guard|remove|move|avoid|prevent|protect|ensure|handle)(?:e?s|d|ed|ing)?|do not|don't)\b`)
 )
 
 // explanations quotes the two members that best say what went wrong: in a
 // sentence that gives a reason or names a fault, in the words of most titles.
 func (c *class) explanations() []Claim {
 	const fewestWords = 9
-	worth := c.topicality(nil)
+	worth := c.topicality(nil, 0)
 	var said []string
 	by := map[string]*symptom{}
 	for _, s := range c.recent() {
@@ -51,16 +53,23 @@ func (c *class) recent() []*symptom {
 	return last(maxListed, where(c.Symptoms, func(s *symptom) bool { return s.Grouped && s.CopyOf == nil }))
 }
 
-// topicality returns a measure of how far a text uses the words that members' titles share, less some.
-func (c *class) topicality(less []string) func(string) int {
+// topicality returns a measure of how far a text uses the words that members'
+// titles share, less some, and less those that fewer than so many have.
+func (c *class) topicality(less []string, fewest int) func(string) int {
 	_, titles := byCount(flatMapped(c.recent(), func(s *symptom) []string { return stems(s.Title) }))
-	maps.DeleteFunc(titles, func(stem string, _ int) bool { return slices.Contains(less, stem) })
+	maps.DeleteFunc(titles, func(stem string, n int) bool { return n < fewest || slices.Contains(less, stem) })
 	return func(s string) (sum int) {
 		for _, stem := range stems(s) {
 			sum += max(0, titles[stem]-1)
 		}
 		return sum
 	}
+}
+
+// typicality is topicality by the words of a third of the titles, less places and what any fix says.
+func (c *class) typicality() func(title string) int {
+	files, _ := c.changedFiles()
+	return c.topicality(stems(strings.Join(files, " ")+" avoid check error handle prevent return correctly properly"), len(c.recent())/3)
 }
 
 // stems returns those of the longer words, as a short one ties nothing.

@@ -76,6 +76,9 @@ func (c *class) relapses(rewritten []*rewrite) (found []Claim) {
 // that it can tell apart, so only an analyst finds two in one class.
 func (c *class) hypothesis(rewritten bool) (Causes, Claim) {
 	switch {
+	case c.Shared != nil && c.areFew(c.Shared.Makers):
+		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written in the old form. That explains only part of the class, as the other %d changes do not make that edit.",
+			len(c.changes())-len(c.Shared.Makers))
 	case c.Shared != nil:
 		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written in the old form, so that edit is made one failure at a time.")
 	case c.Focused != nil:

@@ -162,7 +162,7 @@ func newClass(report *cluster.Report, opts *Options) (*class, error) {
 
 func (c *class) obstacles(found *search) []string {
 	switch {
-	case !c.Report.Activity.Measured(churn.Issues):
+	case !c.ReadIssues():
 		return []string{noIssues}
 	case c.Report.Repo == "":
 		return []string{"the source does not name its repository"}

@@ -157,5 +157,29 @@ func (c *class) labelsAndFields() (labels []string, fields []FieldValue) {
 
 func (c *class) prioritySummary() string {
 	ratings := mapped(c.Ratings, func(r rating) string { return r.Name + " → " + cmp.Or(r.Level.Name, "not set") })
-	return cmp.Or(strings.Join(ratings, ", "), "no ranking system detected")
+	return cmp.Or(strings.Join(ratings, ", "), render(c.pages, "unranked", c))
+}
+
+func (c *class) scaleGaps() []churn.Gap {
+	return slices.Concat(c.System.Gaps, cmp.Or(c.Options.Triage, &churn.Triage{}).Gaps)
+}
+
+func (c *class) scalesNotGiven() (sources []string) {
+	if c.Options.Files == nil {
+		sources = append(sources, "governance documents and issue templates")
+	}
+	if c.Options.Triage == nil {
+		sources = append(sources, "labels and project fields")
+	}
+	return sources
+}
+
+// UnreadScales names, as plain text, the places that may hold a scale and were not read.
+func (c *class) UnreadScales() []string {
+	return distinct(append(mapped(c.scaleGaps(), func(gap churn.Gap) string { return c.forReaders(gap).What }), c.scalesNotGiven()...))
+}
+
+// IsRankingUnknown reports that a file or the labels could not be read. Boards do not count, as few tokens may read them.
+func (c *class) IsRankingUnknown() bool {
+	return len(c.System.Gaps) > 0 || slices.Contains(c.UnreadScales(), "labels")
 }

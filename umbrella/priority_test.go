@@ -80,3 +80,27 @@ body:
 
 	assert.Empty(t, draft.Warnings)
 }
+
+func TestWhatCouldNotBeReadIsNotReportedAsNoRanking(t *testing.T) {
+	broken := func(name string) fstest.MapFS {
+		return fstest.MapFS{".github/ISSUE_TEMPLATE/" + name: {Data: []byte("name: Bug report\nbody: [")}}
+	}
+	refused := func(what string) *churn.Triage { return &churn.Triage{Gaps: []churn.Gap{{What: what, Why: "refused"}}} }
+	for _, c := range []struct {
+		files          fstest.MapFS
+		triage         *churn.Triage
+		verdict, where string
+	}{
+		{broken("bug.yml"), &churn.Triage{}, "unknown", "leaves out .github/ISSUE\\_TEMPLATE/bug.yml,"},
+		{broken("01.yml"), &churn.Triage{}, "unknown", "leaves out .github/ISSUE\\_TEMPLATE/01.yml,"},
+		{nil, refused("labels"), "unknown", "leaves out labels,"},
+		{nil, refused("project boards"), "none detected", "leaves out project boards,"},
+		{nil, nil, "none detected", "leaves out labels and project fields,"},
+		{nil, &churn.Triage{}, "none detected", "No ranking system was found, so"},
+	} {
+		draft := prepare(t, &umbrella.Options{Files: c.files, Triage: c.triage}, stalePrices()...)
+		assert.Contains(t, draft.Markdown(), "## Priority — "+c.verdict+"\n")
+		assert.Contains(t, draft.Markdown(), c.where)
+		assert.Contains(t, draft.Summary(), "Priority:   "+c.verdict+"\n")
+	}
+}

@@ -44,19 +44,19 @@ func (c *class) onePerChange(items []signature.Member) []signature.Member {
 }
 
 // findNearMisses picks the adjacent bugs that a reader could take for members: those
-// that cite one, and those in the class's files whose titles use its words. The
-// rest share only a busy directory or a common word, unless they are very few.
+// that cite one, and those in the class's files whose titles have a word that a third
+// of its own have. The rest share only a busy directory or a common word, unless they are very few.
 func (c *class) findNearMisses() {
 	bugs := c.onePerChange(where(c.Cluster.Adjacent, func(m signature.Member) bool {
 		return (m.Kind == churn.Issue || c.index.Find(m.ID).Change() != text.Other) && c.exhibitOf(m.ID) == nil
 	}))
-	files, changes := c.changedFiles()
-	topical, nearness := c.topicality(stems(strings.Join(files, " "))), map[churn.Ref]int{}
+	_, changes := c.changedFiles()
+	topical, nearness := c.typicality(), map[churn.Ref]int{}
 	for _, m := range bugs {
 		if slices.ContainsFunc(m.Matches, func(match signature.Match) bool { return match.Signal == signature.Link }) {
 			nearness[m.ID] = math.MaxInt
 		} else if slices.ContainsFunc(c.index.Find(m.ID).Changed, func(path string) bool { return changes[path] > 0 }) {
-			nearness[m.ID] = topical(m.Title)
+			nearness[m.ID] = topical(m.Title) + len(where(c.Published.Errors, func(message string) bool { return strings.Contains(m.Title, message) }))
 		}
 	}
 	near := where(bugs, func(m signature.Member) bool { return nearness[m.ID] > 0 || len(bugs) <= maxOfAKind })

@@ -62,13 +62,25 @@ func (c *class) plan(fixes []*symptom) {
 	}
 }
 
+// Typical returns the fixes to compare: those in the focus, or else the ones whose titles are most like the rest.
+func (c *class) Typical() []*symptom {
+	if c.Focused != nil {
+		return last(maxInline, c.Focused)
+	}
+	fixes, worth := where(c.Fixes, func(s *symptom) bool { return s.Grouped }), c.typicality()
+	slices.SortStableFunc(fixes, func(a, b *symptom) int { return worth(a.Title) - worth(b.Title) })
+	return where(c.Fixes, func(s *symptom) bool { return slices.Contains(last(maxInline, fixes), s) })
+}
+
 // findTargets picks the files that the work will touch: those with sites, or else
-// those that the class changed. Tests are among them only if there is nothing else.
+// those that the class changed. Tests are among them only if there is nothing
+// else, and CI's files only if the most changed is one.
 func (c *class) findTargets() {
 	files, counts := c.changedFiles()
 	for _, keep := range []func(string) bool{
 		func(path string) bool { return !c.today.file(path).gone },
 		func(path string) bool { return !filerole.IsTestFile(path) },
+		func(path string) bool { return !filerole.IsCIFile(path) || filerole.IsCIFile(files[0]) },
 		// One fix may touch many files that have no part in the class.
 		func(path string) bool { return counts[path] > 1 },
 	} {
@@ -96,8 +108,8 @@ var (
 	shellSafe = regexp.MustCompile(`^[\w.][\w./@+-]*$`)
 )
 
-// findTest picks a test to start from: the latest, in the file that most fixes
-// changed, and of those in one beside the code.
+// findTest picks a test to start from: one beside the first target if it can, and
+// the latest in the file that most fixes changed, and of those in one beside the code.
 func (c *class) findTest() {
 	fixes := where(c.Fixes, func(s *symptom) bool { return s.Grouped })
 	if c.Shared != nil {
@@ -111,6 +123,13 @@ func (c *class) findTest() {
 			}
 		}
 	}
+	_, changes := c.changedFiles()
+	hasCentre := len(c.Sites) > 0 || len(c.Targets) > 0 && changes[c.Targets[0]] > 1
+	for file := range worth {
+		if hasCentre && path.Dir(file) == path.Dir(c.Targets[0]) {
+			worth[file] += 2 * len(fixes)
+		}
+	}
 	for _, s := range slices.Backward(fixes) {
 		for _, test := range s.tests {
 			if worth[test.path] > worth[c.Test.path] && !buildFile.MatchString(test.path) && c.today.has(test) {
@@ -120,12 +139,28 @@ func (c *class) findTest() {
 	}
 }
 
-// TestCommand runs the test, where its file's name settles the runner.
+// TestCommand runs the test, where its file's name settles the runner. In Go it covers the targets' tests too.
 func (c *class) TestCommand() string {
+	isSafe := func(file string) bool { return shellSafe.MatchString(file) && c.redactor.Clean(file) }
 	switch file := c.Test.path; {
-	case !shellSafe.MatchString(file) || !c.redactor.Clean(file):
+	case !isSafe(file):
 	case strings.HasSuffix(file, "_test.go"):
-		return "go test ./" + strings.TrimPrefix(path.Dir(file)+"/", "./")
+		command := []string{"go test"}
+		if mentions(c.Name, "race") || mentions(c.Name, "races") {
+			command = append(command, "-race")
+		}
+		if c.Flaky() {
+			command = append(command, "-count=1") // or all but the first run come from the cache
+		}
+		// A package with no known test may not even build on this platform.
+		targets := mapped(c.Targets, goPackage)
+		packages := []string{goPackage(file)}
+		for _, test := range flatMapped(c.Fixes, func(s *symptom) []place { return s.tests }) {
+			if strings.HasSuffix(test.path, "_test.go") && isSafe(test.path) && slices.Contains(targets, goPackage(test.path)) {
+				packages = append(packages, goPackage(test.path))
+			}
+		}
+		return strings.Join(append(command, first(distinct(packages), maxInline)...), " ")
 	case strings.HasPrefix(path.Base(file), "test_") && path.Ext(file) == ".py":
 		return "pytest " + file
 	case strings.HasSuffix(file, "_spec.rb"):
@@ -133,3 +168,5 @@ func (c *class) TestCommand() string {
 	}
 	return ""
 }
+
+func goPackage(file string) string { return "./" + strings.TrimPrefix(path.Dir(file)+"/", "./") }

@@ -152,3 +152,36 @@ func TestNotInScopeListsOnlyWhatCouldBeTakenForAMember(t *testing.T) {
 		assert.Equal(t, count == 4, strings.Contains(section.Body, "Other fixes"))
 	}
 }
+
+func TestTheTasksOfARaceAreAboutTheCodeToChange(t *testing.T) {
+	var items []churn.Item
+	for i, file := range []string{"pool/get.go", "pool/get.go", "pool/get.go", "queue/put.go", "queue/put.go"} {
+		items = append(items, commit(2+i, fmt.Sprintf("fix: unlocked access %d", i), hunk(file, "", fmt.Sprintf("+mu%d.Lock()", i))))
+	}
+	items[0].Files = append(items[0].Files, "pool/get_test.go")
+	items[0].Body = "* pool: fix the unlocked access that causes a crash on each reload"
+	items[1].Body = "The unlocked access causes a crash whenever the pool is reloaded."
+	for _, n := range []int{3, 4} {
+		items[n].Files = append(items[n].Files, "queue/put_test.go", ".github/workflows/ci.yml")
+	}
+	found := clusterOf(t, append(items, commit(9, "fix: wrong option", hunk("pool/option.go", "", "+parse(option)")))...)
+	found.Clusters[0].Name = "races"
+	body, remediation := plan(t, found)
+	assert.Contains(t, remediation, "Name one rule that "+short(2)+", "+short(3)+", "+short(4)+", "+short(5)+" and "+short(6)+" all")
+	assert.Contains(t, remediation, "beside `pool/get_test.go`, which "+short(2)+" added or changed.")
+	assert.Contains(t, remediation, "Touches `pool/get.go` and `queue/put.go`.")
+	assert.Contains(t, remediation, "`go test -race ./pool/ ./queue/` passes.")
+	assert.Equal(t, 1, strings.Count(body, " says: "))
+	assert.Contains(t, body, short(3)+" says: “The unlocked access")
+
+	found.Clusters[0].Kind = cluster.FlakyTest
+	_, remediation = plan(t, found)
+	assert.Contains(t, remediation, "-count=1 ./pool/ ./queue/` passes 100 times in a row.")
+}
+
+func TestAPullRequestIsShownByTheCommitThatFixes(t *testing.T) {
+	pull := churn.Item{Kind: churn.Pull, Number: 9, Title: "fix: stale price", Commits: []string{sha(1), sha(2)}, Events: []churn.Event{{Type: churn.Merged, At: day(2)}}}
+	tidy := commit(1, "refactor: rename the price", hunk("cache/price.go", lookup, "+price := entry.price"))
+	body, _ := plan(t, scan(t, append(stalePrices(), tidy, pull)...))
+	assert.Contains(t, body, "#9 ("+short(2)+", "+short(1)+")")
+}

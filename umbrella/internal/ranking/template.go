@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -33,6 +34,7 @@ func (s *System) readTemplate(opts Options) error {
 	entries, err := fs.ReadDir(s.files, folder)
 	s.note(folder, err)
 	var names []string
+	broken := map[string]error{}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		isTemplate := !entry.IsDir() && stem(name) != "config" && slices.Contains([]string{".yml", ".yaml", ".md"}, strings.ToLower(path.Ext(name)))
@@ -40,11 +42,16 @@ func (s *System) readTemplate(opts Options) error {
 			continue
 		}
 		names = append(names, entry.Name())
-		switch template, err := parseTemplate(name, s.text(name)); {
-		case err != nil && template.fit(opts) > 0: // no other would have been used
-			s.note(name, err)
-		case template.fit(opts) > s.Template.fit(opts):
+		if template, err := parseTemplate(name, s.text(name)); err != nil {
+			broken[name] = err
+		} else if template.fit(opts) > s.Template.fit(opts) {
 			s.Template = template
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(broken)) {
+		// With none for bugs it may be that one, whatever its file is called.
+		if s.Template.Path == "" || (Template{Path: name}).fit(opts) > 0 {
+			s.note(name, broken[name])
 		}
 	}
 	if s.Template.Path == "" && opts.Template != "" {
@@ -116,7 +123,7 @@ func parseTemplate(name, text string) (Template, error) {
 	}
 	var f form
 	if err := yaml.Unmarshal([]byte(text), &f); err != nil {
-		return Template{Path: name}, err
+		return Template{}, err
 	}
 	t := Template{Name: f.Name, Path: name}
 	if f.Labels.Decode(&t.Labels) != nil {
