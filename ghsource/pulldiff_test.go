@@ -13,11 +13,12 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 )
 
 func pullsSource(t *testing.T) (*fakegithub.Server, *fakegithub.Repo, *ghsource.Source) {
 	t.Helper()
-	server := fakegithub.New(t)
+	server := fakegithub.New(t, contract.Check)
 	source, err := ghsource.New("acme/shop", &ghsource.Options{BaseURL: server.URL, Token: fakegithub.Token})
 	require.NoError(t, err)
 	return server, server.Repo("acme/shop"), source

@@ -14,6 +14,7 @@ import (
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 	"github.com/whackamole/whackamole/internal/gittest"
 )
 
@@ -29,7 +30,7 @@ type actionsHub struct {
 }
 
 func newActionsHub(t *testing.T) *actionsHub {
-	server := fakegithub.New(t)
+	server := fakegithub.New(t, contract.Check)
 	return &actionsHub{Server: server, t: t, repo: server.Repo("acme/shop")}
 }
 

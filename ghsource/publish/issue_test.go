@@ -17,6 +17,7 @@ import (
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/ghsource/publish"
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 	"github.com/whackamole/whackamole/umbrella"
 )
 
@@ -43,7 +44,7 @@ type shop struct {
 }
 
 func newShop(t *testing.T) *shop {
-	server := fakegithub.New(t)
+	server := fakegithub.New(t, contract.Check)
 	s := &shop{server, server.Repo("acme/shop"), &ghsource.Options{BaseURL: server.URL, Token: fakegithub.Token}}
 	s.repo.Board = &fakegithub.Board{Options: map[string][]string{"Priority": {"Low", "Urgent", "High"}}}
 	s.repo.AddLabels(fakegithub.Label{Name: "P0"}, fakegithub.Label{Name: "P1"})

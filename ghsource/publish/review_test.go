@@ -10,6 +10,7 @@ import (
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/ghsource/publish"
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 	"github.com/whackamole/whackamole/rubric"
 )
 
@@ -24,7 +25,7 @@ type checkpoint struct {
 
 func newCheckpoint(t *testing.T) *checkpoint {
 	t.Helper()
-	c := &checkpoint{server: fakegithub.New(t)}
+	c := &checkpoint{server: fakegithub.New(t, contract.Check)}
 	c.repo = c.server.Repo("acme/shop")
 	c.repo.AddIssue(fakegithub.Issue{Number: 7, Pull: &fakegithub.Pull{Files: []fakegithub.File{
 		{Name: "a_test.go", Patch: "@@ -10,2 +10,3 @@\n \tstart()\n+\ttime.Sleep(time.Second) // @everyone\n \tstep()\n" +

@@ -12,10 +12,7 @@ import (
 	"github.com/google/go-github/v62/github"
 )
 
-const (
-	runListRoute = get + "/actions/runs"
-	runListCap   = 1000 // where a filtered list silently ends
-)
+const runListCap = 1000 // where a filtered list silently ends
 
 // A Run is a workflow run. Its conclusion and times follow from its attempts.
 type Run struct {

@@ -45,7 +45,7 @@ var routes = map[string]Handler{
 	get + "/commits/{ref...}":   serveCommit,
 	get + "/compare/{basehead}": serveComparison,
 
-	runListRoute:                              serveRuns,
+	get + "/actions/runs":                     serveRuns,
 	get + "/actions/workflows":                serveWorkflows,
 	get + "/actions/runs/{run}/jobs":          serveJobs,
 	get + "/actions/runs/{run}/artifacts":     serveArtifacts,
@@ -76,8 +76,14 @@ func (c *Call) dispatch() Reply {
 		}
 	}
 	reply := handler(c)
-	if err := checkContract(c, reply); err != nil {
-		c.server.t.Errorf("%s %s breaks GitHub's schema: %v", c.request.Method, c.request.URL, err)
+	document := reply.body
+	if reply.header.Get("Content-Type") == "" {
+		document = nil
+	}
+	for _, check := range c.server.checks {
+		if err := check(c.request, c.body, reply.status, document); err != nil {
+			c.server.t.Errorf("%s %s breaks GitHub's schema: %v", c.request.Method, c.request.URL, err)
+		}
 	}
 	return reply
 }

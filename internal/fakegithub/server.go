@@ -1,8 +1,9 @@
 // Package fakegithub is a GitHub for tests, on loopback. It keeps state, and has
 // the real service's tokens, paging, ordering, caps, ETags, quota and faults.
 //
-// When WHACKAMOLE_CONTRACTS names a folder with GitHub's published schemas, every
-// request and reply is checked against them, and a breach fails the test.
+// When WHACKAMOLE_CONTRACTS names a folder with GitHub's published schemas, GraphQL
+// traffic is checked against them, as is REST traffic if [New] is given
+// contract.Check. A breach fails the test.
 //
 // Handlers run one at a time, under the server's lock. A test changes state
 // between requests through the exported methods, which take that lock; a handler
@@ -45,6 +46,7 @@ type Server struct {
 	URL string // the API's root
 
 	t       testing.TB
+	checks  []Check
 	storage string // the address of the other host, from which files are downloaded
 
 	mu        sync.Mutex
@@ -68,9 +70,12 @@ type Request struct {
 // String returns "GET /path?query".
 func (r Request) String() string { return r.Method + " " + r.Path }
 
+// A Check returns what is wrong with an exchange. The reply is nil unless it is JSON.
+type Check func(r *http.Request, body []byte, status int, reply []byte) error
+
 // New starts a server that holds no repository, and stops it when the test ends.
-func New(t testing.TB) *Server {
-	s := &Server{t: t, remaining: 5000, handlers: maps.Clone(routes)}
+func New(t testing.TB, checks ...Check) *Server {
+	s := &Server{t: t, checks: checks, remaining: 5000, handlers: maps.Clone(routes)}
 	api, storage := httptest.NewUnstartedServer(http.HandlerFunc(s.serve)), httptest.NewUnstartedServer(http.HandlerFunc(s.serveDownload))
 	// The handlers read the addresses, so these are set before either starts.
 	s.URL, s.storage = "http://"+api.Listener.Addr().String(), "http://"+storage.Listener.Addr().String()

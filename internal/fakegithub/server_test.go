@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 	"github.com/whackamole/whackamole/internal/ghapi"
 	"github.com/whackamole/whackamole/internal/gittest"
 )
@@ -28,7 +29,7 @@ func TestEveryRouteAnswers(t *testing.T) {
 	first := git.Commit(at, "Start", gittest.Files{"a/b.go": "package a\n", "README": "shop\n"})
 	git.Git("tag", "-a", "-m", "v1", "release/v1")
 	fix := git.Commit(at.Add(time.Hour), "fix: b (#2)", gittest.Files{"a/b.go": "package b\n"})
-	s := New(t)
+	s := New(t, contract.Check)
 	repo := s.Repo("acme/shop")
 	repo.LoadGit(git.Dir)
 	repo.AddLabels(Label{Name: "bug"})
@@ -65,14 +66,14 @@ func (c *complaints) Errorf(format string, args ...any) {
 }
 
 func TestBreachesOfTheSchemasAreCaught(t *testing.T) {
-	if os.Getenv(contractsVariable) == "" {
-		t.Skip(contractsVariable + " is not set")
+	if os.Getenv(contract.Variable) == "" {
+		t.Skip(contract.Variable + " is not set")
 	}
 	type invented struct {
 		Colour string `json:"colour"`
 	}
 	seen := &complaints{TB: t}
-	s := New(seen)
+	s := New(seen, contract.Check)
 	s.Repo("acme/shop").AddIssue(Issue{Pull: &Pull{}})
 	s.Handle("GET /repos/{owner}/{repo}/labels", func(*Call) Reply { return OK([]invented{{"red"}}) })
 	s.Handle("GET /repos/{owner}/{repo}/pulls/{pull}", func(*Call) Reply { return OK(github.PullRequest{State: ptr("ajar")}) })

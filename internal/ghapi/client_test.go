@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 	"github.com/whackamole/whackamole/internal/httpretry"
 )
 
@@ -24,7 +25,7 @@ const labelsPath = "repos/acme/shop/labels"
 
 func labelled(t *testing.T, n int) (*fakegithub.Server, *fakegithub.Repo) {
 	t.Helper()
-	server := fakegithub.New(t)
+	server := fakegithub.New(t, contract.Check)
 	repo := server.Repo("acme/shop")
 	for i := range n {
 		repo.AddLabels(fakegithub.Label{Name: strconv.Itoa(i)})
@@ -133,6 +134,10 @@ func TestTheTokenStaysOnTheAPIsHost(t *testing.T) {
 		switch r.URL.Path {
 		case "/moved":
 			http.Redirect(w, r, other+"?sig=signed", http.StatusFound)
+		case "/detour":
+			w.Header().Set("Link", `</back>; rel="next"`)
+		case "/back":
+			http.Redirect(w, r, "/detour", http.StatusMovedPermanently)
 		case "/circle":
 			w.Header().Set("Link", `</circle?per_page=100>; rel="next"`)
 		default:
@@ -141,7 +146,7 @@ func TestTheTokenStaysOnTheAPIsHost(t *testing.T) {
 		_, _ = io.WriteString(w, "[1]")
 	}), Options{})
 
-	for path, want := range map[string]string{"moved": "not the API's host", "linked": "leaves the API's host", other: "no path", "circle": "circle"} {
+	for path, want := range map[string]string{"moved": "not the API's host", "linked": "leaves the API's host", other: "no path", "circle": "circle", "detour": "circle"} {
 		_, err := List[int](t.Context(), c, path)
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "signed")
@@ -255,4 +260,16 @@ func FuzzNextLink(f *testing.F) {
 			t.Errorf("%q is not a link in %q", link, header)
 		}
 	})
+}
+
+func TestARefusalToPageDeeperHidesNoHole(t *testing.T) {
+	c := clientOf(t, serving(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/deep" {
+			w.WriteHeader(http.StatusUnprocessableEntity)
+		}
+		w.Header().Set("Link", `</deep>; rel="next"`)
+		_, _ = io.WriteString(w, "[1, null]")
+	}), Options{})
+	_, err := List[int](t.Context(), c, "list")
+	assert.ErrorIs(t, err, ErrShort)
 }

@@ -53,7 +53,7 @@ func pages[P any](ctx context.Context, c *Client, r *request, take func(P) (more
 		case seen[next.String()]:
 			return c.explain(r, errors.New("the links between pages run in a circle"))
 		default:
-			r.path = next.String()
+			r.path, seen[next.String()] = next.String(), true // as it may redirect
 		}
 	}
 }
@@ -85,7 +85,8 @@ func Scan[T any](ctx context.Context, c *Client, list string, take func([]T) (mo
 		holes, blank = holes || len(page) < listed || blank && listed > 0, blank || listed == 0
 		return take(page)
 	})
-	if holes && err == nil {
+	// A caller may go on after a refusal to page deeper, which must not hide the holes.
+	if holes && (err == nil || Status(err) == http.StatusUnprocessableEntity) {
 		return ErrShort
 	}
 	return err

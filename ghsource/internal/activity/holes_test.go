@@ -39,9 +39,6 @@ func TestAnEmptyListIsHeldAgainstThePullRequestsCounts(t *testing.T) {
 	a := h.read(t, q)
 	assert.Contains(t, gaps(a), "review comments: GitHub's list left out some")
 	assert.Equal(t, "opened@1 comment@2", story(find(t, a, "#1")))
-
-	h.Inject(fakegithub.EmptyList, "/pulls/1/comments", 1)
-	assert.Contains(t, gaps(h.read(t, churn.Query{Refs: []churn.Ref{{Number: 1}}})), "review comments of #1")
 }
 
 func TestAScanOutlivesItsQuota(t *testing.T) {
@@ -77,9 +74,6 @@ func TestAShortListIsHeldAgainstGitHubsCounts(t *testing.T) {
 		{inWindow, "/pulls/comments", "review comments"},
 		{byNumber, "/pulls/2/files", "files of #2"},
 		{byNumber, "/pulls/2/commits", "commits of #2"},
-		{byNumber, "/issues/1/comments", "comments of #1"},
-		{byNumber, "/issues/2/comments", "comments of #2"},
-		{byNumber, "/pulls/2/comments", "review comments of #2"},
 	} {
 		h.Inject(fakegithub.ShortList, c.list, 1)
 		assert.Equal(t, "["+c.gap+": GitHub's list left out some that exist, and may have left out more; try again]", gaps(h.read(t, c.q)), c.list)
@@ -88,4 +82,36 @@ func TestAShortListIsHeldAgainstGitHubsCounts(t *testing.T) {
 	h.Inject(fakegithub.ShortList, "/issues/comments", 1)
 	h.repo.AddEvents(2, said(6, "the last comment of all"))
 	assert.Contains(t, gaps(h.read(t, inWindow)), "[comments: ", "a pull request's conversation is counted too")
+}
+
+func TestCommentsThatAreCountedButListedNowhereAreNoGap(t *testing.T) {
+	talk := []churn.Event{on(1, churn.Opened), said(2, "a"), said(3, "b")}
+	h := newHub(t, issue(1, "Stale price", "", talk...), pull(2, "fix: price", "", nil, talk...))
+	for _, hiding := range []fakegithub.Fault{fakegithub.ShortList, fakegithub.EmptyList} {
+		h.Reset()
+		h.Inject(hiding, "/comments", fakegithub.Always)
+		for _, q := range []churn.Query{{Window: window}, {Refs: []churn.Ref{{Number: 1}, {Number: 2}}}} {
+			assert.Empty(t, h.read(t, q).Gaps, hiding)
+		}
+	}
+}
+
+func TestACrossCheckThatFailsShowsNothing(t *testing.T) {
+	talk := []churn.Event{on(1, churn.Opened), said(2, "a"), said(3, "b")}
+	h := newHub(t, issue(1, "Stale price", "", talk...), pull(2, "fix: price", "", nil, talk...))
+	for _, fault := range []fakegithub.Fault{fakegithub.NotFound, fakegithub.Forbidden, fakegithub.Unauthorized, fakegithub.BadGateway, fakegithub.EmptyObject} {
+		h.Reset()
+		h.Inject(fakegithub.ShortList, "/issues/comments", 1)
+		h.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
+			if strings.HasSuffix(r.Path, "/pulls/2") || strings.Contains(r.Path, "/issues/1/comments") {
+				return fault
+			}
+			return ""
+		})
+		a := h.read(t, churn.Query{Window: window})
+		assert.Empty(t, a.Gaps, fault)
+		assert.Equal(t, "opened@1 comment@2 comment@3", story(find(t, a, "#2")), fault)
+		assert.Len(t, h.Requests("/pulls/2/files"), 1, "its empty list of files is doubted")
+		assert.NotEmpty(t, h.Requests("/issues/1/comments"))
+	}
 }

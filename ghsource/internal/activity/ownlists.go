@@ -28,7 +28,7 @@ func (r *read) completeThreads() {
 	}
 	each(r, "reading issues", incomplete, func(t *thread) {
 		if t.mergeUnread() {
-			r.failed(r.readPull(t), "the merge", t.Ref())
+			r.readMerge(t)
 		}
 		if t.whole || unclosed[t] {
 			r.readNotes(t, changes)
@@ -46,42 +46,35 @@ func (t *thread) mergeUnread() bool {
 	return t.Kind == churn.Pull && t.pull == nil && !t.closed.IsZero()
 }
 
-// readPull reads a pull request itself, unless that is done. Only it has the counts.
-func (r *read) readPull(t *thread) (err error) {
-	if t.counts != nil {
-		return nil
+// readMerge reads what only the pull request itself tells of its merge.
+func (r *read) readMerge(t *thread) {
+	if pull, err := ghapi.Get[*ghapi.Pull](r.ctx, r.api, t.path("pulls", "")); !r.failed(err, "the merge", t.Ref()) {
+		t.counts = pull
+		t.setPull(pull)
 	}
-	if t.counts, err = ghapi.Get[*ghapi.Pull](r.ctx, r.api, t.path("pulls", "")); !r.fatal(err) && err == nil && t.pull == nil {
-		t.setPull(t.counts)
+}
+
+// countsOf returns a pull request's counts, which cost one request. They only
+// test other replies, so where they cannot be read they are 0 and show nothing.
+func (r *read) countsOf(t *thread) *ghapi.Pull {
+	if t.counts == nil {
+		counts, _ := ghapi.Get[ghapi.Pull](r.ctx, r.api, t.path("pulls", ""))
+		t.counts = &counts
 	}
-	return err
+	return t.counts
 }
 
 // readNotes replaces t's notes of a stream with its own list, if that can be read.
 func (r *read) readNotes(t *thread, s stream) {
-	listed, err := ghapi.List[listedNote](r.ctx, r.api, t.path(streams[s].items, streams[s].notes))
-	if err == nil {
-		t.notes[s] = nil
-		for _, n := range listed {
-			t.notes[s] = append(t.notes[s], s.noteOf(n))
-		}
-		if s == review {
-			err = r.checkCount(t, len(listed), func(p *ghapi.Pull) int { return p.ReviewCount })
-		} else if s == conversation && len(listed) < t.commentCount {
-			err = ghapi.ErrShort
-		}
+	if notes, err := r.ownNotes(t, s); !r.failed(err, streams[s].name, t.Ref()) {
+		t.notes[s] = notes
 	}
-	r.failed(err, streams[s].name, t.Ref())
 }
 
-// checkCount holds the length of one of a pull request's lists against its own
-// count. Where that cannot be read, only an empty list is doubted.
-func (r *read) checkCount(t *thread, listed int, count func(*ghapi.Pull) int) error {
-	switch err := r.readPull(t); {
-	case err == nil && listed < count(t.counts):
-		return ghapi.ErrShort
-	case listed == 0:
-		return err
+func (r *read) ownNotes(t *thread, s stream) (notes []note, err error) {
+	listed, err := ghapi.List[listedNote](r.ctx, r.api, t.path(streams[s].items, streams[s].notes))
+	for _, n := range listed {
+		notes = append(notes, s.noteOf(n))
 	}
-	return nil
+	return notes, err
 }

@@ -39,8 +39,6 @@ type linker struct {
 // linkPulls gives the pull requests their commits, and returns the candidates.
 // One of those that has no commit at hand gets its own files.
 func (r *read) linkPulls(pulls []*thread) (candidates []*thread) {
-	// A count of files costs a request, so the newest lists stand for the rest.
-	const mostCounted = 20
 	l := linker{r, map[string]bool{}}
 	for _, t := range pulls {
 		l.merges[t.mergeSHA()] = true
@@ -63,7 +61,7 @@ func (r *read) linkPulls(pulls []*thread) (candidates []*thread) {
 			l.extendRebase(t)
 		}
 		if tip == nil {
-			r.readOwnFiles(t, t.asked || t.counts != nil || slices.Contains(newest(mostCounted, unlanded), t))
+			r.readOwnFiles(t, slices.Contains(sample(unlanded), t))
 		}
 	})
 	return candidates
@@ -150,24 +148,26 @@ func (r *read) ownCommits(t *thread) (own []*churn.Item, ok bool) {
 	}
 	if len(listed) >= maxPullCommits {
 		r.addGap(churn.Gap{What: "commits", Why: fmt.Sprintf("GitHub lists only %d for a pull request", maxPullCommits), Permanent: true}, t.Ref())
-	} else if err == nil {
-		r.failed(r.checkCount(t, len(listed), func(p *ghapi.Pull) int { return p.CommitCount }), "commits", t.Ref())
+	} else if err == nil && t.worthCounting(len(listed)) && len(listed) < r.countsOf(t).CommitCount {
+		r.failed(ghapi.ErrShort, "commits", t.Ref())
 	}
 	return own, !r.failed(err, "commits", t.Ref())
 }
 
-// readOwnFiles checks the list against the count if it is told to, and wherever
-// the list ends with a page, as one does that is empty or has lost its next link.
-func (r *read) readOwnFiles(t *thread, check bool) {
+func (r *read) readOwnFiles(t *thread, sampled bool) {
 	files, err := ghapi.List[*github.CommitFile](r.ctx, r.api, t.path("pulls", "/files"))
 	listed := len(files)
 	files = slices.DeleteFunc(files, func(f *github.CommitFile) bool { return f.GetFilename() == "" })
-	switch {
-	case len(files) < listed:
+	counted := err == nil && listed < maxFiles && (sampled || t.worthCounting(listed))
+	if len(files) < listed || counted && listed < r.countsOf(t).FileCount {
 		err = ghapi.ErrShort
-	case err == nil && listed < maxFiles && (check || listed%ghapi.PageSize == 0):
-		err = r.checkCount(t, listed, func(p *ghapi.Pull) int { return p.FileCount })
 	}
 	r.setFiles(&t.Item, files)
 	r.failed(err, "files", t.Ref())
+}
+
+// worthCounting reports whether a list of commits or files is checked against its
+// count. One that ends with a page may be empty or have lost its next link.
+func (t *thread) worthCounting(listed int) bool {
+	return t.asked || t.counts != nil || listed%ghapi.PageSize == 0
 }

@@ -193,4 +193,5 @@ func (r *read) threadsThat(keep func(*thread) bool) []*thread {
 	return all
 }
 
-func newest(n int, threads []*thread) []*thread { return threads[max(0, len(threads)-n):] }
+// sample returns the newest few, which are tested for the rest where a test costs a request.
+func sample(threads []*thread) []*thread { return threads[max(0, len(threads)-5):] }

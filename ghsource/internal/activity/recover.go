@@ -26,27 +26,27 @@ func (l *lists) recoverUnlisted() {
 	})
 }
 
-// recoverComments holds the lists of comments against the counts of the items that
-// lived wholly within the window. A count of review comments costs a request, so
-// only the newest pull requests are asked for theirs.
+// recoverComments tests the lists of comments on the items that lived wholly within
+// the window. GitHub counts some comments that it lists nowhere, so a count only
+// tells which item to ask, and it takes a longer list of its own to make a gap.
 func (l *lists) recoverComments() {
-	const tested = 5
 	w := l.q.Window
 	within := func(t *thread) bool { return w.Contains(t.created) && w.Contains(t.updated) }
-	readAgain := func(t *thread, s stream) {
+	test := func(t *thread, s stream) {
 		listed := len(t.notes[s])
-		if l.readNotes(t, s); len(t.notes[s]) > listed && w.Contains(t.notes[s][listed].At) {
+		if own, _ := l.ownNotes(t, s); len(own) > listed && w.Contains(own[listed].At) { // a test that could not be made shows nothing
+			t.notes[s] = own
 			l.failed(ghapi.ErrShort, streams[s].name)
 		}
 	}
 	each(l.read, "reading comments", l.threadsThat(func(t *thread) bool {
 		return within(t) && !l.streamFailed[conversation] && len(t.notes[conversation]) < t.commentCount
-	}), func(t *thread) { readAgain(t, conversation) })
-	each(l.read, "reading comments", newest(tested, l.threadsThat(func(t *thread) bool {
+	}), func(t *thread) { test(t, conversation) })
+	each(l.read, "reading comments", sample(l.threadsThat(func(t *thread) bool {
 		return within(t) && !l.streamFailed[review] && t.Kind == churn.Pull
 	})), func(t *thread) {
-		if l.readPull(t) == nil && len(t.notes[review]) < t.counts.ReviewCount { // a test that could not be made shows nothing
-			readAgain(t, review)
+		if len(t.notes[review]) < l.countsOf(t).ReviewCount {
+			test(t, review)
 		}
 	})
 }

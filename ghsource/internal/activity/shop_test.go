@@ -15,6 +15,7 @@ import (
 	"github.com/whackamole/whackamole/ghsource"
 	"github.com/whackamole/whackamole/gitsource"
 	"github.com/whackamole/whackamole/internal/fakegithub"
+	"github.com/whackamole/whackamole/internal/fakegithub/contract"
 	"github.com/whackamole/whackamole/internal/gittest"
 	"github.com/whackamole/whackamole/internal/httpretry"
 )
@@ -51,7 +52,7 @@ type hub struct {
 
 func newHub(t *testing.T, items ...churn.Item) hub {
 	t.Helper()
-	server := fakegithub.New(t)
+	server := fakegithub.New(t, contract.Check)
 	h := hub{server, server.Repo("acme/shop")}
 	h.repo.Add(items...)
 	return h

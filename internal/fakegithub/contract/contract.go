@@ -1,4 +1,7 @@
-package fakegithub
+// Package contract checks the fake GitHub's REST traffic against the published
+// schema. It is apart from the fake because its library slows the start of every
+// program that links it.
+package contract
 
 import (
 	"bytes"
@@ -21,7 +24,8 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 )
 
-const contractsVariable = "WHACKAMOLE_CONTRACTS"
+// Variable names the folder that holds the schemas.
+const Variable = "WHACKAMOLE_CONTRACTS"
 
 var wildcard = regexp.MustCompile(`\{([^}.]*)[^}]*\}`)
 
@@ -31,7 +35,7 @@ func shape(pattern string) string { return wildcard.ReplaceAllString(pattern, "{
 // Requests must meet it in full. A reply may leave out properties, as GitHub's own
 // examples do, but each that it holds must be declared, with that type.
 var published = sync.OnceValues(func() (map[string]*routers.Route, error) {
-	spec, err := openapi3.NewLoader().LoadFromFile(filepath.Join(os.Getenv(contractsVariable), "github-rest.openapi.json"))
+	spec, err := openapi3.NewLoader().LoadFromFile(filepath.Join(os.Getenv(Variable), "github-rest.openapi.json"))
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +51,7 @@ var published = sync.OnceValues(func() (map[string]*routers.Route, error) {
 		}
 	}
 	// The schema types it as one time, and describes it as a range.
-	all[shape(runListRoute)].Operation.Parameters.GetByInAndName("query", "created").Schema.Value.Format = ""
+	all["GET /repos/{}/{}/actions/runs"].Operation.Parameters.GetByInAndName("query", "created").Schema.Value.Format = ""
 	return all, nil
 })
 
@@ -57,7 +61,7 @@ func allowOnlyOmissions(ref *openapi3.SchemaRef, seen map[*openapi3.Schema]bool)
 	}
 	s := ref.Value
 	if seen[s] = true; len(s.Properties) > 0 {
-		s.AdditionalProperties.Has = ptr(false)
+		s.AdditionalProperties.Has = new(bool)
 	}
 	// With nothing required, a value may fit several alternatives.
 	s.Required, s.AnyOf, s.OneOf, s.Discriminator = nil, append(s.AnyOf, s.OneOf...), nil, nil
@@ -73,38 +77,39 @@ var (
 	withoutDigits = strings.NewReplacer("1", "", "2", "", "3", "", "4", "", "5", "", "6", "", "7", "", "8", "", "9", "", "0", "")
 )
 
-func checkContract(c *Call, reply Reply) error {
-	if os.Getenv(contractsVariable) == "" || c.request.URL.Path == "/graphql" {
+// Check returns how an exchange breaks the schema, if [Variable] is set. The request
+// has been matched by an [http.ServeMux]. The reply is nil unless it is JSON.
+func Check(r *http.Request, body []byte, status int, reply []byte) error {
+	if os.Getenv(Variable) == "" || r.URL.Path == "/graphql" {
 		return nil
 	}
-	exchange := sha256.Sum256([]byte(withoutDigits.Replace(fmt.Sprintf("%s %s %s %s", c.request.Method, c.request.URL, c.body, reply.body))))
+	exchange := sha256.Sum256([]byte(withoutDigits.Replace(fmt.Sprintf("%s %s %s %s", r.Method, r.URL, body, reply))))
 	if _, done := checked.Load(exchange); done {
 		return nil
 	}
 	all, err := published()
-	route := all[shape(c.request.Pattern)]
+	route := all[shape(r.Pattern)]
 	if route == nil {
 		return fmt.Errorf("it has no such operation: %w", err)
 	}
-	if err := checkRequest(c, route); err != nil {
+	if err := checkRequest(r, body, route); err != nil {
 		return err
 	}
-	if err := checkReply(reply, route); err != nil {
+	if err := checkReply(status, reply, route); err != nil {
 		return err
 	}
 	checked.Store(exchange, true)
 	return nil
 }
 
-func checkRequest(c *Call, route *routers.Route) error {
-	r := c.request
+func checkRequest(r *http.Request, body []byte, route *routers.Route) error {
 	for name := range r.URL.Query() {
 		// The cursor comes from GitHub's own Link headers, but is not published.
 		if name != "after" && route.Operation.Parameters.GetByInAndName("query", name) == nil {
 			return fmt.Errorf("it has no parameter %q", name)
 		}
 	}
-	r.Body = io.NopCloser(bytes.NewReader(c.body))
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	values, ours := map[string]string{}, wildcard.FindAllStringSubmatch(r.Pattern, -1)
 	for i, theirs := range wildcard.FindAllStringSubmatch(route.Path, -1) {
 		values[theirs[1]] = cmp.Or(r.PathValue(ours[i][1]), "/") // the root of the contents is empty
@@ -116,18 +121,18 @@ func checkRequest(c *Call, route *routers.Route) error {
 }
 
 // checkReply checks successes only, as the schema leaves out most refusals.
-func checkReply(reply Reply, route *routers.Route) error {
-	response := route.Operation.Responses.Status(reply.status)
+func checkReply(status int, reply []byte, route *routers.Route) error {
+	response := route.Operation.Responses.Status(status)
 	switch {
-	case reply.status >= http.StatusBadRequest:
+	case status >= http.StatusBadRequest:
 		return nil
 	case response == nil:
-		return fmt.Errorf("it has no status %d", reply.status)
-	case reply.header.Get("Content-Type") == "":
+		return fmt.Errorf("it has no status %d", status)
+	case reply == nil:
 		return nil
 	}
 	var value any
-	if err := json.Unmarshal(reply.body, &value); err != nil {
+	if err := json.Unmarshal(reply, &value); err != nil {
 		return err
 	}
 	briefly := func(err *openapi3.SchemaError) string {
