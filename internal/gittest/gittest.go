@@ -98,6 +98,7 @@ func PublicClone(t testing.TB, name string) string {
 	if root == "" {
 		t.Skip("WHACKAMOLE_CLONES names no folder of clones")
 	}
-	require.DirExists(t, filepath.Join(root, name), "%s has no clone of %s", root, name)
+	_, err := os.Stat(filepath.Join(root, name)) // require.DirExists would refuse a link
+	require.NoError(t, err, "%s has no clone of %s", root, name)
 	return filepath.Join(root, name)
 }
