@@ -13,6 +13,7 @@ import (
 	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/patch"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -65,6 +66,14 @@ func ParseDiff(diff, message string) (Change, error) {
 	return Change{Commits: []churn.Item{commit}, Hunks: commit.Hunks}, nil
 }
 
+func isFix(commit churn.Item) bool { return text.Classify(commit.Title, commit.Body) != text.Other }
+
+func mayHaveCode(commit churn.Item) bool {
+	return len(commit.Files) == 0 || slices.ContainsFunc(commit.Files, filerole.IsPlace)
+}
+
+func isCode(h churn.Hunk) bool { return filerole.IsPlace(h.Path) && !filerole.IsTestFile(h.Path) }
+
 // holds returns a test for the commits that are part of the change under
 // another name, as when a diff has been committed already.
 func (c Change) holds() func(churn.Item) bool {
@@ -81,11 +90,12 @@ func (c Change) holds() func(churn.Item) bool {
 	}
 }
 
-// makes reports whether the change leaves fewer sites than it found.
+// makes reports whether the change leaves fewer sites than it found, other than by deleting code.
 func (c Change) makes(edit *sites.Edit) bool {
 	fixed := 0
 	for _, h := range c.Hunks {
-		fixed += len(edit.SitesIn(slices.Concat(h.Above, h.Removed, h.Below))) - len(edit.SitesIn(slices.Concat(h.Above, h.Added, h.Below)))
+		fewer := len(edit.SitesIn(slices.Concat(h.Above, h.Removed, h.Below))) - len(edit.SitesIn(slices.Concat(h.Above, h.Added, h.Below)))
+		fixed += min(fewer, len(h.Added))
 	}
 	return fixed > 0
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/whackamole/whackamole/cluster"
 	"github.com/whackamole/whackamole/cluster/sites"
 	"github.com/whackamole/whackamole/internal/english"
-	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -73,9 +72,6 @@ type Match struct {
 // change would land. The change is never its own evidence.
 func Run(ctx context.Context, source churn.Source, change Change, at time.Time, opts *Options) (*Result, error) {
 	r := &run{change: change, opts: cmp.Or(opts, &Options{}), result: Result{Matches: []Match{}, Warnings: []string{}}}
-	if len(change.Commits) == 0 {
-		return &r.result, nil
-	}
 	r.window = churn.LastDays(at, recentDays)
 	if err := r.window.Validate(); err != nil {
 		return nil, err
@@ -83,7 +79,7 @@ func Run(ctx context.Context, source churn.Source, change Change, at time.Time, 
 	if err := r.listUmbrellas(ctx, source); err != nil {
 		return nil, err
 	}
-	if len(r.classes) == 0 && !slices.ContainsFunc(change.Commits, mayHaveCode) {
+	if len(change.Commits) == 0 || len(r.classes) == 0 && !slices.ContainsFunc(change.Commits, mayHaveCode) {
 		return &r.result, nil
 	}
 	if err := r.remember(ctx, source); err != nil {
@@ -248,12 +244,6 @@ func (r *run) match() {
 	slices.SortStableFunc(r.result.Matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), len(b.Members)-len(a.Members)) })
 }
 
-func mayHaveCode(commit churn.Item) bool {
-	return len(commit.Files) == 0 || slices.ContainsFunc(commit.Files, filerole.IsPlace)
-}
-
-func isCode(h churn.Hunk) bool { return filerole.IsPlace(h.Path) && !filerole.IsTestFile(h.Path) }
-
 // add reports a class once, though it may have been found in several ways.
 func (r *run) add(m Match) {
 	isRepeat := func(other Match) bool {
@@ -269,12 +259,16 @@ func (r *run) add(m Match) {
 
 // whyOf says why the change patches a class again, or is empty if it does not.
 func (r *run) whyOf(c *class) string {
+	isEstablished := c.umbrella != nil || len(c.Fixes) >= minFixes
 	switch {
-	case c.reason == "" || c.umbrella.isClosedBy(r.change):
+	case c.umbrella.isClosedBy(r.change):
 	case c.firm:
 		return c.reason
-	case c.found.Edit != nil && r.change.makes(c.found.Edit) && (c.umbrella != nil || len(c.Fixes) >= minFixes):
+	case !isEstablished || c.found.Edit == nil || !r.change.makes(c.found.Edit):
+	case c.reason != "":
 		return c.reason + "; and it makes the class's edit"
+	case slices.ContainsFunc(r.change.Commits, isFix):
+		return "a fix that makes the class's edit"
 	}
 	return ""
 }

@@ -74,9 +74,11 @@ func TestChanges(t *testing.T) {
 		files   gittest.Files
 		want    []string
 	}{
-		"a fourth fix":        {message("ionos"), provider("ionos", true), []string{"patches-again after 3 discovery/vultr.go:2"}},
-		"a new site":          {"add a provider", provider("linode", false), []string{"adds-site after 3 discovery/linode.go:2"}},
-		"new code that tests": {"add a provider", provider("linode", true), nil},
+		"a fourth fix":            {message("ionos"), provider("ionos", true), []string{"patches-again after 3 discovery/vultr.go:2"}},
+		"the edit in other words": {"fix: tolerate sparse replies", provider("ionos", true), []string{"patches-again after 3 discovery/vultr.go:2"}},
+		"a site deleted":          {"fix: drop a label", gittest.Files{"discovery/ionos.go": "func ionosLabels() {\n}\n"}, nil},
+		"a new site":              {"add a provider", provider("linode", false), []string{"adds-site after 3 discovery/linode.go:2"}},
+		"new code that tests":     {"add a provider", provider("linode", true), nil},
 		"a site reworded": {"rename a key", gittest.Files{
 			"discovery/vultr.go": strings.Replace(provider("vultr", false)["discovery/vultr.go"], "vultrZone", "zoneKey", 1),
 		}, nil},

@@ -63,7 +63,7 @@ func (r *run) compare(c *class) error {
 		member := slices.IndexFunc(scored.Members, is)
 		switch suspect, isLike := r.memory.Belongs(commit.Ref(), c.Items); {
 		case c.firm:
-		case member >= 0 && text.Classify(commit.Title, commit.Body) != text.Other:
+		case member >= 0 && isFix(commit):
 			c.reason, c.firm = "a member by its signature: "+scored.Members[member].Why(), true
 		case isLike:
 			c.reason, c.firm = reasonOf(suspect), suspect.Firm || member >= 0 || slices.ContainsFunc(scored.Adjacent, is)

@@ -113,6 +113,16 @@ func (c *change) follow(i int) {
 	}
 }
 
+// adds reports whether the change wrote a line of a file.
+func (c *change) adds(file string, l line) bool {
+	for j, written := range c.after {
+		if file == c.path && c.number[j] > 0 && written.text == l.text {
+			return true
+		}
+	}
+	return false
+}
+
 // An example is a place where a fix applied a rule.
 type example struct {
 	*change

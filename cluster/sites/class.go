@@ -75,6 +75,8 @@ func (r *rule) try(file string, lines []line, i, at int) {
 	case r.unguarded > maxSites || !r.matches(lines[i], at):
 	case r.isGuarded(lines, i, at):
 		r.guarded++
+	case r.kind == replaces && slices.ContainsFunc(r.examples, func(e example) bool { return e.adds(file, lines[i]) }):
+		// It is inside the helper that replaces it.
 	default:
 		r.unguarded++
 		r.sites = append(r.sites, newCandidate(file, lines, i))
@@ -91,6 +93,11 @@ func (r *rule) trust() float64 {
 // The edit is then real, but only the call's company tells where it is needed.
 func (r *rule) isIdiom() bool {
 	return r.addsName() && len(fixesOf(r.examples)) >= 3 && r.trust() < 0.05 && family{r}.isTelling()
+}
+
+// isLoose reports whether the rule's pattern alone is too little to call a line a site.
+func (r *rule) isLoose() bool {
+	return r.isIdiom() || r.addsName() && len(fixesOf(r.examples)) < 2 && r.trust() < 0.5
 }
 
 func (r *rule) addsName() bool { return r.kind == adds && !r.inPlace && lex.IsName(r.word) }
@@ -223,7 +230,7 @@ func (c *class) result(s, second *survey) Result {
 	if f == nil {
 		return Result{Sites: likeliestFirst(copiesOf(c.originals)), Read: len(c.fixes)}
 	}
-	edit, patterns := &Edit{rules: f}, slices.DeleteFunc(slices.Clone(f), (*rule).isIdiom)
+	edit, patterns := &Edit{rules: f}, slices.DeleteFunc(slices.Clone(f), (*rule).isLoose)
 	if len(patterns) > 0 {
 		edit.Search = patterns.search()
 	}

@@ -253,7 +253,9 @@ func (r *rule) isGuarded(lines []line, i, at int) bool {
 	return slices.ContainsFunc(span(lines, i-up, i+down), func(l line) bool {
 		switch r.kind {
 		case testsOperand:
-			return l.tests(lines[i].terms[at+r.slot].text, r.slot < 0)
+			operand := lines[i].terms[at+r.slot].text
+			isCallers := r.slot < 0 && strings.Trim(l.code(), " \t;") == "return "+operand
+			return isCallers || l.tests(operand, r.slot < 0)
 		case usesResult:
 			return !l.discards(at) || i > 0 && lines[i-1].goesOn()
 		case adds:

@@ -62,6 +62,9 @@ func (f family) search() string {
 			notBefore = "*" + nameChars
 		}
 		operand, isGuard = "x=l[i];"+operand, `l[j]~"(if|unless|while|assert|&&|[|][|])(.*[^`+notBefore+`])?" x "`+`([^.`+nameChars+`]|$)"`
+		if g.slot < 0 {
+			isGuard += `||l[j]~"return " x ";?$"`
+		}
 	}
 	up, down := g.reach()
 	return fmt.Sprintf(`git grep -n --heading -B%[1]d -A%[2]d %[3]s -- %[4]s | awk '!/^([0-9]+[-:]|--)/{f=$0;k+=99;next} {l[++k]=$0} /^[0-9]+:/{at[k]=f} `+

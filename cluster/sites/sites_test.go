@@ -162,6 +162,28 @@ func TestCodeThatKeepsTheGuardsCompany(t *testing.T) {
 	assert.ElementsMatch(t, []string{"left.go", "lacks.go"}, files)
 }
 
+func TestACallAddedBesideCommonCode(t *testing.T) {
+	const setUp = "bootCluster()\nc.pushToken(NAME)\n"
+	wait := story{".go", setUp + "c.addStream(NAME)", setUp + "c.waitOnAccount(NAME)\n\nc.addStream(NAME)"}
+	repo, fixes := wait.tell(t, gittest.Files{"plain.go": strings.Repeat("c.addStream(s)\nc.pushToken(t)\n"+strings.Repeat("\n", 80), 70)})
+	got := find(t, repo, fixes)[0]
+	require.NotNil(t, got.Edit)
+	assert.Contains(t, got.Edit.After, "c.waitOnAccount(…)")
+	require.Len(t, got.Sites, 1)
+	assert.Equal(t, "left.go", got.Sites[0].Path)
+	assert.NotContains(t, got.Text(), "git grep", "a search would find all the code that needs no wait")
+}
+
+func TestWhatLeavesTheGuardToOthersIsNoSite(t *testing.T) {
+	alloc := story{".c", "  NAME = strdup(in);", "  NAME = strdup(in);\n  if(!NAME)\n    return 1;"}
+	repo, fixes := alloc.tell(t, gittest.Files{"passed.c": "  copy = strdup(in);\n  return copy;\n"})
+	assert.Equal(t, []string{"left.c:2"}, places(find(t, repo, fixes)[0]))
+
+	helper := story{".js", "use(decode(NAME))", "use(safeDecode(NAME))\n" + strings.Repeat("\n", 9) + "try { return decode(text) } catch {}"}
+	repo, fixes = helper.tell(t, nil)
+	assert.Equal(t, []string{"left.js:2"}, places(find(t, repo, fixes)[0]))
+}
+
 func TestNoEditIsInvented(t *testing.T) {
 	repo, fixes := nilCheck.tell(t, nil)
 	unlike := []churn.Ref{
