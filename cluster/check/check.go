@@ -180,7 +180,7 @@ func (r *run) findClasses(ctx context.Context) error {
 			around = append(around, &class{Class: c, umbrella: umbrellaOf(c, filed), reason: reasonOf(suspect), firm: suspect.Firm})
 		}
 	}
-	r.classes = append(around, filed...)
+	r.classes = slices.Concat(around, filed)
 	if r.opts.Tree == nil {
 		return nil
 	}

@@ -199,7 +199,7 @@ func (f family) score(s *survey) float64 {
 		return 0
 	}
 	lead, guard := f[0], float64(fullRarity)
-	if lead.kind == adds && !(protecting[lead.word] && lead.inPlace) {
+	if wrapsLine := protecting[lead.word] && lead.inPlace; lead.kind == adds && !wrapsLine {
 		guard = s.rarity(lead.kinds, s.count(lead.kinds, lead.word))
 	}
 	return f.support() * lead.score(s) / support(lead.examples) * guard
