@@ -117,15 +117,34 @@ func load(folder store.Folder) (*Diagnosis, error) {
 		return nil, err
 	}
 	d := Diagnosis(stored.fields)
-	if d.Slug, d.folder, d.state = folder.Slug, folder, stored.State; d.Loop == nil {
+	d.Slug, d.folder, d.state = folder.Slug, folder, stored.State
+	if d.Loop == nil {
 		return &d, nil
-	} else if len(d.state.Command) > 0 {
+	}
+	if len(d.state.Command) > 0 {
 		d.Loop.Command = d.state.Command
 	}
 	if d.Loop.CleanRuns == nil || *d.Loop.CleanRuns < 1 || len(d.Loop.Command) == 0 {
 		return nil, fmt.Errorf("read %s: its loop is damaged", folder.Path(diagnoses.Record))
 	}
+	d.redactOutput()
 	return &d, nil
+}
+
+// redactOutput removes the loop's secrets from what it printed, where an earlier version has left them.
+func (d *Diagnosis) redactOutput() {
+	secrets, results := store.SecretsOf(d.Loop.Command, d.state.Env), []*Result{d.Loop}
+	for _, h := range d.Hypotheses {
+		for _, finding := range h.Probes {
+			results = append(results, cmp.Or(finding.Result, new(Result)))
+		}
+	}
+	for _, r := range results {
+		r.Symptom = secrets.Redact(r.Symptom)
+		for i, g := range r.Groups {
+			r.Groups[i].Headline, r.Groups[i].Sample = secrets.Redact(g.Headline), secrets.Redact(g.Sample)
+		}
+	}
 }
 
 func (d *Diagnosis) save() error {

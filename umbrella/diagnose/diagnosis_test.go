@@ -204,6 +204,27 @@ func TestOpenVersion1(t *testing.T) {
 	assert.ErrorContains(t, err, "upgrade whackamole")
 }
 
+func TestAnOldLoopThatPrintedItsSecretStillShowsTheBug(t *testing.T) {
+	record, err := os.ReadFile("testdata/v1/diagnosis.json")
+	require.NoError(t, err)
+	for secret, masked := range map[string]string{"swordfish": "swordfish", "hunter22": "hunter<n>"} {
+		d, err := stored(t, []byte(strings.NewReplacer(
+			`"env": null`, `"env": ["DB_PASS=`+secret+`"]`, "exit status 1 with no message", "error: bad "+masked, `"sample": ""`, `"sample": "error: bad `+secret+`"`,
+		).Replace(string(record))))
+		require.NoError(t, err)
+		require.NoError(t, d.WriteSpec(t.Context(), Remedy{Fix: "Add.", RegressionTest: "sh run.sh"}))
+		for _, path := range []string{filepath.Join(d.folder.Project, d.Spec), d.folder.Path("diagnosis.json")} {
+			written, err := os.ReadFile(path)
+			require.NoError(t, err)
+			assert.NotContains(t, string(written), secret)
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(d.folder.Project, "run.sh"), []byte(`echo "error: bad $DB_PASS"; false`), 0o600))
+		result, err := d.Reproduce(t.Context(), nil, &Options{Runs: 2})
+		require.NoError(t, err)
+		assert.Equal(t, 2, result.Reproduced, secret)
+	}
+}
+
 func FuzzDiagnosis(f *testing.F) {
 	record, err := os.ReadFile("testdata/v1/diagnosis.json")
 	require.NoError(f, err)

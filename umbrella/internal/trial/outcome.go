@@ -110,7 +110,12 @@ func (o Outcome) Shows(symptom string) bool {
 		return false
 	}
 	stored := redact.Secrets(symptom) // which a symptom has been through if it was stored
-	return strings.Contains(o.Output, symptom) || strings.Contains(o.Redacted(), stored) || strings.Contains(o.Failure().Key, stored)
+	if strings.Contains(o.Output, symptom) || strings.Contains(o.Redacted(), stored) || strings.Contains(o.Failure().Key, stored) {
+		return true
+	}
+	// The symptom may be from a time when a value was not known to be secret.
+	plain := Outcome{Status: o.Status, TimedOut: o.TimedOut, Output: o.Output}
+	return plain.Redacted() != o.Redacted() && strings.Contains(plain.Failure().Key, stored)
 }
 
 // Redacted returns the output without secrets.
