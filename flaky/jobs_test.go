@@ -275,6 +275,10 @@ func TestAReportOfJobsHoldsNoSecret(t *testing.T) {
 	}
 }
 
+func TestANameWithNothingToShowLeavesNoMark(t *testing.T) {
+	assert.NotContains(t, triageRuns(t, nil, runsOf("\u202e", "F.")).Markdown(), " :\n")
+}
+
 func TestBadJobOptions(t *testing.T) {
 	for _, opts := range []flaky.JobOptions{{WindowDays: -1}, {WindowDays: 1 << 30}, {Threshold: 10}} {
 		_, err := flaky.TriageJobs(t.Context(), &flaky.RunHistory{}, jobsEnd, &opts)

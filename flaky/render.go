@@ -26,7 +26,7 @@ type form struct {
 var (
 	markdownForm = form{
 		// Such text never starts a line, so it needs none of the escapes for that.
-		text:     func(s string) string { return strings.TrimPrefix(escape.Markdown(": "+s), ": ") },
+		text:     func(s string) string { return strings.TrimSpace(escape.Markdown(": " + s)[1:]) },
 		code:     escape.Code,
 		commands: func(lines []string) string { return escape.Fence("sh", strings.Join(lines, "\n")) },
 		layout:   func(page string) string { return page },

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/mail"
+	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/hmarr/codeowners"
 
@@ -42,18 +43,24 @@ func parse(src string) (r Rules) {
 		if len(fields) == 0 || fields[0] == "/" { // it matches nothing, and the library panics on it
 			continue
 		}
-		rules, _ := codeowners.ParseFile(strings.NewReader(strings.Map(anyIfNotASCII, line)))
+		rules, _ := codeowners.ParseFile(strings.NewReader(refused.ReplaceAllString(line, "?")), codeowners.WithOwnerMatchers(ownerForms))
 		r.rules = append(r.rules, rules...)
 	}
 	return r
 }
 
-// anyIfNotASCII keeps a rule for a path such as größe/, which the library would refuse.
-func anyIfNotASCII(c rune) rune {
-	if c > unicode.MaxASCII {
-		return '?'
-	}
-	return c
+// refused matches what the library refuses in a path and GitHub takes, as in größe/,
+// $id.tsx or \[id\]/. A wildcard in its place keeps the rule.
+var refused = regexp.MustCompile(`\\[\[\]]|[[:^ascii:]$~=,&']`)
+
+// ownerForms takes any address, as the library's own form ends at a domain of six letters.
+var ownerForms = []codeowners.OwnerMatcher{
+	codeowners.OwnerMatchFunc(codeowners.MatchTeamOwner),
+	codeowners.OwnerMatchFunc(codeowners.MatchUsernameOwner),
+	codeowners.OwnerMatchFunc(func(s string) (codeowners.Owner, error) {
+		_, err := mail.ParseAddress(s)
+		return codeowners.Owner{Value: s, Type: codeowners.EmailOwner}, err
+	}),
 }
 
 // Owners returns the owners of a path from the repository's root, such as
