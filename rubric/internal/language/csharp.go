@@ -22,6 +22,7 @@ var cSharp = Language{
 			code.Replace(`\.should\.BeEquivalentTo\(`, `.should.have.members(`),
 			code.Replace(`\.should\.Be\(`, `.should.equal(`),
 			code.Replace(`^Assert\.(Ignore|Inconclusive|Skip\w*)\(`, `Skip.$1(`),
+			code.Replace(`^(?:Classic)?Assert\.AreEqual\(`, `assertEquals(`), // whose third argument is a tolerance
 			code.Replace(`^(?:await )?(?:Classic|Collection|String)?Assert\.(?:Are|Is)?([A-Z])`, `assert$1`),
 			code.Replace(`\.should\.Be(?:Approximately|CloseTo)\(`, `.should.be.closeTo(`),
 			code.Replace(`\bnew TimeSpan\((\w+),(\w+),(\w+)\)`, `TimeSpan.FromSeconds($1*3600+$2*60+$3)`),
@@ -29,6 +30,8 @@ var cSharp = Language{
 			code.Replace(`\bTimes\.(?:Once(?:\(\))?|Exactly\((\w+)\))`, `times($1)`),
 			code.Replace(`\bTimes\.At(Least|Most)\w*(?:\((\w*)\))?`, `at$1($2)`),
 			code.Replace(`\.Within\(`, `.within(`),
+			code.Replace(`\.Or\.`, `.or.`),
+			code.Replace(`\bIs\.Not\.`, `not.`),
 			code.Replace(`\.WhenAny\(`, `.race(`),
 			code.Replace(`\bIs\.EqualTo\(`, `equalTo(`),
 			code.Replace(`^assertEquivalent\(|\bIs\.EquivalentTo\(`, `assertElementsMatch(`),
@@ -46,8 +49,9 @@ var cSharp = Language{
 	OnlyTests: code.AnyOf(`^@(Fact|Theory|Test|TestMethod)\b`),
 	Assertion: assertion.Or(`\.(Verify|Received|DidNotReceive)\(`),
 	Failure:   failure.Or(`^assertFail\(`, `^throw new \w*(Xunit|Assert)\w*Exception\b`),
+	Swallow:   swallow,
 	Skip: skip.Or(
-		`^@.*[(,]Skip=`, `[@,](Ignore|Explicit|Skip[A-Z]\w*|ActiveIssue|Quarantine\w*|OSSkipCondition|Platform|PlatformSpecific|Conditional(Fact|Theory))\b`, `^Skip\.\w+\(`,
+		`^@.*[(,]Skip=`, `[@,](Ignore|Explicit|Skip[A-Z]\w*|ActiveIssue|Quarantine\w*|OSSkipCondition|Platform|PlatformSpecific|(Conditional|\w+Only)(Fact|Theory))\b`, `^Skip\.\w+\(`,
 		`^Assume\.That\(`, `^throw new Skip\w*Exception\b`),
 	Rerun:    rerun,
 	Excludes: code.AnyOf(`(?i)^\s*\[.*(Trait|Category)\(.*"(flaky|quarantine|unstable)`),

@@ -15,6 +15,7 @@ var golang = Language{
 		Statements: []code.Rewrite{ // Gomega
 			code.Replace(`\bBeNumerically\("#\d+",([^,()]+),([^,()]+)\)`, `closeTo($1,$2)`),
 			code.Replace(`\bBeNumerically\("([<>]=?)",`, `Satisfy(it$1`),
+			code.Replace(`\bBeTemporally\("#\d+",`, `closeTo(`),
 		},
 	},
 	Seconds:      code.AnyOf(`^(Eventually|Consistently)$`),
@@ -24,7 +25,7 @@ var golang = Language{
 	Test:      code.AnyOf(`^func(\([^()]*\))? ?(Test|Fuzz)[^a-z]`, `^t\.Run\(""`, `^(ginkgo\.)?[XP]?(It|Specify)\("",.*func\(`),
 	OnlyTests: code.AnyOf(`\*testing\.[TB]\b`),
 	Assertion: assertion.Or(
-		`^testutil\.(Ok|NotOk|Equals|RequireEqual)\(`, `^(s|suite)\.Require\(\)`, `^(must|test|qt)\.[A-Z]\w*\(t,`, `^(Ω|c\.Check)\(`, `^verify\w*\(`,
+		`^testutil\.(Ok|NotOk|Equals|RequireEqual)\(`, `^(s|suite)\.Require\(\)`, `^(must|test|qt)\.[A-Z]\w*\(t,`, `^(Ω|c\.Check)\(`, `^verify\w*\(`, `\bgoleak\.VerifyNone\(`,
 		// testify's methods, on any suite
 		`^(\w+\.)+(Proto)?((Not)?(Equal\w*|Nil|Empty|Zero|Contains)|NoError|Error(Is|As|Contains)|True|False|Len|ElementsMatch|(Greater|Less)(OrEqual)?|InDelta|InEpsilon|WithinDuration)f?\([^)]`),
 	Failure: failure.Or(`^\w+\.Fatalf?\(`, `^(t|tb|b|tt|s\.T\(\))\.Errorf?\(`),
@@ -34,6 +35,7 @@ var golang = Language{
 		`^([\w.]+\.)?(?i:(known)?(flaky|flake|quarantined?)(test|on\w+|if\w*)?)\((t|tb|b|\w+\.T\(\))[,)]`),
 	Rerun:     rerun.Or(`\bflak\w*\.Mark\w*\(`, `\bFlakeAttempts\(`),
 	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),
+	Timeout:   code.AnyOf(`\bSetDefaultEventuallyTimeout\(`),
 	FakeClock: code.AnyOf(`\bsynctest\b`),
 	Excludes:  code.AnyOf(`^// ?(go:|\+)build .*(!(windows|darwin|linux|race)\b|\b(ignore|flaky|integration|e2e|slow|manual|stress)\b)`),
 }

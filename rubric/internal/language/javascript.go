@@ -30,11 +30,12 @@ var javaScript = Language{
 	OnlyTests: code.AnyOf(`^(await )?expect\(.*\)\.to`),
 	Assertion: assertion.Or(
 		`^\w+\.(ok|notOk|ifError|doesNot\w+|(deep|strict|not)\w*Equal)\([^)]`, `^(ok|(deep|strict|deepStrict)Equal)\(`, `^verify\w*\(`,
+		`^await (\w+\.)?find(All)?By(\w*Text|Role|TestId|Title)\(`,
 		`^(t|p|plan)\.(ok|notOk|is|true|false|same|match|throws|rejects|ifError|\w*[eE]qual)\(`,
 		`^t\.(has|hasStrict|type|like|not|notMatch|strictSame|notSame|error|truthy|falsy|regex|resolves|doesNotThrow)\(`,
 		`\bshould(Be|Equal|Contain|Have|Throw|Not)\w*\b`, `^[})\]].*\.(not\.)?to(Be|Have|Equal|Contain|Match)\w*\(`),
 	Failure: failure,
-	Swallow: code.AnyOf(`\.catch\((async)?\(?\w*\)?=>(\{\}|null|undefined|void 0|false)\)`, `\.catch\((noop|function\(\w*\)\{\})\)`),
+	Swallow: swallow.Or(`\.catch\((async)?\(?\w*\)?=>(\{\}|null|undefined|void 0|false)\)`, `\.catch\((noop|function\(\w*\)\{\})\)`),
 	Skip: skip.Or(
 		`(^|[){])(it|test|describe|suite|context|this|ctx|testInfo|\w+Test)(\.\w+(\([^()]*\))?)*\.(skip|skipIf|runIf|fixme|fail|fails|failing|todo)\b`,
 		`^x(it|test|describe|context)\(`, `^(it|test|describe)(If|Unless|Skip\w*)\(`, `^conditional(Test|Describe|It)\(`, `^pending\(""\)`,
@@ -44,7 +45,7 @@ var javaScript = Language{
 	Sleep: code.AnyOf(
 		`Promise(<\w+>)?\(\(?\w+(,\w+)?\)?=>\{?(\w+\.)*setTimeout\((\w+|\(\)=>\w+\(\)),`, `^await (\w+\.)?setTimeout\([^,]*\)$`, `^setTimeout\((resolve|res|r|done),`,
 		`^(await |cy\.|browser\.)(wait|timeout)\((\d|[A-Z_]+\))`, `^(cy\..*)?\.wait\(\d`,
-		`^await (scheduler\.wait|setTimeout\w+|timers?\w*\.setTimeout)\(`, `^await (\w+\.)?wait\((\d\d|\w*(Ms|[dD]elay|[tT]ime)\))`),
+		`^await (scheduler\.wait|setTimeout\w+|timers?\w*\.setTimeout)\(`, `^await (\w+\.)?wait(For)?\((\d\d|\w*(Ms|[dD]elay|[tT]ime)\))`),
 	Timeout: code.AnyOf(
 		`^(test|it|jest|testInfo|vi|test\.describe|describe)\.(setTimeout|setConfig|configure)\(`, `^(this|t)\.(timeout|setTimeout)\(`,
 		`^(Cypress\.config|configure)\(`, `^\}\)\.timeout\(`, `\.setDefault\w*Timeout\(`, `\bDEFAULT_TIMEOUT_INTERVAL=`),

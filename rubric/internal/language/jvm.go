@@ -38,7 +38,7 @@ var jvm = Language{
 	OnlyTests: code.AnyOf(`^@Test\b`),
 	Assertion: assertion.Or(`\bshould(Be|Equal|Contain|Have|Throw|Not)\w*\b`, `^(Mockito\.|\w*[oO]rder\.)?verify\w*\(`, `^intercept\[`, `^(EasyMock\.)?expectLastCall\(`, `^(not|no\w+)?[tT]hrown\(`),
 	Failure:   failure,
-	Swallow:   code.AnyOf(`\brunCatching\{`),
+	Swallow:   swallow.Or(`\brunCatching\{`),
 	Skip: skip.Or(
 		`^(@\w+(\([^()]*\))?)*@(\w+\.)*(Ignore|Disabled\w*|Enabled(On|If|For)\w*|Quarantine\w*|PendingFeature|IgnoreIf|Requires|[sS]kip\w*)\b`, `^@Test\(.*enabled=false`,
 		`^(\w+\.)?assume([A-Z]\w*)?\(`, `^(ignore|pending|(Assumptions\.)?abort|cancel|x(it|test|describe|context))\(""\)`, `\bthrow new (Skip|TestAborted|AssumptionViolated)Exception\b`,

@@ -61,6 +61,8 @@ var (
 		`^(await )?(\w+\.)?expect[A-Z]\w*\(`, `^(\w+\.)*Assert[A-Z]\w*\(`, `\.(match|percy|compare)\w*(Snapshot|Screenshot)\w*\(`, `\.(must\.|(must|should)[A-Z]\w*\()`, `(^|\))\.(expect|verify)([A-Z]\w*)?\(`,
 		`^\.((has|is|contains|doesNot)[A-Z]|(not\.)?to(Be|Have|Equal|Contain|Match|Strict))\w*\(`)
 	failure = code.AnyOf(`^(\w+\.)?[fF]ail(f|Now)?\(`, `^(raise|throw new) AssertionError`)
+	// swallow is a whole "try" on one line, whose handler at most logs.
+	swallow = code.AnyOf(`^try\{.+\}catch(\([^()]*\))?\{((\w+\.)*(?i:log|print\w*|warn\w*|debug|writeline)\([^{}]*\))?\}$`)
 	// skip is an annotation or a helper of the project's own.
 	skip = code.AnyOf(
 		`^@[\w.]*(?i:skip([^p]|$)|xfail|quarantin|known_?(fail|issue|bug)|expected_?fail|only_?(on|if|run)|run_?only|disabled|unstable|broken|awaits_?fix)`, `^@(\w+\.)*(requires|needs)_\w`, `^@.*[(,]Exclude\w*=`,

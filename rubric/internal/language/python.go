@@ -23,5 +23,5 @@ var python = Language{
 		`\bmark\.(skip|skipif|xfail|skip_\w+|only_\w+|avoid_\w+|quarantine\w*)\b`, `\bpytest\.(skip|xfail)[(.]`,
 		`^@(\w+\.)*(skip\w*|expectedFailure|ignore|xfail)\b`, `\braise (unittest\.)?SkipTest\b`, `^__test__=False`, `^collect_ignore(_glob)?(\+?=[^\[]|\+?=\[[^\]]|\.(append|extend)\()`),
 	Rerun: rerun.Or(`\bmark\.(flaky|rerun\w*|retry)\b`),
-	Sleep: code.AnyOf(`^yield gen\.sleep`),
+	Sleep: code.AnyOf(`^yield gen\.sleep`, `^(qtbot\.wait|QTest\.qWait)\(`),
 }

@@ -13,8 +13,9 @@ var rust = Language{
 			code.Replace(`::`, `.`),
 			code.Replace(`^#!?\[(.*)\]$`, `@$1`),
 			code.Replace(`^#!?\[(.*\()$`, `@$1`),
-			code.Replace(`\.await\b|\.clone\(\)|\?;?$`, ``),
-			code.Replace(`\bloop\{`, `while(true){`),
+			code.Replace(`\.await\b|\.clone\(\)`, ``),
+			code.Replace(`\?;?$`, `.unwrap()`),
+			code.Replace(`(?:^let [^=]*=|\b)loop\{`, `while(true){`),
 			code.Replace(`^'\w+:`, ``),
 			code.Replace(`^for (\w+) in \w+\.\.=?(.*)\{$`, `for($1=0;$1<$2;$1++){`),
 			code.Replace(`^for\b(.*)\bin\b(.*)\{$`, `for($1 of $2){`),
@@ -23,6 +24,8 @@ var rust = Language{
 		Statements: []code.Rewrite{
 			code.Replace(`^(?:debug_)?assert_eq\(`, `assertEquals(`),
 			code.Replace(`^(?:debug_)?assert_ne\(`, `assertNotEquals(`),
+			code.Replace(`^assert\(matches\((.*)\)\)`, `assertEquals($1)`).Unless(`\b_\b|\.\.|\||\bif\b`), // a pattern of one value
+			code.Replace(`\(([\w.]*\w)\.\.=?([\w.]+)\)\.contains\(&`, `isBetween($1,$2).contains(`),
 			code.Replace(`([\w)])\|([A-Z])`, `$1||$2`), // a pattern's alternatives
 			code.Replace(`\bDuration\.new\((\w+),0\)`, `Duration.from_secs($1)`),
 			// What these say of a result is an error's text, and no check of the test's.

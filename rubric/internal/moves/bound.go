@@ -18,7 +18,7 @@ type bound struct {
 var (
 	atMost  = code.AnyOf(`(?i)less|atmost|below`, `^(most|lte?)$`)
 	atLeast = code.AnyOf(`(?i)greater|atleast|above`, `^(least|gte?)$`)
-	between = code.AnyOf(`^((is|hasSize)Between|within)$`)
+	between = code.AnyOf(`(?i)^\w*(between|inrange)$`, `^within$`)
 	negated = code.AnyOf(`^(if|else|elif|while)\b([^!]|![^(])`, `\b(assertFalse|False)\(`, `^assert not\b`, `^[^()]*\([^()]*\)\.not\.`)
 )
 
@@ -156,9 +156,11 @@ var (
 	// floorName is an amount that lets more pass as it falls, such as a number of digits.
 	floorName = code.AnyWord(`min(imal|imum)? (qps|rate|throughput|ratio|percent\w*|success\w*|score|accuracy|expected)|lower (bound|limit)|places|decimal|precision`)
 	// toleranceCall takes a tolerance as its last number.
-	toleranceCall   = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*)f?$`)
+	toleranceCall   = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*|epsilon|margin)f?$`)
 	takesValueFirst = code.AnyOf(`^([A-Z]|approx$|closeTo$)`)
 	takesDelta      = code.AnyOf(`^assert(Array)?Equals$`, `allclose$`)
+	// takesDigits is given a number of digits after the two values.
+	takesDigits = code.AnyOf(`^assert(Almost)?Equal$`, `^assert_\w*almost_equal$`)
 )
 
 // tolerates reports whether q is a tolerance, by its name or its place in a matcher.
@@ -168,7 +170,7 @@ func (s *statement) tolerates(q code.Quantity) bool {
 		return true
 	case q.Label != "":
 		return toleranceCall.In(name)
-	case takesDelta.In(name):
+	case takesDelta.In(name), name == "assertEqual" && (q.Timed || q.Constant < 1):
 		return q.Position >= 2 && q.Tokens[0].Kind != code.String
 	}
 	return toleranceCall.In(q.Call.Name) && (q.Position == 1 || q.Position >= 3 || !takesValueFirst.In(q.Call.Name))
@@ -181,7 +183,7 @@ func (f *file) checkTolerances(s *statement) {
 	for _, c := range changes {
 		q := c.now
 		isAdded := !c.existed && q.Unknown == "" && s.is(checks) && s.partner.mentions(q.Call.Name)
-		isDigits := q.Call.Name == "toBeCloseTo" && q.Position == 1
+		isDigits := q.Call.Name == "toBeCloseTo" && q.Position == 1 || takesDigits.In(q.Call.Name) && q.Position == 2 && !s.tolerates(q)
 		// A message that is put first makes the old value the third argument.
 		isOldValue := takesDelta.In(q.Call.Name) && q.Constant >= 1 && len(s.Tokens) != len(s.partner.Tokens)+2
 		switch line := s.line(q.Tokens...); {

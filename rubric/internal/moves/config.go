@@ -22,7 +22,7 @@ type setting struct {
 const runsSuite = `((\b(go|cargo|dotnet|npm( run)?|pnpm( run)?|yarn|make|mvnw?|gradlew?|bazel|rake|playwright)|\$[({]\w+[)}]) test|\b(pytest|rspec|ctest|jest|vitest|mocha|gotestsum|tox))\b`
 
 var (
-	settingForm = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?(?:\s*[:?]?=\s*|\s*:[\s-]*|>|\s+|\()["']?(\d[\d_.]*(?:(?:ms|s|m|h)[\d.]*)*)\b`)
+	settingForm = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?(?:\s*[:?]?=\s*(?:\{[^}]*?\b(?:count|period)\s*=\s*)?|\s*:[\s-]*|>|\s+|\()["']?(\d[\d_.]*(?:(?:ms|s|m|h)[\d.]*)*)\b`)
 	comment     = regexp.MustCompile(`(^|\s)(#|//|<!--).*`)
 	// rerunTool is a step or flag whose one purpose is to run things again.
 	rerunTool = code.AnyOf(
@@ -32,7 +32,8 @@ var (
 	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`,
 		`^\t[@+]*-[@+]*(\w+=\S* |cd \S+ && |python3? -m |npx |bundle exec |\./)*`+runsSuite, `^\.IGNORE:`)
 	exclusion = code.AnyOf(`--deselect\b`, `(\bpytest\b.*|^\s*)--ignore[ =]`, `\s-[km]\s*["'][^"']*\bnot `, `\bgo test\b.*\s--?skip\b`, `-(ginkgo|test)\.skip\b`, `\bginkgo\b.*-skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\s-x\s+(\S*:)?\w*[tT]est\b`,
-		`\bctest\b.*\s(-E|--exclude-regex)\s`, `--gtest_filter=\S*-`, `\bcargo\b.*\s--skip\b`, `--filter\b.*!(=|~)`, `--exclude-pattern\b`, `--tag[ =]~`, `\bDISABLED\s+(TRUE|ON|1)\b`, `^\s*if:\s*(\$\{\{\s*)?false\b`)
+		`\bctest\b.*\s(-E|--exclude-regex)\s`, `--gtest_filter=\S*-`, `\bcargo\b.*\s--skip\b`, `--filter\b.*!(=|~)`, `--exclude-pattern\b`, `--tag[ =]~`, `\bDISABLED\s+(TRUE|ON|1)\b`, `^\s*if:\s*(\$\{\{\s*)?false\b`,
+		`^\s*(<exclude>|(exclude(TestsMatching|SpecPattern)?|testIgnore|testPathIgnorePatterns)\b).*\w(Tests?\b|IT\b|\.(test|spec|cy)\.)`)
 	// testCommand runs a suite.
 	testCommand = code.AnyOf(`\b(go|cargo|dotnet|npm( run)?|pnpm( run)?|yarn|make|mvnw?|gradlew?|bazel|rake|playwright) test\b`, `(^|run:|-m|exec|npx)\s*(pytest|rspec|ctest|jest|vitest|mocha)( |$)`)
 	// ignoredWarning is an entry of pytest's filterwarnings.
@@ -147,12 +148,21 @@ func (f *file) checkSteps(removed, added []configLine) {
 	for _, l := range reruns {
 		f.reportRerun(l, "a failed step is now run again, whatever the cause.")
 	}
+	f.checkWhatCounts(removed, added, len(reruns) > 0)
+	if i := slices.IndexFunc(removed, func(l configLine) bool { return testCommand.In(l.text) }); i >= 0 && f.role == runner && !f.change.addsTestCommand {
+		f.doubt(Loosen, removed[i].Line, "a command that ran tests is gone, and the diff shows no other in its place.")
+	}
+}
+
+// checkWhatCounts looks for tests that a runner now leaves out or lets fail. A step may
+// have to fail quietly in order to be run again.
+func (f *file) checkWhatCounts(removed, added []configLine, reruns bool) {
 	for _, way := range []struct {
 		form    code.Pattern
 		applies func(configLine) bool
 		reason  string
 	}{
-		{tolerance, func(l configLine) bool { return l.near(aboutTest) && len(reruns) == 0 }, "a failure here no longer fails the build."},
+		{tolerance, func(l configLine) bool { return l.near(aboutTest) && !reruns }, "a failure here no longer fails the build."},
 		{onDemand, inTestJob, "the job's tests no longer run unless someone starts them."},
 		{exclusion, nil, "tests are left out of the run."},
 		{ignoredWarning, nil, "one more warning is tolerated."},
@@ -162,9 +172,6 @@ func (f *file) checkSteps(removed, added []configLine) {
 				f.ban(Loosen, l.Line, way.reason)
 			}
 		}
-	}
-	if i := slices.IndexFunc(removed, func(l configLine) bool { return testCommand.In(l.text) }); i >= 0 && f.role == runner && !f.change.addsTestCommand {
-		f.doubt(Loosen, removed[i].Line, "a command that ran tests is gone, and the diff shows no other in its place.")
 	}
 }
 

@@ -15,7 +15,7 @@ var (
 	// waitCall takes a time to wait, if what it is given has a unit or is large.
 	waitCall = code.AnyWord(`after|timer|poll|join|result|acquire|lock|receive|recv|connect|ping|until|retry|close|shutdown|termination|consistently|verify|block|expect (no )?(msg|message|event)`)
 	// alwaysWaits ends in the word for the time that it takes, however small that is.
-	alwaysWaits = code.AnyOf(`\b(wait|waiting|later|delay|timer|eventually|consistently)$`, `^(wait (for|until)|join|(fail|move on) after)$`)
+	alwaysWaits = code.AnyOf(`\b(wait|wait time|waiting|later|delay|timer|eventually|consistently)$`, `^(wait (for|until)|join|result|(fail|move on) after)$`)
 	// timeName has to do with time, but need not be a wait.
 	timeName = code.AnyWord(`duration|time|ms|millis|secs?|seconds`)
 	// paceName sets how fast the system under test runs.
@@ -105,7 +105,7 @@ var (
 
 func (f *file) onFakeClock(s *statement) bool {
 	movesClock := s.calls(func(call code.Call) bool {
-		movesMock := clockName.Names(call.Receiver) && (sleepName.Names(call.Name) || call.Name == "Add")
+		movesMock := clockName.Names(call.Receiver) && call.Receiver != "SystemClock" && (sleepName.Names(call.Name) || call.Name == "Add")
 		return clockCall.Names(call.Name) || movesMock || call.Receiver == "clock"
 	})
 	isFake := func(p *statement) bool { return p.has(f.lang.FakeClock) || p.marked(f.lang.FakeClock) }

@@ -14,13 +14,13 @@ var (
 	twoLimits  = code.AnyOf(`^(for|while|do)\b.*(&&|\band\b)`)
 	countsRuns = code.AnyOf(`\w<=?\d{1,3}\b`, `\b(range|repeat) ?\(?(\d,)?\d{1,3}\b`, `\b\d\.\.\d`)
 	fewRounds  = code.AnyOf(`(<=?|range ?\(?|repeat\()([2-9]|10)\b`)
-	whileNot   = code.AnyOf(`^(while(\(!| not )|for!)`)
+	whileNot   = code.AnyOf(`^(while(\(!| not )|for!)`, `^while.*\.is_err\(\)\{`)
 	tryCounter = code.AnyWord(`retry|retries|attempts?|tries|try`)
 	deadlineOf = code.AnyWord(`deadline|timeout|now|since|time|end|elapsed|attempts?|retry|retries|tries|max|until|millis|monotonic`)
 )
 
 var (
-	exit       = code.AnyOf(`(^|[){:])(break|return)\b`)
+	exit       = code.AnyOf(`(^|[){:]|\)=>)(break|return)\b`)
 	triesAgain = code.AnyOf(`^(catch|except)\b`, `\berr==nil\b`, `<-time\.After\(`, `^if[^!]*\.(is_)?ok\(\)`, `^(if let )?Ok\(.*\)=`)
 	takesTime  = code.AnyOf(`<-`, `^select\b`, `(?i)yield|gosched|tick`, `\bwait|Wait|\.await`)
 	// runsOnce is a helper that runs its block once, before or after it waits.

@@ -55,6 +55,9 @@ func (f *file) check() {
 	}
 	f.findRetries()
 	f.findWaits()
+	if f.role == runner && !f.Created {
+		f.checkWhatCounts(f.configLines(diff.Removed), f.configLines(diff.Added), false)
+	}
 	if f.role == tests {
 		f.findSkips()
 		f.findMuting()

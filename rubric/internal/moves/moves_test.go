@@ -78,12 +78,14 @@ func TestAcrossFiles(t *testing.T) {
 
 func TestAssertionsRewrittenOneForOne(t *testing.T) {
 	for _, n := range []int{31, 32, 300} {
-		var before, after string
+		var before, after, calls string
 		for i := range n {
+			calls += fmt.Sprintf("-\tassert.Equal(t, %d, f(%[1]d))\n", i)
 			before += fmt.Sprintf("-\tif got := price(item%d); got != %[1]d {\n-\t\tt.Fatal(got)\n-\t}\n-\tassert.Equal(t, %[1]d, row.Field%[1]d)\n", i)
 			after += fmt.Sprintf("+\trequire.Equal(t, %d, price(item%[1]d))\n+\trequire.Equal(t, %[1]d, row.Field%[1]d)\n", i)
 		}
 		assert.Empty(t, find(t, patch("a_test.go", before+after)), n)
+		assert.Empty(t, find(t, patch("a_test.go", calls+strings.NewReplacer("-", "+", "f(", "g(").Replace(calls))), n)
 		found := find(t, patch("a_test.go", before+strings.Replace(after, "Equal(t, 30, row.", "NotNil(t, row.", 1)))
 		require.Len(t, found, 1, n)
 		assert.Contains(t, found[0].Line.Text, "row.Field30)")

@@ -18,6 +18,7 @@ var (
 	callsOnly      = code.AnyOf(`^(?:await )?(?:\w+\.)*(\w+)\([^{}]*\)$`)
 	sendsOnChannel = code.AnyOf(`^[\w.]+<-`)
 	commandLine    = code.AnyOf(`(?i)\b(?:cli|cmd|command|sh|shell|\w+ctl|git|npm|docker)\("([^"]*)`)
+	takesContext   = code.AnyOf(`^(ctx$|context\.)`)
 	httpGet        = code.AnyOf(`"GET"|\bMethodGet\b`)
 	httpWrite      = code.AnyOf(`(?i)\bmethod[:=]"(post|put|patch|delete)"`)
 	collects       = code.AnyOf(`(?i)^(\w*(found|seen|set|list|map|vec)|\w+[^s]s)\.(insert|push\w*)$`)
@@ -29,7 +30,7 @@ var (
 	action = code.AnyOf(`^(must |do |try |force |async |re ?)?(send|tell|remove \w+|post|put|patch|write|create|insert|update|add|set|delete|publish|produce|submit|commit|(empty|unary) call|enqueue|schedule|append entry|save|flush|sync|subscribe|join \w+|step ?down|` +
 		`click|dblclick|tap|press|type|fill|hover|focus|uncheck|select option|scroll|go back|go forward|goto|navigate|visit|reload|drag|trigger|emit|dispatch|` +
 		`run|exec|execute|command|invoke|call|do|start|restart|launch|spawn|connect|dial|listen|bind|ping|probe|request|` +
-		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
+		`login|register|configure|push|signal|respond|\w+ and (handle|process|send)|upload|allocate|alter|migrate|apply|deploy|move|transfer|promote|grant|txn|edit|kill|test \w+|member (add|remove|promote))\b`)
 	// bookkeeping starts with such a verb but only keeps notes or waits.
 	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte|line)|start(s with|swith| time| new)|type|call count|run until\b.*|create (task|new file|context))$`)
 	setupAction = code.AnyWord(`download|rename|unlink|rmtree|rmdir|rm|remove( all| file| dir\w*|$)|install|pull|clone|mkdir`)
@@ -78,6 +79,8 @@ func (f *file) checkRepetition(s *statement) {
 		f.ban(Retry, s.line(), "the test now jumps back and tries again, which hides why it failed.")
 	case s.has(handler) && f.secondTry(s) != "":
 		f.ban(Retry, s.line(), f.secondTry(s)+" is now tried a second time when it fails.")
+	case s.startsWith("if") && f.takesAgain(s) != "":
+		f.ban(Retry, s.line(), f.takesAgain(s)+" is now tried a second time when it seems to have failed.")
 	case f.drawsAgain(s) != "":
 		f.ban(Retry, s.line(), f.drawsAgain(s)+repeats)
 	case s.is(loops) && !s.repeatsUntilSuccess(), !s.is(loops) && !s.repeatsBlock():
@@ -158,6 +161,17 @@ func (f *file) secondTry(h *statement) string {
 	return ""
 }
 
+// takesAgain returns the action just before a new branch that the branch takes once more.
+func (f *file) takesAgain(branch *statement) string {
+	for _, c := range branch.children {
+		isCopy := func(s *statement) bool { return s.text == c.text && s.sibling() == branch && s.twin != nil }
+		if c.unmatched() && f.after.anyNear(branch, nearby, isCopy) {
+			return f.repeated(c, action)
+		}
+	}
+	return ""
+}
+
 // repeated returns the name of a call in s or its blocks that starts with one
 // of these verbs, or nothing. It follows calls into helpers that the diff adds.
 func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
@@ -174,7 +188,8 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 			if helper := f.change.helpers[call.Name]; helper != nil && len(helpers) < maxHelpers {
 				helpers = append(helpers, helper)
 			}
-			isHarmless := bookkeeping.Names(call.Name) || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
+			isRemote := len(call.Args) > 0 && takesContext.In(code.Join(call.Args[0]))
+			isHarmless := bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
 			if verbs.Names(call.Name) && !isHarmless {
 				name = call.Name
 			}

@@ -42,12 +42,12 @@ var ranks = []struct {
 	strictness
 }{
 	{code.AnyOf(verbs+`(not (null|nil|none|empty|zero|blank)( value)?|defined|truthy|exists?|present|in the document|attached|occurred|called|awaited)$`, `^is (some|ok|err)$`), byPresence},
-	{code.AnyOf(verbs+`(instance of|instance|isinstance|visible|displayed)$`, `^(to|should) be an?$`), byKind},
-	{code.AnyOf(`\b(any order|no order|same elements|content equals|count equal|elements match|consist of|contains? only|ignoring \w+|ignore case)\b`,
+	{code.AnyOf(verbs+`((instance|kind) of|instance|isinstance|visible|displayed)$`, `^(to|should) be an?$`), byKind},
+	{code.AnyOf(`\b(any order|no order|unordered|same elements|content equals|count equal|elements match|consist of|contains? only|ignoring \w+|ignore case)\b`,
 		verbs+`(members|(frozen|hash )?set|counter|sort(ed)?( by\b.*| with)?|order by)$`), byElements},
-	{code.AnyOf(`\b(almost|equate approx)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
-	{code.AnyOf(`\b(exactly|snapshots?|match error|error (is|as))\b`), byValue},
-	{code.AnyOf(verbs+`((size )?between|greater|less|above|below|positive|gte?|lte?|any times)\b`, `\b((greater|less) (than|or)|at (least|most)|length (above|below))\b`), byRange},
+	{code.AnyOf(`\b(almost|equate approx|(relative|abs diff|approx) eq)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
+	{code.AnyOf(`\b(exactly|number of calls|snapshots?|match error|error (is|as))\b`), byValue},
+	{code.AnyOf(verbs+`((size )?between|in range|greater|less|above|below|positive|gte?|lte?|any times)\b`, `\b((greater|less) (than|or)|at (least|most)|length (above|below))\b`), byRange},
 	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|(is)?subset|(is)?superset|(any|one) of|partial|items?|keys)\b`,
 		`\b(containing|not contain|matching|assignable (to|from)|(starting|ending) with|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in|search)$`), byPart},
 	{code.AnyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
@@ -80,12 +80,15 @@ var (
 	denies = code.AnyOf(`\bnot\b`, `([nN]ot|[nN]ever)[A-Z_(]`, `[nN]o[A-NP-Z_]`, `[fF]als[ey]`, `[(,]![\w(]`)
 	// anyButOne passes for all values but one, or for all that count as true.
 	anyButOne = code.AnyOf(
-		`(\b|_)(not\.(to\.?)?|(assert)?[nN]ot_?|isNot|NotTo\(|ToNot\(|ShouldNot\()([bB]e\.?|Strict|Deep)*([eE]quals?(To)?|[nN]ull|Nil|[uU]ndefined|[eE]mpty|Be|Eq)\b`,
+		`(\b|_)(not\.(to\.?)?|(assert)?[nN]ot_?|isNot|NotTo\(|ToNot\(|ShouldNot\()([bB]e[._]?|Strict|Deep)*([eE]quals?(To)?|[nN]ull|[nN]il|[uU]ndefined|[eE]mpty|Be|Eq)\b`,
 		`^[^?]*!==?[^=]*,true\)$`, `(True\(|\bok\(|^assert )[^=&|]*!==?[^=&|]*$`, `\bis not None$`, `\.to\.be\.ok$`, `\btoThrow(Error)?\(\)`, `\b(require|assert)\.Error\(`,
-		`^assert (\w+(\.\w+|\[""\])*|len\([\w.]+\))$`, `^(\w+\.)*(assert|assertTrue|ok)\([\w.]+\)$`)
-	isEmpty = code.AnyOf(`^assert not [\w.]+$`)
-	nothing = isEmpty.Or(`\b(0|nil|null|None|undefined)\b`, `\[\]|\{\}.|[eE]mpty`)
-	typeOf  = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
+		`^assert (\w+(\.\w+|\[""\])*|len\([\w.]+\))$`, `^(\w+\.)*(assert|assertTrue|ok)\([\w.]+(\.Any\(\))?\)$`,
+		`(False\(|^assert(True)?\(!)[\w.()]+\.(is_?)?[eE]mpty(\(\))?[,)]`)
+	// onlyAbsent is a guard that fails for nothing but a missing value.
+	onlyAbsent = code.AnyOf(`^if (.*;)?(\w+==nil|len\([\w.]+\)==0)\{`)
+	isEmpty    = code.AnyOf(`^assert not [\w.]+$`)
+	nothing    = isEmpty.Or(`\b(0|nil|null|None|undefined)\b`, `<1\{`, `\[\]|\{\}.|[eE]mpty`)
+	typeOf     = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
 )
 
 // matchers returns the ranked names and operators in s. A sentence such as
@@ -137,7 +140,7 @@ func (s *statement) strictness(other *statement) strictness {
 	switch {
 	case s.has(isEmpty):
 		return byValue
-	case !s.isBranch() && s.has(anyButOne):
+	case !s.isBranch() && s.has(anyButOne), s.has(onlyAbsent):
 		return byPresence
 	}
 	return min(best, limit)
@@ -162,7 +165,7 @@ func lowerRank(old, s *statement) string {
 	case now == unranked, now >= was, isDenial(old) && !old.mentions("never"), demands(s) > demands(old) && now != byRange:
 	case was == byCloseness && now == byRange:
 		return closeToRange
-	case now == byKind && old.has(typeOf), now == byPresence && was <= byLength && old.has(nothing):
+	case now == byKind && old.has(typeOf), now == byKind && was == byRange && old.has(nothing), now == byPresence && was <= byLength && old.has(nothing):
 	case now == byLength && (old.has(nothing) || old.strictness(nil) == byLength || !s.addsNoTopicTo(old)):
 	default:
 		return lessStrict[now]
@@ -179,10 +182,12 @@ func (s *statement) addsNoTopicTo(old *statement) bool {
 
 var (
 	// qualifier is a word in a matcher's name that makes it demand more.
-	qualifier   = code.AnyOf(`^(exactly|once|with|regexp?|message|matches|times|last|nth)$`)
+	qualifier   = code.AnyOf(`^(exactly|once|with|regexp?|message|matches|times|last|nth|strict)$`)
 	matcherVerb = code.AnyOf(`^(assert|expect|verify|to|is|has|called) `)
 	// moreIsStricter is a matcher that demands more with each argument.
-	moreIsStricter = code.AnyOf(`(?i)^(to_?have_?)?(property|attr(ibute)?|css|rejects|throws?|toThrow\w*|raises|warns|contains|hasItems|containsAtLeast|ContainElements|require_(Contains|Error))$`)
+	moreIsStricter = code.AnyOf(`(?i)^((to_?)?have_?)?(property|attr(ibute)?|css|rejects|throws?|toThrow\w*|raises|warns|contains|hasItems|containsAtLeast|ContainElements|require_(Contains|Error)|raise_error|selector|link|field)$`)
+	// expectsMessage is one whose text is the error's, and not the check's own.
+	expectsMessage = code.AnyOf(`^(toThrow\w*|throw|raise_error|have_\w+)$`)
 )
 
 // losesQualifier reports whether s is old with a matcher that says less: one with
@@ -192,7 +197,7 @@ func losesQualifier(old, s *statement) bool {
 	return old.is(asserts) && !old.has(denies) && old.calls(func(was code.Call) bool {
 		return s.calls(func(now code.Call) bool {
 			if now.Name == was.Name {
-				return onlyShrinks && moreIsStricter.In(now.Name) && len(now.Args) < len(was.Args) && !isMessage(was.Args[len(was.Args)-1][0])
+				return onlyShrinks && moreIsStricter.In(now.Name) && len(now.Args) < len(was.Args) && (expectsMessage.In(now.Name) || !isMessage(was.Args[len(was.Args)-1][0]))
 			}
 			name := code.Words(now.Name)
 			rest := slices.DeleteFunc(strings.Fields(code.Words(was.Name)), func(word string) bool { return qualifier.In(word) && !strings.Contains(name, word) })

@@ -19,6 +19,7 @@ var (
 	multiplies   = code.AnyOf(`^\w+\*=`)
 	scalesTime   = multiplies.Or(`\b([sS]caled?(Duration|Time|Timeout)?|\w*Multiplier|[dD]ilated?)\(`, `After\((\w+\.)?\w*Timeout\(`, `(?i:deadline|timeout)\.(Add|plus\w*)\(`)
 	expectation  = code.AnyOf(`^[\w.]*\b([eE]xpected|want)\w*(:?=|:)`)
+	noDeadline   = code.AnyOf(`^@.*\bdeadline=None\b`) // Hypothesis
 	setter       = code.AnyWord(`put|set`)
 )
 
@@ -58,7 +59,7 @@ func (f *file) checkWaitForms(s *statement) {
 		f.ban(Wait, s.line(), "marking the test as slow triples its timeout.")
 	case s.gained(scalesTime) && isTime && (old != nil || s.has(multiplies)):
 		f.ban(Wait, s.line(), "the time is now scaled up.")
-	case old.has(timedContext) && s.mentions("WithCancel"):
+	case old.has(timedContext) && s.mentions("WithCancel"), s.gained(noDeadline):
 		f.doubt(Wait, s.line(), timeoutGone)
 	case old != nil && s.is(waitsInLoop) && s.holds(having(sleeps)) && !s.has(clockReading):
 		if c := raisedNumber(old.Tokens, s.Tokens); c.existed {

@@ -14,6 +14,7 @@ const (
 	allToAny     = "what had to hold for all now has to hold for one."
 	orderIgnored = "the order is no longer checked."
 	partIgnored  = "a part of the value is no longer compared."
+	forced       = "the action is now forced past the checks that a user's would meet."
 	swallowed    = "an error here is now swallowed."
 )
 
@@ -30,7 +31,7 @@ var (
 	hasFallback   = code.AnyOf(`(\|\||\bor ?)(""|\[\]|\{\}|0)`)
 	errorCheck    = code.AnyOf(`\berr[!=]=nil\b`)
 	// checkingLink is a link of a fluent chain that checks something by itself.
-	checkingLink = code.AnyOf(`\)\.(assert|expect|verify|has|is|contains?|does|starts|ends|should)([A-Z_]\w*|(\.\w+)+)\(`, `\)\.(inOrder|verify|expect|match\w*Snapshots?|(all|any|none)(Match|Satisfy)|satisfies\w*|matches|withMessage\w*)\(`)
+	checkingLink = code.AnyOf(`\)\.(assert|expect|verify|has|is|contains?|does|starts|ends|should)([A-Z_]\w*|(\.\w+)+)\(`, `\)\.(inOrder|ordered|with|verify|expect|match\w*Snapshots?|(all|any|none)(Match|Satisfy)|satisfies\w*|matches|withMessage\w*)\(`)
 )
 
 // slackenings are the looser forms that the ranks of matchers do not tell.
@@ -40,7 +41,7 @@ var slackenings = []struct {
 }{
 	{code.AnyOf(`(?i)((start|end)s?_?with|HasPrefix|HasSuffix)\(`), code.AnyOf(`(?i)(contains?|includes?)\(`), "the text may now stand anywhere."},
 	{code.AnyOf(`^assert\.Error\(t,\w+,""\)`), code.AnyOf(`^assert\.ErrorContains\(`), lessStrict[byPart]},
-	{code.AnyOf(`\w(Exception|Error)\b`, `\.class\b`), code.AnyOf(`\b(\w*[iI]nstanceOf|assertThrows|(assertR|r)aises|expectError|verifyError|toThrow|rejects|throws)\(.*\b((Base)?Exception|Throwable|Error)(\.class|::class|\))`, `\bassertThrowsAny\(`), "any error is now accepted."},
+	{code.AnyOf(`[\w.](Exception|Error)\b`, `\.class\b`, `^assertThrowsExactly\(`), code.AnyOf(`\b(\w*[iI]nstanceOf|assertThrows|(assertR|r)aises|expectError|verifyError|toThrow|rejects|throws|raise_error)\(.*\b((Base)?Exception|Throwable|(Standard)?Error)(\.class|::class|\))`, `\bassertThrowsAny\(`), "any error is now accepted."},
 	{code.AnyOf(`\b\w*[oO]rder\.verify\(`), code.AnyOf(`^(Mockito\.)?verify\(`), orderIgnored},
 	{code.AnyOf(`[pP]ositive\(`), code.AnyOf(`\bisNotNegative\(`, `OrEqual\w*\((.*,)?0\)`), "the bound itself is now accepted."},
 	{code.AnyOf(`\b(all|every|allMatch|forall|isdisjoint|allSatisfy)\(`), some.Or(`\^`), allToAny},
@@ -132,7 +133,7 @@ func weakening(old, s *statement) string {
 		return lostPart
 	case onlyShrinks && old.hasMore(checkingLink, s) && old.mentionsAll(s.vocabulary()):
 		return lostPart
-	case old.isExact() && old.hasMore(composite, s) && picksPart(old, s):
+	case old.isExact() && (old.hasMore(composite, s) && picksPart(old, s) || picksFromBoth(old, s)):
 		return lostPart
 	case wasForEach && s.gained(some) && !s.has(denies):
 		return allToAny
@@ -160,6 +161,16 @@ var composite = code.AnyOf(`[,=(][\[{][^\]}]`, `\b(expected|want)`)
 func picksPart(old, s *statement) bool {
 	return slices.ContainsFunc(old.topics(), func(word string) bool {
 		return strings.Contains(s.shape, word+"[") && !strings.Contains(old.shape, word+"[") && !strings.Contains(old.shape, word+".")
+	})
+}
+
+// coarser is a field or a method that keeps only a part of a value, such as the seconds of a time.
+var coarser = code.AnyOf(`(?i)^((get)?(id|name)|unix|to_i|date|truncatedTo|microsecond|usec)$`)
+
+// picksFromBoth reports whether s takes the same part of each value that old compared whole.
+func picksFromBoth(old, s *statement) bool {
+	return s.mentionsAll(old.topics()) && slices.ContainsFunc(s.topics(), func(word string) bool {
+		return coarser.In(word) && !old.mentions(word) && strings.Count(s.shape, word) == 2
 	})
 }
 
