@@ -113,7 +113,7 @@ func (c *class) isFirm() bool {
 func (s *scan) newCluster(c Cluster, cases []*likeness.Case, p period) (*Cluster, error) {
 	sig := &c.Signature
 	sig.Cluster, sig.Run, sig.Window, sig.Weights = c.Slug, s.report.Run, p.Window, s.report.Weights
-	result, err := s.score(sig, cases, p)
+	result, err := s.score(sig, c.class.listed(cases), p)
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +121,8 @@ func (s *scan) newCluster(c Cluster, cases []*likeness.Case, p period) (*Cluster
 	isMember := s.describeMembers(&c)
 	c.Prior = []signature.Member{}
 	for _, earlier := range c.class.Cases {
-		if !isMember[earlier.ID] {
-			c.Prior = append(c.Prior, priorOf(earlier))
+		if e := c.class.lead(earlier); !isMember[e.ID] {
+			c.Prior = append(c.Prior, priorOf(earlier, e))
 		}
 	}
 	c.Origins = slices.DeleteFunc(s.origins(cases), func(o Origin) bool { return isMember[o.ID] })
@@ -145,9 +145,8 @@ func (c Cluster) isNews(cases []*likeness.Case) bool {
 	return c.LongRunning || len(cases) > 1 || c.Kind != RepeatedClass
 }
 
-// score lists cases in sig, and re-scores it.
-func (s *scan) score(sig *signature.Signature, cases []*likeness.Case, p period) (*signature.Result, error) {
-	listed := listedOf(cases)
+// score lists entries in sig, and re-scores it.
+func (s *scan) score(sig *signature.Signature, listed []*history.Entry, p period) (*signature.Result, error) {
 	for {
 		sig.Issues, sig.Commits = nil, nil
 		for _, e := range listed {
@@ -176,23 +175,33 @@ func (s *scan) score(sig *signature.Signature, cases []*likeness.Case, p period)
 	}
 }
 
-func listedOf(cases []*likeness.Case) []*history.Entry {
-	var listed []*history.Entry
-	for _, c := range cases {
-		if listed = append(listed, c.Parts...); c.Unit.Head.Kind == churn.Pull {
-			listed = append(listed, c.Unit.Head)
+// parts returns the items of a member that are of the class. Whoever supplied a group meant all of them.
+func (c *class) parts(member *likeness.Case) []*history.Entry {
+	if c.given != nil {
+		return member.Parts
+	}
+	return c.thread.PartsOf(member)
+}
+
+// lead returns the item that stands for a member.
+func (c *class) lead(member *likeness.Case) *history.Entry { return c.parts(member)[0] }
+
+func (c *class) listed(cases []*likeness.Case) (listed []*history.Entry) {
+	for _, member := range cases {
+		if listed = append(listed, c.parts(member)...); member.Unit.Head.Kind == churn.Pull {
+			listed = append(listed, member.Unit.Head)
 		}
 	}
 	slices.SortFunc(listed, history.ByOrder)
 	return slices.Compact(listed)
 }
 
-func priorOf(c *likeness.Case) signature.Member {
+func priorOf(c *likeness.Case, lead *history.Entry) signature.Member {
 	m := signature.Member{
-		ID: c.ID, Kind: c.Kind, Title: c.Subject, Author: c.Author, URL: c.URL, At: c.When,
+		ID: lead.ID, Kind: lead.Kind, Title: lead.Subject, Author: lead.Author, URL: lead.URL, At: c.When,
 		Matches: []signature.Match{}, Earned: []signature.Earning{},
 	}
-	if c.Unit.Head != c.Entry {
+	if c.Unit.Head != lead {
 		m.PartOf = c.Unit.Head.ID
 	}
 	return m
@@ -279,7 +288,7 @@ func (s *scan) explain(c *class, w churn.Window) []Link {
 		if !isIn(l.From, w) && !isIn(l.To, w) {
 			continue
 		}
-		link := Link{Earlier: l.To.ID, Later: l.From.ID}
+		link := Link{Earlier: c.lead(l.To).ID, Later: c.lead(l.From).ID}
 		if l.From.Number < l.To.Number {
 			link.Earlier, link.Later = link.Later, link.Earlier
 		}

@@ -55,7 +55,7 @@ func (m *Memory) Around(item churn.Ref, fixes int) (Class, Suspect, bool) {
 
 func (m *Memory) classOf(g *likeness.Group) Class {
 	c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
-	return Class{Name: c.name(), Items: ids(listedOf(g.Cases)), Fixes: attemptsOf(g.Cases)}
+	return Class{Name: c.name(), Items: ids(c.listed(g.Cases)), Fixes: attemptsOf(g.Cases)}
 }
 
 // Fixes returns one member for each separate attempt among the items of a class, oldest first.
@@ -64,7 +64,7 @@ func (m *Memory) Fixes(class []churn.Ref) []signature.Member { return attemptsOf
 func attemptsOf(cases []*likeness.Case) []signature.Member {
 	fixes := []signature.Member{}
 	for _, c := range likeness.Attempts(cases) {
-		fixes = append(fixes, priorOf(c))
+		fixes = append(fixes, priorOf(c, c.Entry))
 	}
 	return fixes
 }

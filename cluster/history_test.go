@@ -85,7 +85,7 @@ func TestAGroupThatSharesMostlyItsPlaceComesLast(t *testing.T) {
 
 func TestANameSaysWhatWentWrongInSharedWords(t *testing.T) {
 	for want, titles := range map[string][]string{
-		"data race with cart":                {"data race in the cart", "data race on checkout", "a racy cart total"},
+		"data race":                          {"data race in the cart", "data race on checkout", "a racy cart total"},
 		"deadlocks and hangs with event bus": {"event bus hangs on exit", "deadlock in the event bus", "stuck event bus after a reload"},
 		"missing validation of coupon code":  {"reject an empty coupon code", "validate the coupon code at checkout", "malformed coupon code passes"},
 		"counter reset hint":                 {"counter reset hint of sums", "the counter reset hint of a rate", "counter reset hint after a merge"},
@@ -100,6 +100,19 @@ func TestANameSaysWhatWentWrongInSharedWords(t *testing.T) {
 		classes := scan(t, &cluster.Options{Group: group}, items, churntest.Noise(60)).Classes
 		require.Len(t, classes, 1)
 		assert.Equal(t, want+" in shop/core.go", classes[0].Name)
+	}
+}
+
+func TestOfAMergeOnlyTheFixesOfTheClassAreMembers(t *testing.T) {
+	class := slowClass()
+	other := commit(5, "fix: the width of the banner", "", "ui/banner.go")
+	merge := commit(5, "Merge branch 'assorted'", "")
+	merge.Parents, merge.Commits = []string{class[2].SHA, class[3].SHA}, []string{other.SHA, class[3].SHA}
+	long := scan(t, nil, class, []churn.Item{other, merge}, churntest.Noise(60)).Classes
+	require.Len(t, long, 1)
+	assert.ElementsMatch(t, refs(class), long[0].Signature.Commits)
+	for _, link := range long[0].Links {
+		assert.Subset(t, refs(class), []churn.Ref{link.Earlier, link.Later})
 	}
 }
 

@@ -23,8 +23,11 @@ type Symptom struct {
 var Flake = vague(symptom("a flaky test", "flaky tests", "flaky, flakey, flake, flakes, flakiness, deflake, de flake, unflake, intermittent, intermittently, intermitted, sporadic"))
 
 var (
-	nilValue = symptom("a nil value", "nil dereferences", "nil, npe, null pointer, null deref, null dereference, null check, nullptr, nonetype")
-	crash    = vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv"))
+	nilValue    = symptom("a nil value", "nil dereferences", "nil, npe, null pointer, null deref, null dereference, null check, nullptr, nonetype")
+	overflow    = symptom("an overflow", "overflows", "overflow, overflows, overflowing, underflow, wrap around, wraparound")
+	outOfBounds = symptom("an access out of bounds", "accesses out of bounds", "oob, out of bounds, out of bound, bounds check, out of range, overrun, overread, off by one,"+
+		"buffer overflow, buffer overflows, heap overflow, buffer underflow")
+	crash = vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv"))
 )
 
 // symptoms are in the order in which a name prefers them.
@@ -35,8 +38,8 @@ var symptoms = []*Symptom{
 	nilValue,
 	symptom("a leak", "leaks", "leak, leaks, leaked, leaking, memleak, memleaks, unclosed, not freed, never freed, not closed, never closed"),
 	symptom("an endless loop", "endless loops", "infinite loop, infinite loops, endless loop, infinite recursion, busy loop"),
-	symptom("an overflow", "overflows", "overflow, overflows, overflowing, underflow, wrap around, wraparound"),
-	symptom("an access out of bounds", "accesses out of bounds", "oob, out of bounds, out of bound, bounds check, out of range, overrun, overread, off by one"),
+	overflow,
+	outOfBounds,
 	symptom("freed memory", "uses of freed memory", "use after free, uaf, double free, dangling pointer"),
 	symptom("running out of memory", "out-of-memory errors", "oom, out of memory, allocation failure, alloc failure, malloc failure, alloc fail, strdup failure"),
 	symptom("an ignored error", "ignored errors", "return code, return codes, return value, return values, unchecked, ignored error, swallow, swallowed,"+
@@ -70,6 +73,9 @@ func Symptoms(s string) (named []*Symptom) {
 		if symptom.phrases.In(words) {
 			named = append(named, symptom)
 		}
+	}
+	if slices.Contains(named, outOfBounds) { // then it is no number that overflows
+		named = slices.DeleteFunc(named, func(s *Symptom) bool { return s == overflow })
 	}
 	return named
 }

@@ -69,9 +69,9 @@ func isProductCode(file string) bool {
 
 // fixWords says, as a logarithm, how much likelier than others a commit with the group's two best words is to be a fix.
 func (s survey) fixWords() (mean float64) {
-	const mostWords, prior = 2, 3
-	titles, stems := s.titled(), keysByValue(s.worth)
-	stems, usual := stems[:min(len(stems), mostWords)], (titles[""].fixes+1)/(titles[""].all+1)
+	const prior = 3
+	titles, stems := s.titled(), s.bestStems()
+	usual := (titles[""].fixes + 1) / (titles[""].all + 1)
 	for _, stem := range stems {
 		// The members were picked for being fixes, so they count for half.
 		fixes := max(0, titles[stem].fixes-s.share[stem]*float64(len(s.cases))/2)

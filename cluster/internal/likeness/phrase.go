@@ -26,6 +26,8 @@ func keysByValue(values map[string]float64) []string {
 	})
 }
 
+func (w wording) bestStems() []string { return keysByValue(w.worth)[:min(len(w.worth), 2)] }
+
 func (k *Corpus) wordingOf(cases []*Case) wording {
 	const mostProse, inProse = 1000, 0.6
 	w := wording{map[string]float64{}, map[string]float64{}, map[string]map[string]float64{}}
@@ -60,7 +62,7 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 	maps.DeleteFunc(w.share, func(run string, _ float64) bool { return users[run] < 2 })
 	maps.DeleteFunc(w.spellings, func(_ string, ways map[string]float64) bool { return len(ways) == 0 })
 	for stem, share := range w.share {
-		if !strings.Contains(stem, " ") {
+		if !strings.Contains(stem, " ") && !finders[stem] {
 			// The name gives the place anyway, and a stock word can only complete a phrase.
 			discount := (1 - 0.4*inPlaces[stem]/users[stem]) * (1 - 0.6*oneIf(evidence.IsStockStem(stem)))
 			w.worth[stem] = share * min(3, k.censuses[signalNamed("words")].rarity(hashOf(stem))) * discount
@@ -68,6 +70,9 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 	}
 	return w
 }
+
+// finders are the stems of what tells who found a bug, and not what it is.
+var finders = english.NewSet("coverit cid valgrind asan ubsan msan tsan codeql oss ghsa cve")
 
 var clauseEnds = strings.NewReplacer(". ", "\n", ", ", "\n", ": ", "\n", "; ", "\n")
 
@@ -132,14 +137,15 @@ func (w wording) best(least float64, fits func(stems []string) bool) (phrase str
 func (w wording) failure(symptom *evidence.Symptom) (failure, about string) {
 	failure, stems := w.best(common, func(stems []string) bool {
 		run := strings.Join(stems, " ")
-		if len(stems) != 2 || w.share[run] < common {
+		if len(stems) < 2 || len(stems) > 3 || w.share[run] < common {
 			return false
 		}
 		spelling := keysByValue(w.spellings[run])[0]
 		return w.spellings[run][spelling] > 1 && slices.Contains(evidence.Symptoms(spelling), symptom)
 	})
 	about, _ = w.best(usual, func(other []string) bool {
-		return !overlaps(other, slices.Concat(stems, symptom.Stems)) && w.share[strings.Join(other, " ")] >= usual
+		// One more word is mostly the place again, or the tool that found them.
+		return len(other) > 1 && !overlaps(other, slices.Concat(stems, symptom.Stems)) && w.share[strings.Join(other, " ")] >= usual
 	})
 	return cmp.Or(failure, symptom.Plural), about
 }
@@ -150,12 +156,12 @@ func (w wording) subject(fault *evidence.Fault) string {
 	isNew := func(stems []string) bool { return !overlaps(stems, said) }
 	words := len(said)
 	// In "counter reset hint", nothing was reset.
-	if isIdiom := words > 1 && w.share[strings.Join(said, " ")] >= common; fault != nil && !(isIdiom && overlaps(said, fault.Stems)) {
+	if isIdiom := words > 1 && w.share[strings.Join(said, " ")] >= common; fault != nil && (!isIdiom || !overlaps(said, fault.Stems)) {
 		if about, stems := w.best(common, func(stems []string) bool { return !overlaps(stems, fault.Stems) }); about != "" {
 			phrase, said, words = fault.Name+" "+about, slices.Concat(stems, fault.Stems), len(stems)+1
 		}
 	}
-	if more, _ := w.best(usual, isNew); more != "" && words < 3 {
+	if more, _ := w.best(usual, isNew); more != "" && words == 1 {
 		return phrase + " and " + more
 	}
 	return phrase

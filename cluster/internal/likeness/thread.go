@@ -1,9 +1,14 @@
 package likeness
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/history"
+	"github.com/whackamole/whackamole/internal/text"
 )
 
 // A Thread is what runs through a group, apart from where its cases are.
@@ -16,6 +21,30 @@ type Thread struct {
 	Error string
 	// Chance is how likely it is that three cases or more are one class, and no area.
 	Chance float64
+
+	// stems are the two that say most of it.
+	stems []string
+}
+
+// PartsOf returns those commits of a member that speak of t, or all of them if none does.
+// One pull request often fixes several bugs, of which only some are of the class.
+func (t Thread) PartsOf(c *Case) []*history.Entry {
+	if len(c.Parts) == 1 {
+		return c.Parts
+	}
+	speaking := slices.DeleteFunc(slices.Clone(c.Parts), func(e *history.Entry) bool {
+		message := e.Subject + "\n" + english.Head(e.Body, maxProse)
+		if t.Symptom != nil && !t.Symptom.Vague {
+			return !slices.Contains(evidence.Symptoms(message), t.Symptom)
+		}
+		return !overlaps(slices.Collect(maps.Keys(maps.Collect(evidence.Words(message)))), t.stems)
+	})
+	if len(speaking) == 0 {
+		return c.Parts
+	}
+	return slices.DeleteFunc(slices.Clone(c.Parts), func(e *history.Entry) bool {
+		return e.Kind == churn.Commit && e.Change() != text.Revert && !slices.Contains(speaking, e)
+	})
 }
 
 func signalNamed(name string) int {
@@ -46,7 +75,7 @@ func (k *Corpus) Thread(cases []*Case) (t Thread) {
 		}
 	}
 	if len(cases) > 2 {
-		t.Chance = survey{k, cases, w}.chance()
+		t.Chance, t.stems = survey{k, cases, w}.chance(), w.bestStems()
 	}
 	return t
 }
