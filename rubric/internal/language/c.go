@@ -14,6 +14,7 @@ var cAndCPP = Language{
 		Comment: "//", Chars: true,
 		Lines: append([]code.Rewrite{
 			code.Replace(`^#define (\w+) ?\(?(\d[\w.*]*)\)?$`, `$1=$2;`),
+			code.Replace(`^#define MAYBE_\w+ DISABLED_(\w+)$`, `SKIP($1);`),
 			code.Replace(`::|->`, `.`),
 		}, preprocessor...),
 		Statements: []code.Rewrite{
@@ -64,7 +65,7 @@ var cAndCPP = Language{
 	Assertion: code.AnyOf(`^(\w+_)?(?i:assert)\w*[(.]`, `^(\w+_)?(EXPECT|CHECK|REQUIRE)\w*\(`, `^(fail_(if|unless)|NO_FATALS|(tt|cl)_\w+)\(`),
 	Failure:   failure.Or(`^(FAIL|ADD_FAILURE|FATAL|abort|\w+_FAIL)\(`),
 	Swallow:   swallow.Or(`^\w+_NOFAIL\(`),
-	Skip:      skip.Or(`^test\.skip\(`, `^(\w+_|Q)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),
+	Skip:      skip.Or(`^test\.skip\(`, `^INSTANTIATE_\w+\(DISABLED_`, `^(\w+_|Q)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),
 	Excludes:  code.AnyOf(`(TEST_CASE|SCENARIO)\w*\(.*\[(\.|!(mayfail|shouldfail|hide))`), // Catch2's tags
 	Rerun:     rerun.Or(`[|,]\w*(RETRIABLE|FLAKY)\b`),
 	Sleep:     code.AnyOf(`^(\w+\.)*\w+_[mu]?sleep(_ms|_for)?\(`, `^QTest\.q(Wait|Sleep)\(`),

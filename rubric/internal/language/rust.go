@@ -9,6 +9,7 @@ var rust = Language{
 	Syntax: code.Syntax{
 		Comment: "//", Chars: true, NameMarks: true,
 		Lines: []code.Rewrite{
+			code.Replace(`\.collect::<(?:Hash|BTree)Set\b[^()]*\(`, `.toSet(`),
 			code.Replace(`::<[^()]*>\(`, `(`),
 			code.Replace(`::`, `.`),
 			code.Replace(`^#!?\[(.*)\]$`, `@$1`),
@@ -46,5 +47,5 @@ var rust = Language{
 	Rerun:     rerun.Or(`^@(\w+\.)*retry\b`),
 	Timeout:   code.AnyOf(`^@(\w+\.)*timeout\(`),
 	FakeClock: code.AnyOf(`\bstart_paused=true\b`, `\btime\.pause\(\)`),
-	Excludes:  code.AnyOf(`^\s*#!?\[cfg\((not\(.*(windows|unix|target_|miri|coverage)|target_os|unix|any\(\)|FALSE)`),
+	Excludes:  code.AnyOf(`^\s*#!?\[cfg\(((all\(.*)?not\(.*(windows|unix|target_|miri|coverage|\bci\b)|feature.*flaky|target_os|unix|any\(\)|FALSE)`),
 }

@@ -18,6 +18,7 @@ var (
 	notesSuccess   = code.AnyOf(`^(\w+=|return )(true|True)$`)
 	errorKind      = code.AnyOf(`\w(Error|Exception)\b|\bErr(no\.)?[A-Z]`)
 	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
+	emptyErrorArm  = code.AnyOf(`^Err\(.*\)=>(\{\}|\(\))$`)
 	// anyError is a condition on whether there is an error, and whichError one on its kind.
 	anyError    = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b[^.]`)
 	sparesError = code.AnyOf(`\berr!=nil&&.*\berr\b`)
@@ -44,7 +45,7 @@ func (f *file) findMuting() {
 			f.ban(Loosen, s.line(), swallowed)
 		case old.is(fails) && s.has(logging) && !s.insideNew(polls|waitsInLoop) && !f.assertedInstead(old.parent):
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
-		case s.has(errorBranch) && s.takesMoreErrors() && f.letsPass(s):
+		case s.has(errorBranch) && s.takesMoreErrors() && f.letsPass(s), s.unmatched() && s.has(emptyErrorArm) && s.parent.stayed():
 			f.ban(Loosen, s.line(), moreErrors)
 		case f.toleratesMore(s):
 			f.ban(Loosen, s.line(), "one more failure is tolerated.")

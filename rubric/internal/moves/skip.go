@@ -2,6 +2,7 @@ package moves
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
 	"github.com/whackamole/whackamole/rubric/internal/diff"
@@ -92,22 +93,29 @@ func (f *file) compareSkips(old, s *statement) {
 	}
 }
 
-// checkExclusions looks for a first line that keeps old tests from being built.
+// checkExclusions looks for a line that keeps old tests from being built, and names
+// something that no such line named before.
 func (f *file) checkExclusions() {
 	var added *diff.Line
+	var earlier []string
 	for _, hunk := range f.Hunks {
 		for _, line := range hunk.Lines {
 			switch {
-			case !f.lang.Excludes.In(line.Text):
-			case line.Op != diff.Added, f.Created:
-				return
+			case !f.lang.Excludes.In(line.Text), f.Created:
+			case line.Op != diff.Added:
+				earlier = append(earlier, strings.Fields(code.Words(line.Text))...)
 			case line.New <= reach, f.after.anyNear(&statement{at: line.New + 2}, 1, (*statement).stayed):
 				added = line
 			}
 		}
 	}
-	if added != nil {
+	isNewPlatform := func(word string) bool { return platform.In(word) && !slices.Contains(earlier, word) }
+	switch {
+	case added == nil:
+	case earlier == nil:
 		f.ban(Loosen, added, "tests are now left out of some builds.")
+	case slices.ContainsFunc(strings.Fields(code.Words(added.Text)), isNewPlatform):
+		f.doubt(Loosen, added, "tests are now built for other platforms, which may be fewer.")
 	}
 }
 
@@ -138,7 +146,7 @@ var (
 	orBoth  = code.AnyOf(`(\|\||\bor)\([^()]*(&&|\band\b)`)
 	isAmong = code.AnyOf(`[^t] ?\bin[(\[{]`)
 	// listsCases is a condition that holds for each entry of a list.
-	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@DisabledOn|skip_if\(|collect_ignore)`)
+	listsCases = code.AnyOf(`[(|]\[[^\[\]]*\]\.includes\(`, `^[^!]*\b(platform|name|version) in[(\[{]`, `^(@cfg_attr\(any\(|@DisabledOn|skip_if\(|collect_ignore)`)
 )
 
 // widensCondition reports whether the condition in s holds more often than the

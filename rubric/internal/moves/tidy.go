@@ -76,7 +76,7 @@ type leeway struct {
 var (
 	options = []leeway{
 		{code.AnyOf(`\bcmpopts\.Sort\w+\(`, `\bprotocmp\.SortRepeated`, `\b(ignoringCollectionOrder|unordered)\(`, `\b(any_order|ignore_order|check_like)=True`, `\bignoreOrder:true`, `\bJSONAssert\.assertEquals\(.*,false\)`, `\bJSONCompareMode\.(LENIENT|NON_EXTENSIBLE)`), orderIgnored},
-		{code.AnyOf(`\b(cmpopts|protocmp)\.Ignore(Fields|MapEntries|SliceElements|Types)\(`, `\.ignor(e|ing\w+)\(""`), partIgnored},
+		{code.AnyOf(`\b(cmpopts|protocmp)\.Ignore(Fields|MapEntries|SliceElements|Types)\(`, `\.ignor(e|ing\w+)\(""`, `\.Excluding\(`), partIgnored},
 	}
 	leeways = slices.Concat(options, []leeway{
 		{code.AnyOf(`\b(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes|atLeast(Once)?)\(`, `^assert _\*`), "an exact number of calls becomes a range."},
