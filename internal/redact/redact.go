@@ -92,10 +92,10 @@ func (r Redactor) Split(s string) []string {
 }
 
 // split searches line by line, so that one hint does not cost a search of a whole
-// report. Only a private key and a continued command span lines.
+// report. Only a private key, a continued command and a variable in YAML span lines.
 func (index *hintIndex) split(s string, more []*rule) []string {
 	pieces := strings.Lines(s)
-	if slices.ContainsFunc([]string{"-----BEGIN", "\\\n", "\\\r\n"}, func(mark string) bool { return strings.Contains(s, mark) }) {
+	if slices.ContainsFunc([]string{"-----BEGIN", "\\\n", "\\\r\n", "  value: "}, func(mark string) bool { return strings.Contains(s, mark) }) {
 		pieces = slices.Values([]string{s})
 	}
 	var spans [][2]int

@@ -20,6 +20,8 @@ func TestSecretsAndAddressesAreRemoved(t *testing.T) {
 		"Authorization: Bearer " + filler:                             "Authorization: Bearer REDACTED",
 		`{"api_key": "swordfish"}`:                                    `{"api_key": "REDACTED"}`,
 		"DB_PASSWORD=swordfish failed":                                "DB_PASSWORD=REDACTED failed",
+		"TestAuth/Authorization:_Bearer_" + filler:                    "TestAuth/Authorization:_Bearer_REDACTED",
+		"- name: DB_PASSWORD\n  value: swordfish":                     "- name: DB_PASSWORD\n  value: REDACTED",
 		"password: hunter22":                                          "password: REDACTED",
 		"GET /blob?sig=" + filler + "&x=1":                            "GET /blob?sig=REDACTED&x=1",
 		"mail to <größe+x@mail.example.com>.":                         "mail to <REDACTED>.",
@@ -66,6 +68,7 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, s := range []string{
 		"fix: token: expired tokens are refreshed", "secret = cfg.Secret", "if token == nil {", "bump vite@5.1.0",
 		`sshpass -p "$PW" ssh -p 22 db`, "sshpass -e ssh -p 22 db", "docker run -p 80:80 mongo", "mysql -p shop", "go test -tags mysql -parallel 4",
+		"- name: DB_PASSWORD\n  valueFrom:", "TestAuth/Authorization:_Bearer_without_token",
 		"logo@2x.png", "git@github.com:acme/shop", "58d6f05c1b0e4a7d9f3e2a6b8c4d1e0f7a9b3c5d",
 		"task-runner-does-not-stop-when-asked", "http://localhost:8080/@fs/a", "the bearer authentication",
 		"Unexpected token: 'export'", "PWD=/home/runner/work", "password=${DB_PASSWORD}", "token: ${{ secrets.GH_TOKEN }}",

@@ -102,6 +102,7 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule("curl", `\bcurl\b(?:\\\r?\n|.)*?`+gap+`(?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
 	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{8,})`, isWord),
+	newRule("authorization", `(?i)authorization:_+(?:bearer|basic|token)_([\w.~+=-]{8,})`, isWord), // as go test names a subtest
 	newRule("cookie", `(?i)\bcookie`+assigns+`.*?(?:sess|sid|auth)[\w.-]*=([\w%.~+/=-]{12,})`, nil),
 	newRule("sig= signature= key=", `(?i)[?&;](?:sig|signature|x-(?:amz|goog)-signature|key)=([\w%.~+/=-]{12,})`, isWord),
 	newRule(passwordHints, `(?i)`+passwordName+assigns+quote+"([^\\s\"'`\\\\][^\n\"'`]{2,79}?)"+quote, isPath),
@@ -117,6 +118,7 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule(keyHints, `(?:(?:SECRET|TOKEN|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)|(?i:[?&_]`+keyName+`))=(`+bare+`{6,})`, isCode),
 	newRule(keyHints, `(?i)`+keyName+assigns+quote+`?(`+bare+`{6,})`, isWordOrNumber),
 	newRule(anyHints, `(?i)--[\w-]*`+anyName+gap+quote+`?(`+bare+`{6,})`, isWord),
+	newRule(anyHints, `(?i)name: *`+quote+`?[\w.-]*`+anyName+quote+`?\s+value: *`+quote+`?(`+bare+`{4,})`, isCode), // a container's environment
 	newRule(anyHints, `(?i)<\w*`+anyName+`>([^\s<]{4,})</`, nil),
 }...)
 
