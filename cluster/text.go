@@ -76,7 +76,7 @@ func (r *Report) repoLines() []string {
 }
 
 func (r *Report) classesHeading() string {
-	return "Long-running classes, scored over " + english.Plural(r.History.Days(), "day")
+	return "Long-running classes, scored over " + english.Plural(r.History.Days(), "day") + ", in order of score and confidence"
 }
 
 // rankOf returns the place of the cluster that has all of a class, or 0.
