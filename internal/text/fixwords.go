@@ -30,12 +30,12 @@ func opens(list string) func(message) int {
 
 func inTitle(list string) func(message) int {
 	phrases := english.NewPhrases(list)
-	return func(m message) int { return min(1, phrases.Count(m.title)) }
+	return once(func(m message) bool { return phrases.In(m.title) })
 }
 
 func inBody(list string) func(message) int {
 	phrases := english.NewPhrases(list)
-	return func(m message) int { return min(1, phrases.Count(m.body)) }
+	return once(func(m message) bool { return phrases.In(m.body) })
 }
 
 func once(holds func(message) bool) func(message) int {
@@ -157,7 +157,8 @@ func isCosmetic(title string) bool {
 	words := english.Words(title)
 	endsInText := len(words) > 0 && len(words) <= shortSubject && cosmeticAlone[words[len(words)-1]]
 	// A compiler's warning is no fault, unlike one that the product gives its users.
-	compilerWarning := warnings.Any(words) && compiler.Any(words) || warningFlag.MatchString(title)
+	namesFlag := strings.Contains(title, "-W") && warningFlag.MatchString(title)
+	compilerWarning := warnings.Any(words) && compiler.Any(words) || namesFlag
 	aboutText := cosmetic.In(words) || endsInText || compilerWarning
 	return aboutText && !behaviour.Any(words)
 }
@@ -170,7 +171,7 @@ func IsCosmetic(title string) bool {
 }
 
 // bump matches the title of a change to a dependency's version.
-var bump = regexp.MustCompile(`(?i)^bump\b|^(update|upgrade|pin) (dependenc|deps\b|\S+( \S+)? (from|to) v?\d)`)
+var bump = regexp.MustCompile(`(?i)^(bump\b|(update|upgrade|pin) (dependenc|deps\b|\S+( \S+)? (from|to) v?\d))`)
 
 var (
 	fixWords             = english.NewSet("fix fixes fixed fixing bugfix bugfixes hotfix unbreak deflake unflake repair workaround solve")
@@ -222,7 +223,12 @@ func addsTests(m message) bool {
 var reportTrailers = []string{"reported-by:", "reported by:", "bug:", "found-by:", "noticed-by:", "regression-from:"}
 
 func creditsReporter(m message) bool {
-	return slices.ContainsFunc(reportTrailers, func(t string) bool { return strings.Contains("\n"+m.lowerBody, "\n"+t) })
+	for line := range strings.Lines(m.lowerBody) {
+		if slices.ContainsFunc(reportTrailers, func(t string) bool { return strings.HasPrefix(line, t) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // closesIssue finds "Fixes #1", with which people also close wishes.
