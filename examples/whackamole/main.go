@@ -69,12 +69,15 @@ func dispatch(ctx context.Context, args []string) error {
 	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == name })
 	if i < 0 {
-		return usageError(fmt.Sprintf("unknown command %q", name))
+		return usageError(fmt.Sprintf(`unknown command %q (see "whackamole help")`, name))
 	}
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	err := commands[i].run(ctx, flags, args)
 	if errors.Is(err, flag.ErrHelp) {
 		return printHelp(commands[i].about(args), flags)
+	}
+	if errors.As(err, new(usageError)) {
+		return fmt.Errorf(`%w (see "whackamole help %s")`, err, name)
 	}
 	return err
 }
@@ -82,7 +85,7 @@ func dispatch(ctx context.Context, args []string) error {
 // A usageError is a mistake on the command line.
 type usageError string
 
-func (e usageError) Error() string { return string(e) + ` (see "whackamole help")` }
+func (e usageError) Error() string { return string(e) }
 
 // errRefused ends a command whose gate said no, after it has printed why.
 var errRefused = errors.New("refused")

@@ -137,6 +137,9 @@ func (f *umbrellaFlags) draft(ctx context.Context, src *source) (draft *umbrella
 	if err != nil {
 		return nil, err
 	}
+	if draft.Outcome == umbrella.NoPattern && f.opts.Class == 0 && len(report.Classes) > 0 {
+		warn("there are long-running classes: -class 1 drafts for the first, " + report.Classes[0].Name)
+	}
 	if draft.Outcome == umbrella.Exists {
 		kept.Only, kept.OnlyFiles = []churn.Ref{draft.Existing}, []string{draft.ExistingFile}
 		end := slices.MinFunc([]time.Time{src.window.End, time.Now()}, time.Time.Compare)
