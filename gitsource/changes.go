@@ -61,8 +61,11 @@ func (r *Repo) readChanges(ctx context.Context, a *churn.Activity, boundary map[
 // were committed in w. On any failure it returns none, and leaves the
 // commits to readChanges.
 func (r *Repo) likelyFiles(ctx context.Context, tip string, w churn.Window) map[string]*churn.Item {
-	out, err := r.git.Output(ctx, "rev-list", "--min-parents=1", "--max-parents=1",
-		fmt.Sprint("--max-age=", max(0, w.Start.Unix())), fmt.Sprint("--min-age=", max(0, w.End.Unix())), tip, "--")
+	newest, err := r.on(tip).tipAt(ctx, w.End)
+	if err != nil || newest == "" {
+		return nil
+	}
+	out, err := r.git.Output(ctx, "rev-list", "--min-parents=1", "--max-parents=1", fmt.Sprint("--max-age=", max(0, w.Start.Unix())), newest, "--")
 	var items []*churn.Item
 	bySHA := map[string]*churn.Item{}
 	for sha := range strings.FieldsSeq(out) {
