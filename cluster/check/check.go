@@ -226,9 +226,6 @@ func (r *run) match() {
 		if c.umbrella != nil {
 			m.Name = c.umbrella.Title
 		}
-		if c.found.Edit == nil { // near-copies are too unsure to put before every author
-			m.Sites = m.Sites[:0]
-		}
 		if m.Reason = r.whyOf(c); m.Reason != "" {
 			m.Kind = PatchesAgain
 			if first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]; len(first) > 0 {

@@ -77,12 +77,8 @@ func shownBy(hunks []churn.Hunk) string {
 
 // added returns the sites that the change writes. One that it only moves, indents or rewords is not new.
 func (p patched) added(found sites.Result) []sites.Site {
-	if found.Edit == nil {
-		return nil
-	}
 	written := slices.DeleteFunc(slices.Clone(found.Sites), func(s sites.Site) bool {
-		return !slices.ContainsFunc(p.hunks[s.Path], func(h churn.Hunk) bool { return h.Line <= s.Line && s.Line < h.Line+len(h.Added) }) ||
-			len(found.Edit.SitesIn([]string{s.Text})) == 0
+		return !slices.ContainsFunc(p.hunks[s.Path], func(h churn.Hunk) bool { return h.Line <= s.Line && s.Line < h.Line+len(h.Added) })
 	})
 	if len(written) == 0 {
 		return nil

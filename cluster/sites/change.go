@@ -2,14 +2,19 @@ package sites
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/filerole"
+	"github.com/whackamole/whackamole/internal/lex"
 )
 
 const (
 	// near is how many lines from a place a fix's new code counts as its guard.
 	near = 3
+	// largestFix is the most lines that a fix may add. A larger one is a rewrite, slow to read and no example of one edit.
+	largestFix = 400
 	// leastLikeness is what a rewritten line keeps of the old one.
 	leastLikeness = 0.4
 )
@@ -35,30 +40,30 @@ func changesOf(fix int, hunks []churn.Hunk) []*change {
 	if code := slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return filerole.IsTestFile(h.Path) }); len(code) > 0 {
 		hunks = code
 	}
+	size := 0
+	for _, h := range hunks {
+		for _, text := range h.Added {
+			if !lex.IsComment(text) && strings.ContainsFunc(text, unicode.IsLetter) {
+				size++
+			}
+		}
+	}
+	if size > largestFix {
+		return nil
+	}
 	var changes []*change
 	for len(hunks) > 0 {
 		n := 1
 		for n < len(hunks) && hunks[n].Path == hunks[0].Path {
 			n++
 		}
-		changes, hunks = append(changes, newChange(fix, hunks[:n])), hunks[n:]
-	}
-	size := 0
-	for _, c := range changes {
-		for j, l := range c.after {
-			if c.number[j] > 0 && slices.ContainsFunc(l.terms, term.isWord) {
-				size++
-			}
-		}
-	}
-	for _, c := range changes {
-		c.size = size
+		changes, hunks = append(changes, newChange(fix, size, hunks[:n])), hunks[n:]
 	}
 	return changes
 }
 
-func newChange(fix int, hunks []churn.Hunk) *change {
-	c := &change{fix: fix, path: hunks[0].Path}
+func newChange(fix, size int, hunks []churn.Hunk) *change {
+	c := &change{fix: fix, size: size, path: hunks[0].Path}
 	var removed []int
 	next := 0 // the number of the next line of after
 	keep := func(lines []string, first int) {
@@ -135,6 +140,23 @@ func (e example) isInPlace() bool {
 	anchor, became := e.before[e.at].terms[e.term].word, e.became[e.at]
 	isPart := e.after[e.guardAt].has(anchor) && became < len(e.after) && !e.after[became].has(anchor)
 	return e.removed[e.at] && (e.guardAt == became || isPart)
+}
+
+// isRewritten reports whether the example's line became the one that has the guard.
+func (e example) isRewritten() bool { return e.removed[e.at] && e.became[e.at] == e.guardAt }
+
+// written returns each added line, as an example at the line that it rewrites or else at the next one.
+func (c *change) written() (all []example) {
+	for j := range c.after {
+		if c.number[j] > 0 && len(c.before) > 0 {
+			at := slices.Index(c.became, j)
+			if at < 0 {
+				at = slices.IndexFunc(c.became, func(k int) bool { return k > j })
+			}
+			all = append(all, example{change: c, at: max(0, at), guardAt: j})
+		}
+	}
+	return all
 }
 
 // examples calls visit with each rule that the change could be an example of.

@@ -1,6 +1,7 @@
 package sites
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type term struct {
 type line struct {
 	text  string
 	terms []term
+	// initials has a bit for the first name of each operand.
+	initials uint64
 }
 
 func parse(source string) line {
@@ -47,6 +50,7 @@ func parse(source string) line {
 			l.terms = append(l.terms[:n-2], term{source[operand : at+len(token)], token, true, true})
 		default:
 			operand = at
+			l.initials |= 1 << ((len(token)*7 + int(token[0]) + 3*int(token[len(token)-1])) % 64)
 			l.terms = append(l.terms, term{token, token, true, true})
 		}
 	}
@@ -150,34 +154,19 @@ func (l line) sharesOperand(other line) bool {
 	return slices.ContainsFunc(l.terms, func(t term) bool { return t.named && slices.ContainsFunc(other.terms, t.isLike) })
 }
 
-// names returns those of l, the longest first.
-func (l line) names() (names []string) {
-	for _, token := range lex.Tokens(l.code()) {
-		if lex.IsName(token) && !slices.Contains(names, token) {
-			names = append(names, token)
-		}
-	}
-	return best(names, len(names), func(name string) float64 { return float64(len(name)) })
-}
-
-// code is the text without its comment.
-func (l line) code() string {
-	if len(l.terms) == 0 {
-		return ""
-	}
-	last := l.terms[len(l.terms)-1].text
-	return l.text[:strings.LastIndex(l.text, last)+len(last)]
-}
-
 func (l line) has(word string) bool {
 	return slices.ContainsFunc(l.terms, func(t term) bool { return t.word == word })
 }
 
 var conditions = english.NewSet("if elif elsif unless while case switch assert && || ? ?? and or == != === !==")
 
+func (l line) isCondition() bool {
+	return slices.ContainsFunc(l.terms, func(t term) bool { return conditions[t.text] })
+}
+
 // tests reports whether l is a condition on the operand itself or, if that is enough, on what it points to.
 func (l line) tests(operand string, orTarget bool) bool {
-	if !strings.Contains(l.text, operand) || !slices.ContainsFunc(l.terms, func(t term) bool { return conditions[t.text] }) {
+	if !strings.Contains(l.text, operand) || !l.isCondition() {
 		return false
 	}
 	for i, t := range l.terms {
@@ -200,6 +189,9 @@ func (t term) isLike(other term) bool {
 
 // likeness is the share of their terms that two lines have in common. Names and literals count most.
 func likeness(a, b line) float64 {
+	if 3*bits.OnesCount64(a.initials&b.initials) < bits.OnesCount64(a.initials) { // most lines, told apart cheaply
+		return 0
+	}
 	shared, all := 0, 0
 	for _, pair := range [][2]line{{a, b}, {b, a}} {
 		for _, t := range pair[0].terms {
@@ -216,7 +208,7 @@ func likeness(a, b line) float64 {
 }
 
 // span returns the lines from one index to another, as far as there are any.
-func span(lines []line, from, to int) []line {
+func span[T any](lines []T, from, to int) []T {
 	from = min(max(from, 0), len(lines))
 	return lines[from:max(from, min(to+1, len(lines)))]
 }

@@ -17,8 +17,6 @@ const (
 	// guardReach and testReach are how many lines from a site its guard is looked for.
 	guardReach = 6
 	testReach  = 40
-	// maxFamilies guards of a class are tried on a revision, each with up to maxRules anchors.
-	maxFamilies, maxRules = 40, 12
 )
 
 // A guard is what a fix does at a place.
@@ -56,32 +54,14 @@ type rule struct {
 	inPlace bool
 
 	// These come from the revision.
-	guarded, unguarded int
-	sites              []candidate
+	guarded int
+	sites   []candidate
 }
 
-// A family is the rules that have one guard, the best first. It is a candidate for the shared edit.
-type family []*rule
-
-func (f family) examples() (all []example) {
-	for _, r := range f {
-		all = append(all, r.examples...)
-	}
-	return all
-}
-
-// support weighs all of the examples, and those of the best rule once more.
-func (f family) support() float64 { return (support(f.examples()) + support(f[0].examples)) / 2 }
-
-// shared returns the rules that two fixes or more are examples of.
-func (f family) shared() family {
-	return slices.DeleteFunc(slices.Clone(f), func(r *rule) bool { return len(fixesOf(r.examples)) < 2 })
-}
-
-func (f family) sitesIn(lines []line) (found []Site) {
+func (r *rule) sitesIn(lines []line) (found []Site) {
 	for i, l := range lines {
 		for at, t := range l.terms {
-			if slices.ContainsFunc(f, func(r *rule) bool { return r.anchor == t.word && r.matches(l, at) && !r.isGuarded(lines, i, at) }) {
+			if r.anchor == t.word && r.matches(l, at) && !r.isGuarded(lines, i, at) {
 				found = append(found, Site{Line: i + 1, Text: strings.TrimSpace(l.text)})
 				break
 			}
@@ -98,29 +78,19 @@ type fileKind struct {
 
 func kindOf(file string) fileKind { return fileKind{path.Ext(file), filerole.IsTestFile(file)} }
 
-// learn returns the families that two fixes or more are examples of, the best supported first.
-func learn(changes []*change) []family {
-	var families []family
-	byKey, byGuard := map[ruleKey]*rule{}, map[guard]int{}
+// learn returns the rules that two fixes or more are examples of.
+func learn(changes []*change) (rules []*rule) {
+	byKey := map[ruleKey]*rule{}
 	for _, c := range changes {
 		c.examples(func(key ruleKey, e example) {
-			if _, known := byGuard[key.guard]; !known {
-				byGuard[key.guard], families = len(families), append(families, nil)
-			}
-			if i := byGuard[key.guard]; byKey[key] == nil {
+			if byKey[key] == nil {
 				byKey[key] = &rule{ruleKey: key}
-				families[i] = append(families[i], byKey[key])
+				rules = append(rules, byKey[key])
 			}
 			byKey[key].examples = append(byKey[key].examples, e)
 		})
 	}
-	families = slices.DeleteFunc(families, func(f family) bool { return len(fixesOf(f.examples())) < 2 })
-	for i, f := range families {
-		f = slices.DeleteFunc(f, func(r *rule) bool { return !r.findShape() })
-		families[i] = best(f, maxRules, func(r *rule) float64 { return support(r.examples) })
-	}
-	families = slices.DeleteFunc(families, func(f family) bool { return len(f) == 0 })
-	return best(families, maxFamilies, family.support)
+	return slices.DeleteFunc(rules, func(r *rule) bool { return len(fixesOf(r.examples)) < 2 || !r.findShape() })
 }
 
 // best returns the n items that score highest. Equals keep their order.
@@ -254,7 +224,7 @@ func (r *rule) isGuarded(lines []line, i, at int) bool {
 		switch r.kind {
 		case testsOperand:
 			operand := lines[i].terms[at+r.slot].text
-			isCallers := r.slot < 0 && strings.Trim(l.code(), " \t;") == "return "+operand
+			isCallers := r.slot < 0 && strings.Trim(l.text, " \t;") == "return "+operand
 			return isCallers || l.tests(operand, r.slot < 0)
 		case usesResult:
 			return !l.discards(at) || i > 0 && lines[i-1].goesOn()

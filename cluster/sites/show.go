@@ -1,13 +1,13 @@
 package sites
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
 
 // show returns the rule as code: its smallest example, with what the others do not share left open.
-func (f family) show() (before, after string) {
-	r := f[0]
+func (r *rule) show() (before, after string) {
 	size := func(e example) (terms int) {
 		const unclear = 100 // for each line between the site and its guard, and for a statement that is cut short
 		for _, l := range r.fixed(e) {
@@ -23,6 +23,7 @@ func (f family) show() (before, after string) {
 	if r.slot != 0 {
 		operand = e.before[e.at].terms[e.term+r.slot].text
 	}
+	isNew := func(l line, at int) bool { return r.kind == replaces && l.isSubject(at) } // it differs from fix to fix
 	render := func(lines []line) string {
 		var out []string
 		lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return len(l.terms) == 0 })
@@ -31,7 +32,7 @@ func (f family) show() (before, after string) {
 			indent = min(indent, indentOf(l))
 		}
 		for _, l := range lines {
-			out = append(out, strings.ReplaceAll(r.generalize(l, operand)[indent:], "\t", "    "))
+			out = append(out, strings.ReplaceAll(generalize(l, r.examples, operand, isNew)[indent:], "\t", "    "))
 		}
 		return strings.Join(out, "\n")
 	}
@@ -66,9 +67,8 @@ func withBlock(e example, from, to int) []line {
 
 func indentOf(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
 
-// generalize writes a line with the operand as $x, and as … each name that few of the examples have.
-func (r *rule) generalize(l line, operand string) string {
-	isNew := func(at int) bool { return r.kind == replaces && l.isSubject(at) } // it differs from fix to fix
+// generalize writes a line with the operand as $x, and as … each name that is not telling and that few of the examples have.
+func generalize(l line, examples []example, operand string, isTelling func(l line, at int) bool) string {
 	out, rest := l.text[:indentOf(l)], l.text[indentOf(l):]
 	for at, t := range l.terms {
 		gap, after, _ := strings.Cut(rest, t.text)
@@ -78,25 +78,45 @@ func (r *rule) generalize(l line, operand string) string {
 		switch {
 		case t.text == operand:
 			out += "$x"
-		case !t.open || isNew(at) || r.shares(func(other term) bool { return other.text == t.text }):
+		case !t.open || shares(examples, func(other term) bool { return other.text == t.text }):
 			out += t.text
-		case r.shares(func(other term) bool { return other.word == t.word }):
-			out += "…" + t.text[max(0, len(t.text)-len(t.word)-1):]
-		default:
+		case !isTelling(l, at) && !shares(examples, func(other term) bool { return other.word == t.word }):
 			out += "…"
+		case t.text == t.word:
+			out += t.word
+		default: // an operand, but for its last name
+			out += "…" + t.text[len(strings.TrimRight(strings.TrimSuffix(t.text, t.word), "-.>:? ")):]
 		}
 	}
 	return out
 }
 
+// show returns the form that most fixes write the addition in.
+func (a *addition) show() (before, after string) {
+	isMark := func(l line, at int) bool {
+		return l.terms[at].named && strings.Contains(strings.ToLower(l.terms[at].word), strings.ToLower(a.mark))
+	}
+	render := func(l line) string { return strings.TrimSpace(generalize(l, a.examples, "", isMark)) }
+	forms := map[string][]example{}
+	for _, e := range a.examples {
+		form := render(e.after[e.guardAt])
+		forms[form] = append(forms[form], e)
+	}
+	after = best(slices.Sorted(maps.Keys(forms)), 1, func(form string) float64 { return support(forms[form]) - float64(len(form))/maxLine })[0]
+	if e := forms[after][0]; e.isRewritten() {
+		return render(e.before[e.at]), after
+	}
+	return "…", after + "\n…"
+}
+
 // shares reports whether most examples have such a term close by.
-func (r *rule) shares(like func(term) bool) bool {
+func shares(examples []example, like func(term) bool) bool {
 	count := 0
-	for _, e := range r.examples {
+	for _, e := range examples {
 		at := e.became[e.at]
 		if slices.ContainsFunc(slices.Concat(e.before[e.at:e.at+1], span(e.after, at-near, at+near)), func(l line) bool { return slices.ContainsFunc(l.terms, like) }) {
 			count++
 		}
 	}
-	return 4*count > 3*len(r.examples)
+	return 4*count > 3*len(examples)
 }

@@ -20,9 +20,11 @@ import (
 type Result struct {
 	// Edit is nil if the fixes share none.
 	Edit *Edit `json:"edit"`
-	// Sites are likeliest first. With no edit they are near-copies of lines that
-	// several fixes rewrote, and mostly there are none.
+	// Sites match the edit's Before and lack its After. They are likeliest first.
 	Sites []Site `json:"sites"`
+	// Alike are from [Explore]: weaker candidates, which only look like places that the fixes changed.
+	// In JSON they follow the sites, with "alike": true.
+	Alike []Site `json:"-"`
 	// Read counts the fixes whose patches were read. With fewer than two,
 	// nothing was measured.
 	Read int `json:"fixes_read"`
@@ -37,16 +39,20 @@ type Edit struct {
 	// Fixes are the commits that make it.
 	Fixes []churn.Ref `json:"fixes"`
 	// Search is a shell command that lists the sites in a checkout. Like grep,
-	// it has the status 0 if it finds any. It is empty if no pattern tells them
-	// from the code that does well without the edit.
+	// it has the status 0 if it finds any. It is empty if the fixes make the edit
+	// on unlike code, so that no pattern finds its sites.
 	Search string `json:"search"`
 
-	rules family
+	rule *rule
 }
 
-// SitesIn returns, with no path, the sites in some lines of code. It leaves out
-// the patterns that only one fix changed.
-func (e *Edit) SitesIn(code []string) []Site { return e.rules.shared().sitesIn(parseAll(code)) }
+// SitesIn returns, with no path, the sites in some lines of code.
+func (e *Edit) SitesIn(code []string) []Site {
+	if e.rule == nil {
+		return nil
+	}
+	return e.rule.sitesIn(parseAll(code))
+}
 
 // A Site is a line that looks like an edit's Before and lacks its After.
 type Site struct {
@@ -65,14 +71,11 @@ func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hun
 		}
 	}
 	isMatched := func(r *rule) bool {
-		return r.isBelievable() && slices.ContainsFunc(r.kinds, func(kind fileKind) bool { return len(family{r}.sitesIn(added[kind])) > 0 })
+		return slices.ContainsFunc(r.kinds, func(kind fileKind) bool { return len(r.sitesIn(added[kind])) > 0 })
 	}
 	patched, concerns := patchesOf(activity), make([]bool, len(classes))
 	history.Parallel(len(classes), func(i int) {
-		c := newClass(classes[i], patched)
-		concerns[i] = slices.ContainsFunc(c.families, func(f family) bool {
-			return f.recurs() && c.suffices(f.support()*fullRarity*fullRarity) && slices.ContainsFunc(f.shared(), isMatched)
-		})
+		concerns[i] = slices.ContainsFunc(newClass(classes[i], patched).rules, isMatched)
 	})
 	return concerns
 }
@@ -88,45 +91,60 @@ func patchesOf(activity *churn.Activity) map[string]*churn.Item {
 	return patched
 }
 
-// WithPatches widens a query to the patches that [Find] needs of the commits in q.Refs.
-func WithPatches(q churn.Query) churn.Query {
-	listed, lines := map[string]bool{}, q.Lines
-	for _, ref := range q.Refs {
-		listed[history.Prefix(strings.ToLower(ref.SHA))] = true
-	}
-	q.Context = true
-	q.Lines = func(it churn.Item) bool { return listed[history.Prefix(it.SHA)] || lines != nil && lines(it) }
-	return q
-}
-
 // Find returns a result for each class, which is given by its members: a
 // signature's commits, or a cluster's members. It asks source once for their
-// patches, and reads tree once, however many classes there are. An activity
-// that answers a query from [WithPatches] is a source too.
+// patches, and reads tree once, however many classes there are.
 func Find(ctx context.Context, source churn.Source, tree Tree, classes ...[]churn.Ref) ([]Result, error) {
+	learned, err := study(ctx, source, tree, classes)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(learned))
+	for i, c := range learned {
+		results[i] = c.result()
+	}
+	return results, nil
+}
+
+// Explore is [Find] for one class and for a person to read. It also finds an edit that
+// no pattern can search for, such as a free before any return, and the look-alikes.
+func Explore(ctx context.Context, source churn.Source, tree Tree, members []churn.Ref) (Result, error) {
+	learned, err := study(ctx, source, tree, [][]churn.Ref{members})
+	if err != nil {
+		return Result{}, err
+	}
+	c := learned[0]
+	added, result := c.addition(), Result{Sites: []Site{}, Read: len(c.fixes)}
+	switch {
+	case c.edit != nil && !added.outnumbers(c.edit):
+		return c.result(), nil
+	case added != nil:
+		result.Edit = &Edit{Fixes: c.refsOf(added.examples)}
+		result.Edit.Before, result.Edit.After = added.show()
+		result.Alike, err = added.alike(ctx, tree)
+	default:
+		result.Alike, err = c.copies(ctx, tree)
+	}
+	return result, err
+}
+
+func study(ctx context.Context, source churn.Source, tree Tree, classes [][]churn.Ref) ([]*class, error) {
 	commits := slices.DeleteFunc(slices.Concat(classes...), func(ref churn.Ref) bool { return ref.SHA == "" })
-	activity, err := source.Activity(ctx, WithPatches(churn.Query{Refs: commits}))
+	activity, err := source.Activity(ctx, churn.Query{Refs: commits, Context: true, Lines: func(churn.Item) bool { return true }})
 	if err != nil {
 		return nil, err
 	}
 	patched := patchesOf(activity)
-	learned, first, second := make([]*class, len(classes)), newSurvey(), newSurvey()
+	learned, s := make([]*class, len(classes)), &survey{map[string][]*rule{}, map[fileKind]map[string]int{}}
 	for i, members := range classes {
 		learned[i] = newClass(members, patched)
-		learned[i].ask(first)
+		for _, r := range learned[i].rules {
+			s.watch(r)
+		}
 	}
-	if err := first.read(ctx, tree); err != nil {
-		return nil, err
-	}
+	err = s.read(ctx, tree)
 	for _, c := range learned {
-		c.choose(first, second)
+		c.choose(s)
 	}
-	if err := second.read(ctx, tree); err != nil {
-		return nil, err
-	}
-	results := make([]Result, len(classes))
-	for i, c := range learned {
-		results[i] = c.result(first, second)
-	}
-	return results, nil
+	return learned, err
 }

@@ -50,6 +50,15 @@ func find(t *testing.T, repo *gittest.Repo, classes ...[]churn.Ref) []sites.Resu
 	return results
 }
 
+func explore(t *testing.T, repo *gittest.Repo, fixes []churn.Ref) sites.Result {
+	t.Helper()
+	source, err := gitsource.Open(t.Context(), repo.Dir, nil)
+	require.NoError(t, err)
+	result, err := sites.Explore(t.Context(), source, source, fixes)
+	require.NoError(t, err)
+	return result
+}
+
 func places(r sites.Result) []string {
 	var all []string
 	for _, s := range r.Sites {
@@ -141,36 +150,52 @@ func TestCopiesOfALineThatFixesKeepRewriting(t *testing.T) {
 		{SHA: repo.Commit(day.AddDate(0, 0, 1), "fix", gittest.Files{"a.js": file(`\s+`)})},
 		{SHA: repo.Commit(day.AddDate(0, 0, 2), "fix", gittest.Files{"a.js": file(`\s*`)})},
 	}
-	got := find(t, repo, fixes, fixes[:1])
-	assert.Nil(t, got[0].Edit)
-	assert.Equal(t, []string{"copy.js:1"}, places(got[0]))
-	assert.Contains(t, got[0].Text(), "share no edit")
-	assert.Empty(t, got[1].Sites)
+	got := explore(t, repo, fixes)
+	assert.Nil(t, got.Edit)
+	assert.Empty(t, got.Sites)
+	assert.Contains(t, got.Text(), "share no edit")
+	assert.Contains(t, got.Text(), "copy.js:1")
+	assert.NotContains(t, got.Text(), "other.js")
+	assert.Empty(t, explore(t, repo, fixes[:1]).Alike)
 }
 
-func TestCodeThatKeepsTheGuardsCompany(t *testing.T) {
-	const engine = "newEngine(Config{\n\tDialer: NAME,\n\tKnobs: NAME,\n%s})"
-	field := story{".go", "newMapper(Options{\n\tMonitor: NAME,\n})", "newMapper(Options{\n\tMonitor: NAME,\n\tBus: bus,\n})"}
-	repo, fixes := field.tell(t, gittest.Files{
-		"one.go": fmt.Sprintf(engine, "\tBus: bus,\n"), "two.go": fmt.Sprintf(engine, "\tBus: bus,\n"),
-		"lacks.go": fmt.Sprintf(engine, ""), "unlike.go": "newProxy(Settings{\n\tDialer: d,\n})",
-	})
-	var files []string
-	for _, s := range find(t, repo, fixes)[0].Sites {
-		files = append(files, s.Path)
+func TestAnEditOnUnlikeCode(t *testing.T) {
+	repo := gittest.New(t)
+	var fixes []churn.Ref
+	for i, c := range [][2]string{{"parse(in)", "free(text)"}, {"dial(host)", "free(addr)"}, {"n > max", "BIO_free(bio)"}} {
+		file, code := fmt.Sprint(i, ".c"), "if("+c[0]+") {\n%s  return -1;\n}\n"
+		repo.Commit(day.AddDate(0, i, 0), "add", gittest.Files{file: fmt.Sprintf(code, "")})
+		fixes = append(fixes, churn.Ref{SHA: repo.Commit(day.AddDate(0, i, 1), "fix a leak", gittest.Files{file: fmt.Sprintf(code, "  "+c[1]+";\n")})})
 	}
-	assert.ElementsMatch(t, []string{"left.go", "lacks.go"}, files)
+	got := explore(t, repo, fixes)
+	require.NotNil(t, got.Edit)
+	assert.Equal(t, "free(…);\n…", got.Edit.After)
+	assert.Equal(t, fixes, got.Edit.Fixes)
+	assert.Contains(t, got.Text(), "cannot be searched for")
+	assert.Nil(t, find(t, repo, fixes)[0].Edit, "a count of 0 sites would say that none is left")
+}
+
+func TestOnlyTheEditThatIsShownHasSites(t *testing.T) {
+	alloc := story{".c", "  NAME = strdup(in);", "  NAME = strdup(in);\n  if(!NAME)\n    return 1;"}
+	repo, fixes := alloc.tell(t, gittest.Files{"send.c": "  rc = send(a);\n", "more.c": "  rc = send(b);\n"})
+	fixes = append(fixes, churn.Ref{SHA: repo.Commit(day.AddDate(0, 1, 0), "fix", gittest.Files{"send.c": "  rc = send(a);\n  if(rc)\n    return 1;\n"})})
+	got := find(t, repo, fixes)[0]
+	assert.Equal(t, []string{"left.c:2"}, places(got))
+	assert.Equal(t, fixes[:3], got.Edit.Fixes)
 }
 
 func TestACallAddedBesideCommonCode(t *testing.T) {
-	const setUp = "bootCluster()\nc.pushToken(NAME)\n"
+	const setUp = "bootCluster(signedBy, operatorKey)\nc.pushToken(NAME)\n"
 	wait := story{".go", setUp + "c.addStream(NAME)", setUp + "c.waitOnAccount(NAME)\n\nc.addStream(NAME)"}
 	repo, fixes := wait.tell(t, gittest.Files{"plain.go": strings.Repeat("c.addStream(s)\nc.pushToken(t)\n"+strings.Repeat("\n", 80), 70)})
-	got := find(t, repo, fixes)[0]
+	got := explore(t, repo, fixes)
 	require.NotNil(t, got.Edit)
 	assert.Contains(t, got.Edit.After, "c.waitOnAccount(…)")
-	require.Len(t, got.Sites, 1)
-	assert.Equal(t, "left.go", got.Sites[0].Path)
+	assert.Empty(t, got.Sites)
+	require.Len(t, got.Alike, 1)
+	printed, err := got.MarshalJSON()
+	require.NoError(t, err)
+	assert.Regexp(t, `"sites":\s*\[\s*\{\s*"path":\s*"left.go"[^}]*"alike":\s*true`, string(printed))
 	assert.NotContains(t, got.Text(), "git grep", "a search would find all the code that needs no wait")
 }
 

@@ -5,52 +5,66 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/lex"
 )
 
-// A survey is one reading of a revision. It calls back for each use of the words
-// that are watched, and counts those uses.
+// A survey is one reading of a revision. It tries rules wherever their anchors are, and counts the uses of their words.
 type survey struct {
-	watchers map[string][]watcher
+	// rules are by anchor. A guard's word is a key too.
+	rules map[string][]*rule
 	// uses are by kind of file and by word. The word "" counts lines.
 	uses map[fileKind]map[string]int
 }
 
-// A watcher sees where a word is a term of line i, in some kinds of file.
-type watcher struct {
-	kinds []fileKind
-	see   func(file string, lines []line, i, term int)
-}
-
-func newSurvey() *survey { return &survey{map[string][]watcher{}, map[fileKind]map[string]int{}} }
-
-func (s *survey) watch(word string, kinds []fileKind, see func(file string, lines []line, i, term int)) {
-	for _, kind := range kinds {
+func (s *survey) watch(r *rule) {
+	for _, kind := range r.kinds {
 		s.uses[kind] = map[string]int{}
 	}
-	s.watchers[word] = append(s.watchers[word], watcher{kinds, see})
+	s.rules[r.anchor] = append(s.rules[r.anchor], r)
+	s.rules[r.word] = slices.Clip(s.rules[r.word])
 }
 
 func (s *survey) read(ctx context.Context, tree Tree) error {
 	if len(s.uses) == 0 {
 		return nil
 	}
-	return readCode(ctx, tree, func(file string) bool { return s.uses[kindOf(file)] != nil }, func(file, content string) {
-		kind, lines := kindOf(file), parseAll(strings.Split(content, "\n"))
-		s.uses[kind][""] += len(lines)
-		for i, l := range lines {
-			for at, t := range l.terms {
-				watchers := s.watchers[t.word]
-				if len(watchers) > 0 {
-					s.uses[kind][t.word]++
-				}
-				for _, w := range watchers {
-					if slices.Contains(w.kinds, kind) {
-						w.see(file, lines, i, at)
-					}
+	return readCode(ctx, tree, func(file string) bool { return s.uses[kindOf(file)] != nil }, s.visit)
+}
+
+// visit parses only the lines that are within reach of an anchor, which are few.
+func (s *survey) visit(file, content string) {
+	kind, texts := kindOf(file), strings.Split(content, "\n")
+	var lines []line
+	s.uses[kind][""] += len(texts)
+	for i, text := range texts {
+		if !s.tally(kind, text) {
+			continue
+		}
+		lines = append(lines, make([]line, max(0, i-testReach-len(lines)))...)
+		lines = append(lines, parseAll(span(texts, len(lines), i+testReach))...)
+		for at, t := range lines[i].terms {
+			for _, r := range s.rules[t.word] {
+				if slices.Contains(r.kinds, kind) {
+					r.try(file, texts, lines, i, at)
 				}
 			}
 		}
-	})
+	}
+}
+
+// tally counts the watched words of a line, and reports whether one is an anchor.
+func (s *survey) tally(kind fileKind, text string) (hasAnchor bool) {
+	if lex.IsComment(text) {
+		return false
+	}
+	for _, token := range lex.Tokens(text) {
+		if rules, isWatched := s.rules[token]; isWatched {
+			s.uses[kind][token]++
+			hasAnchor = hasAnchor || len(rules) > 0
+		}
+	}
+	return hasAnchor
 }
 
 func (s *survey) count(kinds []fileKind, word string) (n int) {
@@ -62,6 +76,10 @@ func (s *survey) count(kinds []fileKind, word string) (n int) {
 
 // rarity is how surprising something is on a line of some kinds of file, if it is there so often.
 func (s *survey) rarity(kinds []fileKind, uses int) float64 {
+	return min(surprise(uses, s.count(kinds, "")), fullRarity)
+}
+
+func surprise(uses, lines int) float64 {
 	const smallProject = 5000 // lines, in fewer of which everything would seem common
-	return min(math.Log(float64(smallProject+s.count(kinds, ""))/float64(1+uses)), fullRarity)
+	return math.Log(float64(smallProject+lines) / float64(1+uses))
 }

@@ -43,16 +43,16 @@ func runSites(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if head, err := gitsource.Open(ctx, *dir, nil); err == nil && *branch != "" { // the revision may be older than they are
 		fixes = churn.Merge(repo, head)
 	}
-	results, err := sites.Find(ctx, fixes, repo, sig.Commits)
+	result, err := sites.Explore(ctx, fixes, repo, sig.Commits)
 	if err != nil {
 		return err
 	}
-	switch err := format.print(results[0]); {
+	switch err := format.print(result); {
 	case err != nil || !*fail:
 		return err
-	case results[0].Read < 2:
+	case result.Read < 2:
 		return fmt.Errorf("%s: this repository has the patches of fewer than two of its commits", *path)
-	case results[0].Edit != nil && len(results[0].Sites) > 0:
+	case len(result.Sites) > 0:
 		return errRefused
 	}
 	return nil
