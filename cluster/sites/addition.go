@@ -15,16 +15,18 @@ type addition struct {
 	examples []example
 }
 
-const nullTest = "a test for null"
+// These marks are guards in any project, however they are spelled and however common they are.
+const nullTest, release = "a test for null", "a release"
 
 var (
 	namePart = regexp.MustCompile(`[A-Z]?[a-z]{3,}`)
+	releases = regexp.MustCompile(`(?i)free|release|close|dispose|destroy|unref|decref|dealloc`)
 	nulls    = english.NewSet("nil null NULL nullptr None undefined !")
 	plain    = english.NewSet("if else elif for while return err true false True False not and or is in len new case var let int func def fn import self this end set get")
 )
 
-// marks returns what a line does: its test for null, its keywords and names, and the
-// parts of the names that it calls, since one fix calls BIO_free and the next curlx_free.
+// marks returns what a line does: its guards, its keywords and names, and the parts
+// of the names that it calls, since one fix calls atomicGet and the next atomicSet.
 func (l line) marks() (marks []string) {
 	for at, t := range l.terms {
 		switch {
@@ -32,6 +34,8 @@ func (l line) marks() (marks []string) {
 			if negatesCall := t.text == "!" && l.isSubject(at+1); l.isCondition() && !negatesCall && !l.has("err") {
 				marks = append(marks, nullTest)
 			}
+		case t.named && l.isSubject(at) && releases.MatchString(t.word):
+			marks = append(marks, release)
 		case t.named && l.isSubject(at) && !l.declares(at):
 			for _, part := range namePart.FindAllString(t.word, -1) {
 				marks = append(marks, strings.ToLower(part))
@@ -73,7 +77,8 @@ func (c *class) addition() *addition {
 	share := func(a *addition) float64 { return support(a.examples) / fixes }
 	leastShare := 0.35 + 0.6/math.Sqrt(fixes) // few fixes share more by chance
 	all = slices.DeleteFunc(all, func(a *addition) bool {
-		return len(fixesOf(a.examples)) < leastFixes || share(a) < max(leastShare, leastLift*float64(around[a.mark])/float64(lines))
+		isTopic := a.mark != release && a.mark != nullTest && share(a) < leastLift*float64(around[a.mark])/float64(lines)
+		return len(fixesOf(a.examples)) < leastFixes || share(a) < leastShare || isTopic
 	})
 	if len(all) == 0 {
 		return nil

@@ -10,9 +10,10 @@ import (
 
 // alike returns the code that has what several of the addition's places have in common, and lacks the addition.
 func (a *addition) alike(ctx context.Context, tree Tree) ([]Site, error) {
+	const leastRank = 6
 	r, least := newResemblance(a.examples), max(2, len(fixesOf(a.examples))/4) // many fixes share more by chance
 	maps.DeleteFunc(r.features, func(_ pair, f *feature) bool { return len(f.fixes) < least })
-	return r.search(ctx, tree, a.examples, func(code []string, i int) bool {
+	return r.search(ctx, tree, a.examples, leastRank, func(code []string, i int) bool {
 		return !slices.ContainsFunc(parseAll(span(code, i-near, i+near)), a.isIn)
 	})
 }
@@ -20,7 +21,7 @@ func (a *addition) alike(ctx context.Context, tree Tree) ([]Site, error) {
 // copies returns the near-copies of the lines that several fixes rewrite.
 // One fix may change a line for any reason, but several point to a fault in it.
 func (c *class) copies(ctx context.Context, tree Tree) ([]Site, error) {
-	const smallFix, leastTerms, leastAlike, leastCopied = 100, 4, 0.7, 0.95
+	const smallFix, leastTerms, leastRank, leastAlike, leastCopied = 100, 4, 4, 0.7, 0.95
 	var all []example
 	for _, ch := range c.changes {
 		for i, l := range ch.before {
@@ -36,12 +37,12 @@ func (c *class) copies(ctx context.Context, tree Tree) ([]Site, error) {
 	shared := slices.DeleteFunc(slices.Clone(all), func(e example) bool {
 		return len(fixesOf(like(e.before[e.at], all, leastAlike))) < max(2, (len(c.fixes)+3)/4) // many fixes share a line by chance
 	})
-	return newResemblance(shared).search(ctx, tree, shared, func(code []string, i int) bool { return len(like(parse(code[i]), shared, leastCopied)) > 0 })
+	return newResemblance(shared).search(ctx, tree, shared, leastRank, func(code []string, i int) bool { return len(like(parse(code[i]), shared, leastCopied)) > 0 })
 }
 
 // search returns the likest lines of the examples' folders that are accepted, and none beside a better one.
-func (r *resemblance) search(ctx context.Context, tree Tree, examples []example, accepts func(code []string, i int) bool) (listed []Site, err error) {
-	const leastRank, maxAlike = 4, 20
+func (r *resemblance) search(ctx context.Context, tree Tree, examples []example, leastRank float64, accepts func(code []string, i int) bool) (listed []Site, err error) {
+	const maxAlike = 20
 	type file struct {
 		name     string
 		code     []string

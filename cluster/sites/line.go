@@ -180,6 +180,9 @@ func (l line) tests(operand string, orTarget bool) bool {
 
 // isLike reports whether two terms are the same, or one is a field of the other.
 func (t term) isLike(other term) bool {
+	if t.text[0] != other.text[0] {
+		return false
+	}
 	if len(t.text) > len(other.text) {
 		t, other = other, t
 	}

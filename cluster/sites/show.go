@@ -93,9 +93,7 @@ func generalize(l line, examples []example, operand string, isTelling func(l lin
 
 // show returns the form that most fixes write the addition in.
 func (a *addition) show() (before, after string) {
-	isMark := func(l line, at int) bool {
-		return l.terms[at].named && strings.Contains(strings.ToLower(l.terms[at].word), strings.ToLower(a.mark))
-	}
+	isMark := func(l line, at int) bool { return a.isIn(line{terms: span(l.terms, at, at+1)}) }
 	render := func(l line) string { return strings.TrimSpace(generalize(l, a.examples, "", isMark)) }
 	forms := map[string][]example{}
 	for _, e := range a.examples {
