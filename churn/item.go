@@ -42,6 +42,8 @@ type Item struct {
 	// commit they are the commits that it brought in; those behind a merge
 	// among them are listed by that merge.
 	Commits []string
+	// Series is how many commits its merge brought in. A source may tell [Query.Lines] so; it is never stored.
+	Series int
 	// Parents are a commit's parents, first parent first.
 	Parents []string
 	// Authored is a commit's author time, which a rebase or cherry-pick keeps.

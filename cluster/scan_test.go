@@ -272,6 +272,31 @@ func TestLocalHistory(t *testing.T) {
 	assert.Equal(t, "reopens not measured, repeat fixes 1, reverts 0, size 2, comments not measured, open not measured", c.Signals.String())
 }
 
+func TestOfALongSeriesOnlyTheFixesAreRead(t *testing.T) {
+	r := gittest.New(t)
+	r.Commit(churntest.Day(1), "root", gittest.Files{"a.go": ""})
+	for i, titles := range [][]string{{"Queue the events", "Sort the events"}, {"Queue the carts", "Sort the carts", "Count the carts", "fix: lost carts"}} {
+		branch := fmt.Sprint("topic", i)
+		r.Git("switch", "-qc", branch)
+		for _, title := range titles {
+			r.Commit(churntest.Day(2+i), title, gittest.Files{"a.go": title})
+		}
+		r.Git("switch", "-q", "main")
+		r.Merge(churntest.Day(2+i), branch, "Merge branch '"+branch+"'")
+	}
+	repo, err := gitsource.Open(t.Context(), r.Dir, nil)
+	require.NoError(t, err)
+	report, err := cluster.Scan(t.Context(), repo, churntest.Window(), nil)
+	require.NoError(t, err)
+	var read []string
+	for _, it := range report.Activity.Items {
+		if len(it.Hunks) > 0 && it.Title != "root" {
+			read = append(read, it.Title)
+		}
+	}
+	assert.ElementsMatch(t, []string{"Queue the events", "Sort the events", "fix: lost carts"}, read)
+}
+
 func TestRadar(t *testing.T) {
 	const report = "# Radar\n### Ranked targets\n#### T1 · `RADAR-class-stale-cache` — score ≈ 9.0\nSee #11 and #5.\n- like RADAR-other\n" +
 		"### Carried targets\n- `RADAR-login`: #6 in auth/login.go\n### Retired\n- RADAR-gone\n"

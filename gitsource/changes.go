@@ -28,7 +28,17 @@ const (
 // readChanges fills in the files of a's commits, and the hunks of those that
 // q.Lines picks.
 func (r *Repo) readChanges(ctx context.Context, a *churn.Activity, boundary map[string]bool, q churn.Query) error {
-	wanted := func(it *churn.Item) bool { return q.Lines != nil && q.Lines(*it) }
+	series := map[string]int{}
+	for _, merge := range a.Items {
+		for _, sha := range merge.Commits {
+			series[sha] = len(merge.Commits)
+		}
+	}
+	wanted := func(it *churn.Item) bool {
+		asked := *it
+		asked.Series = series[it.SHA]
+		return q.Lines != nil && q.Lines(asked)
+	}
 	around := 0
 	if q.Context {
 		around = patch.Context

@@ -15,6 +15,8 @@ const (
 	maxFiles = 30
 	// maxDoubtfulFiles is that size for a change that does not say that it is a fix.
 	maxDoubtfulFiles = 8
+	// maxDoubtfulSeries is the most commits that such a change has. More are a feature or a refactoring.
+	maxDoubtfulSeries = 3
 )
 
 // WantsLines picks the commits whose patches can make them cases, with a place under within.
@@ -27,7 +29,7 @@ func WantsLines(it churn.Item, within string, verdicts *history.Verdicts) bool {
 		return false
 	}
 	change, points := verdicts.Of(it.Title, it.Body)
-	return mayBeFix(it.Title, change, points, places)
+	return mayBeFix(it.Title, change, points, places) && (change != text.Other || it.Series <= maxDoubtfulSeries)
 }
 
 func mayBeFix(title string, change text.Change, points, places int) bool {
@@ -124,7 +126,7 @@ func (k *Corpus) fixingParts(unit *history.Unit, landed bool) (parts []*history.
 		return append([]*history.Entry{head}, possible...), 0
 	case closesBug || evidence.LabelledBug(head.Labels):
 		return possible, 0
-	case landed:
+	case landed && commits <= maxDoubtfulSeries:
 		return possible, text.FixPoints - best
 	}
 	return nil, 0
