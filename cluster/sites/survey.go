@@ -11,7 +11,7 @@ import (
 
 // A survey is one reading of a revision. It tries rules wherever their anchors are, and counts the uses of their words.
 type survey struct {
-	// rules are by anchor. A guard's word is a key too.
+	// rules are by anchor.
 	rules map[string][]*rule
 	// uses are by kind of file and by word. The word "" counts lines.
 	uses map[fileKind]map[string]int
@@ -22,7 +22,7 @@ func (s *survey) watch(r *rule) {
 		s.uses[kind] = map[string]int{}
 	}
 	s.rules[r.anchor] = append(s.rules[r.anchor], r)
-	s.rules[r.word] = slices.Clip(s.rules[r.word])
+	s.rules[r.word] = slices.Clip(s.rules[r.word]) // makes it a key, so that it is counted
 }
 
 func (s *survey) read(ctx context.Context, tree Tree) error {
