@@ -31,12 +31,11 @@ func (c *class) learnEdit(ctx context.Context) {
 		code = c.today
 		c.doubt("the shared edit and its sites, as only the files that the fixes changed were searched")
 	}
-	results, err := sites.Find(ctx, c.source(), code, mapped(entries, func(e *history.Entry) churn.Ref { return e.ID }))
+	result, err := sites.Explore(ctx, c.source(), code, mapped(entries, func(e *history.Entry) churn.Ref { return e.ID }))
 	if err != nil {
 		c.doubt("whether the fixes share an edit: %v", err)
 		return
 	}
-	result := results[0]
 	if c.Compared = result.Read > 1 && c.Options.Code != nil; result.Edit == nil {
 		return
 	}

@@ -45,7 +45,7 @@ func (c *class) pattern() []Claim {
 	case c.Shared != nil:
 		found := claim(Pattern, c.Shared.Makers, "%d of the %d changes make the same edit (%s):\n%s",
 			len(c.Shared.Makers), len(c.changes()), c.names(c.Shared.Makers), c.fence("diff", c.Shared.Diff()))
-		if c.Options.Code != nil && len(c.Sites) == 0 {
+		if c.Options.Code != nil && c.Shared.Search != "" && len(c.Sites) == 0 {
 			found.Text += "\nNo place was found that still lacks it."
 		}
 		return []Claim{found}
@@ -77,10 +77,10 @@ func (c *class) relapses(rewritten []*rewrite) (found []Claim) {
 func (c *class) hypothesis(rewritten bool) (Causes, Claim) {
 	switch {
 	case c.Shared != nil && c.areFew(c.Shared.Makers):
-		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written in the old form. That explains only part of the class, as the other %d changes do not make that edit.",
+		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written without that edit. That explains only part of the class, as the other %d changes do not make that edit.",
 			len(c.changes())-len(c.Shared.Makers))
 	case c.Shared != nil:
-		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written in the old form, so that edit is made one failure at a time.")
+		return OneCause, claim(Hypothesis, nil, "Nothing stops code from being written without that edit, so it is made one failure at a time.")
 	case c.Focused != nil:
 		return OneCause, claim(Hypothesis, nil, "Each fix handles one case of a rule that %s does not keep.", c.code(c.Focus.Function))
 	case rewritten, c.isTied():

@@ -216,7 +216,11 @@ func FuzzDraft(f *testing.F) {
 		files := fstest.MapFS{"cache/price.go": {Data: []byte(function + "\n\t" + line + "0\n" + body)}}
 		if draft := prepare(t, &umbrella.Options{Files: files, RootCause: body}, items...); draft.Issue != nil {
 			assert.Len(t, headings(draft.Issue.Body), 8)
-			assert.Len(t, markdown.CodeBlocks(draft.Issue.Body), 1)
+			blocks := 1 // the signature, and the edit and its search if there are any
+			for _, mark := range []string{"changes make the same edit", "when this search finds"} {
+				blocks += min(1, strings.Count(draft.Issue.Body, mark))
+			}
+			assert.Len(t, markdown.CodeBlocks(draft.Issue.Body), blocks)
 		}
 	})
 }
