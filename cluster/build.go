@@ -17,7 +17,7 @@ import (
 
 const (
 	// A group that is less likely than minChance to be a class is an area. Below evenChance, a report says that it may be.
-	minChance, evenChance = 0.2, 0.5
+	minChance, evenChance = 0.25, 0.5
 	// A long-running class was fixed this often, over at least this long.
 	minAttempts = 3
 	minSpan     = 14 * 24 * time.Hour
@@ -38,7 +38,7 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 	if len(current) == 0 && !slow || len(c.Cases) == 1 && !s.isWorthWatching(c.Cases[0]) {
 		return nil, nil, nil
 	}
-	c.judge(s.corpus)
+	c.judge(s.corpus, slow)
 	shared := Cluster{Name: c.name(), Slug: c.slug(), Supplied: c.given != nil, LongRunning: slow && !c.isArea(), class: c}
 	if shared.LongRunning {
 		shared.Confidence = math.Round(c.chance*100) / 100
@@ -71,20 +71,22 @@ func (s *scan) isWorthWatching(c *likeness.Case) bool {
 	return c.Change() == text.Revert || likeness.ReopenedIn(c.Entry, s.window) || len(s.origins([]*likeness.Case{c})) > 0
 }
 
-// judge finds what runs through a group, and how likely it is to be a class.
-func (c *class) judge(corpus *likeness.Corpus) {
+// judge finds what runs through a group, and how likely it is to be a class. The
+// thread's chance holds for slow groups: a short one is trusted if it can be named.
+func (c *class) judge(corpus *likeness.Corpus, slow bool) {
 	const hardlyNamed = 0.7
 	c.thread = corpus.Thread(c.Cases)
-	inOneTestFile := filerole.IsTestFile(c.place()) && !strings.HasSuffix(c.place(), "/")
-	switch t := c.thread; {
+	t, inOneTestFile := c.thread, filerole.IsTestFile(c.place()) && !strings.HasSuffix(c.place(), "/")
+	isNamed := t.Symptom != nil || t.Error != "" || wordsIn(t.About) > 1
+	switch {
 	case c.given != nil:
 		c.chance = 1
-	case t.Error != "":
-		c.chance = max(minChance, t.Chance)
-	case t.Symptom == evidence.Flake && !inOneTestFile:
+	case t.Symptom == evidence.Flake && t.Error == "" && !inOneTestFile:
 		c.chance = 0
-	case t.Symptom == nil && wordsIn(t.About) < 2:
+	case !isNamed:
 		c.chance = t.Chance * hardlyNamed
+	case !slow || t.Error != "":
+		c.chance = max(minChance, t.Chance)
 	default:
 		c.chance = t.Chance
 	}

@@ -160,6 +160,17 @@ func TestRevertHasItsOrigin(t *testing.T) {
 	assert.Equal(t, cluster.Reverted, c.Kind)
 }
 
+func TestAFixThatIsRevertedAgainAndAgainIsNoArea(t *testing.T) {
+	var items []churn.Item
+	for i, title := range []string{"fix: coupon expiry at midnight", "fix: coupon expiry at midnight in UTC", "fix: coupon expiry at local midnight"} {
+		items = append(items, commit(5-20*(2-i), title, "", "cart/coupon.go"),
+			commit(8-20*(2-i), `Revert "`+title+`"`, "This reverts commit "+churntest.SHA(title), "cart/coupon.go"))
+	}
+	report := scan(t, nil, items, churntest.Noise(60))
+	assert.Equal(t, [][]churn.Ref{refs(items[4:])}, memberSets(report.Clusters))
+	assert.Equal(t, [][]churn.Ref{refs(items)}, memberSets(report.Classes))
+}
+
 func TestAPairIsNotRankedForItsSiblings(t *testing.T) {
 	pair, sibling := planted()[1][:2], commit(6, "fix: log level", "", "server/server.go")
 	pull := churn.Item{

@@ -30,7 +30,7 @@ func (s survey) chance() float64 {
 	// A feature that is being finished has large changes that do not say that they are fixes, and is taken back and landed again.
 	odds -= 0.2 * s.overCases(func(c *Case) float64 { return math.Log(float64(c.lines + 4)) })
 	odds -= 1.2 * s.overCases(func(c *Case) float64 { return oneIf(c.doubt > 0) })
-	odds -= 4.2 * s.overCases(func(c *Case) float64 { return oneIf(c.Landed && c.Change() == text.Revert) })
+	odds -= 4.2 * s.overCases(func(c *Case) float64 { return oneIf(c.Change() == text.Revert && !c.RevertsFix()) })
 	// Over a year, every workflow and build script is adjusted again and again.
 	odds += 0.5 * s.overCases(func(c *Case) float64 { return oneIf(slices.ContainsFunc(c.Places, isProductCode)) })
 	return 1 / (1 + math.Exp(-odds))
