@@ -310,3 +310,8 @@ func TestNoAddressReachesANameOrASignature(t *testing.T) {
 	require.Len(t, clusters, 1)
 	assert.NotRegexp(t, "ann|lee|example", clusters[0].Name+clusters[0].Signature.String())
 }
+
+func TestAClassSavedWithNoConfidenceIsNotCalledAnArea(t *testing.T) {
+	t.Parallel()
+	assert.NotContains(t, cluster.Cluster{LongRunning: true, Fixes: 3}.Summary(), "busy area")
+}

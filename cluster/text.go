@@ -217,7 +217,7 @@ func (c Cluster) Summary() string {
 	if c.Authors > 0 {
 		parts = append(parts, english.Plural(c.Authors, "author"))
 	}
-	if c.LongRunning && c.Confidence < evenChance {
+	if 0 < c.Confidence && c.Confidence < evenChance { // an older report has none
 		parts = append(parts, "may be only a busy area")
 	}
 	if c.CIShaped {
