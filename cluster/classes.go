@@ -55,16 +55,19 @@ func (m *Memory) Around(item churn.Ref, fixes int) (Class, Suspect, bool) {
 
 func (m *Memory) classOf(g *likeness.Group) Class {
 	c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
-	return Class{Name: c.name(), Items: ids(c.listed(g.Cases)), Fixes: attemptsOf(g.Cases)}
+	return Class{Name: c.name(), Items: ids(c.listed(g.Cases)), Fixes: c.attempts()}
 }
 
 // Fixes returns one member for each separate attempt among the items of a class, oldest first.
-func (m *Memory) Fixes(class []churn.Ref) []signature.Member { return attemptsOf(m.cases(class)) }
+func (m *Memory) Fixes(items []churn.Ref) []signature.Member {
+	c := &class{Group: &likeness.Group{Cases: m.cases(items)}, given: &Group{}}
+	return c.attempts()
+}
 
-func attemptsOf(cases []*likeness.Case) []signature.Member {
+func (c *class) attempts() []signature.Member {
 	fixes := []signature.Member{}
-	for _, c := range likeness.Attempts(cases) {
-		fixes = append(fixes, priorOf(c, c.Entry))
+	for _, member := range likeness.Attempts(c.Cases) {
+		fixes = append(fixes, priorOf(member, c.lead(member)))
 	}
 	return fixes
 }

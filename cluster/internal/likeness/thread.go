@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/history"
@@ -39,11 +38,11 @@ func (t Thread) PartsOf(c *Case) []*history.Entry {
 		}
 		return !overlaps(slices.Collect(maps.Keys(maps.Collect(evidence.Words(message)))), t.stems)
 	})
-	if len(speaking) == 0 {
+	if speaking = slices.DeleteFunc(speaking, isWrapper); len(speaking) == 0 {
 		return c.Parts
 	}
 	return slices.DeleteFunc(slices.Clone(c.Parts), func(e *history.Entry) bool {
-		return e.Kind == churn.Commit && e.Change() != text.Revert && !slices.Contains(speaking, e)
+		return !isWrapper(e) && e.Change() != text.Revert && !slices.Contains(speaking, e)
 	})
 }
 
