@@ -2,13 +2,11 @@ package cluster
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -139,9 +137,9 @@ func (g *regrouping) recall(ctx context.Context) error {
 	}
 	switch end := s.window.End.Format(time.DateOnly); {
 	case len(unknown) > 0 && g.fresh:
-		return fmt.Errorf("the reply names %s, which the source does not have as of %s", listRefs(unknown), end)
+		return fmt.Errorf("the reply names %s, which the source does not have as of %s", shortList(unknown), end)
 	case len(unknown) > 0:
-		g.note("%s not found as of %s, and left out.", listRefs(unknown), end)
+		g.note("%s not found as of %s, and left out.", shortList(unknown), end)
 	}
 	return nil
 }
@@ -171,7 +169,7 @@ func (g *regrouping) take(class int) (members []churn.Ref) {
 		}
 	}
 	if len(older) > 0 {
-		g.note("%s has members from before the history, which are not counted: %s.", g.title(class), listRefs(older))
+		g.note("%s has members from before the history, which are not counted: %s.", g.title(class), shortList(older))
 	}
 	return members
 }
@@ -196,10 +194,10 @@ func (g *regrouping) addLaterFixes(groups []Group) {
 			}
 		}
 		if groups[i].Members = append(groups[i].Members, joined...); len(joined) > 0 {
-			g.note("%s gained %s, from after %s.", g.title(i), listRefs(joined), g.until.Format(time.DateOnly))
+			g.note("%s gained %s, from after %s.", g.title(i), shortList(joined), g.until.Format(time.DateOnly))
 		}
 		if len(loose) > 0 {
-			g.note("%s may also hold %s, from after %s: list any that belong.", g.title(i), listRefs(loose), g.until.Format(time.DateOnly))
+			g.note("%s may also hold %s, from after %s: list any that belong.", g.title(i), shortList(loose), g.until.Format(time.DateOnly))
 		}
 	}
 }
@@ -232,7 +230,7 @@ func (g *regrouping) untouched() (groups []Group) {
 		g.note("%s of the scan's own dismissed.", english.Plural(dismissed, "group"))
 	}
 	if idle = slices.DeleteFunc(idle, func(ref churn.Ref) bool { return g.unit(ref) == nil }); len(idle) > 0 {
-		g.note("nothing to dismiss for %s, which no group of the scan holds.", listRefs(idle))
+		g.note("nothing to dismiss for %s, which no group of the scan holds.", shortList(idle))
 	}
 	return groups
 }
@@ -246,12 +244,4 @@ func (g *regrouping) title(class int) string {
 		return `"` + name + `"`
 	}
 	return fmt.Sprint("class ", class+1)
-}
-
-func listRefs(refs []churn.Ref) string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = cmp.Or(ref.Short(), `""`)
-	}
-	return strings.Join(names, ", ")
 }

@@ -62,7 +62,7 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 
 // isSlow reports whether a bug was fixed again and again over weeks. Taking a feature back is no fix.
 func isSlow(attempts []*likeness.Case) bool {
-	fixes := slices.DeleteFunc(slices.Clone(attempts), func(c *likeness.Case) bool { return c.Change() == text.Revert && !c.RevertsFix() })
+	fixes := slices.DeleteFunc(slices.Clone(attempts), (*likeness.Case).RevertsFeature)
 	return len(fixes) >= minAttempts && fixes[len(fixes)-1].When.Sub(fixes[0].When) >= minSpan
 }
 
@@ -76,12 +76,12 @@ func (s *scan) isWorthWatching(c *likeness.Case) bool {
 func (c *class) judge(corpus *likeness.Corpus, slow bool) {
 	const hardlyNamed = 0.7
 	c.thread = corpus.Thread(c.Cases)
-	t, inOneTestFile := c.thread, filerole.IsTestFile(c.place()) && !strings.HasSuffix(c.place(), "/")
+	t := c.thread
 	isNamed := t.Symptom != nil || t.Error != "" || wordsIn(t.About) > 1
 	switch {
 	case c.given != nil:
 		c.chance = 1
-	case t.Symptom == evidence.Flake && t.Error == "" && !inOneTestFile:
+	case t.Symptom == evidence.Flake && t.Error == "" && !c.isInOneTestFile():
 		c.chance = 0
 	case !isNamed:
 		c.chance = t.Chance * hardlyNamed
@@ -90,6 +90,11 @@ func (c *class) judge(corpus *likeness.Corpus, slow bool) {
 	default:
 		c.chance = t.Chance
 	}
+}
+
+func (c *class) isInOneTestFile() bool {
+	place := c.place()
+	return filerole.IsTestFile(place) && !strings.HasSuffix(place, "/")
 }
 
 // isArea reports whether a group is most likely a busy place, a feature that is

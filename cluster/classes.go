@@ -60,7 +60,7 @@ func (m *Memory) classOf(g *likeness.Group) Class {
 
 // Fixes returns one member for each separate attempt among the items of a class, oldest first.
 func (m *Memory) Fixes(items []churn.Ref) []signature.Member {
-	c := &class{Group: &likeness.Group{Cases: m.cases(items)}, given: &Group{}}
+	c := &class{Group: &likeness.Group{Cases: m.cases(items)}}
 	return c.attempts()
 }
 

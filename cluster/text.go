@@ -285,7 +285,7 @@ func adjacentLine(adjacent []signature.Member) string {
 func shortList(refs []churn.Ref) string {
 	names := make([]string, len(refs))
 	for i, ref := range refs {
-		names[i] = ref.Short()
+		names[i] = cmp.Or(ref.Short(), `""`)
 	}
 	return strings.Join(names, ", ")
 }

@@ -105,7 +105,8 @@ func (c *churnCheck) laneOf(runs []Run) (lane string, itsRuns []Run) {
 
 // laneSince returns the lane's runs of so many days up to end, latest first.
 func (c *churnCheck) laneSince(days int, end time.Time) []Run {
-	return filter(c.runs.Runs, func(r Run) bool { return churn.LastDays(end, days).Contains(r.Created) })
+	span := churn.LastDays(end, days)
+	return filter(c.runs.Runs, func(r Run) bool { return span.Contains(r.Created) })
 }
 
 // failingLane is E1.

@@ -62,13 +62,15 @@ func remember[K comparable, V any](slow func(K) V) func(K) V {
 	const kept = 1000
 	answers := map[K]V{}
 	return func(key K) V {
-		if _, known := answers[key]; !known {
+		answer, known := answers[key]
+		if !known {
 			if len(answers) == kept {
 				clear(answers)
 			}
-			answers[key] = slow(key)
+			answer = slow(key)
+			answers[key] = answer
 		}
-		return answers[key]
+		return answer
 	}
 }
 

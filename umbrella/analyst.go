@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/reader"
 	"github.com/whackamole/whackamole/internal/reader/shell"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // A Grade says how well a [Claim] is supported. Values may be added.
@@ -223,7 +223,7 @@ func (c *class) verify(claim Claim, evidence Evidence) Claim {
 	return checked
 }
 
-var lineSuffix = regexp.MustCompile(`(?::|#L)\d+(?:-L?\d+)?$`)
+var lineSuffix = lazy.Regexp(`(?::|#L)\d+(?:-L?\d+)?$`)
 
 // trace finds a quotation in the member or origin that it cites, or else in
 // today's source: in the file that it cites, or in one that the member changed.
@@ -233,7 +233,7 @@ func (c *class) trace(citation Citation, evidence Evidence) (in *symptom, id, fl
 		return nil, "", fmt.Sprintf("it quotes fewer than %d characters of %s", minQuote, id)
 	}
 	ref, _ := churn.ParseRef(id)
-	s, paths := c.exhibitOf(ref), []string{strings.TrimPrefix(lineSuffix.ReplaceAllString(id, ""), "./")}
+	s, paths := c.exhibitOf(ref), []string{strings.TrimPrefix(lineSuffix().ReplaceAllString(id, ""), "./")}
 	if s != nil {
 		holders := where(evidence.Exhibits, func(e Exhibit) bool { return e.Role != "source" && reader.NewSource(e.Text).Has(citation.Quote) })
 		if slices.ContainsFunc(holders, func(e Exhibit) bool { return e.ID == s.ref.Short() }) {

@@ -3,7 +3,6 @@ package umbrella
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/lex"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // A diff is what a member changed, under today's names of the files.
@@ -72,7 +72,7 @@ func (c *class) readDiffs() {
 	c.findFocus()
 }
 
-var testName = regexp.MustCompile(`^\s*(?:func|(?:async )?def|(?:public )?void) ([Tt]est\w+)`)
+var testName = lazy.Regexp(`^\s*(?:func|(?:async )?def|(?:public )?void) ([Tt]est\w+)`)
 
 func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	// A merge has the files of all its commits, members or not.
@@ -88,10 +88,12 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	}
 	for _, h := range flatMapped(parts, func(e *history.Entry) []churn.Hunk { return e.Hunks }) {
 		h.Path = latestName(h.Path)
-		for _, line := range append(slices.Clip(h.Added), h.Function) {
-			if m := testName.FindStringSubmatch(line); m != nil && slices.Contains(tests, h.Path) {
-				d.tests = append(d.tests, place{h.Path, m[1]})
-				break
+		if slices.Contains(tests, h.Path) {
+			for _, line := range append(slices.Clip(h.Added), h.Function) {
+				if m := testName().FindStringSubmatch(line); m != nil {
+					d.tests = append(d.tests, place{h.Path, m[1]})
+					break
+				}
 			}
 		}
 		kept := hunk{added: where(mapped(h.Added, strings.TrimSpace), isCode), removed: where(mapped(h.Removed, strings.TrimSpace), isCode)}
@@ -108,13 +110,13 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 
 func isProduct(path string) bool { return !filerole.IsTestFile(path) && !filerole.IsCIFile(path) }
 
-var importLine = regexp.MustCompile(`^(?:import|#include|use|from \S+ import) `)
+var importLine = lazy.Regexp(`^(?:import|#include|use|from \S+ import) `)
 
 // isCode tells a trimmed line from a comment, prose, an import, a brace or an "else".
 func isCode(line string) bool {
 	const shortest, longest, proseGaps = 7, 400, 4
 	isProse := lex.IsComment(line) || strings.Count(line, " ") >= proseGaps && !strings.ContainsAny(line, "(=;:{[&|")
-	return len(line) >= shortest && len(line) <= longest && !isProse && !importLine.MatchString(line)
+	return len(line) >= shortest && len(line) <= longest && !isProse && !importLine().MatchString(line)
 }
 
 // findFocus looks for a function that is still there, and that half or more of the fixes changed.

@@ -2,21 +2,21 @@ package umbrella
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\s*\n|(?m:^)\s*(?:[-*]|#+|\d+\.) |(?m:^)(?:    |\t|\|).*`)
+	sentenceEnd = lazy.Regexp(`[.!?]\s|\n\s*\n|(?m:^)\s*(?:[-*]|#+|\d+\.) |(?m:^)(?:    |\t|\|).*`)
 	// reasoning matches the words with which people say why something failed.
-	reasoning = regexp.MustCompile(`(?i)\b(?:because|caus(?:e[sd]?|ing)|due to|otherwise|never|cannot|(?:could|did|does)(?:n't| not)|leads? to|led to|result(?:s|ed|ing) in|assum\w+)\b`)
+	reasoning = lazy.Regexp(`(?i)\b(?:because|caus(?:e[sd]?|ing)|due to|otherwise|never|cannot|(?:could|did|does)(?:n't| not)|leads? to|led to|result(?:s|ed|ing) in|assum\w+)\b`)
 	// remedy matches a sentence that tells what the change does, or might have done.
 	// A squashed commit's body also has the titles of its parts.
-	remedy = regexp.MustCompile(`(?i)\b(?:I|now|should|would|this (?:commit|change|patch|PR|fix|adds)|tests?)\b|:$|` +
+	remedy = lazy.Regexp(`(?i)\b(?:I|now|should|would|this (?:commit|change|patch|PR|fix|adds)|tests?)\b|:$|` +
 		`^(?:\S+: )?(?:(?:add|fix|use|make|guard|remove|move|avoid|prevent|protect|ensure|handle)(?:e?s|d|ed|ing)?|do not|don't)\b`)
 )
 
@@ -30,10 +30,10 @@ func (c *class) explanations() []Claim {
 	for _, s := range c.recent() {
 		for _, entry := range s.entries {
 			// It is redacted before it is cut up.
-			for _, sentence := range sentenceEnd.Split(text.OwnWords(c.redactor.Text(english.Head(entry.Body, 4*maxProse)), false), -1) {
+			for _, sentence := range sentenceEnd().Split(text.OwnWords(c.redactor.Text(english.Head(entry.Body, 4*maxProse)), false), -1) {
 				words := strings.Fields(sentence)
 				sentence = strings.Join(words, " ")
-				explains := !remedy.MatchString(sentence) && (reasoning.MatchString(sentence) || text.NamesFault(english.Words(sentence)))
+				explains := !remedy().MatchString(sentence) && (reasoning().MatchString(sentence) || text.NamesFault(english.Words(sentence)))
 				if explains && len(words) >= fewestWords && !strings.Contains(sentence, s.Title) {
 					said, by[sentence] = append(said, sentence), s
 				}

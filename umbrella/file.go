@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/signature"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // Errors that [File] and [Save] wrap. With any of them nothing was written.
@@ -127,10 +127,10 @@ func (f *Filed) Markdown() string {
 	return bullets("", len(f.lines()), mapped(f.lines(), escape.Markdown))
 }
 
-var taskLine = regexp.MustCompile(`(?m)^\s*[-*] \[[ xX]\] `)
+var taskLine = lazy.Regexp(`(?m)^\s*[-*] \[[ xX]\] `)
 
 func (f *Filed) lines() []string {
-	tasks := len(taskLine.FindAllString(f.Issue.Body, -1))
+	tasks := len(taskLine().FindAllString(f.Issue.Body, -1))
 	return append(append([]string{fmt.Sprintf("Filed %s with %s.", f.URL, english.Plural(tasks, "task"))}, f.closing...),
 		`After the fix merges, run "whackamole ledger". Only the ledger calls a class solved: closing the issue does not.`)
 }

@@ -2,10 +2,10 @@ package umbrella
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/ranking"
 )
 
@@ -50,7 +50,7 @@ func (c *class) reply(q ranking.Question) (string, error) {
 	return c.describe(q), nil
 }
 
-var noChoice = regexp.MustCompile(`(?i)^\W*(?:other|n/?a|not applicable|unknown|not sure|all|any|main|master|latest)\b`)
+var noChoice = lazy.Regexp(`(?i)^\W*(?:other|n/?a|not applicable|unknown|not sure|all|any|main|master|latest)\b`)
 
 // pick returns the one choice that the members name, or one that claims nothing.
 func (c *class) pick(q ranking.Question) string {
@@ -58,7 +58,7 @@ func (c *class) pick(q ranking.Question) string {
 	if named := slices.DeleteFunc(slices.Clone(q.Choices), func(choice string) bool { return len(choice) < 3 || !mentions(said, choice) }); len(named) == 1 {
 		return c.text(named[0])
 	}
-	if at := slices.IndexFunc(q.Choices, noChoice.MatchString); at >= 0 {
+	if at := slices.IndexFunc(q.Choices, noChoice().MatchString); at >= 0 {
 		return c.text(q.Choices[at])
 	}
 	if q.Default != "" {

@@ -3,13 +3,13 @@ package umbrella
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/filed"
 	"github.com/whackamole/whackamole/internal/text"
 	"github.com/whackamole/whackamole/signature"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // A search is the umbrellas that a source holds.
@@ -20,8 +20,8 @@ type search struct {
 }
 
 var (
-	umbrellaTitle = regexp.MustCompile(`(?i)\bumbrella\b|^\W*epic\s*[:\]]`)
-	ledgerRow     = regexp.MustCompile(`(?m)^\s*[-*] \[[ xX]\] (?:~~)?#\d+ \S+ filed at`)
+	umbrellaTitle = lazy.Regexp(`(?i)\bumbrella\b|^\W*epic\s*[:\]]`)
+	ledgerRow     = lazy.Regexp(`(?m)^\s*[-*] \[[ xX]\] (?:~~)?#\d+ \S+ filed at`)
 )
 
 // searchUmbrellas lists the umbrellas, and fetches by number those in known or in
@@ -38,7 +38,7 @@ func searchUmbrellas(ctx context.Context, source churn.Source, known []churn.Ref
 	}
 	known = slices.Clone(known)
 	for _, radar := range where(listed.Items, filed.IsRadar) {
-		for _, row := range ledgerRow.FindAllString(radar.Body, -1) {
+		for _, row := range ledgerRow().FindAllString(radar.Body, -1) {
 			known = append(known, filed.Refs(row, "")...)
 		}
 	}
@@ -89,7 +89,7 @@ func (s *search) take(answer *churn.Activity) []churn.Item {
 
 func (s *search) add(items []churn.Item) {
 	for _, item := range items {
-		if item.Kind == churn.Issue && item.Repo == "" && umbrellaTitle.MatchString(item.Title) && !s.holds(item.Ref()) {
+		if item.Kind == churn.Issue && item.Repo == "" && umbrellaTitle().MatchString(item.Title) && !s.holds(item.Ref()) {
 			s.issues = append(s.issues, item)
 		}
 	}

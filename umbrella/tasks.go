@@ -2,7 +2,6 @@ package umbrella
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/whackamole/whackamole/internal/codeowners"
 	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/text"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // This file has what templates/tasks.tmpl asks of a class.
@@ -104,8 +104,8 @@ func (c *class) findOwners() {
 }
 
 var (
-	buildFile = regexp.MustCompile(`(?i)(?:^|/)(?:makefile(?:\.\w+)?|cmakelists\.txt|build(?:\.bazel|\.gradle)?|meson\.build)$`)
-	shellSafe = regexp.MustCompile(`^[\w.][\w./@+-]*$`)
+	buildFile = lazy.Regexp(`(?i)(?:^|/)(?:makefile(?:\.\w+)?|cmakelists\.txt|build(?:\.bazel|\.gradle)?|meson\.build)$`)
+	shellSafe = lazy.Regexp(`^[\w.][\w./@+-]*$`)
 )
 
 // findTest picks a test to start from: one beside the first target if it can, and
@@ -132,7 +132,7 @@ func (c *class) findTest() {
 	}
 	for _, s := range slices.Backward(fixes) {
 		for _, test := range s.tests {
-			if worth[test.path] > worth[c.Test.path] && !buildFile.MatchString(test.path) && c.today.has(test) {
+			if worth[test.path] > worth[c.Test.path] && !buildFile().MatchString(test.path) && c.today.has(test) {
 				c.Test, c.Tested = test, s
 			}
 		}
@@ -141,7 +141,7 @@ func (c *class) findTest() {
 
 // TestCommand runs the test, where its file's name settles the runner. In Go it covers the targets' tests too.
 func (c *class) TestCommand() string {
-	isSafe := func(file string) bool { return shellSafe.MatchString(file) && c.redactor.Clean(file) }
+	isSafe := func(file string) bool { return shellSafe().MatchString(file) && c.redactor.Clean(file) }
 	switch file := c.Test.path; {
 	case !isSafe(file):
 	case strings.HasSuffix(file, "_test.go"):

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/redact"
+	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 )
 
 // Each file may cost a request.
@@ -79,7 +79,7 @@ func (t *tree) locate(h churn.Hunk, added []string) (at place, line int) {
 }
 
 // visibility matches Rust's pub(crate), which looks like a function's name.
-var visibility = regexp.MustCompile(`^pub\(\w+\)`)
+var visibility = lazy.Regexp(`^pub\(\w+\)`)
 
 // enclosingFunction returns the outermost function around the last line, going by indentation.
 func enclosingFunction(lines []string) (function string) {
@@ -89,7 +89,7 @@ func enclosingFunction(lines []string) (function string) {
 		if indent := len(lines[i]) - len(code); indent < depth && isStatement(code) {
 			// An indented last line is a call, and no declaration.
 			declares := (i < len(lines)-1 || indent == 0) && !strings.HasPrefix(code, "class ")
-			if name := lex.FunctionName(visibility.ReplaceAllString(code, "")); name != "" && declares {
+			if name := lex.FunctionName(visibility().ReplaceAllString(code, "")); name != "" && declares {
 				function = name
 			}
 			depth = indent

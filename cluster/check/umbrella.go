@@ -59,10 +59,12 @@ func (r *run) compare(c *class) error {
 		return fmt.Errorf("the umbrella %s: %w", c.umbrella.ID, err)
 	}
 	for _, commit := range own.Items {
+		if c.firm {
+			break
+		}
 		is := func(m signature.Member) bool { return m.ID == commit.Ref() }
 		member := slices.IndexFunc(scored.Members, is)
 		switch suspect, isLike := r.memory.Belongs(commit.Ref(), c.Items); {
-		case c.firm:
 		case member >= 0 && isFix(commit):
 			c.reason, c.firm = "a member by its signature: "+scored.Members[member].Why(), true
 		case isLike:

@@ -1,7 +1,6 @@
 package sites
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -55,8 +54,12 @@ func newResemblance(examples []example) *resemblance {
 		e := examples[i]
 		for _, l := range span(e.before, e.at-frame, e.at+frame) {
 			for p := range eachPair(l.text) {
-				f := cmp.Or(r.features[p], &feature{examples: map[int]bool{}, fixes: map[int]bool{}})
-				r.features[p], f.examples[i/step], f.fixes[e.fix] = f, true, true
+				f := r.features[p]
+				if f == nil {
+					f = &feature{examples: map[int]bool{}, fixes: map[int]bool{}}
+					r.features[p] = f
+				}
+				f.examples[i/step], f.fixes[e.fix] = true, true
 			}
 		}
 	}

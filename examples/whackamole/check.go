@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -49,10 +50,6 @@ func runCheck(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return usageError("check needs one of -diff FILE, -commit REV and -base REV")
 	case f.body != "" && f.diff == "":
 		return usageError("-body needs -diff")
-	case f.diff == "-" && (f.body == "-" || f.from.fixture == "-"):
-		return usageError("only one input can be standard input")
-	case *asSARIF && (format.json || format.markdown):
-		return usageError("-sarif goes with neither -json nor -markdown")
 	}
 	if *folder != "" {
 		opts.Folder = os.DirFS(*folder)
@@ -61,18 +58,13 @@ func runCheck(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range result.Warnings {
-		warn(warning)
-	}
+	warnEach("", result.Warnings)
 	if *asSARIF {
 		err = result.WriteSARIF(os.Stdout)
 	} else {
 		err = format.print(result)
 	}
-	if err == nil && *fail && len(result.Matches) > 0 {
-		return errRefused
-	}
-	return err
+	return cmp.Or(err, refusedIf(*fail && len(result.Matches) > 0))
 }
 
 // defineSource leaves out the flags of a window, which a check does not have.

@@ -70,10 +70,13 @@ func (m *Matcher) units(members []signature.Member) map[*history.Unit]bool {
 // if it has its slug, if its signature counts a present member or a third of the
 // smaller of the two, or if half of the class would be its firm suspects.
 func (m *Matcher) Find(c cluster.Cluster) *Umbrella {
+	if len(m.umbrellas) == 0 {
+		return nil
+	}
 	var best *Umbrella
 	most := -1
+	present, whole := m.units(c.Members), m.units(slices.Concat(c.Prior, c.Members))
 	for i, u := range m.umbrellas {
-		present, whole := m.units(c.Members), m.units(slices.Concat(c.Prior, c.Members))
 		nowCounted, nowKnown := m.overlap(i, present)
 		counted, known := m.overlap(i, whole)
 		shares := nowCounted > 0 || counted > 0 && 3*counted >= min(len(whole), len(m.counted[i]))

@@ -30,7 +30,7 @@ func (s survey) chance() float64 {
 	// A feature that is being finished has large changes that do not say that they are fixes, and is taken back and landed again.
 	odds -= 0.2 * s.overCases(func(c *Case) float64 { return math.Log(float64(c.lines + 4)) })
 	odds -= 1.2 * s.overCases(func(c *Case) float64 { return oneIf(c.doubt > 0) })
-	odds -= 4.2 * s.overCases(func(c *Case) float64 { return oneIf(c.Change() == text.Revert && !c.RevertsFix()) })
+	odds -= 4.2 * s.overCases(func(c *Case) float64 { return oneIf(c.RevertsFeature()) })
 	// Over a year, every workflow and build script is adjusted again and again.
 	odds += 0.5 * s.overCases(func(c *Case) float64 { return oneIf(slices.ContainsFunc(c.Places, isProductCode)) })
 	return 1 / (1 + math.Exp(-odds))
@@ -53,9 +53,10 @@ func (s survey) overPairs(value func(a, b *Case) float64) (mean float64) {
 	return mean
 }
 
-func (s survey) sharing(signal string) float64 {
+func (s survey) sharing(name string) float64 {
+	signal := signalNamed(name)
 	return s.overPairs(func(a, b *Case) float64 {
-		strength, _ := s.compare(signalNamed(signal), a, b)
+		strength, _ := s.compare(signal, a, b)
 		return strength
 	})
 }

@@ -153,7 +153,6 @@ func (w wording) failure(symptom *evidence.Symptom) (failure, about string) {
 // subject returns what a group with no symptom is about, after the fault that its titles tell of.
 func (w wording) subject(fault *evidence.Fault) string {
 	phrase, said := w.best(common, func([]string) bool { return true })
-	isNew := func(stems []string) bool { return !overlaps(stems, said) }
 	words := len(said)
 	// In "counter reset hint", nothing was reset.
 	if isIdiom := words > 1 && w.share[strings.Join(said, " ")] >= common; fault != nil && (!isIdiom || !overlaps(said, fault.Stems)) {
@@ -161,7 +160,10 @@ func (w wording) subject(fault *evidence.Fault) string {
 			phrase, said, words = fault.Name+" "+about, slices.Concat(stems, fault.Stems), len(stems)+1
 		}
 	}
-	if more, _ := w.best(usual, isNew); more != "" && words == 1 {
+	if words != 1 {
+		return phrase
+	}
+	if more, _ := w.best(usual, func(stems []string) bool { return !overlaps(stems, said) }); more != "" {
 		return phrase + " and " + more
 	}
 	return phrase

@@ -56,6 +56,9 @@ func (c *Case) RevertsFix() bool {
 		slices.ContainsFunc(c.Ties, func(t Tie) bool { return t.How == Reverts && t.Case != nil && t.Case.IsFix() })
 }
 
+// RevertsFeature reports whether c takes back a change that was no fix.
+func (c *Case) RevertsFeature() bool { return c.Change() == text.Revert && !c.RevertsFix() }
+
 // firmly reports whether two cases, or the reports that they close, are tied or
 // alike enough to need no third.
 func (k *Corpus) firmly(a, b *Case) bool {
