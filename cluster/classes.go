@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
@@ -11,7 +12,8 @@ import (
 
 // A Class is a group of fixes and bug reports, as a scan forms it, with no signature and no score.
 type Class struct {
-	Name string
+	// Name takes a while, and most callers need that of few classes.
+	Name func() string
 	// Items are all of its issues, pull requests and commits.
 	Items []churn.Ref
 	// Fixes has one member for each separate attempt, oldest first.
@@ -54,8 +56,12 @@ func (m *Memory) Around(item churn.Ref, fixes int) (Class, Suspect, bool) {
 }
 
 func (m *Memory) classOf(g *likeness.Group) Class {
-	c := &class{Group: g, thread: m.corpus.Thread(g.Cases)}
-	return Class{Name: c.name(), Items: ids(c.listed(g.Cases)), Fixes: c.attempts()}
+	threaded := sync.OnceValue(func() *class { return &class{Group: g, thread: m.corpus.Thread(g.Cases)} })
+	c := &class{Group: g}
+	if slices.ContainsFunc(g.Cases, func(member *likeness.Case) bool { return len(member.Parts) > 1 }) {
+		c = threaded() // the thread tells which of a member's commits are of the class
+	}
+	return Class{Name: func() string { return threaded().name() }, Items: ids(c.listed(g.Cases)), Fixes: c.attempts()}
 }
 
 // Fixes returns one member for each separate attempt among the items of a class, oldest first.

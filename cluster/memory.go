@@ -17,7 +17,19 @@ type Memory struct{ corpus *likeness.Corpus }
 
 // WithHistory widens a query to all that a [Memory] can use: the year up to the
 // window's end, with the patches of its fixes and of the commits in q.Refs.
-func WithHistory(q churn.Query) churn.Query {
+func WithHistory(q churn.Query) churn.Query { return new(Recall).WithHistory(q) }
+
+// Remember describes an activity that answers q, a query from [WithHistory]. The
+// items in q.Refs can be compared whatever they say, and however old they are.
+func Remember(ctx context.Context, activity *churn.Activity, q churn.Query) (*Memory, error) {
+	return new(Recall).Remember(ctx, activity, q)
+}
+
+// A Recall makes one [Memory], and judges no message twice on the way. The zero value is ready.
+type Recall struct{ verdicts history.Verdicts }
+
+// WithHistory is like the function [WithHistory].
+func (r *Recall) WithHistory(q churn.Query) churn.Query {
 	listed := map[string]bool{}
 	for _, ref := range q.Refs {
 		listed[history.Prefix(strings.ToLower(ref.SHA))] = true
@@ -30,14 +42,13 @@ func WithHistory(q churn.Query) churn.Query {
 	}
 	lines := q.Lines
 	q.Lines = func(it churn.Item) bool {
-		return listed[history.Prefix(it.SHA)] || lines != nil && lines(it) || likeness.WantsLines(it, "", nil)
+		return listed[history.Prefix(it.SHA)] || lines != nil && lines(it) || likeness.WantsLines(it, "", &r.verdicts)
 	}
 	return q
 }
 
-// Remember describes an activity that answers q, a query from [WithHistory]. The
-// items in q.Refs can be compared whatever they say, and however old they are.
-func Remember(ctx context.Context, activity *churn.Activity, q churn.Query) (*Memory, error) {
+// Remember is like the function [Remember].
+func (r *Recall) Remember(ctx context.Context, activity *churn.Activity, q churn.Query) (*Memory, error) {
 	index, err := history.New(activity, historyOf(activity, q.Since, q.Window))
 	if err != nil {
 		return nil, err
@@ -50,7 +61,7 @@ func Remember(ctx context.Context, activity *churn.Activity, q churn.Query) (*Me
 			named[unit.Head] = true
 		}
 	}
-	corpus, err := likeness.New(ctx, index, likeness.Options{Named: named})
+	corpus, err := likeness.New(ctx, index, likeness.Options{Named: named, Verdicts: &r.verdicts})
 	return &Memory{corpus}, err
 }
 

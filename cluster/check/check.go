@@ -124,7 +124,8 @@ func (r *run) remember(ctx context.Context, source churn.Source) error {
 	for _, c := range r.classes {
 		q.Refs = append(q.Refs, c.Items...)
 	}
-	q = cluster.WithHistory(q)
+	var recall cluster.Recall
+	q = recall.WithHistory(q)
 	read, err := source.Activity(ctx, q)
 	if err != nil {
 		return err
@@ -138,7 +139,7 @@ func (r *run) remember(ctx context.Context, source churn.Source) error {
 			q.Refs = append(q.Refs, commit.Ref())
 		}
 	}
-	if r.memory, err = cluster.Remember(ctx, &activity, q); err != nil {
+	if r.memory, err = recall.Remember(ctx, &activity, q); err != nil {
 		return err
 	}
 	r.activity = &activity
@@ -222,36 +223,39 @@ func (r *run) findSites(ctx context.Context) error {
 
 func (r *run) match() {
 	for _, c := range r.classes {
-		m := Match{Name: c.Name, Members: c.Fixes, Umbrella: c.umbrella, Edit: c.found.Edit, Sites: append([]sites.Site{}, c.found.Sites...)}
-		if c.umbrella != nil {
-			m.Name = c.umbrella.Title
-		}
+		m := Match{Members: c.Fixes, Umbrella: c.umbrella, Edit: c.found.Edit, Sites: append([]sites.Site{}, c.found.Sites...)}
 		if m.Reason = r.whyOf(c); m.Reason != "" {
 			m.Kind = PatchesAgain
 			if first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]; len(first) > 0 {
 				m.Path, m.Line = first[0].Path, first[0].Line
 			}
-			r.add(m)
+			r.add(c, m)
 		}
 		if m.Sites = r.tree.added(c.found); len(m.Sites) > 0 {
 			m.Kind, m.Reason, m.Path, m.Line = AddsSite, "", m.Sites[0].Path, m.Sites[0].Line
-			r.add(m)
+			r.add(c, m)
 		}
 	}
 	slices.SortStableFunc(r.result.Matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Kind, a.Kind), len(b.Members)-len(a.Members)) })
 }
 
 // add reports a class once, though it may have been found in several ways.
-func (r *run) add(m Match) {
+func (r *run) add(c *class, m Match) {
 	isRepeat := func(other Match) bool {
 		if m.Umbrella != nil && other.Umbrella != nil {
 			return other.Kind == m.Kind && other.Umbrella == m.Umbrella
 		}
 		return other.Kind == m.Kind && overlap(m.Members, other.Members) > 0
 	}
-	if !slices.ContainsFunc(r.result.Matches, isRepeat) {
-		r.result.Matches = append(r.result.Matches, m)
+	if slices.ContainsFunc(r.result.Matches, isRepeat) {
+		return
 	}
+	if c.umbrella != nil {
+		m.Name = c.umbrella.Title
+	} else {
+		m.Name = c.Name()
+	}
+	r.result.Matches = append(r.result.Matches, m)
 }
 
 // whyOf says why the change patches a class again, or is empty if it does not.

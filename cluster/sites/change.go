@@ -34,13 +34,19 @@ type change struct {
 	size int
 }
 
-// changesOf returns a fix's changes to code. Those to tests count only if it has no others.
-func changesOf(fix int, hunks []churn.Hunk) []*change {
+// exemplary returns a fix's hunks of code. Those of tests count only if it has no others.
+func exemplary(hunks []churn.Hunk) []churn.Hunk {
 	hunks = slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return !filerole.IsPlace(h.Path) })
 	if code := slices.DeleteFunc(slices.Clone(hunks), func(h churn.Hunk) bool { return filerole.IsTestFile(h.Path) }); len(code) > 0 {
 		hunks = code
 	}
-	size := 0
+	if sizeOf(hunks) > largestFix {
+		return nil
+	}
+	return hunks
+}
+
+func sizeOf(hunks []churn.Hunk) (size int) {
 	for _, h := range hunks {
 		for _, text := range h.Added {
 			if !lex.IsComment(text) && strings.ContainsFunc(text, unicode.IsLetter) {
@@ -48,16 +54,29 @@ func changesOf(fix int, hunks []churn.Hunk) []*change {
 			}
 		}
 	}
-	if size > largestFix {
-		return nil
+	return size
+}
+
+// changesOf returns a change for each file that has one of the anchors, or with nil for all.
+func changesOf(fix int, hunks []churn.Hunk, anchors map[string]bool) (changes []*change) {
+	hasAnchor := func(h churn.Hunk) bool {
+		for _, token := range lex.Tokens(strings.Join(slices.Concat(h.Above, h.Removed, h.Below), "\n")) {
+			if anchors == nil || anchors[token] {
+				return true
+			}
+		}
+		return false
 	}
-	var changes []*change
+	size := sizeOf(hunks)
 	for len(hunks) > 0 {
 		n := 1
 		for n < len(hunks) && hunks[n].Path == hunks[0].Path {
 			n++
 		}
-		changes, hunks = append(changes, newChange(fix, size, hunks[:n])), hunks[n:]
+		if slices.ContainsFunc(hunks[:n], hasAnchor) {
+			changes = append(changes, newChange(fix, size, hunks[:n]))
+		}
+		hunks = hunks[n:]
 	}
 	return changes
 }
@@ -160,10 +179,10 @@ func (c *change) written() (all []example) {
 }
 
 // examples calls visit with each rule that the change could be an example of.
-func (c *change) examples(visit func(ruleKey, example)) {
+func (c *change) examples(anchors map[string]bool, visit func(ruleKey, example)) {
 	for i, l := range c.before {
 		for at, t := range l.terms {
-			if !t.named || l.declares(at) {
+			if !t.named || anchors != nil && !anchors[t.word] || l.declares(at) {
 				continue
 			}
 			for k := max(0, c.became[i]-near); k <= min(c.became[i]+near, len(c.after)-1); k++ {

@@ -40,13 +40,17 @@ func newClass(members []churn.Ref, patched map[string]*churn.Item) *class {
 	}
 	slices.SortFunc(c.fixes, func(a, b *churn.Item) int { return cmp.Or(a.Authored.Compare(b.Authored), cmp.Compare(a.SHA, b.SHA)) })
 	c.fixes = slices.Compact(c.fixes)
+	return c
+}
+
+// learn finds the rules at some anchors, or with nil at all.
+func (c *class) learn(anchors map[string]bool) {
 	for i, it := range c.fixes {
-		c.changes = append(c.changes, changesOf(i, it.Hunks)...)
+		c.changes = append(c.changes, changesOf(i, exemplary(it.Hunks), anchors)...)
 	}
-	c.rules = slices.DeleteFunc(learn(c.changes), func(r *rule) bool {
+	c.rules = slices.DeleteFunc(learn(c.changes, anchors), func(r *rule) bool {
 		return !r.recurs() || !c.suffices(support(r.examples)*fullRarity*fullRarity) // whatever the revision says
 	})
-	return c
 }
 
 func (r *rule) try(file string, texts []string, lines []line, i, at int) {

@@ -79,10 +79,10 @@ type fileKind struct {
 func kindOf(file string) fileKind { return fileKind{path.Ext(file), filerole.IsTestFile(file)} }
 
 // learn returns the rules that two fixes or more are examples of.
-func learn(changes []*change) (rules []*rule) {
+func learn(changes []*change, anchors map[string]bool) (rules []*rule) {
 	byKey := map[ruleKey]*rule{}
 	for _, c := range changes {
-		c.examples(func(key ruleKey, e example) {
+		c.examples(anchors, func(key ruleKey, e example) {
 			if byKey[key] == nil {
 				byKey[key] = &rule{ruleKey: key}
 				rules = append(rules, byKey[key])

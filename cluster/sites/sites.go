@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 )
 
@@ -59,25 +58,6 @@ type Site struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
-}
-
-// Concerns reports for each class whether the hunks could add a site to it or remove one. The
-// activity has the classes' patches. It reads no tree, so it is a cheap test before [Find].
-func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hunk) []bool {
-	added := map[fileKind][]line{}
-	for _, h := range hunks {
-		if kind := kindOf(h.Path); filerole.IsPlace(h.Path) {
-			added[kind] = append(append(added[kind], make([]line, testReach)...), parseAll(slices.Concat(h.Added, make([]string, testReach), h.Above, h.Removed, h.Below))...)
-		}
-	}
-	isMatched := func(r *rule) bool {
-		return slices.ContainsFunc(r.kinds, func(kind fileKind) bool { return len(r.sitesIn(added[kind])) > 0 })
-	}
-	patched, concerns := patchesOf(activity), make([]bool, len(classes))
-	history.Parallel(len(classes), func(i int) {
-		concerns[i] = slices.ContainsFunc(newClass(classes[i], patched).rules, isMatched)
-	})
-	return concerns
 }
 
 func patchesOf(activity *churn.Activity) map[string]*churn.Item {
@@ -138,6 +118,7 @@ func study(ctx context.Context, source churn.Source, tree Tree, classes [][]chur
 	learned, s := make([]*class, len(classes)), &survey{map[string][]*rule{}, map[fileKind]map[string]int{}}
 	for i, members := range classes {
 		learned[i] = newClass(members, patched)
+		learned[i].learn(nil)
 		for _, r := range learned[i].rules {
 			s.watch(r)
 		}

@@ -60,7 +60,7 @@ func runCheck(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	warnEach("", result.Warnings)
 	if *asSARIF {
-		err = result.WriteSARIF(os.Stdout)
+		err = result.WriteSARIF(stdout())
 	} else {
 		err = format.print(result)
 	}
@@ -89,11 +89,13 @@ func (f *checkFlags) run(ctx context.Context, opts *check.Options) (*check.Resul
 	if f.diff == "" && src.local == nil {
 		return nil, usageError("-commit and -base need a checkout: give -git DIR")
 	}
-	if src.local != nil { // the source may follow the default branch, and the change is on this one
-		repo, err := f.from.openGit(ctx, f.from.branch)
-		if err != nil {
+	repo := src.local
+	if repo != nil && src.hub != nil { // the source may follow the default branch, and the change is on this one
+		if repo, err = f.from.openGit(ctx, f.from.branch); err != nil {
 			return nil, err
 		}
+	}
+	if repo != nil {
 		p, err := f.propose(ctx, repo, &at)
 		if err != nil {
 			return nil, err
