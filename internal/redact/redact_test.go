@@ -33,6 +33,8 @@ func TestSecretsAndAddressesAreRemoved(t *testing.T) {
 		"app:s3cret@tcp(db:3306)/shop":                                "app:REDACTED@tcp(db:3306)/shop",
 		"amqp://app:ab/cd@mq/shop":                                    "amqp://REDACTED@mq/shop",
 		"curl -s -u ci:swordfish https://x":                           "curl -s -u ci:REDACTED https://x",
+		"http --auth ci:swordfish x":                                  "http --auth ci:REDACTED x",
+		"sqlplus -s scott/swordfish@db":                               "sqlplus -s scott/REDACTED@db",
 		"login --password hunter22 -v":                                "login --password REDACTED -v",
 		"curl -s \\\n\t-u ci:swordfish":                               "curl -s \\\n\t-u ci:REDACTED",
 		"docker login \\\r\n  -u ci -p swordfish":                     "docker login \\\r\n  -u ci -p REDACTED",

@@ -100,6 +100,8 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule("://", `\bhttps?://([\w-]{20,})@`, isWord),
 	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
 	newRule("curl", `\bcurl\b(?:\\\r?\n|.)*?`+gap+`(?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
+	newRule("--auth --cred --login", `--(?:auth|cred(?:s|entials)?|login)[ =]`+quote+`?[\w.@-]+:(`+bare+`+)`, isCode),
+	newRule("sqlplus jdbc:oracle", `(?:sqlplus`+arguments+`|jdbc:oracle:\w+:)\w+/([^\s@]+)@`, nil),
 	newRule("authorization", `(?i)\bauthorization`+assigns+`\[?`+quote+`?(?:bearer|basic|token) +([\w.~+/=-]{8,})`, isProse),
 	newRule("bearer", `(?i)\bbearer +([\w.~+/=-]{8,})`, isWord),
 	newRule("authorization", `(?i)authorization:_+(?:bearer|basic|token)_([\w.~+=-]{8,})`, isWord), // as go test names a subtest

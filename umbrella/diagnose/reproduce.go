@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -68,6 +69,7 @@ func (s *step) archive() worktree.Archive {
 // watch is [job.measure]. It notes the files that the command writes, and returns the code as that leaves it.
 func (s *step) watch(stage string, command []string, runs int, enough func(*tally) bool) (*tally, worktree.Archive, worktree.Snapshot) {
 	archive := s.archive()
+	s.keepOpaque(archive.Tree, commandLine(command, s.Env))
 	before := archive.Tree.Snapshot()
 	t := s.measure(stage, command, runs, enough)
 	after := archive.Tree.Snapshot()
@@ -78,6 +80,13 @@ func (s *step) watch(stage string, command []string, runs int, enough func(*tall
 		}
 	}
 	return t, archive, after
+}
+
+// keepOpaque keeps out of the stored files what may be a secret in these commands, though nothing marks it.
+func (s *step) keepOpaque(tree worktree.Tree, lines ...string) {
+	vault := s.folder.Vault()
+	vault.KeepOpaque(strings.Join(lines, "\n"), tree.IsPublic)
+	s.Fail(vault.Err)
 }
 
 // A Need is what would make a loop possible. Values may be added.

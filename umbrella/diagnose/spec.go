@@ -36,6 +36,7 @@ func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
 		case !form.Filled(remedy.RegressionTest):
 			return refusal("the spec needs the regression test's name")
 		}
+		s.keepOpaque(s.archive().Tree, s.loopLine(), form.Command(s.Interview.Trigger, false), form.Command(remedy.RegressionTest, false))
 		// Code is redacted as it is written, which a command survives only with placeholders.
 		vault := s.folder.Vault()
 		view := specView{Diagnosis: s.Diagnosis, Remedy: remedy, Confirmed: s.withStatus(Confirmed), Eliminated: s.withStatus(Eliminated)}
@@ -46,8 +47,8 @@ func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
 			}
 		}
 		spec := vault.Conceal(page.Fill(templates, "spec.md", view))
-		if vault.Err != nil {
-			return vault.Err
+		if s.Fail(vault.Err) {
+			return nil
 		}
 		s.Spec = s.freeSpecPath()
 		s.state.RegressionTest, s.state.SpecDigest = remedy.RegressionTest, store.Digest(spec)
@@ -78,12 +79,14 @@ func (s *step) freeSpecPath() string {
 }
 
 // loopLine is the loop as one would type it, settings included.
-func (d *Diagnosis) loopLine() string {
+func (d *Diagnosis) loopLine() string { return commandLine(d.Loop.Command, d.state.Env) }
+
+func commandLine(command, env []string) string {
 	switch {
-	case len(d.state.Env) == 0:
-		return form.Line(d.Loop.Command)
-	case len(d.Loop.Command) == 1:
-		return form.Line(append([]string{"export"}, d.state.Env...)) + " && " + d.Loop.Command[0]
+	case len(env) == 0:
+		return form.Line(command)
+	case len(command) == 1:
+		return form.Line(append([]string{"export"}, env...)) + " && " + command[0]
 	}
-	return form.Line(slices.Concat([]string{"env"}, d.state.Env, d.Loop.Command))
+	return form.Line(slices.Concat([]string{"env"}, env, command))
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +58,27 @@ func replaceSecrets(text string, with func(secret string) string) string {
 		out.WriteString(part)
 		text = text[end+len(part):]
 	}
-	return out.String()
+	return exportedIn(out.String()).replace(out.String(), with)
+}
+
+// exportedIn returns the secrets of the environment that text holds, as when a shell has expanded $API_TOKEN.
+func exportedIn(text string) (held Secrets) {
+	for _, setting := range os.Environ() {
+		if _, value, _ := strings.Cut(setting, "="); strings.Contains(text, value) && !couldBeAnyWord(value) && isSecretSetting(setting) {
+			held = append(held, value)
+		}
+	}
+	return held
+}
+
+func isSecretSetting(setting string) bool {
+	name, value, _ := strings.Cut(setting, "=")
+	return name != "PWD" && name != "OLDPWD" && secretSetting().MatchString(setting) && !noSecret().MatchString(value)
+}
+
+func couldBeAnyWord(secret string) bool {
+	const shortest = 6
+	return len(secret) < shortest || slices.Contains([]string{"postgres", "password", "secret", "example"}, secret)
 }
 
 func mark(string) string { return redact.Mark }
@@ -108,39 +129,49 @@ func SecretsOf(command, env []string) (secrets Secrets) {
 	for _, setting := range env {
 		switch name, value, _ := strings.Cut(setting, "="); {
 		case name == "PWD" || name == "OLDPWD": // folders, though named like passwords
-		case secretSetting().MatchString(setting) && !noSecret().MatchString(value):
+		case isSecretSetting(setting):
 			secrets = append(secrets, value) // it has no quotes to tell where it ends
 		case redact.Secrets(setting) != setting:
 			replaceSecrets(setting, note)
 		}
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	slices.SortFunc(secrets, longestFirst)
 	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
 }
 
-func (s Secrets) replace(words []string, with func(secret string) string) []string {
+func (s Secrets) replace(text string, with func(secret string) string) string {
+	if len(s) == 0 {
+		return text
+	}
 	var pairs []string
-	for _, secret := range s {
+	for _, secret := range slices.SortedFunc(slices.Values(s), longestFirst) {
 		pairs = append(pairs, secret, with(secret))
 	}
-	replacer, replaced := strings.NewReplacer(pairs...), slices.Clone(words)
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+func longestFirst(a, b string) int { return len(b) - len(a) }
+
+func (s Secrets) replaceEach(words []string, with func(secret string) string) []string {
+	replaced := slices.Clone(words)
 	for i, word := range words {
-		replaced[i] = replacer.Replace(word)
+		replaced[i] = s.replace(word, with)
 	}
 	return replaced
 }
 
 // RedactArgs removes the secrets of a command, which no argument may show by itself.
-func RedactArgs(command []string) []string { return SecretsOf(command, nil).replace(command, mark) }
+func RedactArgs(command []string) []string {
+	return SecretsOf(command, nil).replaceEach(command, mark)
+}
 
 // Redact removes the secrets from output, but for those that could be any word.
 func (s Secrets) Redact(output string) string {
-	const shortest = 6
 	for _, secret := range s {
 		if _, password, found := strings.Cut(secret, ":"); found {
 			secret = password
 		}
-		if len(secret) >= shortest && !slices.Contains([]string{"postgres", "password", "secret", "example"}, secret) {
+		if !couldBeAnyWord(secret) {
 			output = strings.ReplaceAll(output, secret, redact.Mark)
 		}
 	}

@@ -16,6 +16,7 @@ type Vault struct {
 	// Err is the first failure to keep a secret, after which no concealed text may be stored.
 	Err     error
 	project string
+	names   map[string]string // of each secret; nil until it is read
 }
 
 // Vault returns the vault of the folder's project.
@@ -27,21 +28,41 @@ var placeholder = lazy.Regexp(`\$\{` + secretPrefix + `[A-Z]+\}`)
 
 // Conceal moves each secret of text into the vault, and leaves a placeholder such
 // as ${WHACKAMOLE_SECRET_ABCDEF}.
-func (v *Vault) Conceal(text string) string { return replaceSecrets(text, v.keep) }
+func (v *Vault) Conceal(text string) string {
+	// What was a secret once is one wherever it turns up, unless it could be any word.
+	var known Secrets
+	for secret := range v.kept() {
+		if strings.Contains(text, secret) && len(opaqueParts(secret)) > 0 {
+			known = append(known, secret)
+		}
+	}
+	return known.replace(replaceSecrets(text, v.keep), v.keep)
+}
 
 // ConcealCommand is [Vault.Conceal] for a command and its settings.
 func (v *Vault) ConcealCommand(command, env []string) (concealedCommand, concealedEnv []string) {
-	return SecretsOf(command, nil).replace(command, v.keep), SecretsOf(nil, env).replace(env, v.keep)
+	return SecretsOf(command, nil).replaceEach(command, v.keep), SecretsOf(nil, env).replaceEach(env, v.keep)
+}
+
+// kept returns the name of each secret in the vault.
+func (v *Vault) kept() map[string]string {
+	if v.names == nil {
+		v.names = map[string]string{}
+		entries, _ := os.ReadDir(filepath.Join(v.project, Dir, vaultDir)) // it comes with the first secret
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), secretPrefix) {
+				v.names[v.secret(entry.Name())] = entry.Name()
+			}
+		}
+	}
+	return v.names
 }
 
 // keep returns the placeholder of a secret.
 func (v *Vault) keep(secret string) string {
 	const dir = Dir + "/" + vaultDir
-	entries, _ := os.ReadDir(filepath.Join(v.project, dir)) // it comes with the first secret
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), secretPrefix) && v.secret(entry.Name()) == secret {
-			return "${" + entry.Name() + "}"
-		}
+	if name, found := v.kept()[secret]; found {
+		return "${" + name + "}"
 	}
 	// The name is random, since one made from the secret would let others test their guesses.
 	name := secretPrefix
@@ -51,6 +72,7 @@ func (v *Vault) keep(secret string) string {
 	if v.Err = cmp.Or(v.Err, WriteFile(v.project, dir+".gitignore", "*\n", Shared)); v.Err == nil {
 		v.Err = WriteFile(v.project, dir+name, secret, Private)
 	}
+	v.names[secret] = name
 	return "${" + name + "}"
 }
 

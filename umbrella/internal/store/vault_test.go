@@ -63,3 +63,26 @@ func TestTheWorkingFolderIsNoPassword(t *testing.T) {
 	secrets := SecretsOf(nil, []string{"PWD=/workspace", "OLDPWD=/tmp/tmp.aBcDeFgH", "MYSQL_PWD=hunter2x"})
 	assert.Equal(t, "/workspace/a.go /tmp/tmp.aBcDeFgH REDACTED", secrets.Redact("/workspace/a.go /tmp/tmp.aBcDeFgH hunter2x"))
 }
+
+func TestAnUnmarkedArgumentThatIsSpelledLikeASecretIsConcealed(t *testing.T) {
+	project := t.TempDir()
+	isPublic := func(word string) bool { return word == "oauth2login" }
+	for _, secret := range []string{"hunter2", "Pa$$w0rd", "S3cr3t!pw", "9f8e7d6c-5b4a-3928-1706", "qWeRtYuIoP", "wJalrXUtnFeMI/K7MDENG/bPxRfiCYzz"} {
+		(&Vault{project: project}).KeepOpaque("./login admin '"+secret+"'", isPublic)
+		later := &Vault{project: project}
+		concealed := later.Conceal("error: " + secret + " refused")
+		assert.Regexp(t, `^error: \$\{\w+\} refused$`, concealed)
+		assert.Equal(t, "error: "+secret+" refused", later.Reveal(concealed))
+	}
+	const plain = "go test -run '^TestIssue1234$' -shuffle=1798555574 -timeout 1500ms ./oauth2/... oauth2login /tmp/a1b2c3d4 --enable2fa x86_64-linux $HOME2dir"
+	vault := &Vault{project: project}
+	vault.KeepOpaque(plain, isPublic)
+	assert.Equal(t, plain, vault.Conceal(plain))
+}
+
+func TestAnExportedSecretIsOneWhereverItStands(t *testing.T) {
+	t.Setenv("API_TOKEN", "correcthorse")
+	t.Setenv("DB_PASSWORD", "postgres")
+	assert.Equal(t, []string{"psql", "postgres", "REDACTED"}, RedactArgs([]string{"psql", "postgres", "correcthorse"}))
+	assert.Equal(t, "login -k REDACTED", Redact("login -k correcthorse"))
+}

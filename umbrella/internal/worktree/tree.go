@@ -167,3 +167,14 @@ func (t Tree) EachTag(found func(name string, line int, text string)) {
 		})
 	}
 }
+
+// IsPublic reports whether committing a word would tell nothing new: it names a program,
+// a file or a commit, or the last commit holds it.
+func (t Tree) IsPublic(word string) bool {
+	succeeds := func(args ...string) bool { _, err := t.TryGit(args...); return err == nil }
+	if _, err := exec.LookPath(word); err == nil {
+		return true
+	}
+	return slices.ContainsFunc(t.Files(), func(name string) bool { return strings.Contains(name, word) }) ||
+		succeeds("grep", "--quiet", "--fixed-strings", "-e", word, "HEAD") || succeeds("cat-file", "-e", word+"^{commit}")
+}
