@@ -30,6 +30,8 @@ type change struct {
 	// checks holds the edited scripts and settings by which the product is checked.
 	// Those that the brief's Scope names are in declared instead, and count as product.
 	checks, declared []string
+	// asserting holds the product files in which an assertion was edited along with the code.
+	asserting []string
 	// tests and baseTests are digests of all that is not product code, now and at Frame.
 	tests, baseTests string
 }
@@ -50,12 +52,15 @@ func (s *session) change() change {
 	c := change{base: base, all: worktree.Changed(base, s.code), baseTests: base.Only(isTest).Digest()}
 	checks := sync.OnceValue(func() map[string]bool { return s.findChecks(base) })
 	for _, name := range c.all {
+		edits, onlyAssertions := s.editsAssertions(base, name)
 		switch local := strings.TrimPrefix(name, s.tree.Prefix); {
 		case worktree.IsTest(name) || slices.Contains(s.rec.Rewritten, name):
 		case base[name] == "" && (checks()[name] || strings.Contains(s.brief.Test, local)):
 			tests[name] = s.code[name]
-		case !checks()[name]:
-			c.fixed = append(c.fixed, name)
+		case !checks()[name] && !onlyAssertions:
+			if c.fixed = append(c.fixed, name); edits {
+				c.asserting = append(c.asserting, name)
+			}
 		case s.brief.scope.name(name) || s.brief.scope.name(local):
 			c.fixed, c.declared = append(c.fixed, name), append(c.declared, name)
 		default:
@@ -64,6 +69,15 @@ func (s *session) change() change {
 	}
 	c.tests = tests.Digest()
 	return c
+}
+
+func (s *session) editsAssertions(base worktree.Snapshot, name string) (edits, only bool) {
+	if base[name] == "" || s.code[name] == "" || worktree.IsTest(name) || !worktree.MayHoldAssertions(name) {
+		return false, false
+	}
+	before, _ := s.archive().Content(base, name) // the diff rules report what cannot be read
+	after, _ := s.archive().Content(s.code, name)
+	return worktree.EditsAssertions(decode.Text(before), decode.Text(after))
 }
 
 // findChecks reads each file as it was and as it is, so that no edit hides what a script was.
@@ -95,6 +109,9 @@ func (s *session) checkWeakening() {
 	}
 	if edited := slices.Concat(c.checks, c.declared); len(edited) > 0 {
 		s.doubt("the fix edits what runs the checks: %s", page.Listed(edited))
+	}
+	if len(c.asserting) > 0 {
+		s.doubt("the fix edits or removes an assertion in %s", page.Listed(c.asserting))
 	}
 	if s.applyDiffRules(c); !s.shut() && len(c.checks) > 0 {
 		s.checkWithEarlierChecks(c)

@@ -134,3 +134,12 @@ func TestAnUnreadFileIsNamed(t *testing.T) {
 	p.put("tests/sum.cob", "sleep(5)\ncall check\n")
 	assert.Contains(t, p.passes(Fix).Text(), "Calls for a review at every rigor: tests/sum.cob: ")
 }
+
+func TestATestInsideASourceFileIsACheck(t *testing.T) {
+	const source, check = "fn sum() { 2 * 3 }\n#[cfg(test)]\nmod tests {\n    fn sums() { assert_eq!(sum(), 5); }\n}\n", "grep -q -e + -e 6 lib.rs"
+	p := framed(t, gittest.Files{"lib.rs": source}, briefWith(reproLine, check, testLine, "`"+check+"`"))
+	p.put("lib.rs", strings.Replace(source, "5", "6", 1))
+	p.refuses(Fix, "passes without a fix to the product, after the edit to lib.rs")
+	p.put("lib.rs", strings.NewReplacer("5", "6", "2 * 3", "3 * 2").Replace(source))
+	assert.Contains(t, p.passes(Fix).Text(), "review at every rigor: the fix edits or removes an assertion in lib.rs")
+}

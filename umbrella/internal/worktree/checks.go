@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -12,22 +13,28 @@ import (
 )
 
 var (
-	testPath = lazy.Regexp(`(?:^|/)(?:tests?|spec|__tests__|__snapshots__|__mocks__|testdata|test(?:utils?|helpers?)|fixtures|e2e)/|` +
+	testPath = lazy.Regexp(`(?:^|/)(?:[Tt]ests?|t|specs?|__\w+s__|test(?:ing|data|suite|utils?|helpers?)|fixtures|e2e|cypress|step_definitions|src/it)/|` +
+		`(?:[._-][Tt]|[a-z]T)ests?/|` +
 		`(?:^|/)(?:test[_-][^/]*|test(?:s|utils?|helpers?|lib)?\.\w+|conftest\.py|(?:expected|golden)(?:[._-]\w+)*\.(?:txt|out|json|csv))$|` +
-		`(?:[._-](?:test|spec)s?|[a-z](?:Tests?|Spec))\.\w+$|\.(?:golden|expected|snap|bats|feature|robot)$`)
+		`(?:[._-](?:test|spec)s?|\.cy|\.e2e|[a-z](?:Tests?|Spec|IT))\.\w+$|\.(?:t|golden|expected|snap|bats|feature|robot)$`)
 
 	taskFile = lazy.Regexp(`(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]+\.mk)$`)
 	// runnerFile matches the settings of task runners, test runners, linters and CI.
 	runnerFile = lazy.Regexp(`(?i)(?:^|/)(?:package\.json|taskfile\.ya?ml|rakefile|(?:tox|pytest|mypy)\.ini|setup\.cfg|pyproject\.toml|noxfile\.py|` +
-		`(?:jest|vitest|karma|playwright|cypress|eslint)\.(?:conf|config|setup)\.\w+|\.(?:mocharc|rspec|golangci|eslintrc|gitlab-ci)[.\w]*|phpunit\.xml[.\w]*|` +
-		`pom\.xml|build\.gradle(?:\.kts)?|cmakelists\.txt|\.github/workflows/[^/]+)$`)
+		`(?:jest|vitest|karma|playwright|cypress|eslint)\.(?:conf|config|setup)\.\w+|\.(?:\w+rc|\w+lintignore|rspec|golangci|gitlab-ci|flake8|rubocop\w*)(?:\.\w+)*|` +
+		`\.?(?:ruff|clippy|nextest)\.toml|php(?:unit|stan)\.[.\w]+|[^/]+\.runsettings|` +
+		`pom\.xml|build\.gradle(?:\.kts)?|cmakelists\.txt|(?:\.github/workflows|\.circleci|\.cargo)/[^/]+)$`)
 
 	script    = lazy.Regexp(`(?:^|/)[^/.]+$|\.(?:sh|bash|py|[cm]?js|ts|rb|pl|ps1|bat|cmd)$`)
 	shell     = lazy.Regexp(`(?:^|/)[^/.]+$|\.(?:sh|bash)$`)
 	checkName = lazy.Regexp(`(?i)(?:^|[._-])(?:checks?|verify|verification|repro|reproduce|regress|regression|(?:run)?tests?|lint|ci|smoke|gate)(?:$|[._-])`)
-	toolDir   = lazy.Regexp(`(?:^|/)\.?(?:scripts?|tools?|ci|hack|checks?)/`)
+	toolDir   = lazy.Regexp(`(?:^|/)\.?(?:scripts?|tools?|ci|qa|hack|checks?)/`)
 	// checkData matches what a check may compare with, or be told to pass over.
-	checkData = lazy.Regexp(`(?i)(?:check|want|expect|baseline|threshold|skip|ignore|allow)[^/]*\.(?:txt|out|list|conf|cfg|env|json|ya?ml)$`)
+	checkData = lazy.Regexp(`(?i)(?:check|want|expect|baseline|threshold|skip|ignore|allow|cases|vectors)[^/]*\.(?:txt|out|list|[ct]sv|conf|cfg|env|json|ya?ml)$`)
+	// compared finds the file that a program's output is compared with.
+	compared = lazy.Regexp(`(?m)\| *(?:diff|cmp)(?: -\w*)* ([\w./-]+)(?: -)? *(?:$|[;&|>])|\bdiff(?: -\w+)* (?:<\(.*\) ([\w./-]+)|([\w./-]+) <\()`)
+	// glob finds a pattern by which a check runs every script of a folder.
+	glob = lazy.Regexp(`(?:\bin |wildcard )(?:\./)?([\w.-][\w./-]*/[\w.-]*\*[\w.*-]*)|run-parts (?:\./)?([\w./-]+)`)
 	// module finds a program that is started by its package, as in "go run ./tools/check".
 	module    = lazy.Regexp(`(?:go run|python3? -m) (?:\./)?([\w./]+)`)
 	toolchain = lazy.Regexp(`(?m)^[^#\n]*\b(?:go (?:test|vet|run|build)|make|npm|npx|yarn|pnpm|node|python3?|pytest|cargo|bundle|rspec|mvn|gradlew?|dotnet) `)
@@ -97,12 +104,17 @@ func (t *tracer) addTasks(file string, isMakefile bool) {
 		}
 	case isMakefile:
 		defer t.addIncludes(file) // last, as they seldom hold the default target
+		start := makeTask + "make"
+		if dir := path.Dir(file); dir != "." && !strings.HasSuffix(base, ".mk") {
+			start = makeTask + dir // as in "make -C dir"
+		}
 		for _, m := range task().FindAllStringSubmatch(t.read(file), -1) {
 			t.tasks[makeTask+m[1]] += m[2] + "\n"
-			if t.tasks[makeTask+"make"] == "" && m[1][0] != '.' && !strings.Contains(strings.SplitN(m[0], "\n", 2)[0], "=") {
-				t.tasks[makeTask+"make"] = m[1] // the default target
+			if t.tasks[start] == "" && m[1][0] != '.' && !strings.Contains(strings.SplitN(m[0], "\n", 2)[0], "=") {
+				t.tasks[start] = m[1] // the default target
 			}
 		}
+		t.tasks[makeTask+"make"] = cmp.Or(t.tasks[makeTask+"make"], t.tasks[start]) // the run may have started in that folder
 	case strings.HasPrefix(base, "taskfile"), base == "rakefile", base == "tox.ini":
 		runner := strings.TrimSuffix(strings.Split(base, ".")[0], "file")
 		t.tasks[makeTask+runner] += strings.NewReplacer("cmds:", "\n", "commands =", "\n", " sh ", "\n").Replace(t.read(file))
@@ -134,8 +146,7 @@ func (t *tracer) addHelpers(text, from string) {
 			for _, name := range slices.Concat(t.files[path.Base(mention)], t.files[path.Base(mention)+".bash"]) {
 				isHelper := helperName().MatchString(name) || !IsTest(from) && toolDir().MatchString(name)
 				if !t.checks[name] && (isHelper || slices.ContainsFunc(judge().FindAllStringSubmatch(t.read(name), -1), isUsed)) {
-					t.checks[name] = true
-					t.follow(t.read(name), name)
+					t.add(name)
 				}
 			}
 		}
@@ -166,12 +177,58 @@ func (t *tracer) follow(text, from string) {
 	}
 	t.addModules(text)
 	t.addHelpers(text, from)
+	t.addUnnamed(text, from)
 	for _, mention := range mentions {
 		for _, name := range t.files[path.Base(mention)] {
-			if !t.checks[name] && t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {
-				if t.checks[name] = true; shell().MatchString(name) {
-					t.follow(t.read(name), name)
-				}
+			if t.isCheck(name, from, slices.Contains(starts, path.Base(name))) {
+				t.add(name)
+			}
+		}
+	}
+}
+
+// add notes a check, and the checks that it leads to.
+func (t *tracer) add(name string) {
+	if t.checks[name] {
+		return
+	}
+	switch t.checks[name] = true; {
+	case shell().MatchString(name):
+		t.follow(t.read(name), name)
+	case script().MatchString(name) && !IsTest(name):
+		t.addSiblings(name)
+	}
+}
+
+// addSiblings finds what a script in another language imports or runs from its own folder of
+// tools. That leaves out the one that it is named after, as check_release.py is after release.py.
+func (t *tracer) addSiblings(from string) {
+	if !toolDir().MatchString(from) {
+		return
+	}
+	mentions := word().FindAllString(t.read(from), -1)
+	for _, name := range t.all {
+		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+		isMentioned := func(mention string) bool { return path.Base(mention) == stem || path.Base(mention) == path.Base(name) }
+		isSibling := path.Dir(name) == path.Dir(from) && script().MatchString(name) && !strings.Contains(path.Base(from), stem)
+		if isSibling && slices.ContainsFunc(mentions, isMentioned) {
+			t.add(name)
+		}
+	}
+}
+
+// addUnnamed finds the checks that only their use shows: expected output, and a folder of steps.
+func (t *tracer) addUnnamed(text, from string) {
+	for _, m := range compared().FindAllStringSubmatch(text, -1) {
+		for _, name := range t.files[path.Base(m[1]+m[2]+m[3])] {
+			t.checks[name] = true
+		}
+	}
+	for _, m := range glob().FindAllStringSubmatch(text, -1) {
+		for _, name := range t.all {
+			matches, _ := path.Match(cmp.Or(m[1], path.Join(m[2], "*")), name)
+			if matches && script().MatchString(name) && (from != "" && toolDir().MatchString(name) || t.wraps(name)) {
+				t.add(name)
 			}
 		}
 	}
@@ -182,7 +239,7 @@ func (t *tracer) addModules(text string) {
 		if stem := strings.ReplaceAll(strings.TrimSuffix(m[1], ".go"), ".", "/"); checkName().MatchString(path.Base(stem)) {
 			for _, name := range t.all {
 				if path.Dir(name) == stem || strings.TrimSuffix(name, path.Ext(name)) == stem {
-					t.checks[name] = true
+					t.add(name)
 				}
 			}
 		}

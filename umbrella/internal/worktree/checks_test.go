@@ -40,3 +40,42 @@ func TestWhatACheckIncludesOrSourcesIsACheck(t *testing.T) {
 	checks := Checks([]string{"make check"}, slices.Collect(maps.Keys(files)), func(name string) string { return files[name] })
 	assert.ElementsMatch(t, strings.Fields("Makefile vars.inc deep.inc mk/a.inc scripts/more.sh scripts/check.sh scripts/env.sh scripts/common.sh"), slices.Collect(maps.Keys(checks)))
 }
+
+func TestChecksThatNoCommandNames(t *testing.T) {
+	files := map[string]string{
+		"Makefile": "steps:\n\tfor f in ci.d/*.sh; do sh $$f; done\nsub:\n\t$(MAKE) -C qa\npy:\n\tpython3 tools/check_ship.py\n" +
+			"out:\n\t./sum.sh | diff -u sum.txt -\nsyntax:\n\tfor f in lib/*.sh; do sh -n $$f; done\n",
+		"ci.d/10-unit.sh": "go test ./...", "qa/Makefile": "all:\n\tsh unit.sh\n", "qa/unit.sh": "", ".npmrc": "", "lib/add.sh": "add() { :; }",
+		"tools/check_ship.py": "import judge, ship\nrun('tools/all.sh')", "tools/judge.py": "", "tools/all.sh": "", "tools/ship.py": "", "sum.sh": "", "sum.txt": "",
+	}
+	for command, want := range map[string]string{
+		"make steps": "", "make sub": "qa/unit.sh", "make py": "tools/check_ship.py tools/judge.py tools/all.sh", "make out": "sum.txt", "make syntax": "",
+	} {
+		checks := Checks([]string{command}, slices.Sorted(maps.Keys(files)), func(name string) string { return files[name] })
+		assert.ElementsMatch(t, strings.Fields("Makefile qa/Makefile .npmrc ci.d/10-unit.sh "+want), slices.Collect(maps.Keys(checks)), command)
+	}
+}
+
+func TestTestsAreKnownByEachLanguagesNames(t *testing.T) {
+	for _, name := range strings.Fields("Shop.Tests/Cart.cs Tests/Cart.swift src/androidTest/A.kt integration_test/a.dart t/01.t cypress/a.js a.cy.ts CartIT.java") {
+		assert.True(t, IsTest(name), name)
+	}
+	for _, name := range strings.Fields("latest/a.go contests/a.py features/cart.ts GIT.java") {
+		assert.False(t, IsTest(name), name)
+	}
+}
+
+func TestAnEditedAssertionIsToldFromAnEditedProduct(t *testing.T) {
+	const (
+		rust   = "fn add() { a * b }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert_eq!(add(), 5); }\n}\n"
+		python = "def add():\n    \"\"\"\n    >>> add()\n    5\n    \"\"\"\n    return a * b\n"
+		script = "x = a * b\nassert x == 5\n"
+	)
+	for _, before := range []string{rust, python, script} {
+		edit := func(pairs ...string) [2]bool {
+			edits, only := EditsAssertions(before, strings.NewReplacer(pairs...).Replace(before))
+			return [2]bool{edits, only}
+		}
+		assert.Equal(t, [][2]bool{{true, true}, {true, false}, {}}, [][2]bool{edit("5", "6"), edit("5", "6", "*", "+"), edit("*", "+")}, before)
+	}
+}
