@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,7 +55,7 @@ func TestEachCommitRunsItsOwnCodeUnderAnEditableInstall(t *testing.T) {
 		sites, err := filepath.Glob(outside + "/lib/*/site-packages")
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(sites[0]+"/shop.pth", []byte(repo.Dir+"/src\n"), 0o600))
-		commands = append(commands, []string{outside + "/bin/python", "-c", "import shop"})
+		commands = append(commands, []string{outside + "/bin/python", "-c", "import shop"}, []string{"PYTHONPATH=tests " + outside + "/bin/python -c 'import shop'"})
 	}
 	for _, command := range commands {
 		b, err := Bisect(t.Context(), command, good, "", &Options{Dir: repo.Dir, Runs: 1})
@@ -106,4 +107,26 @@ func TestBisectChecksOutSubmodules(t *testing.T) {
 	b, err := Bisect(t.Context(), runScript, ids[0], "", &Options{Dir: repo.Dir})
 	require.NoError(t, err)
 	assert.Contains(t, b.Text(), "First bad commit: "+ids[1][:7])
+}
+
+func TestNoScriptLinkOrSettingLeadsBackToTheCheckout(t *testing.T) {
+	repo, outside := gittest.New(t), t.TempDir()
+	script := "#!/bin/sh\ncd " + repo.Dir + " && sh shop.sh\n"
+	good := repo.Commit(time.Time{}, "good", gittest.Files{"shop.sh": "true\n", "committed.sh": script})
+	repo.Commit(time.Time{}, "bad", gittest.Files{"shop.sh": "false\n"})
+	repo.Write(gittest.Files{"untracked.sh": script})
+	require.NoError(t, os.WriteFile(outside+"/run.sh", []byte(script), 0o600))
+	require.NoError(t, os.Symlink(repo.Dir+"/shop.sh", outside+"/linked"))
+	relative, err := filepath.Rel(repo.Dir, outside+"/run.sh")
+	require.NoError(t, err)
+	t.Setenv("HOME", filepath.Dir(repo.Dir))
+	ways := []string{
+		"sh committed.sh", "sh untracked.sh", "sh " + outside + "/run.sh", "sh " + relative, ". linked", "sh ~/" + filepath.Base(repo.Dir) + "/shop.sh", "git tag -f made",
+	}
+	c, err := Compare(t.Context(), []string{strings.Join(ways, " && ")}, good, "HEAD", &Options{
+		Dir: repo.Dir, Runs: 1, Env: []string{"PATH=" + outside + ":" + os.Getenv("PATH"), "GIT_DIR=" + outside},
+	})
+	require.NoError(t, err)
+	assert.Zero(t, c.Old.Failures, c.Old.Text())
+	assert.Empty(t, repo.Git("tag"))
 }

@@ -255,6 +255,10 @@ func TestReviewAsPeopleWriteIt(t *testing.T) {
 		"### Critical (must fix)\n- No lock is held\n## Verdict: CLEAN": {hasVerdict: true, critical: []string{"No lock is held"}},
 		"## Verdict: CLEAN | ISSUES FOUND":                              {},
 		"### Critical\nNone\n\n**Verdict:** CLEAN":                      {hasVerdict: true},
+		"## Verdict: CLEAN or ISSUES FOUND":                             {},
+		"1. [Critical] It leaks\n2. [Low] A typo":                       {critical: []string{"[Critical] It leaks"}},
+		"| Critical | It leaks |":                                       {critical: []string{"| Critical | It leaks |"}},
+		"| Critical | High |\n| 0 | 1 |\n\n| Critical | 0 |":            {},
 		"## Verdict: not clean":                                         {},
 	} {
 		assert.Equal(t, want, parseReview(text), text)

@@ -101,6 +101,8 @@ type review struct {
 
 var (
 	verdictWord    = lazy.Regexp(`(?i)^\W*(clean|issues[ _-]found)\b`)
+	taggedCritical = lazy.Regexp(`(?i)(?:^[*_]*[\[(]critical[\])]|\|[ *]*critical[ *]*\||severity\**:[* ]+critical\b)[*_: ]*(.*)`)
+	nextSeverity   = lazy.Regexp(`(?i)^(?:high|major)\W*$`) // in the head of a table of counts
 	markedResolved = lazy.Regexp(`(?i)^~~.*~~|^[\[(*]+(?:fixed|resolved)[\])*:]+|\((?:fixed|resolved)\)\.?$`)
 )
 
@@ -113,6 +115,16 @@ func parseReview(text string) (r review) {
 			r.critical = append(r.critical, escape.Line(line))
 		}
 	}
+	for _, line := range form.Lines(f.Text) { // findings may also be in one list, each with its severity
+		m := taggedCritical().FindStringSubmatch(line)
+		if m == nil || markedResolved().MatchString(line) {
+			continue
+		}
+		if cell, _, _ := strings.Cut(m[1], "|"); !form.SaysNone(cell) && !nextSeverity().MatchString(cell) {
+			r.critical = append(r.critical, escape.Line(line))
+		}
+	}
+	r.critical = slices.Compact(r.critical)
 	// A finding may be a heading with nothing under it.
 	if sections := form.Parse(critical).Sections; len(r.critical) == 0 && len(sections) > 0 && !form.SaysNone(sections[0].Title) {
 		r.critical = []string{escape.Line(sections[0].Title)}

@@ -38,6 +38,8 @@ var (
 	quotedWord     = lazy.Regexp(`\B'[^']*'|"[^"]*"|\$\([^()]*\)|` + "`[^`]*`")
 	shellSyntax    = lazy.Regexp(`^(?:--?\w|\.\.?/|[$]|\w+=|&&$|\|\|?$|!?=$)`)
 	englishWord    = lazy.Regexp(`^\(?(?:\p{Lu}?[\p{Ll}']+|\p{Lu}+)[.,:;!?)]*$`)
+	fileName       = lazy.Regexp(`^/|\.[a-z]{2,}$`)
+	version        = lazy.Regexp(`^v?\d[\d.x]*$`)
 	goTestName     = lazy.Regexp(`\bTest[A-Z0-9_]\w*`)
 )
 
@@ -150,9 +152,9 @@ func readsAsCommand(line string) bool {
 			return false
 		case shellSyntax().MatchString(word):
 			syntax++
-		case !englishWord().MatchString(word):
+		case fileName().MatchString(word):
 			paths++
-		case !isValue && !known:
+		case i == 0 && isTool && version().MatchString(word), englishWord().MatchString(word) && !isValue && !known:
 			loose++
 		}
 	}

@@ -15,17 +15,20 @@ import (
 // MaxSize bounds a document, in bytes.
 const MaxSize = 1 << 20
 
+// reminder matches a note to write something later, and that says nothing else.
+const reminder = `(?:todo|tbd|tba|fixme|xxx|wip|fill|to be)(?:[ :-]+(?:fill(?:ed)?|write|written|describe|done|this|me|in|out|here|later))*`
+
 var (
 	htmlComment  = lazy.Regexp(`(?s)<!--.*?-->`)
 	headingMark  = lazy.Regexp(`^#{1,6}(?: |$)`)
 	listMarker   = lazy.Regexp(`^(?:(?:[-*+•]|\d+[.)])(?:\s+|$))*(?:\[[ xX]\](?:\s+|$))?`)
 	leadingLabel = lazy.Regexp(`^[*_]*([A-Za-z][A-Za-z /-]{0,40}?)[*_]*:[*_]*(?:\s+|$)`)
 	titleAside   = lazy.Regexp(`^\d+[.)] | ?\([^()]*\)$`)
-	placeholder  = lazy.Regexp(`^(?:<[^<>=]*>\s*)+$|(?i)^(?:todo|tbd|tba|fixme|\.\.\.|…|\?+|-+|_+)\.?$|` +
-		`^(?:CONFIRMED|CLEAN|PASS|reproducible) \| [\w |]+$`)
+	placeholder  = lazy.Regexp(`^(?:<[^<>=]*>\s*)+$|^\{\{[\w ]*\}\}$|(?i)^(?:\.\.\.|…|\?+|-+|_+)\.?$|^[\[(]?` + reminder + `[\])]?\.?$|` +
+		`^\[(?:describe|explain|insert|your) [\w ,]+\]$|^(?:CONFIRMED|CLEAN|PASS|reproducible) \| [\w |]+$|^CLEAN *(?:or|/) *ISSUES FOUND$`)
 	saysNone = lazy.Regexp(`(?i)^(?:none|n/?a|nil|nothing|0|no|[-—–])(?: (?:found|identified|noted|seen|remaining|left|critical|at all|so far|yet))*(?:$|[.,;:!]| [-—–(])|` +
 		`^(?:no|0|zero|there are no) (?:\w+ ){0,2}(?:critical|criticals|issues?|findings?|problems?|blockers?)(?: \w+){0,2}\.?$`)
-	prompt    = lazy.Regexp(`(?:^|\s)(<[a-z][a-z,]*(?: [a-z,]+){2,}>)\.?$`)
+	prompt    = lazy.Regexp(`^(?:.*\s)?(<[a-z][a-z,]*(?: [a-z,]+){2,}>)\.?$|^(<[a-z][a-z,]*(?: [a-z,]+){2,}>) `)
 	quoteMark = lazy.Regexp(`(?m)^ {0,3}> ?`)
 )
 
@@ -137,8 +140,8 @@ func Lines(text string) []string {
 // Placeholders returns what is left of a template's prompts, such as "<what was changed>".
 func Placeholders(text string) (found []string) {
 	for line := range scan(text) {
-		if m := prompt().FindStringSubmatch(strings.TrimSpace(line.text)); m != nil && !line.fenced && !quoteMark().MatchString(line.text) {
-			found = append(found, m[1])
+		if m := prompt().FindStringSubmatch(unescaped.Replace(unlisted(line.text))); m != nil && !line.fenced && !quoteMark().MatchString(line.text) {
+			found = append(found, m[1]+m[2])
 		}
 	}
 	return found
@@ -147,8 +150,11 @@ func Placeholders(text string) (found []string) {
 // printedNothing is how programs print a missing value, which only looks like a placeholder.
 var printedNothing = []string{"<nil>", "<null>", "<none>", "<empty>", "<undefined>"}
 
+// unescaped undoes what a Markdown editor does to a placeholder when it saves the file.
+var unescaped = strings.NewReplacer(`\<`, "<", `\>`, ">", "&lt;", "<", "&gt;", ">")
+
 func isPlaceholder(value string) bool {
-	value = strings.Trim(strings.TrimPrefix(value, ">"), "`*_ \t")
+	value = strings.Trim(strings.TrimPrefix(unescaped.Replace(value), ">"), "`*_ \t")
 	return value == "" || placeholder().MatchString(value) && !slices.Contains(printedNothing, value)
 }
 

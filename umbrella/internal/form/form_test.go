@@ -46,6 +46,7 @@ func TestOnlyWhatCannotBeProseIsABareCommand(t *testing.T) {
 		"test checkout", "touch base with QA", "touch base w/ QA", "test login.html", "test checkout/login flow", "make coffee", "sort results",
 		"find out why v1.2 breaks", "echo results > QA", "npm test and read the output", "test sign-in, sign-up", "test build", "go through it -- twice",
 		"git history looks clean", "test user's cart & admin's cart", "touch base re: $5 fee",
+		"touch v1.2 v1.3", "diff old/new before/after", "test p95 > 200ms", "node 18.x 20.x",
 	} {
 		got, prose := Commands(line, true)
 		assert.Empty(t, got, line)
@@ -69,10 +70,11 @@ func TestPlaceholdersAreEmpty(t *testing.T) {
 	for _, text := range []string{
 		"<what should happen>", "- <one>\n- `<two>`", "TODO", "### Title\nfix: <short description>", "<!-- later -->", "```\n```",
 		`<OR: "deferred -- see below">`, "- Status: CONFIRMED | ELIMINATED | UNTESTED", "- [ ]",
+		`\<what should happen\>`, "&lt;what should happen&gt;", "TODO: fill in", "[TBD]", "[describe the fix]", "(to be written)", "{{fix}}",
 	} {
 		assert.Empty(t, Parse("## Field\n"+text).Field("Field"), text)
 	}
-	for _, text := range []string{"<nil>", `<a href="x">`, "a < b", "It returns <b>bold</b>."} {
+	for _, text := range []string{"<nil>", `<a href="x">`, "a < b", "It returns <b>bold</b>.", "TODO: it overflows", "TODO list is lost", "[1, 2]"} {
 		assert.NotEmpty(t, Parse("## Field\n"+text).Field("Field"), text)
 	}
 }

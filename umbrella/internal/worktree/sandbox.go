@@ -17,7 +17,6 @@ import (
 	"github.com/whackamole/whackamole/internal/process"
 	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
-	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
 
 // A Sandbox is a temporary copy of a tree. No link, setting or installed package
@@ -30,7 +29,7 @@ type Sandbox struct {
 	source    Tree
 	files     *os.Root       // lets no link lead a write out of the copy
 	installed []string       // the source's folders of dependencies
-	hooks     string         // the folder that Python loads redirect.py from
+	aside     string         // a folder for what is no part of the copy
 	paths     *regexp.Regexp // finds the source's root in text
 }
 
@@ -47,52 +46,15 @@ func (t Tree) InSandbox(use func(*Sandbox)) {
 	if t.Fail(err) {
 		return
 	}
-	// The shell may know the root by a path with a link in it.
-	spellings := []string{regexp.QuoteMeta(t.Root)}
-	for up, _ := filepath.Abs("."); up != filepath.Dir(up); up = filepath.Dir(up) {
-		if resolved, _ := filepath.EvalSymlinks(up); resolved == t.Root {
-			spellings = append(spellings, regexp.QuoteMeta(up))
-		}
-	}
-	s := &Sandbox{
-		Root: filepath.Join(dir, "copy", filepath.Base(t.Root)), source: t, installed: t.dependencies(), hooks: filepath.Join(dir, "python"),
-		paths: regexp.MustCompile(`(^|[^\w./-]|//|-[A-Z])(?:` + strings.Join(spellings, "|") + `)($|[/\\\s'":;,)])`),
-	}
-	t.Fail(cmp.Or(os.MkdirAll(s.Root, 0o700), os.Mkdir(s.hooks, 0o700), os.WriteFile(filepath.Join(s.hooks, "sitecustomize.py"), redirectPython, 0o600)))
+	s := &Sandbox{Root: filepath.Join(dir, "copy", filepath.Base(t.Root)), source: t, installed: t.dependencies(), aside: dir, paths: rootPattern(t.Root)}
+	hooks := filepath.Join(dir, "python")
+	t.Fail(cmp.Or(os.MkdirAll(s.Root, 0o700), os.Mkdir(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "sitecustomize.py"), redirectPython, 0o600)))
 	if s.files, err = os.OpenRoot(s.Root); err == nil {
 		defer s.files.Close() //nolint:errcheck // nothing is buffered
 	}
 	if !t.Fail(err) {
 		use(s)
 	}
-}
-
-// relocate makes the paths in text that lead into the tree lead into the copy.
-func (s *Sandbox) relocate(text string) string {
-	// Twice, since one separator may end a path and start the next.
-	for range 2 {
-		text = s.paths.ReplaceAllString(text, "${1}\x00${2}")
-	}
-	return strings.ReplaceAll(text, "\x00", s.Root)
-}
-
-// Command returns cmd as it must run in the copy.
-func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
-	moved := &trial.Command{Dir: filepath.Join(s.Root, s.source.Prefix), Timeout: cmd.Timeout, Parallel: cmd.Parallel, Load: cmd.Load}
-	for _, arg := range cmd.Args {
-		moved.Args = append(moved.Args, s.relocate(arg))
-	}
-	pythonPath := s.hooks
-	for _, setting := range slices.Concat(os.Environ(), cmd.Env) {
-		if setting = s.relocate(setting); !strings.HasPrefix(setting, "PWD=") {
-			moved.Env = append(moved.Env, setting)
-		}
-		if entries, found := strings.CutPrefix(setting, "PYTHONPATH="); found && entries != "" {
-			pythonPath = s.hooks + string(os.PathListSeparator) + entries
-		}
-	}
-	moved.Env = append(moved.Env, "PYTHONPATH="+pythonPath, "WHACKAMOLE_CHECKOUT="+s.source.Root, "WHACKAMOLE_COPY="+s.Root)
-	return moved
 }
 
 // Fill copies the tree's installed dependencies and these files of it, and replaces
@@ -105,7 +67,7 @@ func (s *Sandbox) Fill(names []string, installs bool) {
 		}
 	}
 	for _, name := range names {
-		s.copyFile(name, false)
+		s.copyFile(name, true)
 	}
 	s.source.Fail(s.relink())
 }
@@ -153,17 +115,16 @@ func (s *Sandbox) copyDependencies(dir string) {
 }
 
 func (s *Sandbox) copyFile(name string, relocate bool) {
-	const maxLauncher = 1 << 20
 	info, err := os.Lstat(s.source.Path(name))
 	if s.source.Fail(err) || !isContent(info.Mode()) || store.Exists(s.Root, name) || s.source.Fail(s.files.MkdirAll(filepath.Dir(name), 0o777)) {
 		return
 	}
 	s.source.read(name, func(r io.Reader, size int64) error {
-		if isLink := !info.Mode().IsRegular(); isLink || relocate && size < maxLauncher {
+		if isLink := !info.Mode().IsRegular(); isLink || relocate && size < maxRelocated {
 			data, err := io.ReadAll(r)
 			if err != nil || isLink {
 				return cmp.Or(err, s.files.Symlink(string(data), name))
-			} else if !slices.Contains(data, 0) && s.paths.Match(data) {
+			} else if s.namesTree(string(data)) {
 				return s.files.WriteFile(name, []byte(s.relocate(string(data))), info.Mode().Perm())
 			}
 			r = bytes.NewReader(data)
