@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,47 +50,58 @@ func (c *Client) review(ctx context.Context, pull *ghsource.Pull, result *rubric
 	if earlier, err := c.findReview(ctx, pull, self); err != nil {
 		return nil, err
 	} else if earlier != nil {
-		return &Review{URL: earlier.GetHTMLURL(), Existed: true}, nil
+		return &Review{URL: earlier.URL, Existed: true}, nil
 	}
 
 	path := c.path("pulls/%d/reviews", pull.Number)
 	request := &github.PullRequestReviewRequest{
 		CommitID: &pull.Head, Event: github.String("COMMENT"), Body: github.String(reviewText(pull, result)), Comments: lineComments(result),
 	}
-	posted, err := ghapi.Post[*github.PullRequestReview](ctx, c.api, path, request)
+	posted, err := ghapi.Post[listedReview](ctx, c.api, path, request)
 	if ghapi.Status(err) == http.StatusUnprocessableEntity && len(request.Comments) > 0 {
 		// One anchor that GitHub does not accept fails the whole review.
 		c.api.Warn(fmt.Sprintf("GitHub refused the review of #%d with comments on lines; trying without them", pull.Number))
 		request.Comments = nil
-		posted, err = ghapi.Post[*github.PullRequestReview](ctx, c.api, path, request)
+		posted, err = ghapi.Post[listedReview](ctx, c.api, path, request)
 	}
 	if ghapi.MayHaveHappened(err) {
 		if found, _ := c.findReview(ctx, pull, self); found != nil {
-			posted, err = found, nil
+			posted, err = *found, nil
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Review{URL: posted.GetHTMLURL()}, nil
+	return &Review{URL: posted.URL}, nil
 }
 
-// findReview returns the checkpoint's review of the head commit, or nil.
-func (c *Client) findReview(ctx context.Context, pull *ghsource.Pull, self *github.User) (*github.PullRequestReview, error) {
-	reviews, err := ghapi.List[github.PullRequestReview](ctx, c.api, c.path("pulls/%d/reviews", pull.Number))
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range reviews {
-		own := strings.EqualFold(r.GetUser().GetLogin(), self.GetLogin())
+// findReview returns the checkpoint's review of the head commit, or nil. GitHub counts no
+// reviews and may end their list early, so "none" is checked against the timeline.
+func (c *Client) findReview(ctx context.Context, pull *ghsource.Pull, self *github.User) (*listedReview, error) {
+	isEarlier := func(r listedReview) bool {
+		own := strings.EqualFold(r.User.Login, self.GetLogin())
 		if self.GetLogin() == "" {
-			own = r.GetUser().GetType() == "Bot"
+			own = r.User.Type == "Bot"
 		}
-		if own && r.GetState() != "PENDING" && strings.HasSuffix(strings.TrimSpace(r.GetBody()), reviewMarker(pull)) {
-			return &r, nil
-		}
+		return own && !strings.EqualFold(r.State, "pending") && strings.HasSuffix(strings.TrimSpace(r.Body), reviewMarker(pull))
 	}
-	return nil, nil
+	reviews, err := ghapi.List[listedReview](ctx, c.api, c.path("pulls/%d/reviews", pull.Number))
+	if err == nil && !slices.ContainsFunc(reviews, isEarlier) {
+		reviews, _ = ghapi.List[listedReview](ctx, c.api, c.path("issues/%d/timeline", pull.Number)) // without it, the list is believed
+		reviews = slices.DeleteFunc(reviews, func(r listedReview) bool { return r.Event != "reviewed" })
+	}
+	if i := slices.IndexFunc(reviews, isEarlier); i >= 0 {
+		return &reviews[i], nil
+	}
+	return nil, err
+}
+
+// A listedReview is a review, or any entry of a timeline.
+type listedReview struct {
+	ID                 int64
+	Event, State, Body string
+	User               ghapi.User
+	URL                string `json:"html_url"`
 }
 
 func reviewMarker(pull *ghsource.Pull) string {

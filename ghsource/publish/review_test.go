@@ -91,6 +91,14 @@ func TestReviewOnceForEachHead(t *testing.T) {
 	assert.False(t, c.post(t).Existed)
 }
 
+func TestAShortListOfReviewsLeadsToNoSecondOne(t *testing.T) {
+	c := newCheckpoint(t)
+	c.post(t)
+	c.server.Inject(fakegithub.EmptyList, "GET /repos/acme/shop/pulls/7/reviews", fakegithub.Always)
+	assert.True(t, c.post(t).Existed)
+	assert.Len(t, c.repo.Reviews(7), 1)
+}
+
 func TestReviewTrustsOnlyItsOwnMarker(t *testing.T) {
 	c := newCheckpoint(t)
 	marked := func(author string) {

@@ -28,6 +28,7 @@ var routes = map[string]Handler{
 	post + "/issues":                 createIssue,
 	get + "/issues/{issue}":          func(c *Call) Reply { return OK(c.repo.showIssue(c.issue)) },
 	get + "/issues/comments":         serveRecords(conversation, record.showComment),
+	get + "/issues/{issue}/timeline": serveTimeline,
 	get + "/issues/{issue}/comments": serveRecords(conversation, record.showComment),
 	get + "/issues/events":           serveRecords(changes, record.showEventWithIssue),
 	get + "/issues/{issue}/events":   serveRecords(changes, record.showEvent),

@@ -86,3 +86,17 @@ func serveRecords[T any](of func(*Issue) []record, show func(record, *Repo) T) H
 		return servePage(c, all, func(r record) T { return show(r, c.repo) })
 	}
 }
+
+// serveTimeline serves an item's comments and then its reviews, and no other events.
+func serveTimeline(c *Call) Reply {
+	var entries []*github.Timeline
+	for _, r := range conversation(c.issue) {
+		entries = append(entries, &github.Timeline{Event: ptr("commented"), ID: &r.id, Body: &r.Body, User: showUser(r.Author), CreatedAt: stamp(r.At)})
+	}
+	for _, r := range cmp.Or(c.issue.Pull, &Pull{}).Reviews {
+		if r.Event != "" {
+			entries = append(entries, &github.Timeline{Event: ptr("reviewed"), State: ptr("commented"), Body: &r.Body, User: showUser(r.Author)})
+		}
+	}
+	return servePage(c, entries, func(entry *github.Timeline) *github.Timeline { return entry })
+}

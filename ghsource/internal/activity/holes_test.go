@@ -90,16 +90,17 @@ func TestCommentsThatAreCountedButListedNowhereAreNoGap(t *testing.T) {
 	for _, hiding := range []fakegithub.Fault{fakegithub.ShortList, fakegithub.EmptyList} {
 		h.Reset()
 		h.Inject(hiding, "/comments", fakegithub.Always)
+		h.Inject(hiding, "/timeline", fakegithub.Always)
 		for _, q := range []churn.Query{{Window: window}, {Refs: []churn.Ref{{Number: 1}, {Number: 2}}}} {
 			assert.Empty(t, h.read(t, q).Gaps, hiding)
 		}
 	}
 }
 
-func TestACrossCheckThatFailsShowsNothing(t *testing.T) {
+func TestAFailedCheckIsAGapOnlyWhereACountSaysMore(t *testing.T) {
 	talk := []churn.Event{on(1, churn.Opened), said(2, "a"), said(3, "b")}
 	h := newHub(t, issue(1, "Stale price", "", talk...), pull(2, "fix: price", "", nil, talk...))
-	for _, fault := range []fakegithub.Fault{fakegithub.NotFound, fakegithub.Forbidden, fakegithub.Unauthorized, fakegithub.BadGateway, fakegithub.EmptyObject} {
+	for _, fault := range []fakegithub.Fault{fakegithub.NotFound, fakegithub.Forbidden, fakegithub.BadGateway, fakegithub.EmptyObject} {
 		h.Reset()
 		h.Inject(fakegithub.ShortList, "/issues/comments", 1)
 		h.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
@@ -109,9 +110,30 @@ func TestACrossCheckThatFailsShowsNothing(t *testing.T) {
 			return ""
 		})
 		a := h.read(t, churn.Query{Window: window})
-		assert.Empty(t, a.Gaps, fault)
+		assert.Regexp(t, `^\[comments of #1: [^#]*$`, gaps(a), fault)
 		assert.Equal(t, "opened@1 comment@2 comment@3", story(find(t, a, "#2")), fault)
 		assert.Len(t, h.Requests("/pulls/2/files"), 1, "its empty list of files is doubted")
 		assert.NotEmpty(t, h.Requests("/issues/1/comments"))
+	}
+}
+
+func TestAnItemsOwnShortConversationIsReadFromItsTimeline(t *testing.T) {
+	h := newHub(t, issue(1, "Stale price", "", on(1, churn.Opened), said(2, "a"), said(3, "b")))
+	byNumber := churn.Query{Refs: []churn.Ref{{Number: 1}}}
+	h.Inject(fakegithub.ShortList, "/issues/1/comments", fakegithub.Always)
+	a := h.read(t, byNumber)
+	assert.Empty(t, a.Gaps)
+	assert.Equal(t, "opened@1 comment@2 comment@3", story(find(t, a, "#1")))
+	h.Inject(fakegithub.Forbidden, "/timeline", 1)
+	assert.Contains(t, gaps(h.read(t, byNumber)), "comments of #1")
+}
+
+func TestAShortListOfCommentsOnOlderItemsIsAGap(t *testing.T) {
+	h := newHub(t, issue(1, "Stale price", "", on(-60, churn.Opened), said(-50, "a"), said(2, "b"), said(3, "c")))
+	for _, fault := range []fakegithub.Fault{fakegithub.ShortList, fakegithub.EmptyList} {
+		h.Inject(fault, "/issues/comments", 1)
+		a := h.read(t, churn.Query{Window: window})
+		assert.Contains(t, gaps(a), "[comments: ", fault)
+		assert.Contains(t, story(find(t, a, "#1")), "comment@2 comment@3", fault)
 	}
 }

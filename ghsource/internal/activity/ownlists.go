@@ -1,6 +1,10 @@
 package activity
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
@@ -64,17 +68,41 @@ func (r *read) countsOf(t *thread) *ghapi.Pull {
 	return t.counts
 }
 
-// readNotes replaces t's notes of a stream with its own list, if that can be read.
+// readNotes replaces t's notes of a stream with its own list, if that can be read and lacks none of them.
 func (r *read) readNotes(t *thread, s stream) {
-	if notes, err := r.ownNotes(t, s); !r.failed(err, streams[s].name, t.Ref()) {
+	notes, err := r.ownNotes(t, s)
+	if len(notes) < len(distinct(t.notes[s])) {
+		err = cmp.Or(err, ghapi.ErrShort)
+	}
+	if !r.failed(err, streams[s].name, t.Ref()) {
 		t.notes[s] = notes
 	}
 }
 
+// ownNotes reads an item's own list. GitHub counts some comments that it lists nowhere,
+// so a conversation that is shorter than its count is read again from the timeline.
 func (r *read) ownNotes(t *thread, s stream) (notes []note, err error) {
 	listed, err := ghapi.List[listedNote](r.ctx, r.api, t.path(streams[s].items, streams[s].notes))
+	if err == nil && s == conversation && len(listed) < t.commentCount {
+		var timeline []listedNote
+		timeline, err = ghapi.List[listedNote](r.ctx, r.api, t.path("issues", "/timeline"))
+		if timeline = slices.DeleteFunc(timeline, func(n listedNote) bool { return n.Event != "commented" }); len(timeline) > len(listed) {
+			listed = timeline
+		}
+	}
 	for _, n := range listed {
 		notes = append(notes, s.noteOf(n))
 	}
 	return notes, err
+}
+
+// distinct leaves out what a list repeats when it changes under way.
+func distinct(notes []note) []note {
+	seen := make(map[string]bool, len(notes))
+	return slices.DeleteFunc(slices.Clone(notes), func(n note) bool {
+		key := fmt.Sprint(n.id, n.Type, n.At.Unix())
+		repeated := seen[key]
+		seen[key] = n.id != 0
+		return repeated
+	})
 }

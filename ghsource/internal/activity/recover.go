@@ -26,29 +26,45 @@ func (l *lists) recoverUnlisted() {
 	})
 }
 
-// recoverComments tests the lists of comments on the items that lived wholly within
-// the window. GitHub counts some comments that it lists nowhere, so a count only
-// tells which item to ask, and it takes a longer list of its own to make a gap.
+// recoverComments tests the lists of comments. GitHub counts some comments that it lists
+// nowhere, so a count only tells which item to ask, and it takes a longer list of its own to make a gap.
 func (l *lists) recoverComments() {
 	w := l.q.Window
 	within := func(t *thread) bool { return w.Contains(t.created) && w.Contains(t.updated) }
-	test := func(t *thread, s stream) {
-		listed := len(t.notes[s])
-		if own, _ := l.ownNotes(t, s); len(own) > listed && w.Contains(own[listed].At) { // a test that could not be made shows nothing
+	test := func(t *thread, s stream) error {
+		own, err := l.ownNotes(t, s)
+		if own = slices.DeleteFunc(own, func(n note) bool { return !w.Contains(n.At) }); len(own) > len(t.notes[s]) {
 			t.notes[s] = own
 			l.failed(ghapi.ErrShort, streams[s].name)
 		}
+		return err
 	}
-	each(l.read, "reading comments", l.threadsThat(func(t *thread) bool {
-		return within(t) && !l.streamFailed[conversation] && len(t.notes[conversation]) < t.commentCount
-	}), func(t *thread) { test(t, conversation) })
+	if !l.streamFailed[conversation] {
+		each(l.read, "reading comments", l.threadsThat(func(t *thread) bool { return within(t) && len(t.notes[conversation]) < t.commentCount }),
+			func(t *thread) { l.failed(test(t, conversation), streams[conversation].name, t.Ref()) })
+		// An older item's count tells nothing of the window. A list that ends early loses its newest comments.
+		each(l.read, "reading comments", l.stirredAfterTheLastComment(), func(t *thread) { _ = test(t, conversation) })
+	}
 	each(l.read, "reading comments", sample(l.threadsThat(func(t *thread) bool {
 		return within(t) && !l.streamFailed[review] && t.Kind == churn.Pull
 	})), func(t *thread) {
 		if len(t.notes[review]) < l.countsOf(t).ReviewCount {
-			test(t, review)
+			l.failed(test(t, review), streams[review].name, t.Ref())
 		}
 	})
+}
+
+// stirredAfterTheLastComment samples the older items that may have a comment beyond the end of the list.
+func (l *lists) stirredAfterTheLastComment() []*thread {
+	w, last := l.q.Window, l.q.Window.Start
+	if listed := l.notes[conversation]; len(listed) > 0 {
+		last = listed[len(listed)-1].At.Add(clockSlack)
+	}
+	stirred := l.threadsThat(func(t *thread) bool {
+		return t.created.Before(w.Start) && w.Contains(t.updated) && t.updated.After(last) && len(t.notes[conversation]) < t.commentCount
+	})
+	slices.SortStableFunc(stirred, func(a, b *thread) int { return a.updated.Compare(b.updated) })
+	return sample(stirred)
 }
 
 // maxOwnLists is for how many items their own events may replace the list.

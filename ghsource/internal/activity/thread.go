@@ -108,11 +108,10 @@ const clockSlack = 5 * time.Second
 func (t *thread) settle() {
 	t.Events = []churn.Event{{Type: churn.Opened, At: t.created, Author: t.Author}}
 	for _, notes := range t.notes {
-		seen := make(map[string]bool, len(notes)) // a list that changes under way repeats itself
-		for _, n := range notes {
+		for _, n := range distinct(notes) {
 			closedByMerge := n.Type == churn.Closed && !t.merged.IsZero() && !n.At.Before(t.merged)
-			if key := fmt.Sprint(n.id, n.Type, n.At.Unix()); n.Type != "" && !closedByMerge && !seen[key] {
-				seen[key], t.Events = n.id != 0, append(t.Events, n.Event)
+			if n.Type != "" && !closedByMerge {
+				t.Events = append(t.Events, n.Event)
 			}
 		}
 	}
