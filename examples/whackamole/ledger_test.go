@@ -3,10 +3,13 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/fakegithub"
@@ -33,8 +36,31 @@ func TestLedger(t *testing.T) {
 		)
 		repo.Edit(2, func(issue *fakegithub.Issue) { issue.Unlisted = unlisted })
 	}
+	steps := documentedSteps(t)
 	runScripts(t, "ledger", func(env *testscript.Env) error {
 		env.Vars = append(env.Vars, server.Env()...)
+		for name, script := range steps {
+			env.Setenv(name, script)
+		}
 		return os.WriteFile(filepath.Join(env.WorkDir, "sample.json"), []byte(sample), 0o600)
 	})
+}
+
+// documentedSteps returns the scripts of the weekly workflow by the first word of their names, such as STEP_Keep.
+func documentedSteps(t *testing.T) map[string]string {
+	t.Helper()
+	doc, err := os.ReadFile("../../docs/ledger.md")
+	require.NoError(t, err)
+	_, source, _ := strings.Cut(strings.ReplaceAll(string(doc), "\r", ""), "```yaml\n")
+	source, _, _ = strings.Cut(source, "```")
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
+	}
+	require.NoError(t, yaml.Unmarshal([]byte(source), &workflow))
+	scripts := map[string]string{}
+	for _, step := range workflow.Jobs["report"].Steps {
+		name, _, _ := strings.Cut(step.Name, " ")
+		scripts["STEP_"+name] = step.Run
+	}
+	return scripts
 }
