@@ -174,14 +174,19 @@ func (c *churnCheck) tightTimeout(_ context.Context, end time.Time) reading {
 	if c.failed("the lane's workflow file", err) {
 		return unreadable("the workflow's file could not be read")
 	}
-	known := filter(slices.Sorted(maps.Keys(longest)), func(job string) bool { return timeouts.Of(job) > 0 })
+	known := map[string]time.Duration{}
+	for job := range longest {
+		if timeout := timeouts.Of(job); timeout > 0 {
+			known[job] = timeout
+		}
+	}
 	if len(known) == 0 {
 		return unreadable("no job's timeout is a plain number in the workflow's file")
 	}
-	margin := func(job string) float64 { return timeouts.Of(job).Seconds() / longest[job].Seconds() }
-	tightest := slices.MinFunc(known, func(a, b string) int { return cmp.Compare(margin(a), margin(b)) })
+	margin := func(job string) float64 { return known[job].Seconds() / longest[job].Seconds() }
+	tightest := slices.MinFunc(slices.Sorted(maps.Keys(known)), func(a, b string) int { return cmp.Compare(margin(a), margin(b)) })
 	value := fmt.Sprintf("the tightest is %q: a timeout of %g min, %.2f times its longest run of %.1f min",
-		tightest, timeouts.Of(tightest).Minutes(), margin(tightest), longest[tightest].Minutes())
+		tightest, known[tightest].Minutes(), margin(tightest), longest[tightest].Minutes())
 	unknown := len(longest) - len(known)
 	if unknown > 0 {
 		value += "; " + english.Plural(unknown, "timeout") + " unknown"

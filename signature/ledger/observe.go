@@ -198,18 +198,18 @@ func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope sig
 		slices.SortStableFunc(list, func(a, b Occurrence) int { return a.At.Compare(b.At) })
 	}
 
-	scorer := r.whole
+	scorer, score := r.whole, churn.Counted(whole.Signals.Score)
 	if o.Cutoff.IsZero() {
-		scorer = r.recent
+		scorer, score = r.recent, o.Score
+	}
+	if o.ScoreWithRecurrences = score; len(scope.Recurrences) == 0 {
+		return nil
 	}
 	with, err := scorer.Rescore(sig, scope)
-	if err != nil {
-		return err
+	if err == nil {
+		o.ScoreWithRecurrences, o.Amended = churn.Counted(with.Signals.Score), r.amend(sig, scope.Recurrences)
 	}
-	if o.ScoreWithRecurrences = churn.Counted(with.Signals.Score); len(scope.Recurrences) > 0 {
-		o.Amended = r.amend(sig, scope.Recurrences)
-	}
-	return nil
+	return err
 }
 
 // A timeline puts each unit of a class, once, before the divide, after it, or both.
