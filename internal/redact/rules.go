@@ -47,8 +47,8 @@ func issuedTokenRule() rule {
 }
 
 const (
-	passwordHints = "passw passphrase pwd _pass"
-	passwordName  = `(?:passw(?:or)?d|passphrase|pwd|(?:db|user|admin|root|smtp|redis)\\?_pass)`
+	passwordHints = "passw passphrase passcode pwd _pass _pw"
+	passwordName  = `(?:passw(?:or)?d|passphrase|pwd|passcode|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ldap|proxy)\\?_(?:pass|pw))`
 	keyHints      = `secret token credential _key -key \key apikey accesskey privatekey accountkey signingkey encryptionkey masterkey licensekey`
 	keyName       = `(?:secret|token|credentials?|(?:api|access|private|account|secret|signing|encryption|master|license)\\?[_-]?key(?:_base)?)`
 	anyHints      = passwordHints + " " + keyHints
@@ -96,7 +96,10 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule("-----begin", `(?m)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\+[nr])+(?:[\w+/=]{16,}|[\w+/=]+(?:$|…)|(?:Proc-Type|DEK-Info): \S+))*`, nil),
 	issuedTokenRule(),
 	newRule("hooks", `(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})`, nil),
+	newRule("webhookb2 telegram", `(?:webhook\.office\.com/webhookb2/|api\.telegram\.org/bot)([\w@:-]{16,}(?:/IncomingWebhook/[\w/-]+)?)`, nil),
 	newRule("@", `://([^\s/:@"]*:(?:[^\s/"]+|\d*[^\s\d/?#@"][^\s@"]*))@`, isImageTag),
+	newRule(`%3a%2f%2f :\/\/`, `(?i)(?:%3A%2F%2F|:\\/\\/)[\w.-]*(?::|%3A)([^\s/"@]+?)(?:@|%40)`, nil), // a URL in a URL, or in JSON
+	newRule("%3d", `(?i)`+anyName+`%3D([\w.~-]{4,})`, nil),
 	newRule("://", `\bhttps?://([\w-]{20,})@`, isWord),
 	newRule("@tcp( @unix(", `[\w-]:([^\s:]+)@(?:tcp|unix)\(`, nil), // MySQL's DSN
 	newRule("curl", `\bcurl\b(?:\\\r?\n|.)*?`+gap+`(?:-u|--user)[ =]?`+quote+`?[^\s:]*:(`+bare+`+)`, nil),
@@ -114,6 +117,14 @@ var secretRules = append(passwordFlagRules(), []rule{
 	newRule(passwordHints, `Password:(`+bare+`{4,})`, isCode),                                                      // as Go prints a struct
 	newRule(passwordHints, `(?im)`+passwordName+`: +(`+bare+`{6,})(?:$|`+quote+`)`, isRemark),
 	newRule(passwordHints, `(?i)\bpassword (?:is |was )?([a-z]`+bare+`{5,})`, isWordOrScheme),
+	newRule(passwordHints, `(?i)map\[[^\]\n]*`+passwordName+`:(`+bare+`{4,})`, isCode), // as Go prints a map
+	newRule(passwordHints, `(?i)set`+passwordName+`\(`+quote+"([^\\s\"'`\\\\]{4,})", nil),
+	newRule(passwordHints+" identified", `(?:PASSWORD|IDENTIFIED BY) '([^'\n]+)'`, nil),
+	newRule(`pass= pass" pass' pass\`, `(?i)\bpass(?:=|`+quote+`: *`+quote+`)(`+bare+`{6,})`, isWordOrNumber),
+	newRule("auth=(", `auth=\(`+quote+`[^\s,]+, *`+quote+`(`+bare+`+)`, nil),
+	// Where the name says less, the value must say more.
+	newRule("key token secret auth jwt signature= code=", `(?i)(?:key|token|secret|auth|authorization|jwt|signature|[?&]code)(?: provided| is| was)?(?:`+assigns+`|[ (])b?`+quote+`?([A-Za-z0-9+/][\w+/=-]{15,})`, isNoKey),
+	newRule("key signature=", `(?:[A-Z]_KEY|(?i:api key(?: provided)?|-key|Signature))(?:`+assigns+`| )`+quote+`?([0-9a-f]{32,})\b`, nil),
 	newRule(keyHints, `(?i)\b`+keyName+` (?:is |was )?([\w+/=-]{20,})`, isWord),
 	// After a parser's "unexpected token:" a quoted word is no secret, so that form needs a longer name.
 	newRule(keyHints, `(?i)(?:\S`+keyName+assigns+`|`+keyName+quote+`? *(?::=|=>|=) *|secret: *)`+quote+"([^\\s\"'`]{4,}?)"+quote, nil),
@@ -159,6 +170,19 @@ func isRandom(s string) bool {
 		}
 	}
 	return changes >= 3 && changes*5 >= len(s)
+}
+
+// isNoKey spares all but what mixes small letters, capitals and digits as no name does.
+func isNoKey(s, after string) bool {
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		before, r := rune(s[i-1]), rune(s[i])
+		if unicode.IsDigit(before) != unicode.IsDigit(r) || unicode.IsLower(before) && unicode.IsUpper(r) {
+			changes++
+		}
+	}
+	mixed := strings.ContainsFunc(s, unicode.IsUpper) && strings.ContainsFunc(s, unicode.IsLower) && strings.ContainsFunc(s, unicode.IsDigit)
+	return !mixed || changes*4 < len(s) || isCode(s, after)
 }
 
 var selector = regexp.MustCompile(`^[A-Za-z_]+(?:\.[A-Za-z_]+)+$`)
