@@ -77,6 +77,12 @@ func TestAReportThatIsNotReadIsAGap(t *testing.T) {
 		"boost.xml":          `<TestLog><TestSuite><TestCase name="b"/></TestSuite></TestLog>`,
 		"testng-results.xml": `<testng-results failed="1"/>`,
 		"jest.json":          `{"numFailedTests": 1}`,
+		"qt.xml":             `<TestCase name="b"><TestFunction name="c"><Incident type="fail"/></TestFunction></TestCase>`,
+		"gtest.json":         `{"tests": 1, "failures": 1, "disabled": 0, "errors": 0}`,
+		"counts.json":        `{"stats": {"tests": 2, "passes": 1, "failures": 1}}`,
+		"cases.json":         `{"tests": [{"name": "b", "state": "FAILED"}]}`,
+		"b.xunit":            `<assemblies/>`,
+		"b.trx.1":            `<TestRun/>`,
 		"b.txt":              "TAP version 13\nnot ok 1 - b\n",
 		"b.xml.zst":          "\x28\xb5\x2f\xfd",
 		"b.xml.gz":           gzipped(t, failingReport)[:30],
@@ -91,7 +97,7 @@ func TestAReportThatIsNotReadIsAGap(t *testing.T) {
 }
 
 func TestObjectHashesMakeNoNewTests(t *testing.T) {
-	for _, name := range []string{"a[Cart@%s]", "a[[Ljava.lang.String;@%s]", "a[&lt;Cart object at 0x7f%s&gt;]", "a #&lt;Cart:0x0000%s&gt;", "TestA/0xc0%s"} {
+	for _, name := range []string{"a[Cart@%s]", "a[[Ljava.lang.String;@%s]", "a[&lt;Cart object at 0x7f%s&gt;]", "a #&lt;Cart:0x0000%s&gt;", "TestA/0xc0%s", "a[Cart$$Lambda/0x00007f@%s]"} {
 		report := func(hash string) TestInput {
 			return testInput(hash, junitSuite(fmt.Sprintf(`<testcase name="`+name+`"/>`, hash)))
 		}

@@ -180,6 +180,10 @@ var reportCases = map[string]struct {
 		report: junitSuite(`<testcase name="loads" file="/ci/shop/packages/cart/test/index.js"><failure/></testcase><testcase name="loads" file="/ci/shop/packages/mail/test/index.js"/>`),
 		want:   []string{"s loads [/ci/shop/packages/cart/test/index.js] 0/1/0", "s loads [/ci/shop/packages/mail/test/index.js] 1/0/0"},
 	},
+	"one name on two lines": {
+		report: junitSuite(`<testcase name="loads" line="3"><failure/></testcase><testcase name="loads" line="30"/><testcase name="loads" line="30"/>`),
+		want:   []string{"s loads 0/1/0", "s loads #2 2/0/0"},
+	},
 	"one file on two machines": {
 		report: junitSuite(`<testcase name="a" file="/home/runner/work/shop/shop/t/a.js"><failure/></testcase><testcase name="a" file="D:\a\shop\shop\t\a.js"/>`),
 		want:   []string{"s a 1/1/0!"},

@@ -112,6 +112,7 @@ var otherRoots = map[string]string{
 	"testrun": "Visual Studio (TRX)", "test-run": "NUnit", "test-results": "NUnit", "assemblies": "xUnit.net",
 	"testng-results": "TestNG", "robot": "Robot Framework", "catch": "Catch2", "catch2testrun": "Catch2", "doctest": "doctest",
 	"site": "CTest", "testlog": "Boost.Test", "testresult": "Boost.Test", "testexecutions": "SonarQube", "events": "Open Test Reporting",
+	"cunit_test_run_report": "CUnit", "unittest-results": "UnitTest++", "testresults": "another test runner",
 }
 
 // otherTexts finds the test reports that are not XML, each as a named group.
@@ -119,7 +120,9 @@ var otherTexts = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?P<TAP>\A\s*(?:TAP version \d|1\.\.\d+\n|(?:not )?ok 1\b))|(?P<Jest>"numFailedTests")` +
 		`|(?P<CTRF>"results":\s*\{\s*"tool"|"reportFormat":\s*"CTRF")|(?P<Mocha>"passes":\s*\d+,\s*"pending")` +
 		`|(?P<Playwright>"forbidOnly":)|(?P<Cucumber>"keyword":\s*"(?:Feature|Scenario)")|(?P<RSpec>"full_description":)` +
-		`|(?P<pytest>"nodeid":)|(?P<Cargo>"type":\s*"test",)|(?P<Allure>"historyId":)|(?P<Dart>"type":\s*"testStart")`)
+		`|(?P<pytest>"nodeid":)|(?P<Cargo>"type":\s*"test",)|(?P<Allure>"historyId":)|(?P<Dart>"type":\s*"testStart")|(?P<GoogleTest>"disabled":\s*\d+,\s*"errors")` +
+		`|(?P<other>"(?:tests|suites|testsuites|specs|examples)":\s*\[[^\]]*"(?:status|state|result|outcome)":\s*"(?i:fail)|` +
+		`"(?:tests|example_count|expected)":\s*\d[^{}]*"(?:fail(?:ed|ures|ure_count)|unexpected)":\s*[1-9])`)
 })
 
 func otherFormat(name string) error {
@@ -130,7 +133,7 @@ func otherFormat(name string) error {
 func whatElse(head string) error {
 	for i, group := range otherTexts().FindStringSubmatch(head) {
 		if i > 0 && group != "" {
-			return otherFormat(otherTexts().SubexpNames()[i])
+			return otherFormat(strings.Replace(otherTexts().SubexpNames()[i], "other", "another test runner", 1))
 		}
 	}
 	if hasPrefix(clean(head), "{", "[") && !hasPrefix(head, `{"Time"`) {

@@ -16,7 +16,8 @@ var identityPatterns = sync.OnceValue(func() (p patterns) {
 	p.workspace = regexp.MustCompile(`^(?:.*?/(?:runner/work|_work|__w)/[^/]+/[^/]+|[A-Za-z]:/a/[^/]+/[^/]+|/github/workspace` +
 		`|.*?/jenkins[^/]*/(?:[^/]+/)?workspace/[^/]+|(?:[A-Za-z]:)?/(?:home|Users)/[^/]+|/tmp/tmp[^/]+|/builds?/\d+|[A-Za-z]:)/`)
 	p.runID = regexp.MustCompile(`\d{4}-\d\d-\d\d(?:[Tt _-][\d:.-]+[Zz]?)?|\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]*\d[0-9a-f]{5,}\b|\b[0-9a-f]{5,}\d[0-9a-f]*\b|\d{5,}`)
-	p.objectHash = regexp.MustCompile(`([\w;]@)[0-9a-f]{5,8}([^\w.]|$)|((?: at |:|\d/)0x)[0-9a-fA-F]{6,}\b|(0x)(?:c0|140)[0-9a-f]{8}\b`)
+	p.objectHash = regexp.MustCompile(`([\w;]@)[0-9a-f]{5,8}([^\w.]|$)|((?: at |:|\d/)0x)[0-9a-fA-F]{6,}\b|(0x)(?:c0|140)[0-9a-f]{8}\b|` +
+		`(\$\$Lambda)[$\d]*/0x[0-9a-f]+(?:@[0-9a-f]+)?`)
 	p.platform = regexp.MustCompile(`\b(?:(?:linux|ubuntu|debian|alpine|fedora|centos|rhel|windows|win|win32|win64|macos|mac|osx|darwin|freebsd|openbsd|android|ios)` +
 		`(?:-\d\d\.\d\d|-20[123]\d|-1[1-9])?|amd64|x86-64|x64|x86|i386|arm64|arm|aarch64|s390x|ppc64le|riscv64|musl|gcc|clang|msvc|asan|tsan` +
 		`|chromium|chrome|firefox|webkit|safari|postgres|postgresql|mysql|mariadb|sqlite` +
@@ -53,7 +54,7 @@ func (s *stableNames) of(t Test) string {
 		return name
 	}
 	masked := t
-	masked.Name = identityPatterns().objectHash.ReplaceAllString(t.Name, "${1}${3}${4}*${2}")
+	masked.Name = identityPatterns().objectHash.ReplaceAllString(t.Name, "${1}${3}${4}${5}*${2}")
 	if masked == t || len(s.given) == remembered {
 		return t.Name
 	}

@@ -28,6 +28,8 @@ type junitReader struct {
 
 	isJUnit, playwright bool
 	firstHost           map[string]string // by suite name
+	lines               map[Test][]int    // on which the latest cases were declared
+	remembered          int               // cases in lines
 	test                *testCase         // that is open
 	cases, failures     int               // so far, to check what headers claim
 }
@@ -53,7 +55,7 @@ type testCase struct {
 
 func readJUnit(in *bufio.Reader, summary *Summary, emit func(Execution)) error {
 	plain := &colourFilter{in: in}
-	r := &junitReader{Summary: summary, reruns: hiddenReruns{emit: emit, earlier: map[Test][]*testCase{}}, firstHost: map[string]string{}}
+	r := &junitReader{Summary: summary, reruns: hiddenReruns{emit: emit, earlier: map[Test][]*testCase{}}, firstHost: map[string]string{}, lines: map[Test][]int{}}
 	r.xml = xmlScanner{Summary: summary, in: bufio.NewReader(plain)}
 	root, outside := "", &suite{}
 	for e := range r.xml.inside(element{}, nil) {
@@ -100,6 +102,9 @@ func (r *junitReader) read(e element, s *suite) {
 		if r.test != nil || s.isOpen {
 			r.readFailure(e, s)
 		}
+	case "testfunction": // Qt Test calls a whole program a test case
+		r.gap("", otherFormat("Qt Test").Error())
+		r.test = nil
 	case "skipped":
 		if r.test != nil {
 			r.skip(e.line("type"), e.line("message"), s)
@@ -201,7 +206,9 @@ func (r *junitReader) newCase(e element, s *suite) *testCase {
 	}
 	c.Context = join(c.Context, s.host)
 	c.Seconds, c.Timed = seconds(e.get("time"))
-	c.Place.Line, _ = strconv.Atoi(e.get("line")) // most runners give none
+	if c.Place.Line, _ = strconv.Atoi(e.get("line")); c.Place.Line > 0 { // most runners give none
+		r.numberNamesake(c)
+	}
 	for _, name := range []string{"status", "result"} {
 		switch strings.ToLower(e.get(name)) {
 		case "disabled", "skipped", "skip", "notrun", "ignored", "pending", "suppressed":
@@ -213,6 +220,20 @@ func (r *junitReader) newCase(e element, s *suite) *testCase {
 		}
 	}
 	return c
+}
+
+// numberNamesake tells apart the tests of one name that a report puts on different lines.
+func (r *junitReader) numberNamesake(c *testCase) {
+	const maxRemembered = 10_000
+	if r.remembered++; r.remembered > maxRemembered {
+		r.lines, r.remembered = map[Test][]int{}, 0
+	}
+	if !slices.Contains(r.lines[c.Test], c.Place.Line) {
+		r.lines[c.Test] = append(r.lines[c.Test], c.Place.Line)
+	}
+	if i := slices.Index(r.lines[c.Test], c.Place.Line); i > 0 {
+		c.Name += " #" + strconv.Itoa(i+1)
+	}
 }
 
 // neverRan are the reasons for which CTest calls a test skipped that could not be started.

@@ -130,7 +130,7 @@ func unreadable(name string, err error) File {
 }
 
 var (
-	reportExtensions  = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
+	reportExtensions  = []string{".xml", ".junit", ".xunit", ".nunit", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
 	archiveExtensions = []string{".zip", ".tar", ".tgz", ".gz"}
 	// A report under one of these is not read, and so is a gap.
 	otherPackings = []string{".bz2", ".xz", ".zst", ".lz4", ".br"}
@@ -140,9 +140,10 @@ func hasExtension(name string, extensions []string) bool {
 	return slices.Contains(extensions, strings.ToLower(path.Ext(filepath.ToSlash(name))))
 }
 
-// unpackedName drops an ending such as ".gz".
+// unpackedName drops an ending such as ".gz", or the ".1" of a second copy.
 func unpackedName(name string) string {
-	if hasExtension(name, []string{".gz"}) || hasExtension(name, otherPackings) {
+	isCopy := strings.Trim(path.Ext(name), ".0123456789") == "" && hasExtension(strings.TrimSuffix(name, path.Ext(name)), reportExtensions)
+	if isCopy || hasExtension(name, []string{".gz"}) || hasExtension(name, otherPackings) {
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
 	return name
