@@ -32,6 +32,9 @@ const (
 // "gh run view --json jobs" will do as well. Attempts or pages that the file is seen to lack
 // become gaps.
 func ReadJobs(r io.Reader) (*RunHistory, error) {
+	if err := decode.CheckSize(r, maxJobFile); err != nil {
+		return nil, err
+	}
 	r, err := testreport.Gunzip(r)
 	if err != nil {
 		return nil, err

@@ -163,9 +163,15 @@ func parseStream[T any](ctx context.Context, path string, parse func(io.Reader) 
 func parseInput[T any](ctx context.Context, path string, parse func(string) (T, error)) (T, error) {
 	const limit = 256 << 20 // the library's are tighter
 	return parseStream(ctx, path, func(in io.Reader) (none T, _ error) {
+		tooLarge := fmt.Errorf("larger than the limit of %d MiB", limit>>20)
+		if file, ok := in.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && info.Size() > limit {
+				return none, tooLarge
+			}
+		}
 		data, err := io.ReadAll(io.LimitReader(in, limit+1))
 		if err != nil || len(data) > limit {
-			return none, cmp.Or(err, fmt.Errorf("larger than the limit of %d MiB", limit>>20))
+			return none, cmp.Or(err, tooLarge)
 		}
 		return parse(string(data))
 	})

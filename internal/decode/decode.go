@@ -91,11 +91,8 @@ func ReadExact(r io.Reader, limit int64) (string, error) {
 // ReadAll reads all of r, undecoded. More than limit bytes are refused: unread
 // in a file, and from a stream at the cost of no more memory than that.
 func ReadAll(r io.Reader, limit int64) (string, error) {
-	tooLarge := fmt.Errorf("larger than the limit of %s", size(limit))
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > limit {
-			return "", tooLarge
-		}
+	if err := CheckSize(r, limit); err != nil {
+		return "", err
 	}
 	var (
 		chunks []string
@@ -111,12 +108,22 @@ func ReadAll(r io.Reader, limit int64) (string, error) {
 		}
 		chunks, left = append(chunks, chunk.String()), left-n
 	}
-	return "", tooLarge
+	return "", tooLarge(limit)
 }
 
-func size(n int64) string {
-	if n%(1<<20) == 0 {
-		return fmt.Sprintf("%d MiB", n>>20)
+// CheckSize refuses a file of more than limit bytes, without reading it.
+func CheckSize(r io.Reader, limit int64) error {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > limit {
+			return tooLarge(limit)
+		}
 	}
-	return fmt.Sprintf("%d bytes", n)
+	return nil
+}
+
+func tooLarge(limit int64) error {
+	if limit%(1<<20) == 0 {
+		return fmt.Errorf("larger than the limit of %d MiB", limit>>20)
+	}
+	return fmt.Errorf("larger than the limit of %d bytes", limit)
 }
