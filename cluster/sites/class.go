@@ -54,7 +54,7 @@ func (c *class) learn(anchors map[string]bool) {
 }
 
 func (r *rule) try(file string, texts []string, lines []line, i, at int) {
-	site := Site{file, i + 1, strings.TrimSpace(texts[i])}
+	site := Site{Path: file, Line: i + 1, Text: strings.TrimSpace(texts[i])}
 	switch isListed := len(r.sites) > 0 && r.sites[len(r.sites)-1].Site == site; {
 	case isListed || len(r.sites) > maxSites || !r.matches(lines[i], at):
 	case r.isGuarded(lines, i, at):
@@ -133,7 +133,7 @@ func (c *class) result() Result {
 	}
 	edit := &Edit{Fixes: c.refsOf(r.examples), Search: r.search(), rule: r}
 	edit.Before, edit.After = r.show()
-	return Result{Edit: edit, Sites: r.ranked(), Read: len(c.fixes)}
+	return Result{Edit: edit, Sites: c.ranked(), Read: len(c.fixes)}
 }
 
 func (c *class) refsOf(examples []example) (refs []churn.Ref) {

@@ -96,7 +96,11 @@ var opening = english.NewSet("( { :")
 // isSubject reports whether the name at an index is what the line calls, builds
 // or sets by key. Any other may be a variable, which means nothing elsewhere.
 func (l line) isSubject(at int) bool {
-	return at+1 < len(l.terms) && opening[l.terms[at+1].text]
+	if at+1 >= len(l.terms) {
+		return false
+	}
+	opensBlock := at+2 == len(l.terms) && l.terms[at+1].text == ":" && at > 0 && l.terms[0].isWord() // as in Python
+	return opening[l.terms[at+1].text] && !opensBlock
 }
 
 var declaring = english.NewSet("func def fn fun function class struct type")
@@ -106,8 +110,10 @@ func (l line) declares(at int) bool {
 	switch {
 	case declaring[l.terms[0].text]:
 		return true
-	case at == 0 || !l.isSubject(at):
+	case !l.isSubject(at):
 		return false
+	case at == 0: // in C, the type of the result may have a line of its own
+		return indentOf(l) == 0 && len(l.terms) > 4 && l.terms[2].named && (l.terms[3].named || l.terms[3].text == "*")
 	}
 	before := l.terms[at-1]
 	returnsPointer := before.text == "*" && l.terms[0].named && indentOf(l) == 0

@@ -4,7 +4,11 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 )
+
+// frame is how many lines on each side of a place are its surroundings.
+const frame = 2
 
 // A candidate is a site with its evidence.
 type candidate struct {
@@ -16,31 +20,44 @@ type candidate struct {
 
 func rankOf(c candidate) float64 { return c.rank }
 
-// ranked lists the rule's sites: first those that are like an example, or in its folder.
-func (r *rule) ranked() []Site {
-	const sameFolder, repeat = 1.3, 0.85
-	like, features := newResemblance(r.examples), make([][][]*feature, len(r.sites))
-	for i, c := range r.sites {
-		features[i] = like.read(c.lines)
+// ranked lists the edit's sites: first those that are like the fixed code, copy it, or are in its folder.
+func (c *class) ranked() []Site {
+	const sameFolder, sameLine, typical = 1.3, 2, 5000
+	found, like := c.edit.sites, c.resemblance()
+	like.lines = typical // the sites are a sample of a project's code
+	runs := make([][][]*run, len(found))
+	for i, s := range found {
+		runs[i] = like.read(s.lines)
 	}
-	like.weigh()
-	for i := range r.sites {
-		c := &r.sites[i]
-		c.rank = 1 + like.at(features[i], min(c.Line-1, frame))
-		if slices.ContainsFunc(r.examples, func(e example) bool { return path.Dir(e.path) == path.Dir(c.Path) }) {
-			c.rank *= sameFolder
+	for i := range found {
+		s := &found[i]
+		s.rank = 1 + like.of(s.Text, runs[i][min(s.Line-1, frame)])
+		for j, text := range s.lines {
+			s.rank += like.of(text, runs[i][j])
+		}
+		if slices.ContainsFunc(c.edit.examples, func(e example) bool { return path.Dir(e.path) == path.Dir(s.Path) }) {
+			s.rank *= sameFolder
+		}
+		if slices.ContainsFunc(c.edit.examples, func(e example) bool { return strings.TrimSpace(e.before[e.at].text) == s.Text }) {
+			s.rank *= sameLine
 		}
 	}
-	// The sites of one file, and the copies of a line in one folder, are mostly right or wrong together, so each tells less than the last.
-	spread, earlier := best(r.sites, len(r.sites), rankOf), map[string]float64{}
-	for i, c := range spread {
+	return spread(best(found, len(found), rankOf), 1)
+}
+
+// spread orders candidates anew. The copies of a line, and to some degree the sites of
+// one file, are right or wrong together, so each tells less than the one before it.
+func spread(ranked []candidate, perFile float64) []Site {
+	const repeat = 0.85
+	earlier := map[string]float64{}
+	for i, c := range ranked {
 		copies := path.Dir(c.Path) + "\n" + c.Text
-		spread[i].rank *= math.Pow(repeat, earlier[c.Path]+earlier[copies]/2)
-		earlier[c.Path]++
-		earlier[copies]++
+		ranked[i].rank *= math.Pow(repeat, earlier[c.Path]+earlier[copies])
+		earlier[c.Path] += perFile
+		earlier[copies] += 0.5
 	}
-	sites := make([]Site, len(spread))
-	for i, c := range best(spread, len(spread), rankOf) {
+	sites := make([]Site, len(ranked))
+	for i, c := range best(ranked, len(ranked), rankOf) {
 		sites[i] = c.Site
 	}
 	return sites

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/internal/escape"
 )
 
@@ -33,6 +34,9 @@ func (s Site) String() string { return escape.Line(fmt.Sprintf("%s:%d: %s", s.Pa
 
 // Diff returns Before and After as the lines of a diff. It is not escaped.
 func (e *Edit) Diff() string {
+	if added, onlyAdds := strings.CutSuffix(e.After, "\n"+anything); onlyAdds && e.Before == anything {
+		return "+ " + added + "\n"
+	}
 	return "- " + strings.ReplaceAll(e.Before, "\n", "\n- ") + "\n+ " + strings.ReplaceAll(e.After, "\n", "\n+ ") + "\n"
 }
 
@@ -52,36 +56,55 @@ func (r Result) Markdown() string {
 }
 
 func (r Result) write(block func(language, code string) string, item func(Site) string) string {
-	var list strings.Builder
-	for _, s := range slices.Concat(r.Sites[:min(len(r.Sites), maxListed)], r.Alike) {
-		list.WriteString(item(s) + "\n")
-	}
-	if more := len(r.Sites) - maxListed; more > 0 {
-		fmt.Fprintf(&list, "\n%d more are not listed.\n", more)
-	}
-	switch {
-	case r.Read < 2:
+	if r.Read < 2 {
 		return fmt.Sprintf("Not measured: a shared edit takes the patches of two fixes, and %d could be read.\n", r.Read)
-	case r.Edit == nil && len(r.Alike) == 0:
-		return fmt.Sprintf("The %d fixes share no edit, so there are no sites to look for.\n", r.Read)
-	case r.Edit == nil:
-		return fmt.Sprintf("The %d fixes share no edit. But several rewrite like lines, and these are near-copies of them (%d):\n\n%s", r.Read, len(r.Alike), &list)
 	}
-	var fixes []string
-	for _, fix := range r.Edit.Fixes {
-		fixes = append(fixes, fix.Short())
+	var paragraphs []string
+	add := func(format string, args ...any) { paragraphs = append(paragraphs, fmt.Sprintf(format, args...)) }
+	list := func(sites []Site) string {
+		var lines strings.Builder
+		for _, s := range sites[:min(len(sites), maxListed)] {
+			if lines.WriteString(item(s)); s.Fixes > 0 {
+				fmt.Fprintf(&lines, "  (%d fixes near here)", s.Fixes)
+			}
+			lines.WriteString("\n")
+		}
+		if more := len(sites) - maxListed; more > 0 {
+			fmt.Fprintf(&lines, "\n%d more are not listed.\n", more)
+		}
+		return lines.String()
 	}
-	places := "No place was found that still lacks it.\n"
+	if r.Edit != nil {
+		add("%d of %d fixes make this edit (%s):\n\n%s", len(r.Edit.Fixes), r.Read, shortList(r.Edit.Fixes), block("diff", r.Edit.Diff()))
+	}
 	switch {
-	case len(r.Alike) > 0:
-		places = fmt.Sprintf("No pattern finds its sites. These places only look like the fixed ones, and lack it (%d):\n\n%s", len(r.Alike), &list)
+	case r.Edit == nil:
+		add("The %d fixes share no edit, so there are no sites to look for.\n", r.Read)
 	case r.Edit.Search == "":
-		places = "They make it on unlike code, so the places that lack it cannot be searched for.\n"
-	case len(r.Sites) > 0:
-		places = fmt.Sprintf("Places that may still lack it (%d), likeliest first:\n\n%s", len(r.Sites), &list)
+		add("They make it on unlike code, so the places that lack it cannot be searched for.\n")
+	case len(r.Sites) == 0:
+		add("No place was found that still lacks it.\n")
+	default:
+		add("Places that may still lack it (%d), likeliest first:\n\n%s", len(r.Sites), list(r.Sites))
 	}
-	if r.Edit.Search != "" {
-		places += "\nAs a guard in CI, fail when this search finds anything:\n\n" + block("sh", r.Edit.Search)
+	if r.Edit != nil && r.Edit.Search != "" {
+		add("As a guard in CI, fail when this search finds anything:\n\n%s", block("sh", r.Edit.Search))
 	}
-	return fmt.Sprintf("%d of %d fixes make this edit (%s):\n\n%s\n%s", len(fixes), r.Read, strings.Join(fixes, ", "), block("diff", r.Edit.Diff()), places)
+	if len(r.Alike) > 0 {
+		add("The next fix may land at code that looks like what these changed (%d). It need not be wrong:\n\n%s", len(r.Alike), list(r.Alike))
+	}
+	return strings.Join(paragraphs, "\n")
+}
+
+// shortList names the first few commits.
+func shortList(refs []churn.Ref) string {
+	const most = 6
+	var names []string
+	for _, ref := range refs[:min(len(refs), most)] {
+		names = append(names, ref.Short())
+	}
+	if len(refs) > most {
+		names = append(names, "…")
+	}
+	return strings.Join(names, ", ")
 }

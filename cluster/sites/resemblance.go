@@ -1,118 +1,132 @@
 package sites
 
 import (
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/whackamole/whackamole/internal/lex"
 )
 
-const (
-	// frame is how many lines on each side of a place are its surroundings.
-	frame = 2
-	// maxExamples is how many places code is compared with.
-	maxExamples = 60
-)
-
-// A pair is two tokens that follow each other, or one alone.
-type pair [2]string
-
-func eachPair(code string) iter.Seq[pair] {
-	return func(yield func(pair) bool) {
-		if len(code) > maxLine || lex.IsComment(code) {
-			return
-		}
-		last := ""
-		for _, token := range lex.Tokens(code) {
-			if !yield(pair{token}) || !yield(pair{last, token}) {
-				return
-			}
-			last = token
-		}
-	}
+// A run is one, two or three tokens in a row that a fix has.
+type run struct {
+	// fixes counts those that have it, before or after.
+	fixes int
+	// share adds up how much of each fix's old code it is.
+	share float64
+	// uses counts the lines of the revision that have it.
+	uses int
 }
 
-// A resemblance compares code with the places that fixes changed.
+// A step is the token that makes a run of a shorter one, or of none.
+type step struct {
+	from  *run
+	token string
+}
+
+// A resemblance tells how like the code that a class's fixes changed a line is.
 type resemblance struct {
-	// features are the pairs around the examples.
-	features map[pair]*feature
-	// totals has the weight of each example's features.
-	totals [maxExamples]float64
-	lines  int // that were read
+	runs  map[step]*run
+	start run // of a line
+	fixes int
+	lines int // that were read
 }
 
-type feature struct {
-	examples, fixes map[int]bool
-	uses            int
-	weight          float64
-}
-
-func newResemblance(examples []example) *resemblance {
-	r, step := &resemblance{features: map[pair]*feature{}}, 1+len(examples)/maxExamples
-	for i := 0; i < len(examples); i += step {
-		e := examples[i]
-		for _, l := range span(e.before, e.at-frame, e.at+frame) {
-			for p := range eachPair(l.text) {
-				f := r.features[p]
-				if f == nil {
-					f = &feature{examples: map[int]bool{}, fixes: map[int]bool{}}
-					r.features[p] = f
-				}
-				f.examples[i/step], f.fixes[e.fix] = true, true
+func (c *class) resemblance() *resemblance {
+	const (
+		beside   = 0.25 // what a line counts for if a fix only has it as context
+		smallest = 5    // lines, so that no one-line fix outweighs all others
+	)
+	r := &resemblance{runs: map[step]*run{}, fixes: len(c.fixes)}
+	for fix := range c.fixes {
+		parts, size := map[*run]float64{}, smallest
+		note := func(l line, part float64) {
+			size += min(1, len(l.terms))
+			for _, found := range r.runsIn(l.text, true) {
+				parts[found] = max(parts[found], part)
 			}
+		}
+		for _, ch := range c.changes {
+			if ch.fix != fix {
+				continue
+			}
+			for i, l := range ch.before {
+				if ch.removed[i] {
+					note(l, 1)
+				} else {
+					note(l, beside)
+				}
+			}
+			for _, e := range ch.written() {
+				note(e.after[e.guardAt], 0)
+			}
+		}
+		for found, part := range parts {
+			found.fixes++
+			found.share += part / float64(size)
 		}
 	}
 	return r
 }
 
-// read returns the features of each line, and counts their uses.
-func (r *resemblance) read(code []string) [][]*feature {
-	r.lines += len(code)
-	features := make([][]*feature, len(code))
-	for i, text := range code {
-		for p := range eachPair(text) {
-			if f := r.features[p]; f != nil {
-				f.uses++
-				features[i] = append(features[i], f)
+// runsIn returns the known runs of a line, each once. It may learn the others.
+func (r *resemblance) runsIn(code string, learn bool) (runs []*run) {
+	if len(code) > maxLine || lex.IsComment(code) {
+		return nil
+	}
+	last := [3]*run{nil, &r.start} // the runs of no, one and two tokens that end here
+	for _, token := range lex.Tokens(code) {
+		var next [4]*run
+		for n, from := range last {
+			if n > 0 && from == nil {
+				break
+			}
+			found := r.runs[step{from, token}]
+			if found == nil && learn {
+				found = &run{}
+				r.runs[step{from, token}] = found
+			}
+			if next[n+1] = found; found == nil {
+				break
+			}
+			if !slices.Contains(runs, found) {
+				runs = append(runs, found)
 			}
 		}
+		last = [3]*run(next[:3])
 	}
-	return features
+	return runs
 }
 
-// weigh makes a feature count for more the rarer it is in what was read, and the more fixes have it.
-func (r *resemblance) weigh() {
-	const common = 3.5 // the surprise of what is on one line in 30
-	for _, f := range r.features {
-		// Whole numbers add up alike in any order.
-		f.weight = math.Round(max(0, surprise(f.uses, r.lines)-common) * float64(len(f.fixes)))
-		for i := range f.examples {
-			r.totals[i] += f.weight
+// read returns the runs of each line, and counts their uses.
+func (r *resemblance) read(code []string) [][]*run {
+	r.lines += len(code)
+	runs := make([][]*run, len(code))
+	for i, text := range code {
+		runs[i] = r.runsIn(text, false)
+		for _, found := range runs[i] {
+			found.uses++
 		}
 	}
+	return runs
 }
 
-// at returns how like its nearest example line i is. Its surroundings count half.
-func (r *resemblance) at(features [][]*feature, i int) (rank float64) {
-	const slight = 30 // keeps an example with few features from matching everywhere
-	if !slices.ContainsFunc(features[i], func(f *feature) bool { return f.weight > 0 }) {
+// of rates a line by its runs, once all code has been read. A run counts for more the
+// rarer it is, the more fixes have it, and the smaller these are.
+func (r *resemblance) of(code string, runs []*run) (sum float64) {
+	const (
+		common   = 20 // lines, in which a run that is there once says nothing
+		shortest = 4  // tokens
+	)
+	for _, found := range runs {
+		rarity := max(0, math.Log(float64(r.lines)/float64(common*found.uses)))
+		sum += rarity * found.share * (float64(found.fixes) - 0.5)
+	}
+	if sum == 0 {
 		return 0
 	}
-	var shared [maxExamples]float64
-	all := slices.Concat(features[i], slices.Concat(span(features, i-frame, i+frame)...))
-	for n, f := range all {
-		if f.weight == 0 || slices.Index(all, f) < n {
-			continue
-		}
-		for e := range f.examples {
-			if shared[e] += f.weight / 2; n < len(features[i]) {
-				shared[e] += f.weight / 2
-			}
-		}
+	tokens := shortest
+	for range lex.Tokens(code) {
+		tokens++
 	}
-	for e, total := range r.totals {
-		rank = max(rank, shared[e]/math.Sqrt(slight+total))
-	}
-	return rank
+	return sum / float64(r.fixes) / math.Sqrt(float64(tokens))
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/english"
 )
 
 // show returns the rule as code: its smallest example, with what the others do not share left open.
@@ -67,6 +69,8 @@ func withBlock(e example, from, to int) []line {
 
 func indentOf(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
 
+var binding = english.NewSet("const let var")
+
 // generalize writes a line with the operand as $x, and as … each name that is not telling and that few of the examples have.
 func generalize(l line, examples []example, operand string, isTelling func(l line, at int) bool) string {
 	out, rest := l.text[:indentOf(l)], l.text[indentOf(l):]
@@ -78,7 +82,7 @@ func generalize(l line, examples []example, operand string, isTelling func(l lin
 		switch {
 		case t.text == operand:
 			out += "$x"
-		case !t.open || shares(examples, func(other term) bool { return other.text == t.text }):
+		case !t.open || binding[t.text] || shares(examples, func(other term) bool { return other.text == t.text }):
 			out += t.text
 		case !isTelling(l, at) && !shares(examples, func(other term) bool { return other.word == t.word }):
 			out += "…"
@@ -91,6 +95,9 @@ func generalize(l line, examples []example, operand string, isTelling func(l lin
 	return out
 }
 
+// anything is the Before of an edit that only adds code.
+const anything = "…"
+
 // show returns the form that most fixes write the addition in.
 func (a *addition) show() (before, after string) {
 	isMark := func(l line, at int) bool { return a.isIn(line{terms: span(l.terms, at, at+1)}) }
@@ -101,10 +108,10 @@ func (a *addition) show() (before, after string) {
 		forms[form] = append(forms[form], e)
 	}
 	after = best(slices.Sorted(maps.Keys(forms)), 1, func(form string) float64 { return support(forms[form]) - float64(len(form))/maxLine })[0]
-	if e := forms[after][0]; e.isRewritten() {
+	if e := forms[after][0]; e.isRewritten() && e.before[e.at].sharesOperand(e.after[e.guardAt]) {
 		return render(e.before[e.at]), after
 	}
-	return "…", after + "\n…"
+	return anything, after + "\n" + anything
 }
 
 // shares reports whether most examples have such a term close by.

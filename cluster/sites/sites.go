@@ -21,7 +21,7 @@ type Result struct {
 	Edit *Edit `json:"edit"`
 	// Sites match the edit's Before and lack its After. They are likeliest first.
 	Sites []Site `json:"sites"`
-	// Alike are from [Explore]: weaker candidates, which only look like places that the fixes changed.
+	// Alike are from [Explore]: weaker candidates, which only look like the code that the fixes changed.
 	// In JSON they follow the sites, with "alike": true.
 	Alike []Site `json:"-"`
 	// Read counts the fixes whose patches were read. With fewer than two,
@@ -58,6 +58,12 @@ type Site struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
+	// Fixes is, for a look-alike, how many of the fixes changed code close by. It is 0 unless several did.
+	Fixes int `json:"fixes_nearby,omitempty"`
+}
+
+func (s Site) isBeside(other Site) bool {
+	return s.Path == other.Path && max(s.Line-other.Line, other.Line-s.Line) <= 2*frame
 }
 
 func patchesOf(activity *churn.Activity) map[string]*churn.Item {
@@ -94,17 +100,18 @@ func Explore(ctx context.Context, source churn.Source, tree Tree, members []chur
 		return Result{}, err
 	}
 	c := learned[0]
-	added, result := c.addition(), Result{Sites: []Site{}, Read: len(c.fixes)}
-	switch {
-	case c.edit != nil && !added.outnumbers(c.edit):
-		return c.result(), nil
-	case added != nil:
-		result.Edit = &Edit{Fixes: c.refsOf(added.examples)}
+	added, result := c.addition(), c.result()
+	if added != nil && (c.edit == nil || added.outnumbers(c.edit)) {
+		result.Edit, result.Sites = &Edit{Fixes: c.refsOf(added.examples)}, []Site{}
 		result.Edit.Before, result.Edit.After = added.show()
-		result.Alike, err = added.alike(ctx, tree)
-	default:
-		result.Alike, err = c.copies(ctx, tree)
+	} else if c.edit != nil && 2*len(result.Edit.Fixes) > len(c.fixes) {
+		return result, nil // the pattern explains most of the fixes
 	}
+	if len(c.fixes) < 2 {
+		return result, nil
+	}
+	alike, err := c.alike(ctx, tree, added)
+	result.Alike = slices.DeleteFunc(alike, func(s Site) bool { return slices.ContainsFunc(result.Sites, s.isBeside) })
 	return result, err
 }
 

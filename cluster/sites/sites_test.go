@@ -145,7 +145,7 @@ func TestCopiesOfALineThatFixesKeepRewriting(t *testing.T) {
 	const pattern = `const opening = /(?:const|var)\s+\S+\s*=\s*function\([^()]*\)\s*\{%s/`
 	file := func(end string) string { return fmt.Sprintf(pattern, end) + "\n" }
 	repo := gittest.New(t)
-	repo.Commit(day, "begin", gittest.Files{"a.js": file(`\n`), "copy.js": file(`\n`), "other.js": "const opening = /function/\n"})
+	repo.Commit(day, "begin", gittest.Files{"a.js": file(`\n`), "copy.js": file(`\n`), "other.js": "const opening = /function/\n" + strings.Repeat("work()\n", 900)})
 	fixes := []churn.Ref{
 		{SHA: repo.Commit(day.AddDate(0, 0, 1), "fix", gittest.Files{"a.js": file(`\s+`)})},
 		{SHA: repo.Commit(day.AddDate(0, 0, 2), "fix", gittest.Files{"a.js": file(`\s*`)})},
@@ -157,6 +157,31 @@ func TestCopiesOfALineThatFixesKeepRewriting(t *testing.T) {
 	assert.Contains(t, got.Text(), "copy.js:1")
 	assert.NotContains(t, got.Text(), "other.js")
 	assert.Empty(t, explore(t, repo, fixes[:1]).Alike)
+}
+
+func TestFixesThatKeepComingBack(t *testing.T) {
+	rows := []string{"\tBLOCK_DEVICE(vendorZero, 0x100),\n"}
+	file := func() gittest.Files {
+		return gittest.Files{"list.c": "static int blocked_devices[] = {\n" + strings.Join(rows, "") + "\tEND_OF_DEVICES };\n" + strings.Repeat("work(item);\n", 900)}
+	}
+	repo := gittest.New(t)
+	repo.Commit(day, "begin", file())
+	var fixes []churn.Ref
+	for i := range 3 {
+		rows = append(rows, fmt.Sprintf("\tBLOCK_DEVICE(vendor%d, 0x%d),\n", i, i))
+		fixes = append(fixes, churn.Ref{SHA: repo.Commit(day.AddDate(0, 0, i+1), "ignore a device", file())})
+	}
+	got := explore(t, repo, fixes)
+	require.NotEmpty(t, got.Alike)
+	assert.Equal(t, 3, got.Alike[0].Fixes)
+	assert.Contains(t, got.Text(), "(3 fixes near here)")
+	assert.NotContains(t, got.Text(), "work(item)")
+}
+
+func TestADefinitionIsNoSite(t *testing.T) {
+	result := story{".c", "  (void)flush(NAME);", "  rc = flush(NAME);"}
+	repo, fixes := result.tell(t, gittest.Files{"flush.c": "int\nflush(file_t *f)\n{\n}\n"})
+	assert.Equal(t, []string{"left.c:2"}, places(find(t, repo, fixes)[0]))
 }
 
 func TestAnEditOnUnlikeCode(t *testing.T) {
@@ -171,6 +196,7 @@ func TestAnEditOnUnlikeCode(t *testing.T) {
 	require.NotNil(t, got.Edit)
 	assert.Equal(t, "free(…);\n…", got.Edit.After)
 	assert.Equal(t, fixes, got.Edit.Fixes)
+	assert.Equal(t, "+ free(…);\n", got.Edit.Diff())
 	assert.Contains(t, got.Text(), "cannot be searched for")
 	assert.Nil(t, find(t, repo, fixes)[0].Edit, "a count of 0 sites would say that none is left")
 }
@@ -219,5 +245,6 @@ func TestNoEditIsInvented(t *testing.T) {
 	got := find(t, repo, unlike, []churn.Ref{fixes[0], {Number: 7}, {SHA: "abcdef012"}})
 	assert.Nil(t, got[0].Edit)
 	assert.Equal(t, "The 3 fixes share no edit, so there are no sites to look for.\n", got[0].Text())
+	assert.Equal(t, got[0].Text(), explore(t, repo, unlike).Text())
 	assert.Contains(t, got[1].Text(), "Not measured")
 }

@@ -76,10 +76,6 @@ func (s *survey) count(kinds []fileKind, word string) (n int) {
 
 // rarity is how surprising something is on a line of some kinds of file, if it is there so often.
 func (s *survey) rarity(kinds []fileKind, uses int) float64 {
-	return min(surprise(uses, s.count(kinds, "")), fullRarity)
-}
-
-func surprise(uses, lines int) float64 {
 	const smallProject = 5000 // lines, in fewer of which everything would seem common
-	return math.Log(float64(smallProject+lines) / float64(1+uses))
+	return min(math.Log(float64(smallProject+s.count(kinds, ""))/float64(1+uses)), fullRarity)
 }
