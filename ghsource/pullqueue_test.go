@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,6 +74,23 @@ func TestFieldsThatGitHubWithholdsLoseNoPullRequest(t *testing.T) {
 	assert.Equal(t, churn.Count{}, queue.WaitingOnChecks, "not measured, which is not 0")
 	assert.Empty(t, queue.Gaps)
 	assert.Contains(t, fmt.Sprint(hub.warnings), "not accessible by integration")
+}
+
+func TestAQueueThatIsTooLargeIsAskedForInParts(t *testing.T) {
+	hub, window := newActionsHub(t), churn.LastDays(time.Now(), 14)
+	for range 12 {
+		hub.repo.AddIssue(fakegithub.Issue{Pull: &fakegithub.Pull{}, Events: []churn.Event{{Type: churn.Opened, At: window.Start}}})
+	}
+	hub.InjectFunc(func(r fakegithub.Request) fakegithub.Fault {
+		if strings.Contains(r.Body, "first: 25") {
+			return fakegithub.BadGateway
+		}
+		return ""
+	})
+	queue, err := hub.source().PullQueue(t.Context(), window)
+	require.NoError(t, err)
+	assert.Len(t, queue.Pulls, 12)
+	assert.Empty(t, queue.Gaps)
 }
 
 func TestPathsAtReadsTheTreeOfThatDay(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -49,7 +49,6 @@ type Connection[T any] struct {
 // GitHub answers a field that the token may not see with null, and with an error
 // beside the rest. The first such error is withheld, and ends nothing.
 func Nodes[T any](ctx context.Context, c *Client, query, repo string, states []string, take func([]T) (more bool)) (withheld, err error) {
-	const maxPages = 100
 	variables := struct {
 		Owner  string   `json:"owner"`
 		Name   string   `json:"name"`
@@ -57,20 +56,25 @@ func Nodes[T any](ctx context.Context, c *Client, query, repo string, states []s
 		After  string   `json:"after,omitempty"`
 	}{States: states}
 	variables.Owner, variables.Name, _ = strings.Cut(repo, "/")
-	for range maxPages {
+	for pages, maxPages := 0, 100; pages < maxPages; pages++ {
 		data, err := GraphQL[struct {
 			Repository struct{ PullRequests, ProjectsV2 *Connection[T] }
 		}](ctx, c, query, variables)
 		page := cmp.Or(data.Repository.PullRequests, data.Repository.ProjectsV2, &Connection[T]{})
-		if err != nil && len(page.Nodes) == 0 {
+		if smaller := pageSize.ReplaceAllLiteralString(query, "first: 5, after: $after"); timedOut(err) && smaller != query {
+			query, maxPages = smaller, 5*maxPages
+			continue
+		} else if err != nil && len(page.Nodes) == 0 {
 			return withheld, err
 		}
 		if withheld, variables.After = cmp.Or(withheld, err), page.PageInfo.EndCursor; !take(page.Nodes) || !page.PageInfo.HasNextPage {
 			return withheld, nil
 		}
 	}
-	return withheld, &Error{Message: fmt.Sprintf("there are more than the limit of %d pages", maxPages)}
+	return withheld, &Error{Message: "the list has more pages than are read"}
 }
+
+var pageSize = regexp.MustCompile(`first: \d+, after: \$after`)
 
 // A Field is a single-select field of an open Projects v2 board.
 type Field struct {

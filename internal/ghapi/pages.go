@@ -35,7 +35,7 @@ func pages[P any](ctx context.Context, c *Client, r *request, take func(P) (more
 	r.path = bare + "?" + strings.TrimPrefix(query+"&per_page="+strconv.Itoa(size), "&")
 	for seen := map[string]bool{}; ; {
 		page, reply, err := callJSON[P](ctx, c, r)
-		if timedOut := Status(err) == http.StatusBadGateway || Status(err) == http.StatusGatewayTimeout; timedOut && smallerSizes[size] > 0 {
+		if timedOut(err) && smallerSizes[size] > 0 {
 			r.path, size = resized(*r.url, size, smallerSizes[size]), smallerSizes[size]
 			continue
 		} else if err != nil {
@@ -56,6 +56,12 @@ func pages[P any](ctx context.Context, c *Client, r *request, take func(P) (more
 			r.path, seen[next.String()] = next.String(), true // as it may redirect
 		}
 	}
+}
+
+// timedOut reports a page that GitHub gave up building. GraphQL may say so with status 200.
+func timedOut(err error) bool {
+	status := Status(err)
+	return status == http.StatusBadGateway || status == http.StatusGatewayTimeout || status == http.StatusOK && strings.Contains(err.Error(), "timeout")
 }
 
 // smallerSizes each divide the one before, so that no item is lost or repeated.
