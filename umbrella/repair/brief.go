@@ -26,8 +26,9 @@ var (
 // A brief is what brief.md says.
 type brief struct {
 	form.Form
-	repro             string // "" if the brief gives steps and no command
-	Test              string // the command that runs the regression test
+	top               form.Form // without the regression contract
+	repro             string    // "" if the brief gives steps and no command
+	Test              string    // the command that runs the regression test
 	TestText          string
 	guessedTest       bool // the brief's words name nothing to run
 	Deferred          bool
@@ -40,17 +41,19 @@ type brief struct {
 
 func parseBrief(text, suite, dir string) brief {
 	b := brief{Form: form.Parse(text), suite: suite}
-	b.verification, b.notCommands = form.Commands(b.Field("Verification Commands"), true)
+	// Without its own heading, the contract would count as part of the section above it.
+	b.top = b.Without("Expected Behavior", "Actual Behavior", "Repro Command", "Regression Test")
+	b.verification, b.notCommands = form.Commands(b.top.Field("Verification Commands"), true)
 	b.verification = b.verification[:min(len(b.verification), maxCommands+1)] // enough to refuse
 	if repro := b.Field("Repro Command"); !notReproducible().MatchString(repro) {
 		b.repro = form.Command(repro, true)
 	}
-	if suite := b.Field("Full Test Suite"); form.SaysNone(strings.TrimSpace(suite)) {
+	if suite := b.top.Field("Full Test Suite"); form.SaysNone(strings.TrimSpace(suite)) {
 		b.suite = ""
 	} else {
 		b.suite = cmp.Or(form.Command(suite, true), b.suite)
 	}
-	b.scope, b.outOfScope = ownWords(b.Field("Scope")), ownWords(b.Field("Out of Scope"))
+	b.scope, b.outOfScope = ownWords(b.top.Field("Scope")), ownWords(b.top.Field("Out of Scope"))
 	b.TestText = strings.Join(form.Lines(b.Field("Regression Test")), "\n")
 	b.Deferred = saysDeferred().MatchString(b.TestText)
 	if b.untestable = !b.Deferred && saysUntestable().MatchString(b.TestText); b.TestText != "" && !b.Deferred && !b.untestable {
@@ -108,7 +111,7 @@ func (b brief) missing() []string {
 		missing = append(missing, briefFile+": Verification Commands holds no command; put each in backticks, on a line of its own")
 	}
 	for _, title := range []string{"Verification Commands", "Full Test Suite", "Repro Command", "Regression Test"} {
-		_, prose := form.Commands(b.Field(title), true)
+		_, prose := form.Commands(cmp.Or(b.top.Field(title), b.Field(title)), true)
 		for _, line := range prose {
 			if form.MayBeCommand(line) && (title != "Regression Test" || b.guessedTest) {
 				missing = append(missing, fmt.Sprintf("%s: %q under %s could be a command or prose; put a command in backticks, and start prose with a capital",

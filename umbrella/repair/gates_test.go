@@ -329,3 +329,11 @@ func TestAGateQuotesTheBriefWithoutItsSecrets(t *testing.T) {
 	p.fill(briefFile, briefWith("- `sh -n lib.sh`", "- `sh -n lib.sh`\n- test login with DB_PASS=hunter2x"))
 	assert.NotContains(t, p.refuses(Frame, "could be a command or prose").Missing[0], "hunter2x")
 }
+
+func TestTheContractIsNoPartOfTheSectionAboveIt(t *testing.T) {
+	b := parseBrief(briefWith("## Regression Contract\n", ""), "", t.TempDir())
+	assert.Equal(t, []string{"sh -n lib.sh"}, b.verification)
+	b = parseBrief(briefWith("## Regression Contract\n", "## Out of Scope\nSpeed.\n"), "", t.TempDir())
+	assert.False(t, b.outOfScope.name("tests/sum.sh"))
+	assert.Equal(t, reproLine, b.repro)
+}
