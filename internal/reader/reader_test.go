@@ -40,6 +40,7 @@ func TestParseFindsTheAnswer(t *testing.T) {
 		"claude schema": `[{"type":"system"},{"type":"result","result":"Done.","structured_output":` + final + "}]",
 		"codex":         `{"type":"turn.started"}` + "\n" + event("agent_message", draft) + event("agent_message", final) + event("reasoning", draft),
 		"byte order":    "\ufeff" + final,
+		"web page":      strings.ReplaceAll(final, " ", "\u00a0"),
 	} {
 		got, err := reader.Parse[answer](reply)
 		require.NoError(t, err, name)

@@ -29,7 +29,8 @@ func Parse[T any](reply string) (answer T, err error) {
 			keys = append(keys, key)
 		}
 	}
-	object, err := find(escape.StripANSI(decode.Text(reply)), keys)
+	reply = strings.ReplaceAll(escape.StripANSI(decode.Text(reply)), "\u00a0", " ") // as pasted from a terminal or a web page
+	object, err := find(reply, keys)
 	if err != nil {
 		return answer, err
 	}
