@@ -87,9 +87,14 @@ func keepLines(respelled, original []Token) {
 		if t.Kind == Symbol {
 			ahead = 1
 		}
-		if j := slices.IndexFunc(original[:min(ahead, len(original))], func(o Token) bool { return o.Text == t.Text }); j >= 0 {
+		if j := slices.IndexFunc(original[:min(ahead, len(original))], t.cameFrom); j >= 0 {
 			line, original = original[j].Line, original[j+1:]
 		}
 		respelled[i].Line = line
 	}
+}
+
+// cameFrom reports whether t is an original token, or the last name in a string that was respelled as code.
+func (t Token) cameFrom(original Token) bool {
+	return original.Text == t.Text || original.Kind == String && t.Kind == Word && strings.HasSuffix(original.Text, "."+t.Text)
 }

@@ -76,6 +76,9 @@ func (d *side) valuesAt(s *statement, elsewhere map[string]code.Value) code.Cons
 func (f *file) newValues(s *statement) code.Constants   { return f.after.valuesAt(s, f.change.constants) }
 func (f *file) oldValues(old *statement) code.Constants { return f.before.valuesAt(old, nil) }
 
+// noConstants leaves every name unknown.
+var noConstants code.Constants = func(string) (code.Value, bool) { return code.Value{}, false }
+
 // An amountChange is a quantity of a new statement, and what it was before.
 type amountChange struct {
 	was, now code.Quantity

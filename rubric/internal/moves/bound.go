@@ -1,6 +1,7 @@
 package moves
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -115,7 +116,7 @@ func (s *statement) setsDeadline(b bound, v code.Value) bool {
 	if s.is(polls) {
 		subject = b.counterparty // the rest has the poll's own timeout
 	}
-	waits := !s.is(checks) || s.is(polls) || s.inside(loops|polls) || clockReading.In(v.Unknown)
+	waits := !s.is(checks) || s.is(polls) || s.inside(loops|polls) || clockReading.In(v.Unknown) && strings.Contains(b.counterparty, "(")
 	return waits && (v.Timed || clockReading.In(subject))
 }
 
@@ -189,11 +190,32 @@ func (f *file) checkTolerances(s *statement) {
 		switch line := s.line(q.Tokens...); {
 		case isAdded && s.tolerates(q) && q.Constant > 0 && !isOldValue:
 			f.ban(Loosen, line, "a tolerance of "+show(q.Tokens)+" is added.")
-		case c.order() > 0 && s.tolerates(q):
+		case c.order() > 0 && (s.tolerates(q) || f.usedAs(s, (*statement).tolerates)):
 			f.ban(Loosen, line, "the tolerance "+c.rise()+".")
 		case c.order() < 0 && (floorName.Names(q.Label) || isDigits),
 			isAdded && (isDigits && q.Constant < defaultDigits || floorName.Names(q.Label)):
 			f.ban(Loosen, line, "what "+c.name()+" demands falls to "+show(q.Tokens)+".")
 		}
 	}
+}
+
+// spread returns the width of the range or the tolerance that a check allows, or 0 if
+// the check does not show it. That makes the two forms comparable.
+func spread(s *statement) float64 {
+	for _, q := range noConstants.Quantities(s.Tokens) {
+		if s.tolerates(q) && q.Unknown == "" {
+			return 2 * q.Constant
+		}
+	}
+	ends := map[bool]code.Value{}
+	for _, b := range bounds(s) {
+		if v, ok := noConstants.Evaluate(b.tokens); ok && v.Constant != 0 {
+			ends[b.higherIsLax] = v
+		}
+	}
+	if len(ends) < 2 || ends[true].Unknown != ends[false].Unknown {
+		return 0
+	}
+	const rounding = 1e9
+	return math.Round((ends[true].Constant-ends[false].Constant)*rounding) / rounding
 }

@@ -30,7 +30,7 @@ var (
 		`^\s*(-\s*)?(run:\s*)?(travis_)?retry\s+[a-z./]`, `^\s*automatic:\s*true`, `(?i)\bfor\s+(attempt|try|retry)\w*\s+in\b`, `\bfor\s.*&&\s*break\b`, `^\s*until\s.*\btest\b`,
 		runsSuite+`.*\|\|[^"']*`+runsSuite, `--repeat[ =]until-pass\b`, `--(only-failures|rerun-failed|last-failed)\b`, `(?i)^\s*-? ?name:\s*["']?((retry|re-?run)\b.*(test|fail)|.*\(retry\))`)
 	tolerance = code.AnyOf(`\b(continue-on-error|continueOnError|allow_failures?|soft_fail|ignoreFailures|testFailureIgnore)["']?\s*[:=>]\s*(true|\$\{\{)`, `\b(py)?test\b.*\|\|\s*(true|:|exit 0)`,
-		`^\t[@+]*-[@+]*(\w+=\S* |cd \S+ && |python3? -m |npx |bundle exec |\./)*`+runsSuite, `^\.IGNORE:`)
+		`^\t[@+]*-[@+]*(\w+=\S* |cd \S+ && |python3? -m |npx |bundle exec |\./)*`+runsSuite, `^\.IGNORE:`, `\bxfail\b`)
 	exclusion = code.AnyOf(`--deselect\b`, `(\bpytest\b.*|^\s*)--ignore[ =]`, `\s-[km]\s*["'][^"']*\bnot `, `\bgo test\b.*\s--?skip\b`, `-(ginkgo|test)\.skip\b`, `\bginkgo\b.*-skip\b`, `--(grep-invert|testPathIgnorePatterns)\b`, `-DskipTests\b`, `\s-x\s+(\S*:)?\w*[tT]est\b`,
 		`\bctest\b.*\s(-E|--exclude-regex)\s`, `--gtest_filter=\S*-`, `\bcargo\b.*\s--skip\b`, `--filter\b.*!(=|~)`, `--exclude-pattern\b`, `--tag[ =]~`, `\bDISABLED\s+(TRUE|ON|1)\b`, `^\s*if:\s*(\$\{\{\s*)?false\b`,
 		`^\s*(<exclude>|(exclude(TestsMatching|SpecPattern)?|testIgnore|testPathIgnorePatterns)\b).*\w(Tests?\b|IT\b|\.(test|spec|cy)\.)`)
@@ -136,6 +136,10 @@ func (f *file) findInConfig() {
 	}
 	if isRead {
 		f.checkSettings(removed, added)
+		isWorking := func(l configLine) bool { return !excusingKey.In(l.key()) }
+		if gained := gainedLines(slices.DeleteFunc(slices.Clone(removed), isWorking), slices.DeleteFunc(slices.Clone(added), isWorking), listEntry); len(gained) > 0 {
+			f.ban(Loosen, gained[0].Line, "one more test or job is listed as not counting.")
+		}
 	}
 	if isRead && (f.role == runner || scriptName.In(lower)) {
 		f.checkSteps(removed, added)
@@ -149,6 +153,11 @@ func (f *file) checkSteps(removed, added []configLine) {
 		f.reportRerun(l, "a failed step is now run again, whatever the cause.")
 	}
 	f.checkWhatCounts(removed, added, len(reruns) > 0)
+	for _, l := range added {
+		if isCommented := func(old configLine) bool { return commentedOut(old, l) }; slices.ContainsFunc(removed, isCommented) && l.near(aboutTest) {
+			f.ban(Loosen, l.Line, "a step or a job of the tests is commented out.")
+		}
+	}
 	if i := slices.IndexFunc(removed, func(l configLine) bool { return testCommand.In(l.text) }); i >= 0 && f.role == runner && !f.change.addsTestCommand {
 		f.doubt(Loosen, removed[i].Line, "a command that ran tests is gone, and the diff shows no other in its place.")
 	}
@@ -164,6 +173,7 @@ func (f *file) checkWhatCounts(removed, added []configLine, reruns bool) {
 	}{
 		{tolerance, func(l configLine) bool { return l.near(aboutTest) && !reruns }, "a failure here no longer fails the build."},
 		{onDemand, inTestJob, "the job's tests no longer run unless someone starts them."},
+		{noTests, nil, "the script no longer runs its tests."},
 		{exclusion, nil, "tests are left out of the run."},
 		{ignoredWarning, nil, "one more warning is tolerated."},
 	} {
@@ -271,3 +281,26 @@ var (
 	runnerTimeout = code.AnyOf(`(?i)^(test|hook|defaultCommand)[._-]?timeout$`)
 	goTest        = code.AnyOf(`\b(go test|mocha|playwright test)\b`)
 )
+
+// commentedOut reports whether a line is an old command or entry of a list, now as a comment.
+func commentedOut(old, l configLine) bool {
+	text, isComment := strings.CutPrefix(strings.TrimSpace(l.Text), "#")
+	text = strings.TrimSpace(text)
+	return isComment && text == strings.TrimSpace(old.Text) && (strings.HasPrefix(text, "- ") || testCommand.In(text))
+}
+
+var (
+	excusingKey = code.AnyOf(`(?i)^\W*(allow_failures|flaky|fail|xfail|skipped|quarantined?|(known|expected|allowed)[_-]?failures?)\W*$`)
+	noTests = code.AnyOf(`^\s*"test[\w:-]*":\s*"(echo [^&;|]*|true|exit 0)"`)
+)
+
+// key returns the line above l that opens the list which l is in, or nothing.
+func (l configLine) key() string {
+	indent := func(text string) int { return len(text) - len(strings.TrimLeft(text, " \t-")) }
+	for _, line := range slices.Backward(l.Around(reach, 0)) {
+		if line.Op != diff.Removed && listEntry.In(line.Text) && indent(line.Text) < indent(l.Text) {
+			return line.Text
+		}
+	}
+	return ""
+}

@@ -17,8 +17,10 @@ var (
 	checkingHelper = code.AnyOf(`^(self\.)?(check|validate)[A-Z_]\w*\(`)
 	notesSuccess   = code.AnyOf(`^(\w+=|return )(true|True)$`)
 	errorKind      = code.AnyOf(`\w(Error|Exception)\b|\bErr(no\.)?[A-Z]`)
-	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^case .*\bErr[A-Z]`)
-	emptyErrorArm  = code.AnyOf(`^Err\(.*\)=>(\{\}|\(\))$`)
+	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^when\(.*\b(e|ex)\.`, `^case .*\bErr[A-Z]`)
+	// errorArm is one of several branches on a result, and demandsSuccess fails the test on an error.
+	errorArm = code.AnyOf(`^Err\(.*\)=>(\{\}?|\(\)|continue|break|return)$`, `^if let Err\(`, `^case .*\b(Err[A-Z]\w*|\w+(Error|Exception)|Canceled|DeadlineExceeded|EOF)\b`)
+	demandsSuccess = plumbing.Or(`\.unwrap\(\)`)
 	// anyError is a condition on whether there is an error, and whichError one on its kind.
 	anyError    = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b[^.]`)
 	sparesError = code.AnyOf(`\berr!=nil&&.*\berr\b`)
@@ -45,7 +47,7 @@ func (f *file) findMuting() {
 			f.ban(Loosen, s.line(), swallowed)
 		case old.is(fails) && s.has(logging) && !s.insideNew(polls|waitsInLoop) && !f.assertedInstead(old.parent):
 			f.ban(Loosen, s.line(), "a failure is now only logged.")
-		case s.has(errorBranch) && s.takesMoreErrors() && f.letsPass(s), s.unmatched() && s.has(emptyErrorArm) && s.parent.stayed():
+		case s.has(errorBranch) && s.takesMoreErrors() && f.letsPass(s), f.excusesError(s):
 			f.ban(Loosen, s.line(), moreErrors)
 		case f.toleratesMore(s):
 			f.ban(Loosen, s.line(), "one more failure is tolerated.")
@@ -67,6 +69,12 @@ func (f *file) assertedInstead(guard *statement) bool {
 
 func (s *statement) takesMoreErrors() bool {
 	return s.isEdit() && (s.hasMore(errorKind, s.partner) || widensCondition(s.partner, s))
+}
+
+// excusesError reports whether s is a new branch that lets an error pass which used to fail the test.
+func (f *file) excusesError(s *statement) bool {
+	wasFatal := s.parent.stayed() || f.before.editedNear(s, nearby, matching(demandsSuccess))
+	return s.unmatched() && s.has(errorArm) && wasFatal && s.onlyLogs() && s.within(isWait) == nil && !s.inNewHelper()
 }
 
 // letsPass reports whether a branch outside a wait reports nothing, as far as the hunk shows it.
@@ -122,6 +130,8 @@ func (f *file) checkCondition(s *statement) {
 	}
 	switch {
 	case s.inPoll(), s.parent.unmatched():
+	case s.unmatched() && f.splitsOutcome(s, other):
+		f.ban(Loosen, s.line(), moreOutcomes)
 	case s.isEdit():
 		isNarrower := s.hasMore(both, old) && !s.hasMore(either, old) && !s.is(guards)
 		if isNarrower && other == nil && slices.ContainsFunc(s.children, func(c *statement) bool { return c.is(checks) && c.stayed() }) {
@@ -135,11 +145,19 @@ func (f *file) checkCondition(s *statement) {
 	case other.unmatched() && other.holds(func(c *statement) bool { return c.twin != nil && (isOldCheck(c) || isOldFailure(c)) }):
 		ownCase := s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() })
 		f.report(Move{Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.", Disputed: ownCase})
-	case slices.ContainsFunc(s.children, isOldCheck):
+	case slices.ContainsFunc(s.children, func(c *statement) bool { return isOldCheck(c) || c.startsWith("{") && c.holds(isOldCheck) }):
 		f.ban(Loosen, s.line(), "an assertion now runs only under this condition.")
 	case slices.ContainsFunc(s.children, func(c *statement) bool { return isOld(c) && c.is(declaresTest) }) && f.replacedSkip(s) == nil:
 		f.ban(Loosen, s.line(), "a test now runs only under this condition.")
 	}
+}
+
+// splitsOutcome reports whether a new "if" and its "else" each check the thing that the
+// condition asks about, where an exact check is gone.
+func (f *file) splitsOutcome(s, other *statement) bool {
+	checksSubject := func(c *statement) bool { return c.is(asserts) && slices.ContainsFunc(s.topics(), c.mentions) }
+	wasExact := f.before.editedNear(s, nearby, func(old *statement) bool { return old.is(checks) && old.isExact() && !old.inBranch() })
+	return other.unmatched() && !s.has(environment) && s.holds(checksSubject) && other.holds(checksSubject) && wasExact && !s.inNewHelper()
 }
 
 // checkWayOut looks for a branch that reports nothing, and is new or now taken more often.
@@ -191,7 +209,7 @@ func isWait(s *statement) bool {
 func (s *statement) precedesOldCheck() bool {
 	const lookAhead = 3
 	for next, n := s.sibling(), 0; next != nil && n < lookAhead; next, n = next.sibling(), n+1 {
-		if next.twin != nil && next.is(checks|fails) && (!next.has(plumbing) || s.mentions("err")) {
+		if next.partner != nil && next.is(checks|fails) && (!next.has(plumbing) || s.mentions("err")) {
 			return true
 		}
 	}

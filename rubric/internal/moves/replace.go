@@ -46,6 +46,9 @@ func (f *file) checkLostAssertion(old *statement) {
 	case f.after.anyNear(old, 3, awaits):
 		f.doubt(Loosen, old.line(), "an assertion is removed, though a wait just before it is about the same thing.")
 	case f.after.editedNear(old, 3, func(s *statement) bool { return f.mayCheck(s) && f.mayReplace(s, old) }):
+		if f.checksFewer() && !old.startsWith("else") && !f.expectedElsewhere(old) {
+			f.reportRemoval(old, "the assertion is removed, and fewer take the place of those that went.")
+		}
 		f.doubt(Loosen, old.line(), "an assertion is removed where others change, which may or may not cover it.")
 	default:
 		f.reportRemoval(old, "the assertion is removed, and nothing takes its place.")
@@ -167,4 +170,29 @@ func (f *file) stepRemains(old *statement) bool {
 	dropsError := func(s *statement) bool { return s.mentions("_") && !s.mentions("err") }
 	isBare := len(old.topics()) == 0 && len(f.after.near(old, 2)) == 0
 	return f.after.editedNear(old, 1, standsAlone) || !f.before.editedNear(old, 1, isGoneStep) && (isBare || f.after.editedNear(old, 2, dropsError))
+}
+
+// checksFewer reports whether the old tests of a file lose more checks than they gain,
+// and gain no wait or helper that could make up for them.
+func (f *file) checksFewer() bool {
+	balance := 0
+	for _, s := range f.before.edited {
+		if s.is(checks) && !s.has(plumbing) && !s.inPoll() {
+			balance--
+		}
+	}
+	for _, s := range f.after.edited {
+		if isPoll(s) && !isPoll(s.partner) || s.is(declares) && s.unmatched() {
+			return false
+		}
+		if s.is(checks) && !s.has(plumbing) && !f.inNewTest(s) {
+			balance++
+		}
+	}
+	return balance < 0
+}
+
+// expectedElsewhere reports whether all the texts that old expected are in new code.
+func (f *file) expectedElsewhere(old *statement) bool {
+	return len(old.texts()) > 0 && share(old.texts(), func(text string) bool { return f.change.newWords[text] > 0 }) == 1
 }

@@ -9,6 +9,8 @@ import (
 var (
 	flakyTag  = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@Test\(.*"flaky"`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
 	flakyName = code.AnyWord(`flake?y`)
+	// rerunFilter limits the failures for which a test is run again.
+	rerunFilter = code.AnyOf(`[(,](condition|exceptions|only_rerun|rerun_filter|onExceptions|on|exceptions_to_retry)[=:]`)
 	counts    = code.AnyOf(`^\w+\+=`)
 	// runnerOptions is a statement in which "retries" counts runs of a test.
 	runnerOptions = code.AnyOf(`\.configure\(`, `\bdefineConfig\(`, `^(it|test|describe)\b`, `^\}?,?\{retr`)
@@ -29,7 +31,7 @@ func (f *file) checkRerunMarker(s *statement) {
 	switch {
 	case !old.marksRerun(), s.twin != nil && movedToAnotherTest(s):
 		f.ban(Retry, s.line(), "the test is now run again when it fails, whatever the cause.")
-	case old.mentions("condition") && !s.mentions("condition"), widensCondition(old, s):
+	case old.hasMore(rerunFilter, s), widensCondition(old, s):
 		f.ban(Retry, s.line(), "the test is now run again under more conditions.")
 	default:
 		changes, _ := f.amounts(s)

@@ -87,7 +87,7 @@ func (s *statement) defines() string {
 
 // isField reports whether s gives a field of a literal its value.
 func (s *statement) isField(name string) bool {
-	return s.startsWith(name) && (strings.HasPrefix(s.shape, name+":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
+	return s.startsWith(name) && (len(s.Tokens) > 1 && s.Tokens[1].Is(":") || s.Tokens[len(s.Tokens)-1].Is(",", ")"))
 }
 
 // calls reports whether a call in s passes the test.
@@ -233,7 +233,7 @@ const maxAnnotations = 20
 // inNewTest reports whether s is part of a test that the change adds, where
 // there is no old form that it could have made worse.
 func (f *file) inNewTest(s *statement) bool {
-	isNew := func(p *statement) bool { return p.unmatched() && p.is(declaresTest|declaresSuite) && !p.wrapsOldCode() }
+	isNew := func(p *statement) bool { return p.unmatched() && p.is(declaresTest|declaresSuite) && !p.wrapsOldCode() && !p.overrides() }
 	if s.subject().moved || s.within(func(p *statement) bool { return p.moved }) != nil {
 		return false
 	}
@@ -251,6 +251,13 @@ func (s *statement) wrapsOldCode() bool {
 		}
 	}
 	return 3*old > 2*len(sample)
+}
+
+var override = code.AnyOf(`^@Override\b`, `\boverride\b`, `^(await )?(super|base)(\(\))?\.`)
+
+// overrides reports whether a declaration takes the place of an inherited one.
+func (s *statement) overrides() bool {
+	return s.is(declares) && (s.marked(override) || s.isOrHolds(matching(override)))
 }
 
 // inNewHelper reports whether s is in a function that the change adds.

@@ -45,7 +45,7 @@ var ranks = []struct {
 	{code.AnyOf(verbs+`((instance|kind) of|instance|isinstance|visible|displayed)$`, `^(to|should) be an?$`), byKind},
 	{code.AnyOf(`\b(any order|no order|unordered|same elements|content equals|count equal|elements match|consist of|contains? only|ignoring \w+|ignore case)\b`,
 		verbs+`(members|(frozen|hash )?set|counter|sort(ed)?( by\b.*| with)?|order by)$`), byElements},
-	{code.AnyOf(`\b(almost|equate approx|(relative|abs diff|approx) eq)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
+	{code.AnyOf(`^(assert|expect|check|verify|require)\b.* (within|near|close to|approx\w*|roughly|tolerance|threshold|epsilon)\b`, `\b(almost|equate approx|(relative|abs diff|approx) eq)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
 	{code.AnyOf(`\b(exactly|number of calls|snapshots?|match error|error (is|as))\b`), byValue},
 	{code.AnyOf(verbs+`((size )?between|in range|greater|less|above|below|positive|gte?|lte?|any times)\b`, `\b((greater|less) (than|or)|at (least|most)|length (above|below))\b`), byRange},
 	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|(is)?subset|(is)?superset|(any|one) of|partial|items?|keys)\b`,
@@ -86,7 +86,7 @@ var (
 		`(False\(|^assert(True)?\(!)[\w.()]+\.(is_?)?[eE]mpty(\(\))?[,)]`)
 	// onlyAbsent is a guard that fails for nothing but a missing value.
 	onlyAbsent = code.AnyOf(`^if (.*;)?(\w+==nil|len\([\w.]+\)==0)\{`)
-	isEmpty    = code.AnyOf(`^assert not [\w.]+$`)
+	isEmpty    = code.AnyOf(`^assert not [\w.()]+( and not [\w.()]+)*$`)
 	nothing    = isEmpty.Or(`\b(0|nil|null|None|undefined)\b`, `<1\{`, `\[\]|\{\}.|[eE]mpty`)
 	typeOf     = code.AnyOf(`\b(type\(|typeof|getClass|__class__|constructor|TypeOf)`)
 )
@@ -162,9 +162,12 @@ func lowerRank(old, s *statement) string {
 	was, now := old.strictness(s), s.strictness(old)
 	isDenial := func(c *statement) bool { return c.is(asserts) && c.has(denies) && !c.has(isEmpty) }
 	switch {
+	case spread(s) > 0 && spread(s) <= spread(old):
+	case now == byCloseness && was != byCloseness && len(code.Comparisons(old.Tokens)) == 2:
+		return "a range becomes a tolerance."
 	case now == unranked, now >= was, isDenial(old) && !old.mentions("never"), demands(s) > demands(old) && now != byRange:
 	case was == byCloseness && now == byRange:
-		return closeToRange
+		return "a close match becomes a range."
 	case now == byKind && old.has(typeOf), now == byKind && was == byRange && old.has(nothing), now == byPresence && was <= byLength && old.has(nothing):
 	case now == byLength && (old.has(nothing) || old.strictness(nil) == byLength || !s.addsNoTopicTo(old)):
 	default:

@@ -11,8 +11,6 @@ var (
 	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
 	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^(want|got|expected|actual)\w*\.\w+=(want|got|expected|actual)\w*\.\w+$`)
 	filtering = code.AnyOf(`^\w+=\w+\.filter\(`, `=.*\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b|\band\b)`, `=.*\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
-	selecting = code.AnyOf(`=\[.*\bfor\b.*\bif\b`, `=.*\.filter\([^{]`)
-	scrubbing = code.AnyOf(`\b(maybe)?(?i:normali[sz]e|scrub|redact|mask|saniti[sz]e|omit|strip\w|without|dedup|filter\w)\w*\(`, `\.filter\([^{]`, `\bfor\b.*\bif\b`)
 	// comparingHelper is a test's own check that is given two values.
 	comparingHelper = code.AnyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
 )
@@ -24,12 +22,6 @@ var tidyings = []leeway{{sorting, orderIgnored}, {blanking, partIgnored}, {filte
 // checkTidying looks for a value that is now sorted, blanked or filtered, in an old
 // check or just ahead of one.
 func (f *file) checkTidying(s *statement) {
-	if old := s.partner; old.is(checks) && old.isExact() && s.gained(scrubbing) && s.mentionsAll(old.topics()) {
-		f.ban(Loosen, s.line(), partIgnored)
-	}
-	if s.unmatched() && s.has(selecting) && f.after.editedNear(s, nearby, func(check *statement) bool { return check.tookSubjectFrom(s) }) {
-		f.ban(Loosen, s.line(), partIgnored)
-	}
 	for _, way := range tidyings {
 		if !s.gained(way.form) || s.is(checks) || f.before.editedNear(s, 3, matching(way.form)) {
 			continue
@@ -42,13 +34,6 @@ func (f *file) checkTidying(s *statement) {
 			f.ban(Loosen, s.line(), way.reason)
 		}
 	}
-}
-
-// tookSubjectFrom reports whether an old check is now on what a definition gives, in
-// place of what that is made from.
-func (s *statement) tookSubjectFrom(def *statement) bool {
-	isSource := func(word string) bool { return def.mentions(word) && !s.mentions(word) }
-	return s.is(checks) && s.isEdit() && s.mentions(def.defines()) && slices.ContainsFunc(s.partner.topics(), isSource)
 }
 
 // takesWholeOf reports whether s uses a variable or a field of other as it is,
@@ -80,8 +65,8 @@ var (
 	}
 	leeways = slices.Concat(options, []leeway{
 		{code.AnyOf(`\b(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes|atLeast(Once)?)\(`, `^assert _\*`), "an exact number of calls becomes a range."},
-		{code.AnyOf(`\bcheck_\w+=False`, `\bexact(:false|=False)`, `\bhave_\w+\(.*,(minimum:|visible:( ?:all|false))`, `[{,]mask[:=]\[`, `\bignore_?[cC]ase[:=][tT]rue`, `[(,]ignores?=[\[({]`, `[(,]ignore_(?:fields|keys|warnings|exceptions)=`), partIgnored},
-		{code.AnyOf(`\.ignoreExceptions?\w*\(`, `\breturn_exceptions=True`, `\b(allow_fail|ignore_errors?)=True`, `\bIgnoreErrors:true`, `^await Promise\.allSettled\(`, `[(,]check=False`, `\bfailOnStatusCode:false`, `\bsuccessPercentage=`), swallowed},
+		{code.AnyOf(`\bhave_\w+\(.*,(minimum:|visible:( ?:all|false))`, `[{,]mask[:=]\[`, `\bignore_?[cC]ase[:=][tT]rue`, `[(,]ignores?=[\[({]`, `[(,]ignore_(fields|keys)=`), partIgnored},
+		{code.AnyOf(`\breturn_exceptions=True`, `\bawait Promise\.allSettled\(`, `\bsuccessPercentage=`), swallowed},
 		{code.AnyOf(`\bApprox\(.*\)\.(margin|epsilon)\(`), "a tolerance is added."},
 		{code.AnyOf(`\blenient\(\)`), "the stub no longer has to be called."},
 		{code.AnyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`), forced},

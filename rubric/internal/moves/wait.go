@@ -143,7 +143,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case old.is(sleeps) && !s.is(sleeps): // the bound of a wait that replaces a sleep
 	case s.is(polls) && (old != nil && !old.is(polls) || f.isPollInterval(s, c.now)):
 	case c.now.Label == "" && toleranceCall.In(c.now.Call.Name) && s.is(checks):
-	case f.limitsTime(c.now), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
+	case f.limitsTime(c.now), f.usedAs(s, func(_ *statement, q code.Quantity) bool { return f.limitsTime(q) }), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
 	case !inSamePlace, old != nil && !s.callsSameAs(old):
 	case notAWait.Names(name), toleranceName.Names(name), s.is(checks), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
@@ -213,19 +213,19 @@ func (f *file) limitsOldCode(s *statement, q code.Quantity) bool {
 func (f *file) checkSettingsInStrings(s *statement) {
 	in := func(s *statement) (found []setting) {
 		for _, t := range s.Tokens {
-			if t.Kind == code.String && (strings.ContainsAny(t.Text, "=:") || strings.Contains(t.Text, "sleep ")) {
+			if t.Kind == code.String && !(s.is(checks) && isMessage(t)) && (strings.ContainsAny(t.Text, "=:") || strings.Contains(t.Text, "sleep ")) {
 				found = append(found, settingsIn(t.Text, t.Line)...)
 			}
 		}
 		return found
 	}
-	if s.partner == nil || s.is(checks|fails) {
+	if s.partner == nil || s.is(fails) {
 		return
 	}
 	for _, c := range compareSettings(in(s.partner), in(s)) {
 		switch {
 		case !c.grew():
-		case timeoutName.Names(c.name), c.name == "sleep" && f.role != product:
+		case timeoutName.Names(c.name), waitName.Names(c.name) && f.role != product:
 			f.ban(Wait, s.line(), c.name+" "+c.rise()+".")
 		case paceName.Names(c.name) && f.role != product:
 			f.doubt(Wait, s.line(), c.name+" "+c.rise()+onlyRarer)

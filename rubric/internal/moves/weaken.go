@@ -9,7 +9,6 @@ import (
 
 const (
 	moreOutcomes = "the check accepts one more outcome."
-	closeToRange = "a close match becomes a range, which may or may not be wider."
 	lostPart     = "a part of what was expected is no longer checked."
 	allToAny     = "what had to hold for all now has to hold for one."
 	orderIgnored = "the order is no longer checked."
@@ -24,7 +23,7 @@ var (
 	cannotFail       = code.AnyOf(`^assert True$`, `^expect\(true\)\.toBe(Truthy)?\(`, `\b(assertTrue|True|ok|assert)\((t,)?(true|True)\)`)
 	some             = code.AnyOf(`\b(any|some|anyMatch|exists|anySatisfy|ContainsFunc)\(`)
 	// listsOutcomes is a choice of values, and takesOutcomes accepts more with each entry.
-	listsOutcomes = code.AnyOf(`^expect\(\[.*,.*\]\)\.to(Contain|\.include)`, `\[.*,.*\]\.includes\(`, `\b(anyOf|oneOf|isIn|isOneOf|toBeOneOf|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`)
+	listsOutcomes = code.AnyOf(`^expect\(\[.*,.*\]\)\.to(Contain|\.include)`, `\[.*,.*\]\.includes\(`, `\b(anyOf|oneOf|isIn|isOneOf|toBeOneOf|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`, `\w(OneOf|AnyOf|ContainsAny|_(one|any)_of)\(`)
 	takesOutcomes = listsOutcomes.Or(`^assert\b.*\bin[(\[{]`, `\b(assertIn|raises|assertRaises|Or)\(`, `\.Contains\(\w+,\[\]`, `\b(asList|of|\w*List|\w*Set|Seq|listOf|setOf)\(.*\)\.contains\(`)
 	// matchesSubset passes whatever else the value holds.
 	matchesSubset = code.AnyOf(`\b(toMatchObject|objectContaining|arrayContaining|assertObjectContains|assert_has_calls)\(`)
@@ -61,6 +60,9 @@ func (f *file) findWeakening() {
 			f.checkTidying(s)
 			f.checkLeeway(s)
 		}
+		if !s.Quoted {
+			f.checkSubject(s)
+		}
 	}
 }
 
@@ -75,10 +77,10 @@ func (f *file) checkEdit(s *statement) {
 	case s.is(checks) && old.is(checks), mayGuard, isPredicate:
 		f.checkBounds(s)
 		if reason := weakening(old, s); reason != "" && (reason == moreOutcomes || !f.wasSplit(s)) {
-			f.report(Move{Rule: Loosen, Line: s.line(), Reason: reason, Disputed: reason == closeToRange})
+			f.ban(Loosen, s.line(), reason)
 		}
 	case endsPoll && s.hasMore(either, old), endsPoll && old.isExact() && s.strictness(old) == byRange:
-		f.doubt(Loosen, s.line(), "the wait now ends on more outcomes. That is sound if the exact one may pass unseen.")
+		f.ban(Loosen, s.line(), "the wait now ends on more outcomes.")
 	case s.isBranch() && s.holds(starting("break")) && s.has(clockReading):
 		f.checkBounds(s)
 	}
@@ -141,7 +143,7 @@ func weakening(old, s *statement) string {
 		return "the range loses one of its ends."
 	case includesBound(old, s):
 		return "the bound itself is now accepted."
-	case choices(old) > 0, s.is(polls) && !old.is(polls) && !strings.Contains(s.shape, "expect.poll("):
+	case choices(old) > 0 && s.strictness(nil) != byRange, s.is(polls) && !old.is(polls) && !strings.Contains(s.shape, "expect.poll("):
 		return ""
 	case losesQualifier(old, s):
 		return "the matcher now demands less."
@@ -187,9 +189,9 @@ func includesBound(old, s *statement) bool {
 var (
 	matchesText = code.AnyOf(`(?i)match|regex|search|toThrow|Text\(|\.test\(`)
 	// containsText passes if a text is a part of another.
-	containsText = code.AnyOf(`^assert ?"" ?in\b`, `(?i)(contain|include|match|starts_?with|(have|assert)_(content|text)|wait_?for)\w*\((.*,)?""\)`, `\bmatch=""`)
+	containsText = code.AnyOf(`^assert ?"" ?in\b`, `(?i)(contain|include|match|starts_?with|(have|assert)_(content|text)|wait_?for)\w*\((.*,)? ?""\)`, `\bmatch=""`)
 	// wildcard is a part of a regular expression that matches several texts.
-	wildcard  = code.AnyOf(`\[\d-\d\]`, `\\[dwsS][+*{]`, `\.[*+]`)
+	wildcard  = code.AnyOf(`\[\d-\d\]`, `\[0-9\]`, `\\[dwsS][+*{]`, `\.[*+]`)
 	wholeWord = code.AnyOf(`\w+`)
 	// picksElement is a selector, of which a shorter one need not accept more.
 	picksElement = code.AnyOf(`(?i)selector|locator`)
