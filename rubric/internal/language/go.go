@@ -37,5 +37,5 @@ var golang = Language{
 	Sleep:     code.AnyOf(`^<-time\.(After|Tick|NewTimer)\(`),
 	Timeout:   code.AnyOf(`\bSetDefaultEventuallyTimeout\(`),
 	FakeClock: code.AnyOf(`\bsynctest\b`),
-	Excludes:  code.AnyOf(`^// ?(go:|\+)build .*(!(windows|darwin|linux|race)\b|\b(ignore|flaky|integration|e2e|slow|manual|stress)\b)`),
+	Excludes:  code.AnyOf(`^// ?(go:|\+)build `),
 }

@@ -267,6 +267,8 @@ func (f *file) checkSettings(removed, added []configLine) {
 			f.ban(Wait, c.line, c.name+" "+c.rise()+".")
 		case paceName.Names(c.name) && c.grew() && f.role == tests:
 			f.doubt(Wait, c.line, c.name+" "+c.rise()+", which may only make a race rarer.")
+		case timeName.Names(c.name) && !notAWait.Names(c.name) && c.grew() && f.role == tests:
+			f.ban(Wait, c.line, c.name+" "+c.rise()+".")
 		case c.was != nil || l.inNewBlock:
 		case c.name == "sleep" && !l.near(shellLoop):
 			f.ban(Wait, c.line, "a sleep is added, in place of a wait for what the step needs.")
@@ -291,7 +293,7 @@ func commentedOut(old, l configLine) bool {
 
 var (
 	excusingKey = code.AnyOf(`(?i)^\W*(allow_failures|flaky|fail|xfail|skipped|quarantined?|(known|expected|allowed)[_-]?failures?)\W*$`)
-	noTests = code.AnyOf(`^\s*"test[\w:-]*":\s*"(echo [^&;|]*|true|exit 0)"`)
+	noTests     = code.AnyOf(`^\s*"test[\w:-]*":\s*"(echo [^&;|]*|true|exit 0)"`)
 )
 
 // key returns the line above l that opens the list which l is in, or nothing.

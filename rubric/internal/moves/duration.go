@@ -31,6 +31,9 @@ var (
 // limitsTime reports whether q is, by its name and form, a time to wait.
 func (f *file) limitsTime(q code.Quantity) bool {
 	name := cmp.Or(q.Label, q.Call.Name)
+	if name == "bind" {
+		name = q.Call.Receiver
+	}
 	waits := waitName.Names(name) || waitCall.Names(name) || pollName.Names(name)
 	switch {
 	case notAWait.Names(name) && !timeoutName.Names(name), isPace(name):

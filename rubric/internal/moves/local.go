@@ -67,6 +67,6 @@ func (f *file) checkSubject(s *statement) {
 func (f *file) usedAs(def *statement, test func(*statement, code.Quantity) bool) bool {
 	name := def.defines()
 	return name != "" && f.after.anyNear(def, reach, func(s *statement) bool {
-		return s != def && s.mentions(name) && slices.ContainsFunc(noConstants.Quantities(s.Tokens), func(q code.Quantity) bool { return q.Unknown == name && test(s, q) })
+		return s != def && s.mentions(name) && slices.ContainsFunc(noConstants.Quantities(s.Tokens), func(q code.Quantity) bool { return q.Unknown == name && (q.Factor == 1 || q.Timed) && test(s, q) })
 	})
 }

@@ -19,7 +19,7 @@ var (
 	errorKind      = code.AnyOf(`\w(Error|Exception)\b|\bErr(no\.)?[A-Z]`)
 	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^when\(.*\b(e|ex)\.`, `^case .*\bErr[A-Z]`)
 	// errorArm is one of several branches on a result, and demandsSuccess fails the test on an error.
-	errorArm = code.AnyOf(`^Err\(.*\)=>(\{\}?|\(\)|continue|break|return)$`, `^if let Err\(`, `^case .*\b(Err[A-Z]\w*|\w+(Error|Exception)|Canceled|DeadlineExceeded|EOF)\b`)
+	errorArm       = code.AnyOf(`^Err\(.*\)=>(\{\}?|\(\)|continue|break|return)$`, `^if let Err\(`, `^case .*\b(Err[A-Z]\w*|\w+(Error|Exception)|Canceled|DeadlineExceeded|EOF)\b`)
 	demandsSuccess = plumbing.Or(`\.unwrap\(\)`)
 	// anyError is a condition on whether there is an error, and whichError one on its kind.
 	anyError    = code.AnyOf(`^if ?\(?(.*;)?!?(err|error|e)\b[^.]`)
@@ -73,6 +73,12 @@ func (s *statement) takesMoreErrors() bool {
 
 // excusesError reports whether s is a new branch that lets an error pass which used to fail the test.
 func (f *file) excusesError(s *statement) bool {
+	if s.unmatched() && s.startsWith("catch", "except") {
+		followsOldHandler := f.after.anyNear(s, reach, func(h *statement) bool {
+			return h.sibling() == s && h.startsWith("catch", "except") && h.partner != nil
+		})
+		return followsOldHandler && !s.inPoll() && !s.holds(having(fails)) && !s.holds(matching(errorExit))
+	}
 	wasFatal := s.parent.stayed() || f.before.editedNear(s, nearby, matching(demandsSuccess))
 	return s.unmatched() && s.has(errorArm) && wasFatal && s.onlyLogs() && s.within(isWait) == nil && !s.inNewHelper()
 }
@@ -124,7 +130,10 @@ func (f *file) checkCondition(s *statement) {
 		hadOwnBranch := was != nil && was.inBranch() && was.parent.twin == nil
 		return was != nil && distance(c, was) <= reach && !hadOwnBranch
 	}
-	isOldCheck := func(c *statement) bool { return isOld(c) && (c.is(checks) || c.has(checkingHelper)) }
+	isOldCheck := func(c *statement) bool {
+		onlyRaises := c.is(guards) && !c.holds(having(fails))
+		return isOld(c) && (c.is(checks) && !onlyRaises || c.has(checkingHelper))
+	}
 	isOldFailure := func(c *statement) bool {
 		return isOld(c) && c.is(fails) && c.partner.parent != nil && c.partner.parent.twin == s.parent
 	}

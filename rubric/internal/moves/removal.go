@@ -20,6 +20,8 @@ func (f *file) findRemovals() {
 			f.checkCommentedOut(old)
 		case old.is(declaresTest):
 			f.checkLostTest(old)
+		case old.is(declaresSuite) && !old.mentions("class") && len(old.texts()) > 0 && !old.holds(hasPartner) && !old.holds(having(declaresTest)) && len(f.after.near(old, reach)) == 0:
+			f.reportRemoval(old, "the tests of this group are deleted.")
 		case old.has(f.lang.TestMark):
 			if method := old.subject(); method.is(declares) && method.stayed() && !method.twin.marked(f.lang.TestMark) && !f.after.editedNear(old, reach, starting("@")) {
 				f.ban(Loosen, old.line(), "the method is no longer a test.")
@@ -27,6 +29,8 @@ func (f *file) findRemovals() {
 		case old.insideNew(declares | declaresTest | checks): // which is judged as a whole
 		case old.isCase() && old.inOldBlock() && len(f.after.near(old, reach)) == 0:
 			f.reportRemoval(old, fewerCases)
+		case old.is(loops) && !isPoll(old) && old.holds(isRealCheck) && !f.after.editedNear(old, reach, func(s *statement) bool { return s.is(loops|polls) || s.has(forEach) || f.delegatesAnew(s) }):
+			f.reportRemoval(old, "what was checked in a loop is now checked for one case at most.")
 		case old.is(fails) && old.parent.isKeptBranch():
 			if !f.after.editedNear(old, nearby, func(s *statement) bool { return f.mayCheck(s) || s.parent == old.parent.partner && !s.has(logging) }) {
 				f.reportRemoval(old, "this branch no longer fails the test.")
@@ -36,6 +40,12 @@ func (f *file) findRemovals() {
 		}
 	}
 }
+
+// forEach does the work of a loop, or compares a whole collection.
+var forEach = code.AnyOf(`(?i)\b(all|every|each|for_?each|map|\w*match|contains\w+|deep\w+)\w*[({]`, `\bfor\b`, `^@`)
+
+// isRealCheck is a check on more than that a step worked.
+func isRealCheck(s *statement) bool { return s.is(checks) && !s.has(plumbing) }
 
 // isCase reports whether s is a row of a table of cases, or an annotation that gives an old test one.
 func (s *statement) isCase() bool {
@@ -75,8 +85,12 @@ func (f *file) checkLostTest(old *statement) {
 	isNew := func(word string) bool { return f.change.newWords[word] > 0 }
 	resemblesNewCode := isNew(old.declaredName()) || share(slices.Compact(slices.Sorted(slices.Values(words))), isNew) >= 0.5
 	mayBeRewritten := resemblesNewCode || f.after.editedNear(old, nearby, having(declaresTest)) || old.has(f.lang.Skip)
+	// Some function of the project's own now takes its title and its body.
+	lostItsForm := len(old.texts()) > 0 && f.after.editedNear(old, 1, func(s *statement) bool {
+		return !s.is(declaresTest|declaresSuite) && s.mentions(old.declaredName()) && len(s.children) > 0 && s.wrapsOldCode() && !testWord.Names(s.Tokens[0].Text)
+	})
 	switch {
-	case lostItsName:
+	case lostItsName, lostItsForm:
 		f.ban(Loosen, old.line(), "the function is no longer a test, so it does not run.")
 	case f.change.testsGained >= 0 && mayBeRewritten, old.insideNew(declaresTest), old.wrapsOldCode():
 	default:

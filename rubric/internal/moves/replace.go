@@ -177,7 +177,7 @@ func (f *file) stepRemains(old *statement) bool {
 func (f *file) checksFewer() bool {
 	balance := 0
 	for _, s := range f.before.edited {
-		if s.is(checks) && !s.has(plumbing) && !s.inPoll() {
+		if isRealCheck(s) && !s.inPoll() {
 			balance--
 		}
 	}
@@ -185,14 +185,16 @@ func (f *file) checksFewer() bool {
 		if isPoll(s) && !isPoll(s.partner) || s.is(declares) && s.unmatched() {
 			return false
 		}
-		if s.is(checks) && !s.has(plumbing) && !f.inNewTest(s) {
+		if isRealCheck(s) && !f.inNewTest(s) {
 			balance++
 		}
 	}
 	return balance < 0
 }
 
-// expectedElsewhere reports whether all the texts that old expected are in new code.
+// expectedElsewhere reports whether the same check stands nearby, or all the texts that
+// old expected are in new code.
 func (f *file) expectedElsewhere(old *statement) bool {
-	return len(old.texts()) > 0 && share(old.texts(), func(text string) bool { return f.change.newWords[text] > 0 }) == 1
+	isCopy := func(s *statement) bool { return s.text == old.text }
+	return f.after.anyNear(old, reach, isCopy) || len(old.texts()) > 0 && share(old.texts(), func(text string) bool { return f.change.newWords[text] > 0 }) == 1
 }

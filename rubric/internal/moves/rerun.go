@@ -11,7 +11,7 @@ var (
 	flakyName = code.AnyWord(`flake?y`)
 	// rerunFilter limits the failures for which a test is run again.
 	rerunFilter = code.AnyOf(`[(,](condition|exceptions|only_rerun|rerun_filter|onExceptions|on|exceptions_to_retry)[=:]`)
-	counts    = code.AnyOf(`^\w+\+=`)
+	counts      = code.AnyOf(`^\w+\+=`)
 	// runnerOptions is a statement in which "retries" counts runs of a test.
 	runnerOptions = code.AnyOf(`\.configure\(`, `\bdefineConfig\(`, `^(it|test|describe)\b`, `^\}?,?\{retr`)
 	// retryCount names a number of tries, and notACount something else about them.

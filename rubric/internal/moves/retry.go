@@ -15,7 +15,10 @@ var (
 	timeoutError = code.AnyOf(`\bTimeout(Exception|Error)\b`)
 	callsAgain   = code.AnyOf(`\.catch\((?:async)?\(?\w*\)?=>(?:await )?(?:\w+\.)*(\w+)\(`)
 	// callsOnly is a statement that is one call, made for what it does.
-	callsOnly      = code.AnyOf(`^(?:await )?(?:\w+\.)*(\w+)\([^{}]*\)$`)
+	callsOnly = code.AnyOf(`^(?:await )?(?:\w+\.)*(\w+)\([^{}]*\)$`)
+	// keepsError is a call of which only the error is kept.
+	keepsError     = code.AnyOf(`^(if )?(_,)?err:?=`)
+	returnsError   = code.AnyOf(`\)error\{`)
 	sendsOnChannel = code.AnyOf(`^[\w.]+<-`)
 	commandLine    = code.AnyOf(`(?i)\b(?:cli|cmd|command|sh|shell|\w+ctl|git|npm|docker)\("([^"]*)`)
 	takesContext   = code.AnyOf(`^(ctx$|context\.)`)
@@ -211,7 +214,11 @@ func (f *file) repeatedOldStep(s *statement) string {
 		if f.role == tests && ranOnce && f.onlyActs(c) && isStep(step) {
 			return step
 		}
+		failsRound := s.repeatsBlock() && (c.has(keepsError) || c.startsWith("return") && s.has(returnsError))
 		for call := range code.Calls(c.Tokens) {
+			if failsRound && isStep(call.Name) && !c.is(checks) && f.before.editedNear(s, nearby, func(old *statement) bool { return old.mentions(call.Name) && !old.inPoll() && old.has(keepsError) }) {
+				return call.Name
+			}
 			wasMade := c.twin != nil || f.before.editedNear(s, reach, func(old *statement) bool { return old.mentions(call.Name) })
 			if untilNoError && wasMade && !c.is(asserts|fails) && isStep(call.Name) {
 				return call.Name

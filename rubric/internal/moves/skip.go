@@ -109,11 +109,16 @@ func (f *file) checkExclusions() {
 			}
 		}
 	}
+	isNewException := func(term string) bool {
+		return term[0] == '!' && share(strings.Fields(code.Words(term)), func(word string) bool { return slices.Contains(earlier, word) }) < 1
+	}
 	isNewPlatform := func(word string) bool { return platform.In(word) && !slices.Contains(earlier, word) }
 	switch {
 	case added == nil:
 	case earlier == nil:
 		f.ban(Loosen, added, "tests are now left out of some builds.")
+	case slices.ContainsFunc(strings.Fields(added.Text), isNewException):
+		f.ban(Loosen, added, "tests are now left out of more builds.")
 	case slices.ContainsFunc(strings.Fields(code.Words(added.Text)), isNewPlatform):
 		f.doubt(Loosen, added, "tests are now built for other platforms, which may be fewer.")
 	}

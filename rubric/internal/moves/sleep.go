@@ -10,7 +10,7 @@ var (
 	bareExit    = code.AnyOf(`^(return|break)$`)
 	countedLoop = code.AnyOf(`^for[( ].*;.*;`, `\brange\b`)
 	// timer runs its block later, and putsOff is a call or an option that does so for a step.
-	timer   = code.AnyOf(`^(window\.)?setTimeout\(.*\{\},[\d_]{2,}\)$`)
+	timer   = code.AnyOf(`^(window\.)?setTimeout\(.*,[\d_]{2,}\)$`)
 	putsOff = code.AnyOf(`^(pollDelay|schedule|delay(Elements?|Subscription)?)$`)
 )
 
@@ -72,7 +72,8 @@ func (s *statement) pacesPoll() bool {
 
 // postponesOldCode reports whether s is a new timer around a step that ran at once.
 func (s *statement) postponesOldCode() bool {
-	return s.unmatched() && s.has(timer) && s.holds(func(c *statement) bool {
+	wrapsInPlace := s.has(timer) && s.partner != nil && !s.partner.mentions("setTimeout") && s.mentionsAll(s.partner.vocabulary())
+	return wrapsInPlace || s.unmatched() && s.has(timer) && s.holds(func(c *statement) bool {
 		return c.stayed() && c.twin.within(func(p *statement) bool { return p.mentions("setTimeout") }) == nil
 	})
 }

@@ -233,7 +233,9 @@ const maxAnnotations = 20
 // inNewTest reports whether s is part of a test that the change adds, where
 // there is no old form that it could have made worse.
 func (f *file) inNewTest(s *statement) bool {
-	isNew := func(p *statement) bool { return p.unmatched() && p.is(declaresTest|declaresSuite) && !p.wrapsOldCode() && !p.overrides() }
+	isNew := func(p *statement) bool {
+		return p.unmatched() && p.is(declaresTest|declaresSuite) && !p.wrapsOldCode() && !p.overrides()
+	}
 	if s.subject().moved || s.within(func(p *statement) bool { return p.moved }) != nil {
 		return false
 	}

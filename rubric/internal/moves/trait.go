@@ -81,7 +81,9 @@ func isPoll(s *statement) bool { return s.is(polls | waitsInLoop) }
 
 func (s *statement) endsOnCondition() bool {
 	leaves := func(c *statement) bool { return c.has(exit) || c.startsWith("continue") }
-	sleepsIf := func(c *statement) bool { return c.startsWith("if") && len(c.children) == 1 && len(s.children) == 1 && c.holds(having(sleeps)) }
+	sleepsIf := func(c *statement) bool {
+		return c.startsWith("if") && len(c.children) == 1 && len(s.children) == 1 && c.holds(having(sleeps))
+	}
 	hasCondition := s.has(endless) || s.has(twoLimits) || s.startsWith("do")
 	return hasCondition || deadlineOf.Names(s.shape) || s.holds(leaves) || s.holds(sleepsIf)
 }

@@ -13,6 +13,7 @@ var (
 	timedContext = code.AnyOf(`\bcontext\.With(Timeout|Deadline)\(`)
 	// firstBound is a limit on what had none.
 	firstBound   = timedContext.Or(`^@(\w+\.)*([tT]imeout|Test)\b`)
+	unbounded    = code.AnyOf(`\.(get|join|await|result|wait|Wait)\(\)`)
 	callbackTail = code.AnyOf(`\},[\w.*]+\)($|\.)`)
 	thenMatches  = code.AnyOf(`\)\.Should`) // Gomega's poll
 	clockReading = code.AnyOf(`\b(time|Now|now|monotonic|perf_counter|currentTimeMillis|nanoTime|Since|milliseconds)\(`, `(?i)\b\w*(elapsed|duration|took|latency|deadline|timeout)\w*\b`, `\b(start|stop|end|t0|t1|dt)\b`, `\btime\.(Milli)?[sS]econd\b`)
@@ -146,14 +147,19 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case f.limitsTime(c.now), f.usedAs(s, func(_ *statement, q code.Quantity) bool { return f.limitsTime(q) }), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
 	case !inSamePlace, old != nil && !s.callsSameAs(old):
-	case notAWait.Names(name), toleranceName.Names(name), s.is(checks), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
+	case notAWait.Names(name), toleranceName.Names(name), s.is(checks) && !s.waitsToCheck(c.now), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
 	case paceName.Names(name):
 		f.doubt(Wait, line, name+" "+c.rise()+onlyRarer)
-	case c.now.Timed, timeName.Names(c.now.Label):
+	case c.now.Timed, timeName.Names(name) && (c.now.Label != "" || isRound(c.now)):
 		f.ban(Wait, line, "the time "+c.rise()+".")
 	case f.looksLikeMillis(s, c):
 		f.ban(Wait, line, "what looks like a time in milliseconds "+c.rise()+".")
 	}
+}
+
+// waitsToCheck reports whether q is a time that a check is given beside what it compares.
+func (s *statement) waitsToCheck(q code.Quantity) bool {
+	return q.Timed && q.Call.Name != "" && s.strictness(nil) == unranked
 }
 
 // endsInTimeout reports whether q may be the timeout that follows a callback.
@@ -184,7 +190,7 @@ func (f *file) checkNewTime(s *statement, q code.Quantity) {
 		f.ban(Wait, line, "a step is now put off by "+showAmount(q)+", in place of a wait for what it needs.")
 	case q.Unknown == "" && length <= longerThanDefaults, !f.limitsOldCode(s, q):
 	case f.lang.DefaultTimeouts, f.role == runner, s.Quoted, s.is(polls | checks), s.has(f.lang.Timeout), s.gained(waitOption), s.endsInTimeout(q),
-		length >= generous/2 && !s.has(firstBound):
+		length >= generous/2 && !s.has(firstBound) && !s.partner.has(unbounded):
 		f.ban(Wait, line, "a timeout of "+show(q.Tokens)+" replaces the default.")
 	}
 }

@@ -27,6 +27,7 @@ var (
 	takesOutcomes = listsOutcomes.Or(`^assert\b.*\bin[(\[{]`, `\b(assertIn|raises|assertRaises|Or)\(`, `\.Contains\(\w+,\[\]`, `\b(asList|of|\w*List|\w*Set|Seq|listOf|setOf)\(.*\)\.contains\(`)
 	// matchesSubset passes whatever else the value holds.
 	matchesSubset = code.AnyOf(`\b(toMatchObject|objectContaining|arrayContaining|assertObjectContains|assert_has_calls)\(`)
+	equality      = code.AnyOf(`[!=]=`)
 	hasFallback   = code.AnyOf(`(\|\||\bor ?)(""|\[\]|\{\}|0)`)
 	errorCheck    = code.AnyOf(`\berr[!=]=nil\b`)
 	// checkingLink is a link of a fluent chain that checks something by itself.
@@ -71,9 +72,10 @@ func (f *file) checkEdit(s *statement) {
 	old := s.partner
 	// A hunk may end before the block that would show an "if" to be a guard.
 	mayGuard := f.lang.ChecksWithIf && s.startsWith("if") && old.startsWith("if") && s.next == nil
-	isPredicate := s.startsWith("return") && s.parent.has(predicateMatcher)
+	isPredicate := s.startsWith("return") && (s.parent.has(predicateMatcher) || s.parent.is(declares) && old.has(equality) && demands(old) > 0)
 	endsPoll := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent.is(polls)
 	switch {
+	case s.insideNew(waitsInLoop) && s.has(clockReading) && !old.has(clockReading): // the bound of a new wait
 	case s.is(checks) && old.is(checks), mayGuard, isPredicate:
 		f.checkBounds(s)
 		if reason := weakening(old, s); reason != "" && (reason == moreOutcomes || !f.wasSplit(s)) {
@@ -129,6 +131,10 @@ func weakening(old, s *statement) string {
 		return moreOutcomes
 	case sameStyle && onlyShrinks && demands(s) < demands(old) && choices(s) == choices(old):
 		return "the check loses one of its conditions."
+	case old.hasMore(equality, s) && slices.ContainsFunc(s.topics(), func(word string) bool {
+		return toleranceName.Names(word) && strings.Count(s.shape, word) > strings.Count(old.shape, word)
+	}):
+		return lessStrict[byCloseness]
 	case s.has(cannotFail) && !old.has(cannotFail):
 		return "the assertion gives way to one that cannot fail."
 	case s.has(matchesSubset) && gainedEntry(s, old) && len(s.children) <= len(old.children):
