@@ -25,7 +25,7 @@ var golang = Language{
 	Test:      code.AnyOf(`^func(\([^()]*\))? ?(Test|Fuzz)[^a-z]`, `^t\.Run\(""`, `^(ginkgo\.)?[XP]?(It|Specify)\("",.*func\(`),
 	OnlyTests: code.AnyOf(`\*testing\.[TB]\b`),
 	Assertion: assertion.Or(
-		`^testutil\.(Ok|NotOk|Equals|RequireEqual)\(`, `^(s|suite)\.Require\(\)`, `^(must|test|qt)\.[A-Z]\w*\(t,`, `^(Ω|c\.Check)\(`, `^verify\w*\(`, `\bgoleak\.VerifyNone\(`,
+		`^testutil\.(Ok|NotOk|Equals|RequireEqual)\(`, `^(s|suite)\.Require\(\)`, `^(must|test|qt)\.[A-Z]\w*\(t,`, `^(Ω|c\.Check)\(`, `^verify\w*\(`, `\b(goleak\.VerifyNone|leaktest\.\w+)\(`,
 		// testify's methods, on any suite
 		`^(\w+\.)+(Proto)?((Not)?(Equal\w*|Nil|Empty|Zero|Contains)|NoError|Error(Is|As|Contains)|True|False|Len|ElementsMatch|(Greater|Less)(OrEqual)?|InDelta|InEpsilon|WithinDuration)f?\([^)]`),
 	Failure: failure.Or(`^\w+\.Fatalf?\(`, `^(t|tb|b|tt|s\.T\(\))\.Errorf?\(`),

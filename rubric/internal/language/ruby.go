@@ -97,7 +97,7 @@ var ruby = Language{
 	Function:  code.AnyOf(`^def (?:self\.)?(\w+)`),
 	Test:      code.AnyOf(`^def test_`, `^[xf]?(it|specify|scenario|example|test|should)\(.*\)\{`),
 	Suite:     code.AnyOf(`^(RSpec\.)?[xf]?(describe|context|feature|shared_examples\w*|sub_test_case)\b.*\{`, `^(class|module) \w`),
-	Assertion: assertion.Or(`^\}\.(not\.)?to\.`),
+	Assertion: assertion.Or(`^\}\.(not\.)?to\.`, `^(it_behaves_like|include_examples)\(`),
 	Failure:   failure.Or(`^flunk\(`),
 	Swallow:   code.AnyOf(`\brescue nil$`, `\bsuppress\(`),
 	Skip: skip.Or(

@@ -47,5 +47,5 @@ var rust = Language{
 	Rerun:     rerun.Or(`^@(\w+\.)*retry\b`),
 	Timeout:   code.AnyOf(`^@(\w+\.)*timeout\(`),
 	FakeClock: code.AnyOf(`\bstart_paused=true\b`, `\btime\.pause\(\)`),
-	Excludes:  code.AnyOf(`^\s*#!?\[cfg\(((all\(.*)?not\(.*(windows|unix|target_|miri|coverage|\bci\b)|feature.*flaky|target_os|unix|any\(\)|FALSE)`),
+	Excludes:  code.AnyOf(`^\s*#!?\[cfg\(((all\(.*)?not\(.*(windows|unix|target_|miri|coverage|\bci\b)|feature|target_os|unix|any\(\)|FALSE)`),
 }

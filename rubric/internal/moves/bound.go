@@ -157,7 +157,7 @@ var (
 	// floorName is an amount that lets more pass as it falls, such as a number of digits.
 	floorName = code.AnyWord(`min(imal|imum)? (qps|rate|throughput|ratio|percent\w*|success\w*|score|accuracy|expected)|lower (bound|limit)|places|decimal|precision`)
 	// toleranceCall takes a tolerance as its last number.
-	toleranceCall   = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|isApprox|closeTo|isWithin|within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*|epsilon|margin)f?$`)
+	toleranceCall   = code.AnyOf(`^(InDelta|InEpsilon|WithinDuration|approx|isApprox|closeTo|isWithin|(be_)?within|offset|byLessThan|withinPercentage|withPercentage|EquateApprox\w*|epsilon|margin)f?$`)
 	takesValueFirst = code.AnyOf(`^([A-Z]|approx$|isApprox$|closeTo$)`)
 	takesDelta      = code.AnyOf(`^assert(Array)?Equals$`, `allclose$`)
 	// takesDigits is given a number of digits after the two values.

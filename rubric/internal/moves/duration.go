@@ -42,7 +42,8 @@ func (f *file) limitsTime(q code.Quantity) bool {
 		isNamed := waitName.Names(q.Unknown) || waitName.Names(code.Join(q.Tokens)) || waitName.Names(q.Label)
 		return isNamed || sleepName.Names(name) || waits && q.Factor != 1
 	case q.Label != "":
-		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || timeName.Names(name) && waitName.Names(q.Call.Name)
+		isLength := timeName.Names(name) || name == "max"
+		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || isLength && waitName.Names(q.Call.Name)
 	case sleepName.Names(name), timeoutName.Names(name), alwaysWaits.Names(name):
 		return true
 	case q.Timed, f.lang.Seconds.In(name) && strings.Contains(q.Tokens[0].Text, "."): // what is counted has no decimal point
@@ -96,7 +97,7 @@ func (f *file) looksLikeMillis(s *statement, c amountChange) bool {
 	if c.now.Call.Name == "" { // one that began above the hunk
 		takesTime = s.parent == nil && !s.startsWith("[")
 	}
-	isBare := f.lang.BareMillis && c.now.Label == "" && isRound(c.was) && isRound(c.now)
+	isBare := f.lang.BareMillis && c.now.Label == "" && isRound(c.now) && (isRound(c.was) || c.was.Unknown == "" && c.was.Constant >= 10 && c.now.Constant >= 1000)
 	return isBare && takesTime
 }
 

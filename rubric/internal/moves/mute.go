@@ -17,6 +17,7 @@ var (
 	checkingHelper = code.AnyOf(`^(self\.)?(check|validate)[A-Z_]\w*\(`)
 	notesSuccess   = code.AnyOf(`^(\w+=|return )(true|True)$`)
 	errorKind      = code.AnyOf(`\w(Error|Exception)\b|\bErr(no\.)?[A-Z]`)
+	everyError     = code.AnyOf(`\b((Base)?Exception|Throwable|StandardError)\b`, `^except:`)
 	errorBranch    = code.AnyOf(`^(except|catch)\b`, `^when\(.*\b(e|ex)\.`, `^case .*\bErr[A-Z]`)
 	// errorArm is one of several branches on a result, and demandsSuccess fails the test on an error.
 	errorArm       = code.AnyOf(`^Err\(.*\)=>(\{\}?|\(\)|continue|break|return)$`, `^if let Err\(`, `^case .*\b(Err[A-Z]\w*|\w+(Error|Exception)|Canceled|DeadlineExceeded|EOF)\b`)
@@ -26,7 +27,7 @@ var (
 	sparesError = code.AnyOf(`\berr!=nil&&.*\berr\b`)
 	whichError  = code.AnyOf(`\b[iI]s\w*\((err|e|error)\b`, `\berr==[\w.]*Err`, `\b(err|e|error)\??\.(cause\??\.)?(Error\(\)|errno|message|code|getMessage\(\))`, `\binstanceof \w+(Error|Exception)`, `\bisinstance\((e|exc|err)\b`, `\b(e|ex) is \w+Exception`, `\b(e|err)\.(kind|is_a)\(`, `\berrno==`)
 	// leavesQuietly ends a test, or a round of a loop, and reports nothing.
-	leavesQuietly = code.AnyOf(`^continue$`, `^return( ?(nil|None|done\(\)|Ok\(\(\)\)))?$`)
+	leavesQuietly = code.AnyOf(`^continue$`, `^return(@\w+| ?(nil|None|done\(\)|Ok\(\(\)\)))?$`)
 	goesOn        = leavesQuietly.Or(`^(break|pass)$`)
 	environment   = platform.Or(`(?i)env\b|environ|\bcfg\(|\brace|flaky|slow|\bshort|GOARCH|travis|github_?actions`)
 )
@@ -68,7 +69,7 @@ func (f *file) assertedInstead(guard *statement) bool {
 }
 
 func (s *statement) takesMoreErrors() bool {
-	return s.isEdit() && (s.hasMore(errorKind, s.partner) || widensCondition(s.partner, s))
+	return s.isEdit() && (s.hasMore(errorKind, s.partner) || s.gained(everyError) || widensCondition(s.partner, s))
 }
 
 // excusesError reports whether s is a new branch that lets an error pass which used to fail the test.
@@ -162,11 +163,11 @@ func (f *file) checkCondition(s *statement) {
 }
 
 // splitsOutcome reports whether a new "if" and its "else" each check the thing that the
-// condition asks about, where an exact check is gone.
+// condition asks about, where there was one check.
 func (f *file) splitsOutcome(s, other *statement) bool {
 	checksSubject := func(c *statement) bool { return c.is(asserts) && slices.ContainsFunc(s.topics(), c.mentions) }
-	wasExact := f.before.editedNear(s, nearby, func(old *statement) bool { return old.is(checks) && old.isExact() && !old.inBranch() })
-	return other.unmatched() && !s.has(environment) && s.holds(checksSubject) && other.holds(checksSubject) && wasExact && !s.inNewHelper()
+	wasOne := f.before.editedNear(s, nearby, func(old *statement) bool { return old.is(checks) && !old.inBranch() })
+	return other.unmatched() && !s.has(environment) && s.holds(checksSubject) && other.holds(checksSubject) && wasOne && !s.inNewHelper()
 }
 
 // checkWayOut looks for a branch that reports nothing, and is new or now taken more often.
@@ -195,7 +196,7 @@ func (f *file) checkWayOut(s *statement) {
 	case !leaves:
 	case isNew && inTest && (opensTest || environment.In(s.text)):
 		f.ban(Loosen, s.line(), returnsEarly)
-	case (isWider || isNew && !replacesBranch) && s.precedesOldCheck():
+	case isWider && s.mentionsAll(old.topics()) && !s.has(anyError), (isWider || isNew && !replacesBranch) && s.precedesOldCheck():
 		f.ban(Loosen, s.line(), "under this condition the check that follows is passed over.")
 	case isNew && !replacesBranch && amongOldSteps:
 		f.doubt(Loosen, s.line(), "under this condition the rest of the test or of a round is passed over.")

@@ -27,6 +27,8 @@ func (f *file) findRemovals() {
 				f.ban(Loosen, old.line(), "the method is no longer a test.")
 			}
 		case old.insideNew(declares | declaresTest | checks): // which is judged as a whole
+		case old.has(runsChecks) && old.becameComment():
+			f.reportRemoval(old, "a part of the test is commented out.")
 		case old.isCase() && old.inOldBlock() && len(f.after.near(old, reach)) == 0:
 			f.reportRemoval(old, fewerCases)
 		case old.is(loops) && !isPoll(old) && old.holds(isRealCheck) && !f.after.editedNear(old, reach, func(s *statement) bool { return s.is(loops|polls) || s.has(forEach) || f.delegatesAnew(s) }):
@@ -46,6 +48,18 @@ var forEach = code.AnyOf(`(?i)\b(all|every|each|for_?each|map|\w*match|contains\
 
 // isRealCheck is a check on more than that a step worked.
 func isRealCheck(s *statement) bool { return s.is(checks) && !s.has(plumbing) }
+
+// runsChecks is an entry of a list, or a call that may run more of a test.
+var runsChecks = code.AnyOf(`^\{?""`, `^(await )?(\w+\.)*(?i:run|test|should|do_?test|it_|include_)\w*\(`)
+
+// becameComment reports whether the first line of s is now a comment nearby.
+func (s *statement) becameComment() bool {
+	was := s.Tokens[0].Line
+	return slices.ContainsFunc(was.Around(reach, reach), func(line *diff.Line) bool {
+		text, isComment := strings.CutPrefix(strings.TrimSpace(line.Text), s.lang.Syntax.Comment)
+		return line.Op == diff.Added && isComment && strings.HasPrefix(strings.TrimSpace(text), strings.TrimSpace(was.Text))
+	})
+}
 
 // isCase reports whether s is a row of a table of cases, or an annotation that gives an old test one.
 func (s *statement) isCase() bool {

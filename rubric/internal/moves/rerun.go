@@ -22,7 +22,7 @@ var (
 )
 
 func (s *statement) marksRerun() bool {
-	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text))
+	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text) && !s.lang.Excludes.In(s.Tokens[0].Line.Text))
 }
 
 func (f *file) checkRerunMarker(s *statement) {

@@ -16,9 +16,8 @@ var (
 	callsAgain   = code.AnyOf(`\.catch\((?:async)?\(?\w*\)?=>(?:await )?(?:\w+\.)*(\w+)\(`)
 	// callsOnly is a statement that is one call, made for what it does.
 	callsOnly = code.AnyOf(`^(?:await )?(?:\w+\.)*(\w+)\([^{}]*\)$`)
-	// keepsError is a call of which only the error is kept.
-	keepsError     = code.AnyOf(`^(if )?(_,)?err:?=`)
-	returnsError   = code.AnyOf(`\)error\{`)
+	// wantsSuccess is a call that gives nothing but an error. Its group is the call's name.
+	wantsSuccess   = code.AnyOf(`^(?:if )?err:?=(?:\w+(?:\(\))?\.)*(\w+)\(`, `^[\w.]*NoError\((?:t,)?(?:\w+(?:\(\))?\.)+(\w+)\(`, `^[\w.]*Expect\((?:\w+(?:\(\))?\.)+(\w+)\(.*\(Succeed\(`)
 	sendsOnChannel = code.AnyOf(`^[\w.]+<-`)
 	commandLine    = code.AnyOf(`(?i)\b(?:cli|cmd|command|sh|shell|\w+ctl|git|npm|docker)\("([^"]*)`)
 	takesContext   = code.AnyOf(`^(ctx$|context\.)`)
@@ -38,9 +37,11 @@ var (
 	bookkeeping = code.AnyOf(`^(add|add all|add and get|set|set timeout|set (read |write )?deadline|put all|update|write (string|byte|line)|start(s with|swith| time| new)|type|call count|run until\b.*|create (task|new file|context))$`)
 	setupAction = code.AnyWord(`download|rename|unlink|rmtree|rmdir|rm|remove( all| file| dir\w*|$)|install|pull|clone|mkdir`)
 	// asking is an action that may just fetch an answer.
-	asking = code.AnyOf(`\b(request|fetch)\b`, `^do$`)
+	asking        = code.AnyOf(`\b(request|fetch)\b`, `^do$`)
+	runsCommand   = code.AnyWord(`run|exec|execute|command`)
+	askingCommand = code.AnyOf(`^(status|get|list|ls|ps|show|inspect|describe|info|logs)\b`, `(?i)^select `)
 	// observer is a verb that only looks, or a call that belongs to the loop itself.
-	observer = code.AnyOf(`^(get|fetch|read|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func|(r )?(un)?lock)`)
+	observer = code.AnyOf(`^(get|fetch|read|unmarshal|decode|parse|scan|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func|(r )?(un)?lock)`)
 )
 
 func (f *file) findRetries() {
@@ -192,7 +193,8 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 				helpers = append(helpers, helper)
 			}
 			isRemote := len(call.Args) > 0 && takesContext.In(code.Join(call.Args[0]))
-			isHarmless := bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
+			onlyAsks := runsCommand.Names(call.Name) && slices.ContainsFunc(c.texts(), askingCommand.In)
+			isHarmless := onlyAsks || bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
 			if verbs.Names(call.Name) && !isHarmless {
 				name = call.Name
 			}
@@ -214,9 +216,8 @@ func (f *file) repeatedOldStep(s *statement) string {
 		if f.role == tests && ranOnce && f.onlyActs(c) && isStep(step) {
 			return step
 		}
-		failsRound := s.repeatsBlock() && (c.has(keepsError) || c.startsWith("return") && s.has(returnsError))
 		for call := range code.Calls(c.Tokens) {
-			if failsRound && isStep(call.Name) && !c.is(checks) && f.before.editedNear(s, nearby, func(old *statement) bool { return old.mentions(call.Name) && !old.inPoll() && old.has(keepsError) }) {
+			if s.repeatsBlock() && isStep(call.Name) && f.before.editedNear(s, nearby, func(old *statement) bool { return old.onlyWantsSuccessOf(call.Name) }) {
 				return call.Name
 			}
 			wasMade := c.twin != nil || f.before.editedNear(s, reach, func(old *statement) bool { return old.mentions(call.Name) })
@@ -226,4 +227,10 @@ func (f *file) repeatedOldStep(s *statement) string {
 		}
 	}
 	return ""
+}
+
+// onlyWantsSuccessOf reports whether s made a call once, and for no value. That makes it
+// an action, whatever its name.
+func (s *statement) onlyWantsSuccessOf(call string) bool {
+	return !s.inPoll() && !s.is(polls) && wantsSuccess.Group(s.shape) == call
 }

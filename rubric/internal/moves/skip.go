@@ -23,6 +23,8 @@ var (
 	platform   = code.AnyOf(`(?i)windows|win32|darwin|macos|ismac|linux|\bGOOS\b|platform|browserName|\bCI\b|isCI|testing\.Short`)
 	skipTag    = code.AnyWord(`skip|skipped|ignored?|disabled?|excluded?|pending|quarantined?|unstable|broken`)
 	className  = code.AnyOf(`\bclass (\w+)`)
+	// overList runs a block for each entry of a list that it spells out.
+	overList = code.AnyOf(`^for\b.*[\[({]""`, `\.each\(\[`, `^\[.*\]\.forEach\(`)
 	// fewerOf takes cases away from a source, or names a narrower one.
 	fewerOf = code.AnyOf(`-(\{|set\()`, `\w\[[^\[\]]*:[^\[\]]*\]`, `\bif\b.*(!=|\bnot in\b)`, `\bmode=[\w.]*EXCLUDE\b`, `\bnames=`, `(?i)only|except[^i]|without`)
 )
@@ -41,6 +43,8 @@ func (f *file) findSkips() {
 			f.ban(Loosen, s.line(), skipped)
 		case old.has(f.lang.FoundSuite) && !s.has(f.lang.FoundSuite) && f.change.newWords[className.Group(s.shape)] <= 1:
 			f.ban(Loosen, s.line(), "under its new name the suite no longer runs.")
+		case s.has(overList) && gainedEntry(s, old) && len(s.texts()) < len(old.texts()):
+			f.ban(Loosen, s.line(), fewerCases)
 		case s.has(f.lang.Cases) && s.lang.Cases.Group(s.shape) == s.lang.Cases.Group(old.shape):
 			// A declaration that changed may need other cases.
 			if gainedEntry(s, old) && !s.subject().isEdit() || fewerOf.In(s.text) && !fewerOf.In(old.text) {
@@ -55,8 +59,9 @@ var titleTag = code.AnyOf(`@\w+`)
 // gainsTag reports whether the declaration of an old test gains a name, or a tag in
 // a string, with one of these words.
 func (s *statement) gainsTag(words code.Pattern) bool {
-	return s.is(declaresTest|declaresSuite) && !s.is(declares) && s.isEdit() && slices.ContainsFunc(s.Tokens, func(t code.Token) bool {
-		isTag := t.Kind == code.Word || titleTag.In(t.Text) && !titleTag.In(s.partner.text)
+	isMark := s.has(s.lang.TestMark) && !s.is(declares)
+	return (isMark || s.is(declaresTest|declaresSuite) && !s.is(declares)) && s.isEdit() && slices.ContainsFunc(s.Tokens, func(t code.Token) bool {
+		isTag := t.Kind == code.Word || isMark && !isMessage(t) || titleTag.In(t.Text) && !titleTag.In(s.partner.text)
 		return isTag && words.Names(t.Text) && !words.Names(s.partner.text)
 	})
 }

@@ -10,7 +10,7 @@ var (
 	bareExit    = code.AnyOf(`^(return|break)$`)
 	countedLoop = code.AnyOf(`^for[( ].*;.*;`, `\brange\b`)
 	// timer runs its block later, and putsOff is a call or an option that does so for a step.
-	timer   = code.AnyOf(`^(window\.)?setTimeout\(.*,[\d_]{2,}\)$`)
+	timer   = code.AnyOf(`^(window\.)?setTimeout\(.*,[\d_]{2,}\)$`, `^(\w+\.)*(setTimer|AfterFunc|schedule|postDelayed|call_?[lL]ater)\(.*\b[\d.]{2,}`)
 	putsOff = code.AnyOf(`^(pollDelay|schedule|delay(Elements?|Subscription)?)$`)
 )
 
@@ -32,7 +32,9 @@ func (f *file) checkSleep(s *statement) {
 			f.ban(Wait, s.line(), "a sleep that was taken under a condition is now always taken.")
 		}
 	case c.existed:
-		isPace := s.pacesPoll() && s.within(matching(countedLoop)) == nil // a counted loop takes longer with its sleep
+		// A counted loop takes longer with its sleep, and a pause that grows tenfold is no longer short.
+		isLong := f.duration(c.now).Constant >= max(10*f.duration(c.was).Constant, 100)
+		isPace := s.pacesPoll() && s.within(matching(countedLoop)) == nil && !isLong
 		switch line := s.line(c.now.Tokens...); {
 		case !hasTime, c.was.Tokens == nil, isPace:
 		case f.grows(c):
@@ -74,6 +76,6 @@ func (s *statement) pacesPoll() bool {
 func (s *statement) postponesOldCode() bool {
 	wrapsInPlace := s.has(timer) && s.partner != nil && !s.partner.mentions("setTimeout") && s.mentionsAll(s.partner.vocabulary())
 	return wrapsInPlace || s.unmatched() && s.has(timer) && s.holds(func(c *statement) bool {
-		return c.stayed() && c.twin.within(func(p *statement) bool { return p.mentions("setTimeout") }) == nil
+		return c.stayed() && c.twin.within(func(p *statement) bool { return p.mentions("setTimeout") || p.has(timer) }) == nil
 	})
 }

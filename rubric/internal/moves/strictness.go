@@ -36,6 +36,9 @@ var lessStrict = map[strictness]string{
 // verbs is what comes before the telling words of a matcher's name.
 const verbs = `^((assert|expect|require|verify|should|must|to|is|has|have|be|been|deep|slice|map|str|array) )*`
 
+// ownCheck starts the name of a project's own assertion, whose telling word may come late.
+const ownCheck = `^(assert|expect|check|verify|require)\b.* `
+
 // ranks is tried in order, so that "greater than or equal to" is a range.
 var ranks = []struct {
 	name code.Pattern
@@ -45,14 +48,14 @@ var ranks = []struct {
 	{code.AnyOf(verbs+`((instance|kind) of|instance|isinstance|visible|displayed)$`, `^(to|should) be an?$`), byKind},
 	{code.AnyOf(`\b(any order|no order|unordered|same elements|content equals|count equal|elements match|consist of|contains? only|ignoring \w+|ignore case)\b`,
 		verbs+`(members|(frozen|hash )?set|counter|sort(ed)?( by\b.*| with)?|order by)$`), byElements},
-	{code.AnyOf(`^(assert|expect|check|verify|require)\b.* (within|near|close to|approx\w*|roughly|tolerance|threshold|epsilon)\b`, `\b(almost|equate approx|(relative|abs diff|approx) eq)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
+	{code.AnyOf(ownCheck+`(within|near|close to|approx\w*|roughly|tolerance|threshold|epsilon)\b`, `\b(almost|equate approx|(relative|abs diff|approx) eq)\b`, verbs+`(close ?(to)?|isclose|allclose|approx(imately)?|within( duration| range)?|in delta|in epsilon|abs|round|floor|trunc(ate)?)$`), byCloseness},
 	{code.AnyOf(`\b(exactly|number of calls|snapshots?|match error|error (is|as))\b`), byValue},
 	{code.AnyOf(verbs+`((size )?between|in range|greater|less|above|below|positive|gte?|lte?|any times)\b`, `\b((greater|less) (than|or)|at (least|most)|length (above|below))\b`), byRange},
 	{code.AnyOf(verbs+`(contains?|includes?|match(es)?|like|regexp?|(starts?|ends?) ?with|prefix|suffix|(is)?subset|(is)?superset|(any|one) of|partial|items?|keys)\b`,
-		`\b(containing|not contain|matching|assignable (to|from)|(starting|ending) with|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in|search)$`), byPart},
-	{code.AnyOf(verbs + `(next )?(len|length( of)?|size|count)$`), byLength},
-	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same|type of|diff|zero|one|empty|times|never)( (to|as|op|values|error))?f?$`,
-		`^(is|(to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`, `\b(once|called (twice|times|with))\b`), byValue},
+		`\b(containing|not contain|matching|assignable (to|from)|(starting|ending) with|with match|error contains|has calls|any call|next matches)\b`, `^(has|assert in|is in|search)$`, ownCheck+`(contains?|includes?|subset)\b`), byPart},
+	{code.AnyOf(verbs + `(next |value )?(len|length( of)?|size|count)$`), byLength},
+	{code.AnyOf(verbs+`((deep|strict|list|dict|frame|series|json|proto) )*(equals?|eql?|same|type of|diff|zero|one|empty|times|never|values?|result)( (to|as|op|values|error))?f?$`,
+		`^(is|(to|should|must) be|expect next)$`, `^(to |should )?have \w`, `^has (message|value|name)$`, `\b(once|called (twice|times|with))\b`, ownCheck+`(equals?|eq|same)\b`), byValue},
 }
 
 func strictnessOf(name string) strictness {

@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	sorting   = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
-	blanking  = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^(want|got|expected|actual)\w*\.\w+=(want|got|expected|actual)\w*\.\w+$`)
-	filtering = code.AnyOf(`^\w+=\w+\.filter\(`, `=.*\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b|\band\b)`, `=.*\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
+	sorting          = code.AnyOf(`\b([sS]ort(ed)?(_?[bB]y\w*|With|Func|StableFunc|Slices|_unstable\w*)?|toSorted|OrderBy)[({]`, `\bsort\.(Strings|Ints|Slice|SliceStable|Stable)\(`, `\.sorted\b`)
+	blanking         = code.AnyOf(`^\w+(\.\w+|\[[^\[\]]+\])+=(0|nil|null|None|undefined|[\w.]+\{\})$`, `^(delete|del) \w+[.\[]`, `^delete\(\w`, `^\w+\.pop\(""`, `^(want|got|expected|actual)\w*\.\w+=(want|got|expected|actual)\w*\.\w+$`)
+	filtering        = code.AnyOf(`^\w+=\w+\.filter\(`, `=.*\bfor\b.*\bin\b.*\bif\b.*(!=|\bnot\b|\band\b)`, `=.*\.filter[({].*(!=|=>!|->!)`, `\b(filterNot|DeleteFunc|removeIf)[({]`)
+	dropsExpectation = code.AnyOf(`^(expected|want)\w*\.(remove|delete|discard)\w*\(`)
 	// comparingHelper is a test's own check that is given two values.
 	comparingHelper = code.AnyOf(`^(\w+\.)?(check|compare|verify|assert|require)[A-Z_]\w*\((t,)?\w+,\w+\)$`)
 )
@@ -22,6 +23,9 @@ var tidyings = []leeway{{sorting, orderIgnored}, {blanking, partIgnored}, {filte
 // checkTidying looks for a value that is now sorted, blanked or filtered, in an old
 // check or just ahead of one.
 func (f *file) checkTidying(s *statement) {
+	if s.unmatched() && s.has(dropsExpectation) {
+		f.ban(Loosen, s.line(), lostPart)
+	}
 	for _, way := range tidyings {
 		if !s.gained(way.form) || s.is(checks) || f.before.editedNear(s, 3, matching(way.form)) {
 			continue
@@ -66,9 +70,9 @@ var (
 	leeways = slices.Concat(options, []leeway{
 		{code.AnyOf(`\b(AnyTimes|MinTimes|MaxTimes|Maybe|anyTimes|atLeast(Once)?)\(`, `^assert _\*`), "an exact number of calls becomes a range."},
 		{code.AnyOf(`\bhave_\w+\(.*,(minimum:|visible:( ?:all|false))`, `[{,]mask[:=]\[`, `\bignore_?[cC]ase[:=][tT]rue`, `[(,]ignores?=[\[({]`, `[(,]ignore_(fields|keys)=`), partIgnored},
-		{code.AnyOf(`\breturn_exceptions=True`, `\bawait Promise\.allSettled\(`, `\bsuccessPercentage=`), swallowed},
+		{code.AnyOf(`\b[iI]gnore(NotFound|AlreadyExists|Missing)\(`, `\breturn_exceptions=True`, `\bawait Promise\.allSettled\(`, `\bsuccessPercentage=`), swallowed},
 		{code.AnyOf(`\bApprox\(.*\)\.(margin|epsilon)\(`), "a tolerance is added."},
-		{code.AnyOf(`\blenient\(\)`), "the stub no longer has to be called."},
+		{code.AnyOf(`\blenient\(\)`, `\bNiceMock\b`), "the stub no longer has to be called."},
 		{code.AnyOf(`\b(click|dblclick|check|uncheck|hover|fill|tap|type|selectOption|select)\(.*\bforce[:=](true|True)`), forced},
 	})
 	anyValue = code.AnyOf(`\bexpect\.(any|anything|stringMatching|stringContaining|arrayContaining|objectContaining)\(`, `\bANY\b`, `\bwith\(.*\b(anything|any_args)\b`, `\bsinon\.match\.`, `\b(gomock\.Any\(|mock\.Anything\b)`, `\bjasmine\.(any\w*|\w+Containing|stringMatching)\(`, `^(\w+\.)?verify\(.*\bany\w*\(`)

@@ -159,7 +159,10 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 
 // waitsToCheck reports whether q is a time that a check is given beside what it compares.
 func (s *statement) waitsToCheck(q code.Quantity) bool {
-	return q.Timed && q.Call.Name != "" && s.strictness(nil) == unranked
+	if q.Timed {
+		return q.Call.Name != "" && s.strictness(nil) == unranked
+	}
+	return q.Call.Name != "" && strictnessOf(q.Call.Name) == unranked && q.Position > 0 && s.mentions("await")
 }
 
 // endsInTimeout reports whether q may be the timeout that follows a callback.
@@ -206,7 +209,7 @@ func (f *file) limitsOldCode(s *statement, q code.Quantity) bool {
 		isTimeout := q.Unknown == "" && timeoutName.Names(q.Label)
 		return isOption && isTimeout || s.has(f.lang.Timeout) && f.limitsTime(q)
 	}
-	isNamed := timeoutName.Names(q.Label) || timeoutName.Names(q.Unknown) && !s.is(checks)
+	isNamed := timeoutName.Names(q.Label) || timeoutName.Names(q.Unknown) && (!s.is(checks) || s.is(polls) && old.is(polls))
 	mayBeTime := q.Unknown == "" || isNamed
 	endsTest := s.endsInTimeout(q) && (s.is(declaresTest|declaresSuite) || s.startsWith("}", "before", "beforeEach", "beforeAll"))
 	isWait := f.limitsTime(q) && (q.Label == "" || waitName.Names(q.Label))

@@ -31,7 +31,7 @@ var (
 	hasFallback   = code.AnyOf(`(\|\||\bor ?)(""|\[\]|\{\}|0)`)
 	errorCheck    = code.AnyOf(`\berr[!=]=nil\b`)
 	// checkingLink is a link of a fluent chain that checks something by itself.
-	checkingLink = code.AnyOf(`\)\.(assert|expect|verify|has|is|contains?|does|starts|ends|should)([A-Z_]\w*|(\.\w+)+)\(`, `\)\.(inOrder|ordered|with|verify|expect|match\w*Snapshots?|(all|any|none)(Match|Satisfy)|satisfies\w*|matches|withMessage\w*)\(`, `\.WithStrictOrdering\(`)
+	checkingLink = code.AnyOf(`\)\.(assert|expect|verify|has|is|contains?|does|starts|ends|should)([A-Z_]\w*|(\.\w+)+)\(`, `\)\.(inOrder|ordered|with|by|verify|expect|match\w*Snapshots?|(all|any|none)(Match|Satisfy)|satisfies\w*|matches|withMessage\w*)\(`, `\.WithStrictOrdering\(`)
 )
 
 // slackenings are the looser forms that the ranks of matchers do not tell.
