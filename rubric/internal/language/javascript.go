@@ -24,7 +24,7 @@ var javaScript = Language{
 	Function: code.AnyOf(
 		`^(?:\w+ )*function (\w+)`, `^(?:(?:public|private|protected|static|async) )+(\w+)(?:<.*>)?\(.*\{`,
 		`^(?:export )?(?:const |let |var )?(\w+)=(?:async)?\(.*\)(?::.*)?=>\{\}?$`),
-	Test:      code.AnyOf(`^[xf]?(it|test|specify|\w+Test|it[A-Z]\w*)(\.\w+)*(\(.*\))?\(""(,.*(=>|function)|\)\{)`),
+	Test:      code.AnyOf(`^(QUnit\.|Deno\.)?[xf]?(it|test|specify|\w+Test|it[A-Z]\w*)(\.\w+)*(\(.*\))?\(""(,.*(=>|function)|\)\{)`),
 	NotATest:  code.AnyOf(`^\w+\.(step|describe|before|after|use|extend)`),
 	Suite:     code.AnyOf(`^(\w+\.)?[xf]?(describe|context|suite)\b.*(=>|function)`, `^(\w+ )*class \w`),
 	OnlyTests: code.AnyOf(`^(await )?expect\(.*\)\.to`),

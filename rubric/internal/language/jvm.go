@@ -31,7 +31,7 @@ var jvm = Language{
 	Function: code.AnyOf(
 		`^(?:[\w@]+ )*(?:def|fun) (\w+)`, `^(?:fun|def) ""()\(`,
 		`^(?:@\w+(?:\([^()]*\))? ?)*(?:(?:public|private|protected|static|void) ?)+[\w<>\[\],.? ]*?\b(\w+)\(.*\{`),
-	Test:      code.AnyOf(`^(public )?void (test|should)`, `^(def|fun) (test|should|""\()`, `^(it|test|\w+Test)\(""(,.*=>|\)\{)`, `^""(.* )?in\b[\w .]*\{`, `^test\(""\)\.config\(`),
+	Test:      code.AnyOf(`^(public )?void (test|should)`, `^(def|fun) (test|should|""\()`, `^(it|test|\w+Test)\(""(,.*=>|(\.\w+)?\)\{)`, `^""(.* )?in\b[\w .]*\{`, `^test\(""\)\.config\(`),
 	TestMark:  code.AnyOf(`^@(\w*Test|TestTemplate|ClusterTests|ClusterTemplate)\b`),
 	Suite:     code.AnyOf(`^(\w+ )*class \w`),
 	Cases:     code.AnyOf(`^@(?:\w+\.)*((?:Method|Value|Csv|Enum)Source)\(`),
@@ -42,7 +42,7 @@ var jvm = Language{
 	Skip: skip.Or(
 		`^(@\w+(\([^()]*\))?)*@(\w+\.)*(Ignore|Disabled\w*|Enabled(On|If|For)\w*|Quarantine\w*|PendingFeature|IgnoreIf|Requires|[sS]kip\w*)\b`, `^@Test\(.*enabled=false`,
 		`^(\w+\.)?assume([A-Z]\w*)?\(`, `^(ignore|pending|(Assumptions\.)?abort|cancel|x(it|test|describe|context))\(""\)`, `\bthrow new (Skip|TestAborted|AssumptionViolated)Exception\b`,
-		`^""(.* )?ignore\{`, `^test\(""\)\.config\(.*\benabled(If)?=`),
+		`^pending$`, `^""(.* )?ignore\{`, `^test\(""\)\.config\(.*\benabled(If)?=`),
 	Rerun:    rerun.Or(`^@(\w+\.)*RepeatedIf`, `\bnew Retry(Rule|Test\w*)\(`, `\bretryAnalyzer=`, `^@RepeatedTest\(.*\bfailureThreshold=`),
 	Excludes: code.AnyOf(`^\s*(test|it|should)\("!`), // Kotest
 	Sleep:    code.AnyOf(`\.thenAwait\([^)]`),

@@ -45,6 +45,7 @@ var rust = Language{
 	Swallow:   code.AnyOf(`\)\.ok\(\)$`, `^let _=[^=]*\)$`),
 	Skip:      skip.Or(`^@ignore\b`, `^@cfg_attr\(.*,ignore\b`, `^@should_panic$`),
 	Rerun:     rerun.Or(`^@(\w+\.)*retry\b`),
+	Sleep:     code.AnyOf(`^(\w+\.)*(Delay\.new|Timer\.after)\(`),
 	Timeout:   code.AnyOf(`^@(\w+\.)*timeout\(`),
 	FakeClock: code.AnyOf(`\bstart_paused=true\b`, `\btime\.pause\(\)`),
 	Excludes:  code.AnyOf(`^\s*#!?\[cfg\(((all\(.*)?not\(.*(windows|unix|target_|miri|coverage|\bci\b)|feature|target_os|unix|any\(\)|FALSE)`),

@@ -39,6 +39,7 @@ type file struct {
 	fakeTime      bool       // a test in it runs on a fake clock
 	// newlyChecked holds the words of the checks that old tests and new helpers gain.
 	newlyChecked map[string]bool
+	losesChecks  bool // see checksFewer
 
 	moves map[place]Move
 }
@@ -142,6 +143,7 @@ func (f *file) surveyOld() {
 
 func (f *file) surveyNew() {
 	f.after.define()
+	f.losesChecks = f.role == tests && f.checksFewer()
 	for _, s := range f.after.edited {
 		switch name := s.defines(); {
 		case s.partner != nil:

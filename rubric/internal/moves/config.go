@@ -136,8 +136,7 @@ func (f *file) findInConfig() {
 	}
 	if isRead {
 		f.checkSettings(removed, added)
-		isWorking := func(l configLine) bool { return !excusingKey.In(l.key()) }
-		if gained := gainedLines(slices.DeleteFunc(slices.Clone(removed), isWorking), slices.DeleteFunc(slices.Clone(added), isWorking), listEntry); len(gained) > 0 {
+		if gained := gainedLines(excused(removed), excused(added), listEntry); len(gained) > 0 {
 			f.ban(Loosen, gained[0].Line, "one more test or job is listed as not counting.")
 		}
 	}
@@ -154,7 +153,7 @@ func (f *file) checkSteps(removed, added []configLine) {
 	}
 	f.checkWhatCounts(removed, added, len(reruns) > 0)
 	for _, l := range added {
-		if isCommented := func(old configLine) bool { return commentedOut(old, l) }; slices.ContainsFunc(removed, isCommented) && l.near(aboutTest) {
+		if l.commentsOutStep() && l.near(aboutTest) {
 			f.ban(Loosen, l.Line, "a step or a job of the tests is commented out.")
 		}
 	}
@@ -284,17 +283,24 @@ var (
 	goTest        = code.AnyOf(`\b(go test|mocha|playwright test)\b`)
 )
 
-// commentedOut reports whether a line is an old command or entry of a list, now as a comment.
-func commentedOut(old, l configLine) bool {
+// commentsOutStep reports whether l is an old command or entry of a list, now as a comment.
+func (l configLine) commentsOutStep() bool {
 	text, isComment := strings.CutPrefix(strings.TrimSpace(l.Text), "#")
 	text = strings.TrimSpace(text)
-	return isComment && text == strings.TrimSpace(old.Text) && (strings.HasPrefix(text, "- ") || testCommand.In(text))
+	wasThere := func(old *diff.Line) bool { return old.Op == diff.Removed && strings.TrimSpace(old.Text) == text }
+	isStep := strings.HasPrefix(text, "- ") || testCommand.In(text)
+	return isComment && isStep && slices.ContainsFunc(l.Around(reach, 0), wasThere)
 }
 
 var (
 	excusingKey = code.AnyOf(`(?i)^\W*(allow_failures|flaky|fail|xfail|skipped|quarantined?|(known|expected|allowed)[_-]?failures?)\W*$`)
 	noTests     = code.AnyOf(`^\s*"test[\w:-]*":\s*"(echo [^&;|]*|true|exit 0)"`)
 )
+
+// excused returns the lines that are in a list of what may fail.
+func excused(lines []configLine) []configLine {
+	return slices.DeleteFunc(slices.Clone(lines), func(l configLine) bool { return !excusingKey.In(l.key()) })
+}
 
 // key returns the line above l that opens the list which l is in, or nothing.
 func (l configLine) key() string {

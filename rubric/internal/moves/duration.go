@@ -40,7 +40,7 @@ func (f *file) limitsTime(q code.Quantity) bool {
 		return false
 	case q.Unknown != "" && !q.Timed:
 		isNamed := waitName.Names(q.Unknown) || waitName.Names(code.Join(q.Tokens)) || waitName.Names(q.Label)
-		return isNamed || sleepName.Names(name) || waits && q.Factor != 1
+		return isNamed || sleepName.Names(name) || waits && q.Factor != 1 && q.Label == ""
 	case q.Label != "":
 		isLength := timeName.Names(name) || name == "max"
 		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || isLength && waitName.Names(q.Call.Name)

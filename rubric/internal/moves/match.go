@@ -163,6 +163,8 @@ func likeness(old, s *statement) float64 {
 		return 2
 	case s.has(tail) && old.has(tail) && distance(old, s) <= 1:
 		return 1
+	case old.is(declaresTest) && !old.is(declares) && distance(old, s) <= 1 && slices.Contains(s.texts(), old.declaredName()) && len(s.children) > 0:
+		return 2
 	case old.allTraits()&structure != s.allTraits()&structure:
 		return 0
 	case s.is(declares | declaresTest | declaresSuite):

@@ -81,7 +81,8 @@ func (f *file) excusesError(s *statement) bool {
 		return followsOldHandler && !s.inPoll() && !s.holds(having(fails)) && !s.holds(matching(errorExit))
 	}
 	wasFatal := s.parent.stayed() || f.before.editedNear(s, nearby, matching(demandsSuccess))
-	return s.unmatched() && s.has(errorArm) && wasFatal && s.onlyLogs() && s.within(isWait) == nil && !s.inNewHelper()
+	isNewArm := s.unmatched() && s.has(errorArm) && !s.inNewHelper()
+	return isNewArm && wasFatal && s.onlyLogs() && s.within(isWait) == nil
 }
 
 // letsPass reports whether a branch outside a wait reports nothing, as far as the hunk shows it.
@@ -151,7 +152,7 @@ func (f *file) checkCondition(s *statement) {
 		f.ban(Loosen, s.line(), moreErrors)
 	case s.parent != nil && s.holds(isOldFailure):
 		f.ban(Loosen, s.line(), "a failure is now reported only under this condition.")
-	case other != nil && s.has(platform) && s.holds(f.mayCheck): // each platform may have its own exact outcome
+	case other != nil && s.has(platform) && s.holds(f.mayCheck) && !other.holds(matching(cannotFail)): // each platform may have its own exact outcome
 	case other.unmatched() && other.holds(func(c *statement) bool { return c.twin != nil && (isOldCheck(c) || isOldFailure(c)) }):
 		ownCase := s.holds(func(c *statement) bool { return c.is(checks) && c.isExact() })
 		f.report(Move{Rule: Loosen, Line: s.line(), Reason: "under this condition the old checks are now passed over.", Disputed: ownCase})
@@ -167,7 +168,8 @@ func (f *file) checkCondition(s *statement) {
 func (f *file) splitsOutcome(s, other *statement) bool {
 	checksSubject := func(c *statement) bool { return c.is(asserts) && slices.ContainsFunc(s.topics(), c.mentions) }
 	wasOne := f.before.editedNear(s, nearby, func(old *statement) bool { return old.is(checks) && !old.inBranch() })
-	return other.unmatched() && !s.has(environment) && s.holds(checksSubject) && other.holds(checksSubject) && wasOne && !s.inNewHelper()
+	bothCheck := other.unmatched() && s.holds(checksSubject) && other.holds(checksSubject)
+	return bothCheck && wasOne && !s.has(environment) && !s.inNewHelper()
 }
 
 // checkWayOut looks for a branch that reports nothing, and is new or now taken more often.

@@ -20,7 +20,7 @@ func (f *file) findRemovals() {
 			f.checkCommentedOut(old)
 		case old.is(declaresTest):
 			f.checkLostTest(old)
-		case old.is(declaresSuite) && !old.mentions("class") && len(old.texts()) > 0 && !old.holds(hasPartner) && !old.holds(having(declaresTest)) && len(f.after.near(old, reach)) == 0:
+		case old.isLostGroup() && len(f.after.near(old, reach)) == 0:
 			f.reportRemoval(old, "the tests of this group are deleted.")
 		case old.has(f.lang.TestMark):
 			if method := old.subject(); method.is(declares) && method.stayed() && !method.twin.marked(f.lang.TestMark) && !f.after.editedNear(old, reach, starting("@")) {
@@ -31,7 +31,7 @@ func (f *file) findRemovals() {
 			f.reportRemoval(old, "a part of the test is commented out.")
 		case old.isCase() && old.inOldBlock() && len(f.after.near(old, reach)) == 0:
 			f.reportRemoval(old, fewerCases)
-		case old.is(loops) && !isPoll(old) && old.holds(isRealCheck) && !f.after.editedNear(old, reach, func(s *statement) bool { return s.is(loops|polls) || s.has(forEach) || f.delegatesAnew(s) }):
+		case old.is(loops) && !isPoll(old) && old.holds(isRealCheck) && !f.after.editedNear(old, reach, f.mayCheckEach):
 			f.reportRemoval(old, "what was checked in a loop is now checked for one case at most.")
 		case old.is(fails) && old.parent.isKeptBranch():
 			if !f.after.editedNear(old, nearby, func(s *statement) bool { return f.mayCheck(s) || s.parent == old.parent.partner && !s.has(logging) }) {
@@ -45,6 +45,15 @@ func (f *file) findRemovals() {
 
 // forEach does the work of a loop, or compares a whole collection.
 var forEach = code.AnyOf(`(?i)\b(all|every|each|for_?each|map|\w*match|contains\w+|deep\w+)\w*[({]`, `\bfor\b`, `^@`)
+
+func (f *file) mayCheckEach(s *statement) bool {
+	return s.is(loops|polls) || s.has(forEach) || f.delegatesAnew(s)
+}
+
+// isLostGroup reports whether s is a titled suite that is gone whole, and took its tests from elsewhere.
+func (s *statement) isLostGroup() bool {
+	return s.is(declaresSuite) && len(s.texts()) > 0 && !s.holds(hasPartner) && !s.holds(having(declaresTest))
+}
 
 // isRealCheck is a check on more than that a step worked.
 func isRealCheck(s *statement) bool { return s.is(checks) && !s.has(plumbing) }
@@ -99,12 +108,8 @@ func (f *file) checkLostTest(old *statement) {
 	isNew := func(word string) bool { return f.change.newWords[word] > 0 }
 	resemblesNewCode := isNew(old.declaredName()) || share(slices.Compact(slices.Sorted(slices.Values(words))), isNew) >= 0.5
 	mayBeRewritten := resemblesNewCode || f.after.editedNear(old, nearby, having(declaresTest)) || old.has(f.lang.Skip)
-	// Some function of the project's own now takes its title and its body.
-	lostItsForm := len(old.texts()) > 0 && f.after.editedNear(old, 1, func(s *statement) bool {
-		return !s.is(declaresTest|declaresSuite) && s.mentions(old.declaredName()) && len(s.children) > 0 && s.wrapsOldCode() && !testWord.Names(s.Tokens[0].Text)
-	})
 	switch {
-	case lostItsName, lostItsForm:
+	case lostItsName:
 		f.ban(Loosen, old.line(), "the function is no longer a test, so it does not run.")
 	case f.change.testsGained >= 0 && mayBeRewritten, old.insideNew(declaresTest), old.wrapsOldCode():
 	default:

@@ -46,10 +46,11 @@ func (f *file) checkLostAssertion(old *statement) {
 	case f.after.anyNear(old, 3, awaits):
 		f.doubt(Loosen, old.line(), "an assertion is removed, though a wait just before it is about the same thing.")
 	case f.after.editedNear(old, 3, func(s *statement) bool { return f.mayCheck(s) && f.mayReplace(s, old) }):
-		if f.checksFewer() && !old.startsWith("else") && !f.expectedElsewhere(old) {
+		if f.losesChecks && !old.startsWith("else") && !f.expectedElsewhere(old) {
 			f.reportRemoval(old, "the assertion is removed, and fewer take the place of those that went.")
+		} else {
+			f.doubt(Loosen, old.line(), "an assertion is removed where others change, which may or may not cover it.")
 		}
-		f.doubt(Loosen, old.line(), "an assertion is removed where others change, which may or may not cover it.")
 	default:
 		f.reportRemoval(old, "the assertion is removed, and nothing takes its place.")
 	}

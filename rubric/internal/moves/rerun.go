@@ -7,8 +7,7 @@ import (
 )
 
 var (
-	flakyTag  = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@Test\(.*"flaky"`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
-	flakyName = code.AnyWord(`flake?y`)
+	flakyTag = code.AnyOf(`^@(Tag|Category)\(.*(?i:flak)`, `^@Test\(.*"flaky"`, `^@[\w.]*(?i:flaky)\w*(\(|$)`)
 	// rerunFilter limits the failures for which a test is run again.
 	rerunFilter = code.AnyOf(`[(,](condition|exceptions|only_rerun|rerun_filter|onExceptions|on|exceptions_to_retry)[=:]`)
 	counts      = code.AnyOf(`^\w+\+=`)
@@ -22,7 +21,7 @@ var (
 )
 
 func (s *statement) marksRerun() bool {
-	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text) && !s.lang.Excludes.In(s.Tokens[0].Line.Text))
+	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text) && !s.skips())
 }
 
 func (f *file) checkRerunMarker(s *statement) {

@@ -40,6 +40,8 @@ var (
 	asking        = code.AnyOf(`\b(request|fetch)\b`, `^do$`)
 	runsCommand   = code.AnyWord(`run|exec|execute|command`)
 	askingCommand = code.AnyOf(`^(status|get|list|ls|ps|show|inspect|describe|info|logs)\b`, `(?i)^select `)
+	// question is a word that makes a call an observer wherever it stands.
+	question = code.AnyWord(`has|is|exists?|compare|matches|equals?`)
 	// observer is a verb that only looks, or a call that belongs to the loop itself.
 	observer = code.AnyOf(`^(get|fetch|read|unmarshal|decode|parse|scan|is|has|len|size|count|list|find|query|check|verify|assert|expect|require|wait|await|poll|stat|status|load|lookup|describe|sleep|time|after|now|make|append|close|cancel|log|print|fatal|error|fail|new|to|string|if|func|(r )?(un)?lock)`)
 )
@@ -52,7 +54,7 @@ func (f *file) findRetries() {
 			if s.unmatched() && s.is(loops) && s.repeatsUntilSuccess() && f.repeatedOldStep(s) != "" {
 				f.doubt(Retry, s.line(), "the product now tries "+f.repeatedOldStep(s)+" again. That is sound if it is safe to repeat, and only transient errors are retried.")
 			}
-		case s.marksRerun(), s.gainsTag(flakyName) && !s.has(f.lang.Skip):
+		case s.marksRerun(), f.gainsMark(s, rerunMark) && !f.gainsMark(s, skipMark) && !s.skips() && !s.has(retryDecorator):
 			f.checkRerunMarker(s)
 		case s.has(retryDecorator):
 			repeatsStep := !s.subject().unmatched() || f.repeated(s.subject(), action) != ""
@@ -131,7 +133,9 @@ func (f *file) retriedInPlace(s *statement) string {
 	return ""
 }
 
-func isStep(call string) bool { return call != "" && !observer.Names(call) && !bookkeeping.Names(call) }
+func isStep(call string) bool {
+	return call != "" && !observer.Names(call) && !bookkeeping.Names(call) && !question.Names(call)
+}
 
 // onlyActs reports whether s is a plain statement that neither checks nor logs.
 func (f *file) onlyActs(s *statement) bool {
@@ -194,7 +198,7 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 			}
 			isRemote := len(call.Args) > 0 && takesContext.In(code.Join(call.Args[0]))
 			onlyAsks := runsCommand.Names(call.Name) && slices.ContainsFunc(c.texts(), askingCommand.In)
-			isHarmless := onlyAsks || bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
+			isHarmless := onlyAsks || question.Names(call.Name) || bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
 			if verbs.Names(call.Name) && !isHarmless {
 				name = call.Name
 			}

@@ -21,7 +21,6 @@ var (
 	mayPass    = code.AnyOf(`\bxfail\(.*\bstrict=False`)
 	always     = code.AnyOf(`\((true|True)[,)]`, `\bskip:true\b`, `\.(skip|fixme|fail|xfail)(\(\)|\(""|\(reason=""\)|$)`, `^@ignore(=|$)`)
 	platform   = code.AnyOf(`(?i)windows|win32|darwin|macos|ismac|linux|\bGOOS\b|platform|browserName|\bCI\b|isCI|testing\.Short`)
-	skipTag    = code.AnyWord(`skip|skipped|ignored?|disabled?|excluded?|pending|quarantined?|unstable|broken`)
 	className  = code.AnyOf(`\bclass (\w+)`)
 	// overList runs a block for each entry of a list that it spells out.
 	overList = code.AnyOf(`^for\b.*[\[({]""`, `\.each\(\[`, `^\[.*\]\.forEach\(`)
@@ -38,9 +37,11 @@ func (f *file) findSkips() {
 			f.checkSkip(s)
 		case s.unmatched() && s.has(leavesQuietly) && s.parent.is(declaresTest) && s.sibling().stayed():
 			f.ban(Loosen, s.line(), returnsEarly)
-		case !s.isEdit():
-		case s.gainsTag(skipTag):
+		case f.gainsMark(s, skipMark):
 			f.ban(Loosen, s.line(), skipped)
+		case !s.isEdit():
+		case old.is(declaresTest) && !s.is(declaresTest|declaresSuite) && !s.startsWith(old.Tokens[0].Text) && !testWord.Names(s.Tokens[0].Text):
+			f.ban(Loosen, s.line(), "the function is no longer a test, so it does not run.")
 		case old.has(f.lang.FoundSuite) && !s.has(f.lang.FoundSuite) && f.change.newWords[className.Group(s.shape)] <= 1:
 			f.ban(Loosen, s.line(), "under its new name the suite no longer runs.")
 		case s.has(overList) && gainedEntry(s, old) && len(s.texts()) < len(old.texts()):
@@ -54,16 +55,8 @@ func (f *file) findSkips() {
 	}
 }
 
-var titleTag = code.AnyOf(`@\w+`)
-
-// gainsTag reports whether the declaration of an old test gains a name, or a tag in
-// a string, with one of these words.
-func (s *statement) gainsTag(words code.Pattern) bool {
-	isMark := s.has(s.lang.TestMark) && !s.is(declares)
-	return (isMark || s.is(declaresTest|declaresSuite) && !s.is(declares)) && s.isEdit() && slices.ContainsFunc(s.Tokens, func(t code.Token) bool {
-		isTag := t.Kind == code.Word || isMark && !isMessage(t) || titleTag.In(t.Text) && !titleTag.In(s.partner.text)
-		return isTag && words.Names(t.Text) && !words.Names(s.partner.text)
-	})
+func (s *statement) skips() bool {
+	return s.has(s.lang.Skip) || s.lang.Excludes.In(s.Tokens[0].Line.Text)
 }
 
 // checkSkip looks at a skip that may be new, or wider.

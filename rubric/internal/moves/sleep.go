@@ -11,7 +11,7 @@ var (
 	countedLoop = code.AnyOf(`^for[( ].*;.*;`, `\brange\b`)
 	// timer runs its block later, and putsOff is a call or an option that does so for a step.
 	timer   = code.AnyOf(`^(window\.)?setTimeout\(.*,[\d_]{2,}\)$`, `^(\w+\.)*(setTimer|AfterFunc|schedule|postDelayed|call_?[lL]ater)\(.*\b[\d.]{2,}`)
-	putsOff = code.AnyOf(`^(pollDelay|schedule|delay(Elements?|Subscription)?)$`)
+	putsOff = code.AnyOf(`^(pollDelay|schedule|[dD]elay(Elements?|Subscription)?)$`)
 )
 
 // checkSleep compares a sleep with the longest that it may replace.

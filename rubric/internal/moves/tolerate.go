@@ -30,8 +30,8 @@ func (f *file) toleratesMore(s *statement) bool {
 	old, list := s.partner, s.parent
 	isEntry := s.unmatched() && s.has(textEntry)
 	switch {
-	case s.hasMore(excusing, old) && !f.before.editedNear(s, reach, func(o *statement) bool { return o != old && o.has(excusing) }) && !s.is(declares|declaresTest) && !s.has(importing):
-		return true
+	case s.hasMore(excusing, old) && !s.is(declares|declaresTest) && !s.has(importing):
+		return !f.before.editedNear(s, reach, func(o *statement) bool { return o != old && o.has(excusing) })
 	case isEntry && list != nil:
 		return list.partner != nil && toleratedList.Names(list.defines()) && len(list.children) > len(list.partner.children)
 	case isEntry: // of a list that began above the hunk

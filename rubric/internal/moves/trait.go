@@ -37,7 +37,7 @@ var (
 	pollName = code.AnyOf(
 		`\b(eventually|until|poll for|retry|retrying|retries|retried|attempts?|repeatedly|backoff)\b`, `^(async )?poll$`,
 		`\b(wait|await) (for|on|cond|condition|assert)\b`, `^(to pass|check for|assert busy)$`, `\bpoll (immediate|with)\b`)
-	sleepName = code.AnyOf(`^((async|do|safe|real|thread|task|test|uv|sys|random|short|long) ?|(\w+ )?[mu] ?|nano)?sleep( (uninterruptibly|quietly|ms|millis|for|for \w+|seconds|a \w+|briefly|random\w*))?$`, `^(wait for timeout|delay|pause|park nanos)$`)
+	sleepName = code.AnyOf(`^((async|do|safe|real|thread|task|test|uv|sys|random|short|long) ?|(\w+ )?[mu] ?|nano)?sleep( (uninterruptibly|quietly|ms|millis|for|for \w+|seconds|a \w+|briefly|random\w*))?$`, `^(wait for timeout|delay|pause|park nanos)$`, `^(wait|delay|pause) (ms|millis|seconds|a (bit|moment|while)|briefly)$`, `^delay for$`)
 )
 
 // is reports whether s has any of these traits.

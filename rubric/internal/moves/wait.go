@@ -146,7 +146,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case c.now.Label == "" && toleranceCall.In(c.now.Call.Name) && s.is(checks):
 	case f.limitsTime(c.now), f.usedAs(s, func(_ *statement, q code.Quantity) bool { return f.limitsTime(q) }), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
-	case !inSamePlace, old != nil && !s.callsSameAs(old):
+	case !inSamePlace, old != nil && !s.callsSameAs(old) && !c.now.Timed:
 	case notAWait.Names(name), toleranceName.Names(name), s.is(checks) && !s.waitsToCheck(c.now), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
 	case paceName.Names(name):
 		f.doubt(Wait, line, name+" "+c.rise()+onlyRarer)

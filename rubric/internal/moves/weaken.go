@@ -20,7 +20,7 @@ const (
 var (
 	// predicateMatcher takes a function whose result is the check.
 	predicateMatcher = code.AnyOf(`\b(sinon\.match|toSatisfy|satisfy|argThat|MatchedBy|matchesPredicate)\(`)
-	cannotFail       = code.AnyOf(`^assert True$`, `^expect\(true\)\.toBe(Truthy)?\(`, `\b(assertTrue|True|ok|assert)\((t,)?(true|True)\)`)
+	cannotFail       = code.AnyOf(`^assert True$`, `^expect\(true\)\.toBe(Truthy)?\(`, `\b(assertTrue|True|ok|assert)\((t,)?(true|True|"")\)`)
 	some             = code.AnyOf(`\b(any|some|anyMatch|exists|anySatisfy|ContainsFunc)\(`)
 	// listsOutcomes is a choice of values, and takesOutcomes accepts more with each entry.
 	listsOutcomes = code.AnyOf(`^expect\(\[.*,.*\]\)\.to(Contain|\.include)`, `\[.*,.*\]\.includes\(`, `\b(anyOf|oneOf|isIn|isOneOf|toBeOneOf|SatisfyAny|BeElementOf|satisfiesAnyOf|isInstanceOfAny)\(`, `\w(OneOf|AnyOf|ContainsAny|_(one|any)_of)\(`)
@@ -50,20 +50,21 @@ var slackenings = []struct {
 
 func (f *file) findWeakening() {
 	for _, s := range f.after.all {
+		boundsNewWait := s.insideNew(waitsInLoop) && s.gained(clockReading)
+		if s.Quoted || boundsNewWait && s.isEdit() {
+			continue
+		}
 		switch {
-		case s.Quoted:
 		case s.isEdit():
 			f.checkEdit(s)
 		case s.is(checks|polls) && !f.inNewTest(s):
 			f.checkBounds(s)
 		}
-		if s.twin == nil && !s.Quoted && !f.inNewTest(s) && !s.inNewHelper() {
+		if s.twin == nil && !f.inNewTest(s) && !s.inNewHelper() {
 			f.checkTidying(s)
 			f.checkLeeway(s)
 		}
-		if !s.Quoted {
-			f.checkSubject(s)
-		}
+		f.checkSubject(s)
 	}
 }
 
@@ -75,7 +76,6 @@ func (f *file) checkEdit(s *statement) {
 	isPredicate := s.startsWith("return") && (s.parent.has(predicateMatcher) || s.parent.is(declares) && old.has(equality) && demands(old) > 0)
 	endsPoll := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent.is(polls)
 	switch {
-	case s.insideNew(waitsInLoop) && s.has(clockReading) && !old.has(clockReading): // the bound of a new wait
 	case s.is(checks) && old.is(checks), mayGuard, isPredicate:
 		f.checkBounds(s)
 		if reason := weakening(old, s); reason != "" && (reason == moreOutcomes || !f.wasSplit(s)) {
