@@ -222,7 +222,8 @@ func (f *file) limitsOldCode(s *statement, q code.Quantity) bool {
 func (f *file) checkSettingsInStrings(s *statement) {
 	in := func(s *statement) (found []setting) {
 		for _, t := range s.Tokens {
-			if t.Kind == code.String && !(s.is(checks) && isMessage(t)) && (strings.ContainsAny(t.Text, "=:") || strings.Contains(t.Text, "sleep ")) {
+			explainsCheck := s.is(checks) && isMessage(t)
+			if t.Kind == code.String && !explainsCheck && (strings.ContainsAny(t.Text, "=:") || strings.Contains(t.Text, "sleep ")) {
 				found = append(found, settingsIn(t.Text, t.Line)...)
 			}
 		}
