@@ -114,6 +114,9 @@ func (r *Repo) showIssue(i *Issue) *github.Issue {
 		State: ptr(i.state()), CreatedAt: stamp(i.created()), UpdatedAt: stamp(i.updated()), ClosedAt: i.closedAt(),
 		RepositoryURL: r.apiURL(""), HTMLURL: r.webURL(fmt.Sprint("/issues/", i.Number)),
 	}
+	if i.state() == "open" && slices.ContainsFunc(i.Events, func(e churn.Event) bool { return e.Type == churn.Reopened }) {
+		shown.StateReason = ptr("reopened")
+	}
 	if i.Pull != nil {
 		shown.HTMLURL, shown.PullRequestLinks = r.webURL(fmt.Sprint("/pull/", i.Number)), &github.PullRequestLinks{MergedAt: i.mergedAt()}
 	}

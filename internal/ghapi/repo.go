@@ -35,6 +35,7 @@ func (c *Client) MayFile(repo *Repo) bool {
 // An Issue is the part of an issue or a pull request that is used, from the
 // endpoints of either.
 type Issue struct {
+	StateReason        string `json:"state_reason"`
 	Number             int
 	Title, Body, State string
 	User               User

@@ -137,3 +137,20 @@ func TestAShortListOfCommentsOnOlderItemsIsAGap(t *testing.T) {
 		assert.Contains(t, story(find(t, a, "#1")), "comment@2 comment@3", fault)
 	}
 }
+
+func TestAReopeningOutlivesAListOfEventsThatEndsEarly(t *testing.T) {
+	h := newHub(t, issue(1, "Stale price", "", on(-60, churn.Opened), on(-50, churn.Closed), on(2, churn.Reopened)),
+		issue(2, "Old total", "", on(1, churn.Opened), on(3, churn.Closed)))
+	h.Inject(fakegithub.EmptyList, "/issues/events", 1)
+	assert.Contains(t, story(find(t, h.read(t, churn.Query{Window: window}), "#1")), "reopened@2")
+
+	h = newHub(t, issue(1, "Stale price", "", on(1, churn.Opened), on(2, churn.Closed), on(3, churn.Reopened)))
+	h.Inject(fakegithub.EmptyList, "/issues/events", 1)
+	assert.Equal(t, "opened@1 closed@2 reopened@3", story(find(t, h.read(t, churn.Query{Window: window}), "#1")))
+
+	h.Reset()
+	h.repo.Add(issue(2, "Old total", "", on(1, churn.Opened), on(1, churn.Closed)))
+	h.Inject(fakegithub.ShortList, "/issues/events", 1)
+	h.read(t, churn.Query{Window: window})
+	assert.NotEmpty(t, h.Requests("/issues/1/events"), "a closing that the list lacks shows it to be short")
+}

@@ -19,9 +19,9 @@ type lists struct {
 	// A list that failed has its gap already, and is not checked against the others.
 	issuesFailed bool
 	streamFailed [len(streams)]bool
-	// The list of events may end early: with a refusal to go deeper, or an empty page.
+	// The list of events may end early: with a refusal to go deeper, an empty page, or no next link.
 	changesRefused error
-	changesBlank   bool
+	changesEnded   bool
 }
 
 // readWindow joins the lists into threads. GitHub is known to answer with a short
@@ -186,9 +186,9 @@ func (l *lists) readEvents() {
 				l.notes[changes] = append(l.notes[changes], n)
 			}
 		}
-		l.changesBlank = len(page) == 0
 		return !passed(times[len(times)-len(page):], l.q.Window.Start, newestFirst) || !times[len(times)-1].Before(times[0])
 	})
+	l.changesEnded = err == nil && !slices.ContainsFunc(times, l.q.Window.Start.After)
 	slices.SortStableFunc(l.notes[changes], func(a, b note) int { return a.At.Compare(b.At) })
 	if tooDeep(err) && len(times) > 0 {
 		l.changesRefused = err

@@ -83,16 +83,22 @@ func (l *lists) recoverChanges() {
 	}
 }
 
-// changesAreShort tests a list that ended in an empty page, by asking one item
-// whose closing is not in it.
+// changesAreShort tests a list that ended within the window, by asking a few items
+// whose closing or reopening is not in it.
 func (l *lists) changesAreShort(stirred []*thread) bool {
-	closingSeen := func(t *thread) bool {
-		return slices.ContainsFunc(t.notes[changes], func(n note) bool { return n.Type == churn.Closed })
+	seen := func(t *thread, change churn.EventType) bool {
+		return slices.ContainsFunc(t.notes[changes], func(n note) bool { return n.Type == change })
 	}
-	i := slices.IndexFunc(stirred, func(t *thread) bool { return t.closed.After(l.q.Window.Start) && !closingSeen(t) })
-	if !l.changesBlank || i < 0 {
-		return false
+	suspects := slices.DeleteFunc(slices.Clone(stirred), func(t *thread) bool {
+		closedUnseen := t.closed.After(l.q.Window.Start) && !seen(t, churn.Closed)
+		return !closedUnseen && (!t.reopened || seen(t, churn.Reopened))
+	})
+	inWindow := func(t *thread) int {
+		return len(slices.DeleteFunc(distinct(t.notes[changes]), func(n note) bool { return n.Type == "" || n.At.Before(l.q.Window.Start) }))
 	}
-	l.readNotes(stirred[i], changes)
-	return closingSeen(stirred[i])
+	return l.changesEnded && slices.ContainsFunc(sample(suspects), func(t *thread) bool {
+		listed := inWindow(t)
+		l.readNotes(t, changes)
+		return inWindow(t) > listed
+	})
 }

@@ -23,6 +23,7 @@ type thread struct {
 
 	created, updated time.Time
 	closed, merged   time.Time   // zero while it is not
+	reopened         bool        // it is open, and was closed before
 	commentCount     int         // of its conversation, as GitHub counts it
 	pull             *ghapi.Pull // nil until read
 	counts           *ghapi.Pull // nil until the pull request itself is read
@@ -39,6 +40,7 @@ func (r *read) threadOf(issue ghapi.Issue) *thread {
 			Author: issue.User.Login, URL: issue.WebURL, Labels: issue.LabelNames(),
 		},
 		home: r.repo, number: issue.Number, created: issue.Created.UTC(), updated: issue.Updated.UTC(), commentCount: issue.Comments,
+		reopened: issue.StateReason == "reopened",
 	}
 	if issue.State == "closed" {
 		t.closed = cmp.Or(issue.Closed.UTC(), t.updated)
