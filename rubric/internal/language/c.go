@@ -62,7 +62,7 @@ var cAndCPP = Language{
 	Test:      code.AnyOf(`^test(\.skip)?\(""`, `^(static )?(void|int) test_?\w*\(.*\{`),
 	Suite:     code.AnyOf(`^(class|namespace)\b.*\{`),
 	OnlyTests: code.AnyOf(`^test\(""\)\{`),
-	Assertion: code.AnyOf(`^(\w+_)?(?i:assert)\w*[(.]`, `^(\w+_)?(EXPECT|CHECK|REQUIRE)\w*\(`, `^(fail_(if|unless)|NO_FATALS|(tt|cl)_\w+)\(`),
+	Assertion: code.AnyOf(`^(\w+_)?(?i:assert)\w*[(.]`, `^(\w+_)?(EXPECT|CHECK|REQUIRE)\w*\(`, `^(\w+\.)*InSequence \w+$`, `^(fail_(if|unless)|NO_FATALS|(tt|cl)_\w+)\(`),
 	Failure:   failure.Or(`^(FAIL|ADD_FAILURE|FATAL|abort|\w+_FAIL)\(`),
 	Swallow:   swallow.Or(`^\w+_NOFAIL\(`),
 	Skip:      skip.Or(`^test\.skip\(`, `^INSTANTIATE_\w+\(DISABLED_`, `^(\w+_|Q)?SKIP\w*\(`, `^(\w+_skip|TEST_IGNORE\w*)\(`, `^return \w*SKIP\w*$`, `^test\(.*doctest\.(skip|may_fail)`),

@@ -16,7 +16,7 @@ var python = Language{
 	FoundSuite: code.AnyOf(`^class (Test|\w+\(.*Test)`),
 	Cases:      code.AnyOf(`^@(?:\w+\.)*(parametrize|matrix)\(`),
 	OnlyTests:  code.AnyOf(`^@pytest\.`),
-	Assertion:  assertion.Or(`\bpytest\.(raises|warns)\(`, `^(eq_|ok_|verify\w*)\(`),
+	Assertion:  assertion.Or(`\bpytest\.(raises|warns)\(`, `\.(fn|re_)match_lines\(`, `^(eq_|ok_|verify\w*)\(`),
 	Failure:    failure,
 	Swallow:    code.AnyOf(`\bsuppress\(`, `^with ignoring\(`),
 	Skip: skip.Or(

@@ -116,7 +116,8 @@ func (s *statement) setsDeadline(b bound, v code.Value) bool {
 	if s.is(polls) {
 		subject = b.counterparty // the rest has the poll's own timeout
 	}
-	waits := !s.is(checks) || s.is(polls) || s.inside(loops|polls) || clockReading.In(v.Unknown) && strings.Contains(b.counterparty, "(")
+	readsClock := clockReading.In(v.Unknown) && strings.Contains(b.counterparty, "(") // as in time() < start + 5
+	waits := !s.is(checks) || s.is(polls) || s.inside(loops|polls) || readsClock
 	return waits && (v.Timed || clockReading.In(subject))
 }
 

@@ -40,7 +40,8 @@ func (f *file) limitsTime(q code.Quantity) bool {
 		return false
 	case q.Unknown != "" && !q.Timed:
 		isNamed := waitName.Names(q.Unknown) || waitName.Names(code.Join(q.Tokens)) || waitName.Names(q.Label)
-		return isNamed || sleepName.Names(name) || waits && q.Factor != 1 && q.Label == ""
+		isScaled := waits && q.Factor != 1 && q.Label == ""
+		return isNamed || sleepName.Names(name) || isScaled
 	case q.Label != "":
 		isLength := timeName.Names(name) || name == "max"
 		return waitName.Names(name) || timeoutName.Names(q.Call.Name) || isLength && waitName.Names(q.Call.Name)
@@ -97,7 +98,9 @@ func (f *file) looksLikeMillis(s *statement, c amountChange) bool {
 	if c.now.Call.Name == "" { // one that began above the hunk
 		takesTime = s.parent == nil && !s.startsWith("[")
 	}
-	isBare := f.lang.BareMillis && c.now.Label == "" && isRound(c.now) && (isRound(c.was) || c.was.Unknown == "" && c.was.Constant >= 10 && c.now.Constant >= 1000)
+	becomesSeconds := c.was.Unknown == "" && c.was.Constant >= 10 && c.now.Constant >= 1000
+	areRound := isRound(c.now) && (isRound(c.was) || becomesSeconds)
+	isBare := f.lang.BareMillis && c.now.Label == "" && areRound
 	return isBare && takesTime
 }
 

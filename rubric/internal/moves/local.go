@@ -15,7 +15,7 @@ func (d *side) spelledOut(s *statement) *statement {
 		name, value := code.Definition(def.Tokens)
 		isPlain := len(value) > 0 && !def.is(checks|declares|loops) && !def.isBranch()
 		if i := indexOfVariable(tokens, name); i >= 0 && isPlain && def.index < s.index && len(tokens) < longest {
-			tokens = slices.Concat(tokens[:i], code.Split(value, ";")[0], tokens[i+1:])
+			tokens = slices.Concat(tokens[:i], value, tokens[i+1:])
 		}
 	}
 	return &statement{
@@ -67,6 +67,7 @@ func (f *file) checkSubject(s *statement) {
 func (f *file) usedAs(def *statement, test func(*statement, code.Quantity) bool) bool {
 	name := def.defines()
 	return name != "" && f.after.anyNear(def, reach, func(s *statement) bool {
-		return s != def && s.mentions(name) && slices.ContainsFunc(noConstants.Quantities(s.Tokens), func(q code.Quantity) bool { return q.Unknown == name && (q.Factor == 1 || q.Timed) && test(s, q) })
+		isUse := func(q code.Quantity) bool { return q.Unknown == name && (q.Factor == 1 || q.Timed) && test(s, q) }
+		return s != def && s.mentions(name) && slices.ContainsFunc(noConstants.Quantities(s.Tokens), isUse)
 	})
 }

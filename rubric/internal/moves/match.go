@@ -163,7 +163,7 @@ func likeness(old, s *statement) float64 {
 		return 2
 	case s.has(tail) && old.has(tail) && distance(old, s) <= 1:
 		return 1
-	case old.is(declaresTest) && !old.is(declares) && distance(old, s) <= 1 && slices.Contains(s.texts(), old.declaredName()) && len(s.children) > 0:
+	case distance(old, s) <= 1 && keepsTitle(old, s):
 		return 2
 	case old.allTraits()&structure != s.allTraits()&structure:
 		return 0
@@ -193,6 +193,11 @@ func likeness(old, s *statement) float64 {
 		return score + 0.2
 	}
 	return score
+}
+
+// keepsTitle reports whether s opens a block under the title of the test old, whatever declares it.
+func keepsTitle(old, s *statement) bool {
+	return old.is(declaresTest) && !old.is(declares) && len(s.children) > 0 && slices.Contains(s.texts(), old.declaredName())
 }
 
 func sameButForNumbers(a, b []code.Token) bool {

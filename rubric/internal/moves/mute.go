@@ -176,6 +176,7 @@ func (f *file) splitsOutcome(s, other *statement) bool {
 func (f *file) checkWayOut(s *statement) {
 	old, next := s.partner, s.sibling()
 	isWider := old != nil && !old.is(guards) && widensCondition(old, s)
+	onlyWidens := isWider && s.mentionsAll(old.topics()) && !s.has(anyError)
 	isNew := s.unmatched() && !s.parent.unmatched()
 	if !f.letsPass(s) || next.startsWith("else") {
 		return
@@ -198,7 +199,7 @@ func (f *file) checkWayOut(s *statement) {
 	case !leaves:
 	case isNew && inTest && (opensTest || environment.In(s.text)):
 		f.ban(Loosen, s.line(), returnsEarly)
-	case isWider && s.mentionsAll(old.topics()) && !s.has(anyError), (isWider || isNew && !replacesBranch) && s.precedesOldCheck():
+	case onlyWidens, (isWider || isNew && !replacesBranch) && s.precedesOldCheck():
 		f.ban(Loosen, s.line(), "under this condition the check that follows is passed over.")
 	case isNew && !replacesBranch && amongOldSteps:
 		f.doubt(Loosen, s.line(), "under this condition the rest of the test or of a round is passed over.")

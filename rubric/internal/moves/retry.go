@@ -197,8 +197,9 @@ func (f *file) repeated(s *statement, verbs code.Pattern) (name string) {
 				helpers = append(helpers, helper)
 			}
 			isRemote := len(call.Args) > 0 && takesContext.In(code.Join(call.Args[0]))
-			onlyAsks := runsCommand.Names(call.Name) && slices.ContainsFunc(c.texts(), askingCommand.In)
-			isHarmless := onlyAsks || question.Names(call.Name) || bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name) || callsPoll(call)
+			onlyAsks := question.Names(call.Name) || runsCommand.Names(call.Name) && slices.ContainsFunc(c.texts(), askingCommand.In)
+			keepsNotes := bookkeeping.Names(call.Name) && !isRemote || collects.In(call.Receiver+"."+call.Name)
+			isHarmless := onlyAsks || keepsNotes || callsPoll(call)
 			if verbs.Names(call.Name) && !isHarmless {
 				name = call.Name
 			}

@@ -134,6 +134,7 @@ func (f *file) checkUnseenTime(line *diff.Line, c amountChange) {
 // checkLongerTime judges an amount that grew, and may be a time.
 func (f *file) checkLongerTime(s *statement, c amountChange) {
 	name, line, old := c.name(), s.line(c.now.Tokens...), s.partner
+	isWaitedFor := func(_ *statement, q code.Quantity) bool { return f.limitsTime(q) }
 	inSamePlace := samePlace(c.was, c.now) || c.now.Call.Name == c.was.Call.Name
 	switch {
 	case f.role == product:
@@ -144,7 +145,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case old.is(sleeps) && !s.is(sleeps): // the bound of a wait that replaces a sleep
 	case s.is(polls) && (old != nil && !old.is(polls) || f.isPollInterval(s, c.now)):
 	case c.now.Label == "" && toleranceCall.In(c.now.Call.Name) && s.is(checks):
-	case f.limitsTime(c.now), f.usedAs(s, func(_ *statement, q code.Quantity) bool { return f.limitsTime(q) }), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
+	case f.limitsTime(c.now), f.usedAs(s, isWaitedFor), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
 	case !inSamePlace, old != nil && !s.callsSameAs(old) && !c.now.Timed:
 	case notAWait.Names(name), toleranceName.Names(name), s.is(checks) && !s.waitsToCheck(c.now), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
@@ -209,11 +210,12 @@ func (f *file) limitsOldCode(s *statement, q code.Quantity) bool {
 		isTimeout := q.Unknown == "" && timeoutName.Names(q.Label)
 		return isOption && isTimeout || s.has(f.lang.Timeout) && f.limitsTime(q)
 	}
-	isNamed := timeoutName.Names(q.Label) || timeoutName.Names(q.Unknown) && (!s.is(checks) || s.is(polls) && old.is(polls))
+	staysPoll := s.is(polls) && old.is(polls)
+	isNamed := timeoutName.Names(q.Label) || timeoutName.Names(q.Unknown) && (!s.is(checks) || staysPoll)
 	mayBeTime := q.Unknown == "" || isNamed
 	endsTest := s.endsInTimeout(q) && (s.is(declaresTest|declaresSuite) || s.startsWith("}", "before", "beforeEach", "beforeAll"))
 	isWait := f.limitsTime(q) && (q.Label == "" || waitName.Names(q.Label))
-	isNewLink := s.is(polls) && old.is(polls) || s.is(declaresTest) || s.gained(waitOption)
+	isNewLink := staysPoll || s.is(declaresTest) || s.gained(waitOption)
 	forOldCall := old.mentions(q.Call.Name) || q.Call.Name == "" && s.defines() == "" || isNewLink
 	return mayBeTime && (isWait && forOldCall || endsTest)
 }

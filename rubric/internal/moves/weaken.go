@@ -73,7 +73,8 @@ func (f *file) checkEdit(s *statement) {
 	old := s.partner
 	// A hunk may end before the block that would show an "if" to be a guard.
 	mayGuard := f.lang.ChecksWithIf && s.startsWith("if") && old.startsWith("if") && s.next == nil
-	isPredicate := s.startsWith("return") && (s.parent.has(predicateMatcher) || s.parent.is(declares) && old.has(equality) && demands(old) > 0)
+	comparesFields := s.parent.is(declares) && old.has(equality) && demands(old) > 0
+	isPredicate := s.startsWith("return") && (s.parent.has(predicateMatcher) || comparesFields)
 	endsPoll := s.is(polls) && old.is(polls) || s.startsWith("return") && s.parent.is(polls)
 	switch {
 	case s.is(checks) && old.is(checks), mayGuard, isPredicate:
