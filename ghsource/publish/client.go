@@ -7,9 +7,15 @@ package publish
 
 import (
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/whackamole/whackamole/ghsource"
+	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/internal/ghapi"
 )
 
@@ -36,4 +42,14 @@ func New(repo string, opts *ghsource.Options) (*Client, error) {
 // path returns an API path below the repository, such as "repos/acme/shop/issues/7".
 func (c *Client) path(format string, args ...any) string {
 	return "repos/" + c.repo + "/" + fmt.Sprintf(format, args...)
+}
+
+// takeTurn waits for the user's other writes to a repository or a pull request on this machine.
+func takeTurn(ctx context.Context, subject string) (unlock func(), err error) {
+	name := fmt.Sprintf("whackamole-filing-%d-%.8x", os.Getuid(), sha256.Sum256([]byte(strings.ToLower(subject))))
+	// Each shell or job may have a temporary folder of its own, and they all share this one.
+	if unlock, err := filelock.Lock(ctx, "/tmp/"+name); err == nil {
+		return unlock, nil
+	}
+	return filelock.Lock(ctx, filepath.Join(os.TempDir(), name))
 }

@@ -2,17 +2,13 @@ package publish
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/filelock"
 	"github.com/whackamole/whackamole/internal/ghapi"
 	"github.com/whackamole/whackamole/umbrella"
 )
@@ -28,8 +24,7 @@ func (c *Client) File(ctx context.Context, draft *umbrella.Draft, approval strin
 	if draft.Issue != nil {
 		repo = draft.Issue.Repo // its present name
 	}
-	name := fmt.Sprintf("whackamole-filing-%d-%.8x", os.Getuid(), sha256.Sum256([]byte(strings.ToLower(repo))))
-	unlock, err := filelock.Lock(ctx, filepath.Join(os.TempDir(), name))
+	unlock, err := takeTurn(ctx, repo)
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,11 @@ func (c *Client) review(ctx context.Context, pull *ghsource.Pull, result *rubric
 	if err != nil && ghapi.Status(err) != http.StatusForbidden {
 		return nil, err
 	}
+	unlock, err := takeTurn(ctx, fmt.Sprintf("%s#%d", c.repo, pull.Number))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if earlier, err := c.findReview(ctx, pull, self); err != nil {
 		return nil, err
 	} else if earlier != nil {

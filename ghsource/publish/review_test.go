@@ -2,6 +2,7 @@ package publish_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -96,6 +97,19 @@ func TestAShortListOfReviewsLeadsToNoSecondOne(t *testing.T) {
 	c.post(t)
 	c.server.Inject(fakegithub.EmptyList, "GET /repos/acme/shop/pulls/7/reviews", fakegithub.Always)
 	assert.True(t, c.post(t).Existed)
+	assert.Len(t, c.repo.Reviews(7), 1)
+}
+
+func TestReviewsAtOnceMakeOne(t *testing.T) {
+	c := newCheckpoint(t)
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			_, err := publish.PostReview(c.client, t.Context(), c.pull, c.result)
+			assert.NoError(t, err)
+		})
+	}
+	runs.Wait()
 	assert.Len(t, c.repo.Reviews(7), 1)
 }
 
