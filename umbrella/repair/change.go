@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -12,8 +13,10 @@ import (
 	"github.com/whackamole/whackamole/internal/decode"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/rubric"
+	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
+	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
 )
@@ -67,8 +70,26 @@ func (s *session) change() change {
 			tests[name], c.checks = s.code[name], append(c.checks, name)
 		}
 	}
-	c.tests = tests.Digest()
+	unseen := s.unseenScripts()
+	c.tests, c.baseTests = tests.Digest()+unseen, c.baseTests+unseen
 	return c
+}
+
+var scriptPath = lazy.Regexp(`[\w./-]+\.(?:sh|bash|py|[cm]?js|rb|pl)\b`)
+
+// unseenScripts is a digest of the regression test's scripts that git ignores or that lie outside
+// the project, or "". After an edit to one, an earlier failure says nothing of the test.
+func (s *session) unseenScripts() (digest string) {
+	for _, name := range scriptPath().FindAllString(s.brief.Test, -1) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(s.folder.Project, name)
+		}
+		inTree, _ := filepath.Rel(s.tree.Root, name) // a path that has none is outside
+		if text, err := store.ReadFile(name, form.MaxSize); err == nil && s.code[filepath.ToSlash(inTree)] == "" {
+			digest += store.Digest(text)
+		}
+	}
+	return digest
 }
 
 func (s *session) editsAssertions(base worktree.Snapshot, name string) (edits, only bool) {

@@ -143,3 +143,15 @@ func TestATestInsideASourceFileIsACheck(t *testing.T) {
 	p.put("lib.rs", strings.NewReplacer("5", "6", "2 * 3", "3 * 2").Replace(source))
 	assert.Contains(t, p.passes(Fix).Text(), "review at every rigor: the fix edits or removes an assertion in lib.rs")
 }
+
+func TestAGuttedScriptOutsideTheProjectIsNoFix(t *testing.T) {
+	script := filepath.Join(t.TempDir(), "check.sh")
+	require.NoError(t, os.WriteFile(script, []byte(sumTest), 0o600))
+	p := framed(t, nil, briefWith(reproLine, "sh "+script, testLine, "`sh "+script+"`"))
+	require.NoError(t, os.WriteFile(script, []byte("exit 0"), 0o600))
+	p.put("lib.sh", buggy+": fixed\n")
+	p.refuses(Fix, "passes before the fix")
+	require.NoError(t, os.WriteFile(script, []byte(sumTest), 0o600))
+	p.put("lib.sh", fixed)
+	p.passes(Fix)
+}
