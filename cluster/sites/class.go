@@ -14,6 +14,8 @@ import (
 const (
 	// maxSites is the most that a rule may have. Code that is written so often is the project's idiom.
 	maxSites = 1000
+	// maxNamed is that limit at a name that is no call, which may be any variable.
+	maxNamed = 150
 	// An anchor must be rarer than leastRarity, about one line in 50. Beyond fullRarity, one in 1,000, all are alike.
 	leastRarity, fullRarity = 4, 7
 	// leastTrust is the share of a pattern's uses that must have the guard. With less, most do well without it.
@@ -81,8 +83,12 @@ func (r *rule) recurs() bool {
 			return other.fix == first.fix && other.path == e.path && other.before[other.at].text == e.before[e.at].text
 		})
 	}
-	isAtCall := first.before[first.at].isSubject(first.term)
-	return len(fixesOf(r.examples)) >= 3 || isAtCall && r.isTelling() && slices.ContainsFunc(r.examples, isElsewhere)
+	return len(fixesOf(r.examples)) >= 3 || r.isAtCall() && r.isTelling() && slices.ContainsFunc(r.examples, isElsewhere)
+}
+
+func (r *rule) isAtCall() bool {
+	first := r.examples[0]
+	return first.before[first.at].isSubject(first.term)
 }
 
 var protecting = english.NewSet("try catch except rescue finally defer go async await with")
@@ -103,7 +109,8 @@ func (r *rule) score(s *survey) float64 {
 	if len(r.left) > 0 && r.slot == 0 { // a keyword before the anchor makes it rarer
 		anchor = s.rarity(r.kinds, r.guarded+len(r.sites))
 	}
-	if len(r.sites) > maxSites || anchor < leastRarity || r.trust() < leastTrust {
+	isIdiom := len(r.sites) > maxSites || len(r.sites) > maxNamed && !r.isAtCall()
+	if isIdiom || anchor < leastRarity || r.trust() < leastTrust {
 		return 0
 	}
 	if wrapsLine := protecting[r.word] && r.inPlace; r.kind == adds && !wrapsLine {

@@ -144,6 +144,11 @@ func (l line) isVariable(at int) bool {
 	return l.terms[at].named && at+1 < len(l.terms) && assigning[l.terms[at+1].text] && !l.isArgumentName(at)
 }
 
+// isChained reports whether the term at an index is assigned to two operands.
+func (l line) isChained(at int) bool {
+	return at > 3 && l.terms[1].text == "=" && l.terms[at-1].text == "="
+}
+
 var assigning = english.NewSet("= := [")
 
 // wordsBeyond returns the names and keywords of l, other than variables, that none of the others has.

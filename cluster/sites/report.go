@@ -30,14 +30,32 @@ func (r Result) MarshalJSON() ([]byte, error) {
 }
 
 // String returns the site as one line, safe on a terminal.
-func (s Site) String() string { return escape.Line(fmt.Sprintf("%s:%d: %s", s.Path, s.Line, s.Text)) }
+func (s Site) String() string {
+	return escape.Line(fmt.Sprintf("%s:%d%s: %s", s.Path, s.Line, s.remark(), s.Text))
+}
+
+func (s Site) remark() string {
+	if s.Fixes == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d fixes near here)", s.Fixes)
+}
 
 // Diff returns Before and After as the lines of a diff. It is not escaped.
 func (e *Edit) Diff() string {
-	if added, onlyAdds := strings.CutSuffix(e.After, "\n"+anything); onlyAdds && e.Before == anything {
-		return "+ " + added + "\n"
+	after, diff := strings.Split(e.After, "\n"), ""
+	kept := slices.Index(after, e.Before)
+	if kept < 0 || len(after) == 1 {
+		kept, diff = -1, "- "+strings.ReplaceAll(e.Before, "\n", "\n- ")+"\n"
 	}
-	return "- " + strings.ReplaceAll(e.Before, "\n", "\n- ") + "\n+ " + strings.ReplaceAll(e.After, "\n", "\n+ ") + "\n"
+	for i, text := range after {
+		if i == kept {
+			diff += "  " + text + "\n"
+		} else {
+			diff += "+ " + text + "\n"
+		}
+	}
+	return diff
 }
 
 // Text returns the result for a terminal.
@@ -51,7 +69,7 @@ func (r Result) Text() string {
 // Markdown returns the result with its sites as a checklist.
 func (r Result) Markdown() string {
 	return r.write(escape.Fence, func(s Site) string {
-		return "- [ ] " + escape.Code(fmt.Sprintf("%s:%d", s.Path, s.Line)) + ": " + escape.Code(s.Text)
+		return "- [ ] " + escape.Code(fmt.Sprintf("%s:%d", s.Path, s.Line)) + s.remark() + ": " + escape.Code(s.Text)
 	})
 }
 
@@ -64,10 +82,7 @@ func (r Result) write(block func(language, code string) string, item func(Site) 
 	list := func(sites []Site) string {
 		var lines strings.Builder
 		for _, s := range sites[:min(len(sites), maxListed)] {
-			if lines.WriteString(item(s)); s.Fixes > 0 {
-				fmt.Fprintf(&lines, "  (%d fixes near here)", s.Fixes)
-			}
-			lines.WriteString("\n")
+			lines.WriteString(item(s) + "\n")
 		}
 		if more := len(sites) - maxListed; more > 0 {
 			fmt.Fprintf(&lines, "\n%d more are not listed.\n", more)
@@ -88,7 +103,7 @@ func (r Result) write(block func(language, code string) string, item func(Site) 
 		add("Places that may still lack it (%d), likeliest first:\n\n%s", len(r.Sites), list(r.Sites))
 	}
 	if r.Edit != nil && r.Edit.Search != "" {
-		add("As a guard in CI, fail when this search finds anything:\n\n%s", block("sh", r.Edit.Search))
+		add("Once none is left, have CI fail when this search finds anything:\n\n%s", block("sh", r.Edit.Search))
 	}
 	if len(r.Alike) > 0 {
 		add("The next fix may land at code that looks like what these changed (%d). It need not be wrong:\n\n%s", len(r.Alike), list(r.Alike))

@@ -225,7 +225,8 @@ func (r *rule) isGuarded(lines []line, i, at int) bool {
 		case testsOperand:
 			operand := lines[i].terms[at+r.slot].text
 			isCallers := r.slot < 0 && strings.Trim(l.text, " \t;") == "return "+operand
-			return isCallers || l.tests(operand, r.slot < 0)
+			first := lines[i].terms[0] // in a = *b = f(), either will do
+			return isCallers || l.tests(operand, r.slot < 0) || lines[i].isChained(at) && l.tests(first.text, true)
 		case usesResult:
 			return !l.discards(at) || i > 0 && lines[i-1].goesOn()
 		case adds:

@@ -95,9 +95,6 @@ func generalize(l line, examples []example, operand string, isTelling func(l lin
 	return out
 }
 
-// anything is the Before of an edit that only adds code.
-const anything = "…"
-
 // show returns the form that most fixes write the addition in.
 func (a *addition) show() (before, after string) {
 	isMark := func(l line, at int) bool { return a.isIn(line{terms: span(l.terms, at, at+1)}) }
@@ -111,7 +108,7 @@ func (a *addition) show() (before, after string) {
 	if e := forms[after][0]; e.isRewritten() && e.before[e.at].sharesOperand(e.after[e.guardAt]) {
 		return render(e.before[e.at]), after
 	}
-	return anything, after + "\n" + anything
+	return "…", after + "\n…"
 }
 
 // shares reports whether most examples have such a term close by.

@@ -196,7 +196,7 @@ func TestAnEditOnUnlikeCode(t *testing.T) {
 	require.NotNil(t, got.Edit)
 	assert.Equal(t, "free(…);\n…", got.Edit.After)
 	assert.Equal(t, fixes, got.Edit.Fixes)
-	assert.Equal(t, "+ free(…);\n", got.Edit.Diff())
+	assert.Equal(t, "+ free(…);\n  …\n", got.Edit.Diff())
 	assert.Contains(t, got.Text(), "cannot be searched for")
 	assert.Nil(t, find(t, repo, fixes)[0].Edit, "a count of 0 sites would say that none is left")
 }
@@ -227,7 +227,7 @@ func TestACallAddedBesideCommonCode(t *testing.T) {
 
 func TestWhatLeavesTheGuardToOthersIsNoSite(t *testing.T) {
 	alloc := story{".c", "  NAME = strdup(in);", "  NAME = strdup(in);\n  if(!NAME)\n    return 1;"}
-	repo, fixes := alloc.tell(t, gittest.Files{"passed.c": "  copy = strdup(in);\n  return copy;\n"})
+	repo, fixes := alloc.tell(t, gittest.Files{"passed.c": "  copy = strdup(in);\n  return copy;\n", "both.c": "  a = *out = strdup(in);\n  if(!a)\n    return 1;\n"})
 	assert.Equal(t, []string{"left.c:2"}, places(find(t, repo, fixes)[0]))
 
 	helper := story{".js", "use(decode(NAME))", "use(safeDecode(NAME))\n" + strings.Repeat("\n", 9) + "try { return decode(text) } catch {}"}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -53,6 +54,9 @@ func runCheck(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	}
 	if *folder != "" {
 		opts.Folder = os.DirFS(*folder)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // a hook waits for the check, and nearly all that it allocates is needed to its end
 	}
 	result, err := f.run(ctx, &opts)
 	if err != nil {
