@@ -38,7 +38,8 @@ func pages[P any](ctx context.Context, c *Client, r *request, take func(P) (more
 		if timedOut(err) && smallerSizes[size] > 0 {
 			r.path, size = resized(*r.url, size, smallerSizes[size]), smallerSizes[size]
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		} else if size < PageSize {
 			c.pageSizes.Store(kind, size)

@@ -106,10 +106,15 @@ func (s *Sandbox) relocateScript(written string) string {
 	return copied
 }
 
+// namingItself lists the tracked files that hold the tree's own path.
+func (t Tree) namingItself() []string {
+	names, _ := t.TryGit("grep", "-zlIF", "-e", t.Root) // it fails if there are none
+	return strings.Split(names, "\x00")
+}
+
 // relocateCommitted is for a clone, whose files git has written.
 func (s *Sandbox) relocateCommitted() {
-	names, _ := Tree{Runner: s.source.Runner, Root: s.Root}.TryGit("grep", "-zlIF", "-e", s.source.Root) // it fails if there are none
-	for name := range strings.SplitSeq(names, "\x00") {
+	for _, name := range s.naming() {
 		if content, err := s.files.ReadFile(name); err == nil && len(content) < maxRelocated {
 			s.source.Fail(s.files.WriteFile(name, []byte(s.relocate(string(content))), 0o600))
 		}
@@ -121,6 +126,10 @@ func (s *Sandbox) relocateCommitted() {
 func (s *Sandbox) shadowLinks(name, dirs string) string {
 	shadow := filepath.Join(s.aside, name)
 	for _, dir := range filepath.SplitList(dirs) {
+		if s.searched[name+dir] {
+			continue
+		}
+		s.searched[name+dir] = true
 		entries, _ := os.ReadDir(dir) // a search path may name what is not there
 		for _, entry := range entries {
 			if entry.Type() != fs.ModeSymlink || !filepath.IsAbs(dir) {

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/whackamole/whackamole/internal/process"
 	"github.com/whackamole/whackamole/umbrella/internal/lazy"
@@ -27,10 +28,12 @@ type Sandbox struct {
 	Root string
 
 	source    Tree
-	files     *os.Root       // lets no link lead a write out of the copy
-	installed []string       // the source's folders of dependencies
-	aside     string         // a folder for what is no part of the copy
-	paths     *regexp.Regexp // finds the source's root in text
+	files     *os.Root        // lets no link lead a write out of the copy
+	installed []string        // the source's folders of dependencies
+	aside     string          // a folder for what is no part of the copy
+	searched  map[string]bool // the folders of search paths, for links into the tree
+	naming    func() []string // the tracked files that hold the source's root
+	paths     *regexp.Regexp  // finds the source's root in text
 }
 
 //go:embed redirect.py
@@ -46,7 +49,10 @@ func (t Tree) InSandbox(use func(*Sandbox)) {
 	if t.Fail(err) {
 		return
 	}
-	s := &Sandbox{Root: filepath.Join(dir, "copy", filepath.Base(t.Root)), source: t, installed: t.dependencies(), aside: dir, paths: rootPattern(t.Root)}
+	s := &Sandbox{
+		Root: filepath.Join(dir, "copy", filepath.Base(t.Root)), source: t, installed: t.dependencies(), aside: dir,
+		searched: map[string]bool{}, naming: sync.OnceValue(t.namingItself), paths: rootPattern(t.Root),
+	}
 	hooks := filepath.Join(dir, "python")
 	t.Fail(cmp.Or(os.MkdirAll(s.Root, 0o700), os.Mkdir(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "sitecustomize.py"), redirectPython, 0o600)))
 	if s.files, err = os.OpenRoot(s.Root); err == nil {
