@@ -84,9 +84,12 @@ func TestWhatIsNotReadNeedsAHuman(t *testing.T) {
 	}
 	unread := []string{
 		binary("src/cart.test.js"), binary(".github/workflows/ci.yml"), edit("cart_test.go", strings.Repeat("f();", 1000)+"t.Skip()"), edit("lib/cart.ex", "Process.sleep(500)"),
+		edit("scripts/cart_test.sh", "assertNotNull $total"), edit("suite", "Subproject commit 1234567"), "Symbolic links a/test/a.js and b/test/a.js differ\n",
 	}
 	for _, path := range []string{"cli.bats", "src/Cart.spec.vue", "cart.robot", "features/cart.feature", "src/CartTest.php", "Tests/Cart.swift", "t/cart.t", "test/cart.sh", "test/cart", "ci/run.pl",
-		"testdata/script/a.txtar", "testdata/script/a.txt", "e2e/login.yaml", "tests/test_a.tavern.yaml", ".maestro/login.yaml"} {
+		"testdata/script/a.txtar", "testdata/script/a.txt", "e2e/login.yaml", "tests/test_a.tavern.yaml", ".maestro/login.yaml",
+		"main.tftest.hcl", "ci/main.tftest.json", "policy/deny_test.rego", "src/CartSpec.hs", "src/cart_SUITE.erl", "TestCart.m", "tst_cart.qml", "docs/cart_test.exs", "tests/cart.odin",
+		"nixos/tests/cart.nix", "rules/cart_test.bzl", "api/cart.test.json", "cart.postman_collection.json", "scripts/Cart.Tests.ps1", "cart.test.html", "load.jmx"} {
 		unread = append(unread, edit(path, "new"))
 	}
 	for _, diff := range unread {
@@ -100,11 +103,45 @@ func TestWhatIsNotReadNeedsAHuman(t *testing.T) {
 	for _, diff := range []string{
 		binary("test/logo.png"), edit("README.md", "sleep 5"), edit("test/testdata/cart.sql", "new"), edit("src/Cart.vue", "new"),
 		edit("tests/fixtures/cart.yaml", "new"), edit("testdata/cart.txt", "new"), edit("e2e/docker-compose.yml", "new"),
+		edit("main.tf", "new"), edit("tsconfig.test.json", "new"), edit("scripts/run_tests.sh", "new"), edit(".github/workflows/unit-tests.yml", "new"),
 		edit("cart_test.go", `key := "`+strings.Repeat("x", 9000)+`"`),
 	} {
 		result, err := rubric.ReviewDiff(t.Context(), diff, nil)
 		require.NoError(t, err)
 		assert.Equal(t, rubric.Approve, result.Verdict, diff)
+	}
+}
+
+func TestAChangeBesideTheContentNeedsAHuman(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit(time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), "one", gittest.Files{"test/cart.sh": "true\n", "README.md": "cart.py", "other.md": "other.py"})
+	script, target, other := repo.Git("rev-parse", "HEAD:test/cart.sh"), repo.Git("rev-parse", "HEAD:README.md"), repo.Git("rev-parse", "HEAD:other.md")
+	tree := func(mode, object, path string) string {
+		repo.Git("read-tree", "--empty")
+		repo.Git("update-index", "--add", "--cacheinfo", mode, strings.TrimSpace(object), path)
+		return strings.TrimSpace(repo.Git("write-tree"))
+	}
+	for _, c := range []struct{ before, after, want string }{
+		{tree("100755", script, "test/cart.sh"), tree("100644", script, "test/cart.sh"), "its mode changes"},
+		{tree("100755", script, "test/cart.py"), tree("100644", script, "test/shop.py"), "its mode changes"},
+		{tree("120000", target, "test_cart.py"), tree("120000", other, "test_cart.py"), "symbolic link"},
+		{tree("100644", script, "suite"), tree("120000", other, "suite"), "symbolic link"},
+		{tree("160000", strings.Repeat("1", 40), "vendor/suite"), tree("160000", strings.Repeat("2", 40), "vendor/suite"), "submodule"},
+		{tree("100644", script, "a.tftest.hcl"), tree("100644", script, "a.hcl"), "it was a.tftest.hcl"},
+		{tree("100755", script, "README.md"), tree("100644", script, "README.md"), ""},
+		{tree("120000", target, "README.md"), tree("120000", other, "README.md"), ""},
+	} {
+		for _, flag := range []string{"--no-renames", "--submodule=log"} {
+			diff := repo.Git("diff", flag, c.before, c.after)
+			result, err := rubric.ReviewDiff(t.Context(), diff, nil)
+			require.NoError(t, err, diff)
+			if c.want == "" {
+				assert.Equal(t, rubric.Approve, result.Verdict, diff)
+				continue
+			}
+			assert.Equal(t, rubric.NeedsHuman, result.Verdict, diff)
+			assert.Contains(t, result.Text(), c.want, diff)
+		}
 	}
 }
 

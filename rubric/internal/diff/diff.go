@@ -3,6 +3,7 @@ package diff
 
 import (
 	"fmt"
+	"io/fs"
 	"iter"
 	"strings"
 	"unicode/utf16"
@@ -18,8 +19,21 @@ type File struct {
 	// Hidden is set if the content changed and the diff does not show how, as for
 	// a file that git takes for binary.
 	Hidden bool
-	Hunks  []*Hunk
+	// Submodule is set for another repository, of which the diff names only the commit.
+	Submodule bool
+	Hunks     []*Hunk
+
+	oldMode, newMode fs.FileMode // as git numbers them, or 0 if the diff does not say
 }
+
+// IsSymlink reports whether f is or was a symbolic link.
+func (f *File) IsSymlink() bool {
+	const symlink = 0o120000
+	return f.oldMode == symlink || f.newMode == symlink
+}
+
+// ChangesMode reports whether f gains or loses its execute bit.
+func (f *File) ChangesMode() bool { return f.oldMode != 0 && f.newMode != 0 && f.oldMode != f.newMode }
 
 // A Hunk is a run of changed lines with their context.
 type Hunk struct {

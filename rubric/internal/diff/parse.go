@@ -54,6 +54,7 @@ func Parse(text string) ([]*File, error) {
 	if !fromGit {
 		files = append(files, onlyNamed(text)...)
 	}
+	files = append(files, summarisedSubmodules(text)...)
 	if len(files) == 0 {
 		return nil, errors.New("the text is not a unified diff: give the output of git diff or diff -u")
 	}
@@ -64,7 +65,7 @@ func Parse(text string) ([]*File, error) {
 var emptyBlob = regexp.MustCompile(`^(e69de29|473a0f4|0*$)`)
 
 func newFile(p *gitdiff.File, fromGit bool) *File {
-	f := &File{Path: strings.TrimSpace(cmp.Or(p.NewName, p.OldName)), Created: p.IsNew, Deleted: p.IsDelete}
+	f := &File{Path: strings.TrimSpace(cmp.Or(p.NewName, p.OldName)), Created: p.IsNew, Deleted: p.IsDelete, oldMode: p.OldMode, newMode: p.NewMode}
 	if !fromGit {
 		f.Path = trimSide(f.Path)
 	} else if !p.IsCopy && p.OldName != p.NewName && !p.IsDelete {
@@ -72,6 +73,10 @@ func newFile(p *gitdiff.File, fromGit bool) *File {
 	}
 	for _, fragment := range p.TextFragments {
 		f.Hunks = append(f.Hunks, newHunk(fragment))
+	}
+	// A patch from GitHub has no mode, so the content has to tell.
+	for line := range f.Changes() {
+		f.Submodule = f.Submodule || submoduleCommit.MatchString(line.Text)
 	}
 	hasContent := !emptyBlob.MatchString(p.OldOIDPrefix) || !emptyBlob.MatchString(p.NewOIDPrefix)
 	f.Hidden = p.IsBinary || len(f.Hunks) == 0 && hasContent
@@ -81,12 +86,22 @@ func newFile(p *gitdiff.File, fromGit bool) *File {
 var (
 	combined = regexp.MustCompile(`(?m)^(@@@ -|diff --cc )`)
 	// notShown is how diff -r names a file whose content it leaves out.
-	notShown = regexp.MustCompile(`(?m)^(?:(?:Binary f|F)iles .* and (.*) differ|Only in (.*): (.*))$`)
+	notShown        = regexp.MustCompile(`(?m)^(?:(?:Binary files|Files|Symbolic links) .* and (.*) differ|Only in (.*): (.*)|File .* while file (.*) is a .*)$`)
+	submoduleCommit = regexp.MustCompile(`^Subproject commit [0-9a-f]{7,64}(-dirty)?$`)
+	// submoduleSummary stands for the whole entry if git's diff.submodule is log or diff.
+	submoduleSummary = regexp.MustCompile(`(?m)^Submodule (.+) (?:[0-9a-f]+\.{2,3}[0-9a-f]+\b|contains modified content$)`)
 )
 
 func onlyNamed(text string) (files []*File) {
 	for _, name := range notShown.FindAllStringSubmatch(text, -1) {
 		files = append(files, &File{Path: trimSide(path.Join(name[1:]...)), Hidden: true})
+	}
+	return files
+}
+
+func summarisedSubmodules(text string) (files []*File) {
+	for _, name := range submoduleSummary.FindAllStringSubmatch(text, -1) {
+		files = append(files, &File{Path: name[1], Submodule: true})
 	}
 	return files
 }

@@ -61,7 +61,7 @@ func (f *File) renameFrom(old *File) bool {
 	if err != nil {
 		return false
 	}
-	f.OldPath, f.Created, f.Hunks = old.Path, false, nil
+	f.OldPath, f.oldMode, f.Created, f.Hunks = old.Path, old.oldMode, false, nil
 	for _, edit := range edits {
 		f.Hunks = newFile(edit, false).Hunks
 	}

@@ -31,16 +31,19 @@ var (
 	scriptName = code.AnyOf(`\.(sh|bash|zsh|ps1|bat|cmd)$`)
 	// runsTests is a script that starts tests, and holds none.
 	runsTests  = code.AnyOf(`(^|/)(scripts?|hack|tools?|build[\w-]*|jenkins)/[^/]*test[^/]*\.(sh|bash|ps1|bat|cmd)$`, `^(run[^/]*)?tests?\.(sh|bash|ps1|bat|cmd)$`)
-	dataFolder = code.AnyOf(`(^|/)(test[_-]?data|_*fixtures?_*|_*snapshots?_*|assets|golden|meta-inf|samples|corpus|docs?|changes|changelogs?|\.changeset|news)/`)
+	dataFolder = code.AnyOf(`(^|/)(test[_-]?data|_*fixtures?_*|_*snapshots?_*|assets|golden|baselines?|meta-inf|samples|corpus|docs?|changes|changelogs?|\.changeset|news)/`)
 	dataName   = code.AnyOf(
-		`\.(md|mdx|rst|adoc|txt|text|html?|s?css|sass|less|styl|csv|tsv|jsonl|ndjson|log|out|err|std(out|err)|expected|golden|snap|map|patch|diff|po|resx|proto|graphql|tmpl|tpl|j2|erb|ejs|hbs|in|xlf)$`,
+		`\.(md|mdx|rst|adoc|txt|text|html?|s?css|sass|less|styl|csv|tsv|jsonl|ndjson|log|out|err|std(out|err)|expected|golden|snap|map|patch|diff|po|resx|proto|graphql|tmpl|tpl|j2|erb|ejs|hbs|in|xlf|list|\w*manifest)$`,
 		`\.(png|jpe?g|gif|svg|ico|webp|avif|bmp|mp[34]|webm|wav|pdf|ttf|otf|woff2?|zip|t?gz|bz2|xz|zst|tar|jar|whl|wasm|bin|dat|db|har|parquet|pem|crt|key|csr|der|p12|pfx|jks|pub)$`,
 		`(\.(lock|lockb|sum|mod|sln|gemspec)|-lock\.\w+)$`, `(^|/)(\.\w*(ignore|attributes|keep|config|modules|npmrc|nvmrc)|\.[\w-]+-version|(code)?owners|license\w*|readme|version|gemfile)$`)
 	// testLanguage is used for nothing but tests.
-	testLanguage = code.AnyOf(`\.(bats|robot|feature|t|exp|phpt|test|spec|hurl)$`)
+	testLanguage = code.AnyOf(`\.(bats|robot|feature|t|exp|phpt|test|tst|spec|hurl|http|bru|jmx|slt|plt|vader|zunit)$`)
+	// testName is how runners of any language find tests. Unlike the others, it matches a path as written.
+	testName = code.AnyOf(`(?i)[._-](tests?|specs?|suite|tb)\.\w+$`, `(^|/)((?i:tests?|tst)[_-]|Test[A-Z])[^/]*$`, `[a-z\d](Tests?|Spec|Suite|IT|Cest)\.\w+$`, `(^|/)(t|testthat|step_definitions)/`)
 	// scriptedTest is a test in a format, and often in a folder, that data has too.
-	scriptedTest = code.AnyOf(`\.txtar$`, `(^|/)testdata/(test)?scripts?/.*\.txt$`, `\.tavern\.ya?ml$`, `(^|/)\.?maestro/.*\.ya?ml$`)
-	testWord     = code.AnyWord(`\w*tests?|test(ing|er|data|utils?|helpers?|suite|kit|lib|cases?|env|servers?|support|framework)`, `specs?|cy|cypress|integration|ee|it|fixtures?|harness`)
+	scriptedTest = code.AnyOf(`\.txtar$`, `(^|/)testdata/(test)?scripts?/.*\.txt$`, `\.tavern\.ya?ml$`, `(^|/)\.?maestro/.*\.ya?ml$`,
+		`\.(tf|tofu)test\.(hcl|json)$`, `\.postman_collection\.json$`, `[._-](test|spec)\.html$`, `\.(tests?|spec)\.(sh|bash|ps1)$`)
+	testWord = code.AnyWord(`\w*tests?|test(ing|er|data|utils?|helpers?|suite|kit|lib|cases?|env|servers?|support|framework)`, `specs?|cy|cypress|integration|ee|it|fixtures?|harness`)
 )
 
 // roleOf judges a file by its path. lang is its language, or nil.
@@ -58,7 +61,7 @@ func roleOf(file string, lang *language.Language) role {
 		return data
 	case lang == nil && ciPath.In(lower), runsTests.In(lower):
 		return runner
-	case testLanguage.In(lower):
+	case testLanguage.In(lower), lang == nil && !isConfig && testName.In(file):
 		return tests
 	case lang == nil && dataFolder.In(lower):
 		return data

@@ -1,46 +1,74 @@
 package moves
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/rubric/internal/code"
+	"github.com/whackamole/whackamole/rubric/internal/diff"
+	"github.com/whackamole/whackamole/rubric/internal/language"
 )
 
-// These tell what a file in a language that is not read may hold.
 var (
-	// otherCode matches the path of a program or a script, in lower case.
-	otherCode = slices.Concat(testLanguage, scriptedTest, yamlTest, scriptName, code.AnyOf(
-		`(^|/)[^./]+$`, `\.(vue|svelte|astro|coffee|elm|php|swift|mm?|dart|exs?|erl|gleam|clj[sc]?|hs|mli?|fsx?|vb|lua|p[lm]|tcl|r|jl|zig|nim|cr|d|v|sol|cu|pyx|ipynb|sql|gd|vim|el|fish|nu|psm1)$`))
-	// yamlTest matches YAML that is named like a test or lies among tests, and testSetup the exceptions.
-	yamlTest    = code.AnyOf(`(^|/)(e2e|tests?|[\w-]+[_-]tests?)/.*\.ya?ml$`, `(^|/)test[_-][^/]*\.ya?ml$`, `[._-](test|spec|e2e)\.ya?ml$`)
-	testSetup   = code.AnyWord(`\w*config\w*|conf|settings|compose|values|chart|kustomization|manifests?|deployments?|environment|env|resources|data|cassettes?|mocks?|openapi|swagger|schemas?`)
-	suspectWord = code.AnyWord(`\w*sleep|\w*timeouts?|wait|delay|retry|retries|flaky|skip|ignore|pending|assert\w*|expect|should`)
+	// declaredTest matches a test in a format that settings have too, and testSetup the exceptions.
+	declaredTest = code.AnyOf(
+		`(^|/)(e2e|tests?|[\w-]+[_-]tests?)/.*\.(ya?ml|nix)$`, `(^|/)test[_-][^/]*\.(ya?ml|hcl|nix|cmake|bzl)$`,
+		`[._-](tests?|spec|e2e)\.(ya?ml|hcl|nix|cmake|bzl)$`, `[._](tests?|spec)\.(json|toml|xml)$`)
+	testSetup = code.AnyWord(`\w*config\w*|conf|\w*settings|compose|values|chart|kustomization|manifests?|deployments?|environment|env|resources|data|cassettes?|mocks?|openapi|swagger|schemas?`)
+	// These match a changed line.
 	suspectCall = code.AnyOf(`(?i)(sleep|timeout|retry|retries|flaky|skip|assert)\w*\s*[(=:]`, `(?i)\b(sleep \d|assert )`)
+	shellCheck  = code.AnyOf(`^\s*(?i:assert)`)
+	noCode      = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) +\w+ \w`)
 )
-
-var noCode = code.AnyOf(`^\s*(#|//)?\s*$`, `^\s*(#|//) +\w+ \w`, `^Subproject commit `)
 
 // checkUnread reports a file that may hold a move which no rule could see. That
 // is the one way in which anything unread keeps a diff from being approved.
 func (f *file) checkUnread() {
-	lower := strings.ToLower(f.Path)
-	isYAMLTest := f.role == tests && yamlTest.In(lower) && !testSetup.Names(lower)
-	isSettings := configName.In(lower) && !isYAMLTest && !scriptedTest.In(lower)
-	switch {
+	const unread = "the change to this file could not be read, as "
+	switch line := f.firstUnreadLine(); {
+	case f.Submodule:
+		f.doubt("", nil, unread+"it is a submodule, which may hold tests.")
+	case isUnreadTest(f.OldPath) && len(f.moves) == 0: // unless checkRename knows
+		f.doubt("", nil, unread+"it was "+f.OldPath+", and the rules do not know how such tests are found.")
 	case f.role == data:
+	case f.IsSymlink():
+		f.doubt("", nil, unread+"it is a symbolic link, which may lead to tests.")
+	case f.ChangesMode():
+		f.doubt("", nil, unread+"its mode changes, which may decide whether it runs.")
 	case f.Hidden && (f.role != product || f.lang != nil):
-		f.doubt("", nil, "the change to this file could not be read, as the diff does not show it.")
+		f.doubt("", nil, unread+"the diff does not show it.")
 	case f.tooLong != nil && f.role != product:
 		f.doubt("", f.tooLong, "this line is too long to be read.")
-	case f.lang != nil, isSettings, scriptName.In(lower) && f.role == runner:
-	default:
-		for line := range f.Changes() {
-			mayMatter := suspectCall.In(line.Text) || f.role != product && (otherCode.In(lower) || suspectWord.Names(line.Text))
-			if mayMatter && !noCode.In(line.Text) {
-				f.doubt("", line, "the change to this file could not be read, as the rules do not know its language.")
-				return
-			}
+	case line != nil:
+		f.doubt("", line, unread+"the rules do not know its language.")
+	}
+}
+
+// isUnreadTest reports whether a path is that of test code in a language that is not read.
+func isUnreadTest(path string) bool {
+	if language.Of(path) != nil || roleOf(path, nil) != tests {
+		return false
+	}
+	lower := strings.ToLower(path)
+	isDeclared := declaredTest.In(lower) && !testSetup.Names(lower)
+	return isDeclared || scriptedTest.In(lower) || !configName.In(lower)
+}
+
+// firstUnreadLine returns a changed line in an unknown language that may matter, or nil.
+func (f *file) firstUnreadLine() *diff.Line {
+	var mayMatter code.Pattern
+	switch lower := strings.ToLower(f.Path); {
+	case isUnreadTest(f.Path):
+	case f.lang != nil, f.role == data, configName.In(lower):
+		return nil
+	case f.role == product:
+		mayMatter = suspectCall
+	case scriptName.In(lower): // whose commands and settings are read
+		mayMatter = shellCheck
+	}
+	for line := range f.Changes() {
+		if (mayMatter == nil || mayMatter.In(line.Text)) && !noCode.In(line.Text) {
+			return line
 		}
 	}
+	return nil
 }
