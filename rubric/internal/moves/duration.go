@@ -31,9 +31,6 @@ var (
 // limitsTime reports whether q is, by its name and form, a time to wait.
 func (f *file) limitsTime(q code.Quantity) bool {
 	name := cmp.Or(q.Label, q.Call.Name)
-	if name == "bind" {
-		name = q.Call.Receiver
-	}
 	waits := waitName.Names(name) || waitCall.Names(name) || pollName.Names(name)
 	switch {
 	case notAWait.Names(name) && !timeoutName.Names(name), isPace(name):
@@ -98,9 +95,7 @@ func (f *file) looksLikeMillis(s *statement, c amountChange) bool {
 	if c.now.Call.Name == "" { // one that began above the hunk
 		takesTime = s.parent == nil && !s.startsWith("[")
 	}
-	becomesSeconds := c.was.Unknown == "" && c.was.Constant >= 10 && c.now.Constant >= 1000
-	areRound := isRound(c.now) && (isRound(c.was) || becomesSeconds)
-	isBare := f.lang.BareMillis && c.now.Label == "" && areRound
+	isBare := f.lang.BareMillis && c.now.Label == "" && isRound(c.was) && isRound(c.now)
 	return isBare && takesTime
 }
 

@@ -51,8 +51,6 @@ func (f *file) checkSubject(s *statement) {
 	case old.text == now.text, share(old.topics(), now.mentions) < 0.5:
 	case now.hasMore(narrowing, old) && (old.isExact() || old.has(denies)):
 		reason = partIgnored
-	case now.gained(sorting) && old.isExact():
-		reason = orderIgnored
 	case now.text == s.text && old.text == s.partner.text, f.wasSplit(s):
 	case weakening(old, now) != "", looserText(old, now) != "":
 		reason = "what is compared is now worked out so that more passes."

@@ -37,10 +37,10 @@ func (f *file) gainsMark(s *statement, words code.Pattern) bool {
 	case !old.is(declaresTest | declaresSuite):
 		return false
 	}
-	hadMark := func(o *statement) bool { return words.Names(o.shape) && (o == old || o.startsWith("@")) }
-	return !f.before.editedNear(s, 2, hadMark) && slices.ContainsFunc(tokens, func(t code.Token) bool {
+	hadMark := func(o *statement) bool { return o.startsWith("@") && words.Names(o.shape) }
+	isMarked := old != nil && words.Names(old.text) || f.before.editedNear(s, 2, hadMark)
+	return !isMarked && slices.ContainsFunc(tokens, func(t code.Token) bool {
 		isTitle := t.Kind == code.String && (isMessage(t) || t.Text == s.declaredName()) && !titleTag.In(t.Text)
-		isNew := old == nil || !words.Names(old.text)
-		return !isTitle && isNew && words.Names(t.Text)
+		return !isTitle && words.Names(t.Text)
 	})
 }

@@ -27,7 +27,7 @@ func (f *file) findRemovals() {
 				f.ban(Loosen, old.line(), "the method is no longer a test.")
 			}
 		case old.insideNew(declares | declaresTest | checks): // which is judged as a whole
-		case old.has(runsChecks) && old.becameComment():
+		case old.has(runsChecks) && commentFor(old.Tokens[0].Line, f.lang.Syntax.Comment) != nil:
 			f.reportRemoval(old, "a part of the test is commented out.")
 		case old.isCase() && old.inOldBlock() && len(f.after.near(old, reach)) == 0:
 			f.reportRemoval(old, fewerCases)
@@ -61,13 +61,15 @@ func isRealCheck(s *statement) bool { return s.is(checks) && !s.has(plumbing) }
 // runsChecks is an entry of a list, or a call that may run more of a test.
 var runsChecks = code.AnyOf(`^\{?""`, `^(await )?(\w+\.)*(?i:run|test|should|do_?test|it_|include_)\w*\(`)
 
-// becameComment reports whether the first line of s is now a comment nearby.
-func (s *statement) becameComment() bool {
-	was := s.Tokens[0].Line
-	return slices.ContainsFunc(was.Around(reach, reach), func(line *diff.Line) bool {
-		text, isComment := strings.CutPrefix(strings.TrimSpace(line.Text), s.lang.Syntax.Comment)
-		return line.Op == diff.Added && isComment && strings.HasPrefix(strings.TrimSpace(text), strings.TrimSpace(was.Text))
-	})
+// commentFor returns the new comment nearby that a removed line has become, or nil.
+func commentFor(was *diff.Line, marker string) *diff.Line {
+	for _, line := range was.Around(reach, reach) {
+		text, isComment := strings.CutPrefix(strings.TrimSpace(line.Text), marker)
+		if line.Op == diff.Added && isComment && strings.HasPrefix(strings.TrimSpace(text), strings.TrimSpace(was.Text)) {
+			return line
+		}
+	}
+	return nil
 }
 
 // isCase reports whether s is a row of a table of cases, or an annotation that gives an old test one.
@@ -110,7 +112,7 @@ func (f *file) checkLostTest(old *statement) {
 	mayBeRewritten := resemblesNewCode || f.after.editedNear(old, nearby, having(declaresTest)) || old.has(f.lang.Skip)
 	switch {
 	case lostItsName:
-		f.ban(Loosen, old.line(), "the function is no longer a test, so it does not run.")
+		f.ban(Loosen, old.line(), noLongerATest)
 	case f.change.testsGained >= 0 && mayBeRewritten, old.insideNew(declaresTest), old.wrapsOldCode():
 	default:
 		f.reportRemoval(old, "the test is deleted.")

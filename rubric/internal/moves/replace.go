@@ -14,6 +14,8 @@ var (
 	checkName = code.AnyOf(`^(assert|check|verify|expect|ensure|validate|must|require|compare|wait|await|test)\b`)
 	// ownHelper is a call of a function of the test's own, whose result is not used.
 	ownHelper = code.AnyOf(`^(?:await )?([a-z]\w*[A-Z_]\w*)\([^)]`)
+	// suppliesValue is a mock that is setup as much as it is a check.
+	suppliesValue = code.AnyOf(`\)\.(returns|and_return|Return|WillOnce)\(`)
 	// onlyJoins waits for work to end, and checks nothing.
 	onlyJoins    = code.AnyOf(`(?i)(wg|group)\.wait\(\)$`)
 	wholeSubject = code.AnyOf(`^(?:expect|assertThat)\((\w+)\)`, `^assert (\w+)==`)
@@ -28,6 +30,8 @@ func (f *file) checkLostAssertion(old *statement) {
 		call := ownHelper.Group(s.shape)
 		return call != "" && !s.is(sleeps) && !s.partner.mentions(call)
 	}
+	isCopy := func(s *statement) bool { return s.text == old.text }
+	isNewStep := func(s *statement) bool { return s.unmatched() && f.onlyActs(s) }
 	waitsAnew := func(s *statement) bool { return f.mayCheck(s) || s.has(blocks) }
 	awaits := func(s *statement) bool {
 		return isPoll(s) && s.at <= old.at && len(old.topics()) > 0 && s.mentionsAll(old.topics())
@@ -39,14 +43,18 @@ func (f *file) checkLostAssertion(old *statement) {
 	case f.stillChecked(old), f.replaced(old), f.isCovered(old), f.flagBecameWait(old), (old.isBranch() || old.is(polls)) && old.holds(hasPartner):
 	case poll.unmatched() && (poll.is(loops) || f.after.editedNear(old, reach, waitsAnew)): // the bound of a wait, or its old form
 	case old.has(plumbing) && !f.stepRemains(old):
-	case f.after.anyNear(old, 3, func(s *statement) bool { return s.text == old.text }) && len(f.before.near(old, 1)) == 1:
+	case f.after.anyNear(old, 3, isCopy) && len(f.before.near(old, 1)) == 1:
 		f.doubt(Loosen, old.line(), "an assertion is removed, though the same one stands nearby.")
 	case f.after.editedNear(old, 1, callsHelper):
 		f.doubt(Loosen, old.line(), "an assertion gives way to a helper that the diff does not show.")
+	case old.has(suppliesValue) && f.after.editedNear(old, 1, isNewStep):
+		f.doubt(Loosen, old.line(), "a mock that had to be called gives way to other setup, which may be the real thing.")
 	case f.after.anyNear(old, 3, awaits):
 		f.doubt(Loosen, old.line(), "an assertion is removed, though a wait just before it is about the same thing.")
 	case f.after.editedNear(old, 3, func(s *statement) bool { return f.mayCheck(s) && f.mayReplace(s, old) }):
-		if f.losesChecks && !old.startsWith("else") && !f.expectedElsewhere(old) {
+		textsLiveOn := len(old.texts()) > 0 && share(old.texts(), func(text string) bool { return f.change.newWords[text] > 0 }) == 1
+		isExpectedElsewhere := textsLiveOn || f.after.anyNear(old, reach, isCopy)
+		if f.losesChecks && !old.startsWith("else") && !isExpectedElsewhere {
 			f.reportRemoval(old, "the assertion is removed, and fewer take the place of those that went.")
 		} else {
 			f.doubt(Loosen, old.line(), "an assertion is removed where others change, which may or may not cover it.")
@@ -191,11 +199,4 @@ func (f *file) checksFewer() bool {
 		}
 	}
 	return balance < 0
-}
-
-// expectedElsewhere reports whether the same check stands nearby, or all the texts that
-// old expected are in new code.
-func (f *file) expectedElsewhere(old *statement) bool {
-	isCopy := func(s *statement) bool { return s.text == old.text }
-	return f.after.anyNear(old, reach, isCopy) || len(old.texts()) > 0 && share(old.texts(), func(text string) bool { return f.change.newWords[text] > 0 }) == 1
 }

@@ -24,6 +24,11 @@ func (s *statement) marksRerun() bool {
 	return s != nil && (s.has(s.lang.Rerun) || flakyTag.In(s.text) && !s.skips())
 }
 
+// gainsRerunMark leaves out a skip that gives flakiness as its reason, and a decorator, which has its own rule.
+func (f *file) gainsRerunMark(s *statement) bool {
+	return f.gainsMark(s, rerunMark) && !f.gainsMark(s, skipMark) && !s.skips() && !s.has(retryDecorator)
+}
+
 func (f *file) checkRerunMarker(s *statement) {
 	const defaultRuns = 2
 	old := s.partner

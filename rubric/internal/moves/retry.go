@@ -54,7 +54,7 @@ func (f *file) findRetries() {
 			if s.unmatched() && s.is(loops) && s.repeatsUntilSuccess() && f.repeatedOldStep(s) != "" {
 				f.doubt(Retry, s.line(), "the product now tries "+f.repeatedOldStep(s)+" again. That is sound if it is safe to repeat, and only transient errors are retried.")
 			}
-		case s.marksRerun(), f.gainsMark(s, rerunMark) && !f.gainsMark(s, skipMark) && !s.skips() && !s.has(retryDecorator):
+		case s.marksRerun(), f.gainsRerunMark(s):
 			f.checkRerunMarker(s)
 		case s.has(retryDecorator):
 			repeatsStep := !s.subject().unmatched() || f.repeated(s.subject(), action) != ""

@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	skippedMore  = "the test is now skipped under more conditions."
-	skipped      = "the test is now skipped, or allowed to fail."
-	returnsEarly = "the test now returns early here, without its checks."
-	fewerCases   = "the test now runs for fewer cases."
+	skippedMore   = "the test is now skipped under more conditions."
+	skipped       = "the test is now skipped, or allowed to fail."
+	returnsEarly  = "the test now returns early here, without its checks."
+	noLongerATest = "the function is no longer a test, so it does not run."
+	fewerCases    = "the test now runs for fewer cases."
 )
 
 var (
@@ -40,8 +41,8 @@ func (f *file) findSkips() {
 		case f.gainsMark(s, skipMark):
 			f.ban(Loosen, s.line(), skipped)
 		case !s.isEdit():
-		case old.is(declaresTest) && !s.is(declaresTest|declaresSuite) && !s.startsWith(old.Tokens[0].Text) && !testWord.Names(s.Tokens[0].Text):
-			f.ban(Loosen, s.line(), "the function is no longer a test, so it does not run.")
+		case old.is(declaresTest) && !s.mayDeclareTest():
+			f.ban(Loosen, s.line(), noLongerATest)
 		case old.has(f.lang.FoundSuite) && !s.has(f.lang.FoundSuite) && f.change.newWords[className.Group(s.shape)] <= 1:
 			f.ban(Loosen, s.line(), "under its new name the suite no longer runs.")
 		case s.has(overList) && gainedEntry(s, old) && len(s.texts()) < len(old.texts()):
@@ -53,6 +54,11 @@ func (f *file) findSkips() {
 			}
 		}
 	}
+}
+
+// mayDeclareTest reports whether the new form of a test may still be one, if only by a helper of the project's own.
+func (s *statement) mayDeclareTest() bool {
+	return s.is(declaresTest|declaresSuite) || s.startsWith(s.partner.Tokens[0].Text) || testWord.Names(s.Tokens[0].Text)
 }
 
 func (s *statement) skips() bool {

@@ -46,7 +46,7 @@ func (f *file) checkSleep(s *statement) {
 		if s.unmatched() && s.inOldBlock() && !s.inside(loops) && s.next.stayed() {
 			f.doubt(Wait, s.line(), "a sleep is added to the product"+onlyRarer)
 		}
-	case s.pacesPoll(), f.inNewTest(s), f.servesNewTests(s):
+	case s.pacesPoll(), f.servesAsTimeout(s), f.inNewTest(s), f.servesNewTests(s):
 	case hasTime && c.now.Unknown == "" && c.now.Constant == 0:
 		f.doubt(Wait, s.line(), "a sleep of zero only yields once, which may or may not be enough.")
 	case hasTime, strings.Contains(strings.ToLower(s.shape), "sleep") && !s.inNewHelper():
@@ -70,6 +70,14 @@ func (s *statement) pacesPoll() bool {
 	races := func(p *statement) bool { return p.mentions("race") }
 	next, bounds := s.sibling(), races(s) || s.within(races) != nil
 	return bounds || next.startsWith("retry") || s.inPoll() && !next.has(bareExit)
+}
+
+// servesAsTimeout reports whether the sleep s ends in a signal on which a select fails the test.
+func (f *file) servesAsTimeout(s *statement) bool {
+	signal := s.sibling()
+	return signal.has(sendsOnChannel) && f.after.anyNear(s, reach, func(arm *statement) bool {
+		return arm.startsWith("case") && arm.mentions(signal.Tokens[0].Text) && arm.next.is(fails)
+	})
 }
 
 // postponesOldCode reports whether s is a new timer around a step that ran at once.

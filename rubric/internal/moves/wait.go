@@ -135,6 +135,7 @@ func (f *file) checkUnseenTime(line *diff.Line, c amountChange) {
 func (f *file) checkLongerTime(s *statement, c amountChange) {
 	name, line, old := c.name(), s.line(c.now.Tokens...), s.partner
 	isWaitedFor := func(_ *statement, q code.Quantity) bool { return f.limitsTime(q) }
+	isCheckTimeout := c.now.Timed && c.now.Call.Name != "" && s.strictness(nil) == unranked // and not what is compared
 	inSamePlace := samePlace(c.was, c.now) || c.now.Call.Name == c.was.Call.Name
 	switch {
 	case f.role == product:
@@ -148,7 +149,7 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case f.limitsTime(c.now), f.usedAs(s, isWaitedFor), s.endsInTimeout(c.now) && (c.now.Constant >= 100 || s.startsWith("}")):
 		f.ban(Wait, line, "the time allowed "+c.rise()+".")
 	case !inSamePlace, old != nil && !s.callsSameAs(old) && !c.now.Timed:
-	case notAWait.Names(name), toleranceName.Names(name), s.is(checks) && !s.waitsToCheck(c.now), s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
+	case notAWait.Names(name), toleranceName.Names(name), s.is(checks) && !isCheckTimeout, s.has(expectation), f.after.anyNear(s, reach, matching(fakeTimers)):
 	case paceName.Names(name):
 		f.doubt(Wait, line, name+" "+c.rise()+onlyRarer)
 	case c.now.Timed, timeName.Names(name) && (c.now.Label != "" || isRound(c.now)):
@@ -156,14 +157,6 @@ func (f *file) checkLongerTime(s *statement, c amountChange) {
 	case f.looksLikeMillis(s, c):
 		f.ban(Wait, line, "what looks like a time in milliseconds "+c.rise()+".")
 	}
-}
-
-// waitsToCheck reports whether q is a time that a check is given beside what it compares.
-func (s *statement) waitsToCheck(q code.Quantity) bool {
-	if q.Timed {
-		return q.Call.Name != "" && s.strictness(nil) == unranked
-	}
-	return q.Call.Name != "" && strictnessOf(q.Call.Name) == unranked && q.Position > 0 && s.mentions("await")
 }
 
 // endsInTimeout reports whether q may be the timeout that follows a callback.
