@@ -91,6 +91,7 @@ func TestSavedForms(t *testing.T) {
 		"UTF-16":       utf16,
 		"no last line": strings.TrimSpace(simple),
 		"padded":       strings.Replace(simple, ".go\n", ".go  \n", 2),
+		"padded mode":  "diff --git a/pkg/a.go b/pkg/a.go\nold mode 100755  \nnew mode 100644  \nindex 1111111..2222222  \n" + simple,
 		"in Markdown":  "# The fix\n\n```diff\n" + simple + "```\n",
 		"diff -u":      strings.Replace(simple, ".go\n", ".go\t2026-03-01 10:00:00.000000000 +0000\n", 2),
 	} {

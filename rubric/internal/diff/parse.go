@@ -87,9 +87,9 @@ var (
 	combined = regexp.MustCompile(`(?m)^(@@@ -|diff --cc )`)
 	// notShown is how diff -r names a file whose content it leaves out.
 	notShown        = regexp.MustCompile(`(?m)^(?:(?:Binary files|Files|Symbolic links) .* and (.*) differ|Only in (.*): (.*)|File .* while file (.*) is a .*)$`)
-	submoduleCommit = regexp.MustCompile(`^Subproject commit [0-9a-f]{7,64}(-dirty)?$`)
+	submoduleCommit = regexp.MustCompile(`^Subproject commit [0-9a-f]{7,64}\b`)
 	// submoduleSummary stands for the whole entry if git's diff.submodule is log or diff.
-	submoduleSummary = regexp.MustCompile(`(?m)^Submodule (.+) (?:[0-9a-f]+\.{2,3}[0-9a-f]+\b|contains modified content$)`)
+	submoduleSummary = regexp.MustCompile(`(?m)^Submodule (.+) (?:[0-9a-f]+\.{2,3}[0-9a-f]+\b|contains modified content)`)
 )
 
 func onlyNamed(text string) (files []*File) {
@@ -120,8 +120,10 @@ func clean(text string) (string, error) {
 	if strings.HasPrefix(text, "\x1b[") || strings.Contains(text, "\n\x1b[") {
 		text = escape.StripANSI(text)
 	}
-	return strings.TrimSuffix(text, "\n") + "\n", nil
+	return strings.TrimSuffix(paddedMode.ReplaceAllString(text, "$1"), "\n") + "\n", nil
 }
+
+var paddedMode = regexp.MustCompile(`(?m)^((?:(?:old|new|deleted)(?: file)? mode|index) .*\S)[ \t]+$`)
 
 const gitHeader = "diff --git "
 
