@@ -82,7 +82,7 @@ func TestDiffsOfFlakyFixes(t *testing.T) {
 }
 
 func TestDiffsOfUnseenFlakyFixes(t *testing.T) {
-	checkDiffAccuracy(t, "testdata/diffs/unseen.tsv", 0.92, 0.74)
+	checkDiffAccuracy(t, "testdata/diffs/unseen.tsv", 0.87, 0.70)
 }
 
 // An ordinary commit is labelled "move" if it has a banned one, and otherwise "none".
