@@ -12,12 +12,20 @@ import (
 
 // A Class is a group of fixes and bug reports, as a scan forms it, with no signature and no score.
 type Class struct {
-	// Name takes a while, and most callers need that of few classes.
-	Name func() string
 	// Items are all of its issues, pull requests and commits.
 	Items []churn.Ref
 	// Fixes has one member for each separate attempt, oldest first.
 	Fixes []signature.Member
+
+	threaded func() *class
+}
+
+// Name works out the name that a scan would give the class. It is empty unless a [Memory] formed the class.
+func (c Class) Name() string {
+	if c.threaded == nil {
+		return ""
+	}
+	return c.threaded().name()
 }
 
 // Classes returns the classes that were fixed at least that often. The items in
@@ -61,7 +69,7 @@ func (m *Memory) classOf(g *likeness.Group) Class {
 	if slices.ContainsFunc(g.Cases, func(member *likeness.Case) bool { return len(member.Parts) > 1 }) {
 		c = threaded() // the thread tells which of a member's commits are of the class
 	}
-	return Class{Name: func() string { return threaded().name() }, Items: ids(c.listed(g.Cases)), Fixes: c.attempts()}
+	return Class{Items: ids(c.listed(g.Cases)), Fixes: c.attempts(), threaded: threaded}
 }
 
 // Fixes returns one member for each separate attempt among the items of a class, oldest first.
