@@ -73,13 +73,19 @@ func (r *Repo) propose(ctx context.Context, base, head string) (*Proposal, error
 		return nil, fmt.Errorf("the change has more than the limit of %d commits", maxProposed)
 	}
 	slices.Reverse(commits)
-	// An item with two parents is compared with the first.
-	whole := []churn.Item{{Kind: churn.Commit, SHA: head, Parents: []string{base, head}}}
-	all := churn.Query{Lines: func(churn.Item) bool { return true }, Context: true}
-	for _, items := range [][]churn.Item{commits, whole} {
-		if err := r.readChanges(ctx, &churn.Activity{Items: items}, nil, all); err != nil {
+	read := func(items []churn.Item) error {
+		return r.readChanges(ctx, &churn.Activity{Items: items}, nil, churn.Query{Lines: func(churn.Item) bool { return true }, Context: true})
+	}
+	if err := read(commits); err != nil {
+		return nil, err
+	}
+	whole := commits
+	if isOneCommit := len(commits) == 1 && commits[0].SHA == head && slices.Equal(commits[0].Parents, []string{base}); !isOneCommit {
+		// An item with two parents is compared with the first.
+		whole = []churn.Item{{Kind: churn.Commit, SHA: head, Parents: []string{base, head}}}
+		if err := read(whole); err != nil {
 			return nil, err
 		}
 	}
-	return &Proposal{Commits: commits, Hunks: whole[0].Hunks, Before: r.on(base), After: r.on(head)}, nil
+	return &Proposal{Commits: commits, Hunks: slices.Clone(whole[0].Hunks), Before: r.on(base), After: r.on(head)}, nil
 }

@@ -38,6 +38,7 @@ type Options struct {
 type Repo struct {
 	git         gitcmd.Git
 	branch      string
+	pinned      bool // branch is the SHA of a commit that is known to exist
 	shallowFile string
 	remoteURL   string
 	progress    func(stage string, done, total int)
@@ -157,6 +158,9 @@ func (r *Repo) TagTime(ctx context.Context, tag string) (time.Time, error) {
 
 // resolve returns the commit that revision names, or "" if there is none.
 func (r *Repo) resolve(ctx context.Context, revision string) (string, error) {
+	if r.pinned && revision == r.branch {
+		return revision, nil
+	}
 	out, err := r.git.Output(ctx, "rev-parse", "-q", "--verify", "--end-of-options", revision+"^{commit}")
 	if gitcmd.Status(err) == 1 || strings.HasPrefix(out, "^") {
 		return "", nil

@@ -43,7 +43,7 @@ func (r *Repo) tipAt(ctx context.Context, at time.Time) (string, error) {
 
 func (r *Repo) on(sha string) *Repo {
 	other := *r
-	other.branch = sha
+	other.branch, other.pinned = sha, true
 	return &other
 }
 
