@@ -103,7 +103,6 @@ func (c *Client) findReview(ctx context.Context, pull *ghsource.Pull, self *gith
 
 // A listedReview is a review, or any entry of a timeline.
 type listedReview struct {
-	ID                 int64
 	Event, State, Body string
 	User               ghapi.User
 	URL                string `json:"html_url"`
