@@ -93,6 +93,7 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"docker://alpine:3@sha256:58d6f05c", "postgres://app:***@db", "the --token argument is ignored", "--password-stdin",
 		`got [key:"key/0" version:1]`, "in SecurePassword::ClassMethods#has_digest", "&password=[FILTERED]",
 		"key: ErrInvalidX509KeyPairName", "cache key 58d6f05c1b0e4a7d9f3e2a6b8c4d1e0f7a9b3c5d", "pass=1234567 fail=0", "key=3f2b8c1e-9a7d-4e6f-b5c4-1d2e3f4a5b6c",
+		"auth: TestS3V4SignerSHA256", "auth: pkg/v1beta1/K8sV1Api/x509.go", "restored from key: node-cache-Linux-x64-npm-58d6f05c1b0e4a7d9f3e2a6b8c4d1e0f",
 		"password: required", "the password is sha256-hashed", "dial(user, password=None)",
 	} {
 		assert.Equal(t, s, redact.Redactor{}.Text(s))

@@ -181,9 +181,17 @@ func isNoKey(s, after string) bool {
 			changes++
 		}
 	}
-	mixed := strings.ContainsFunc(s, unicode.IsUpper) && strings.ContainsFunc(s, unicode.IsLower) && strings.ContainsFunc(s, unicode.IsDigit)
-	return !mixed || changes*4 < len(s) || isCode(s, after)
+	mixed := slices.ContainsFunc(strings.Split(s, "-"), func(part string) bool { // a cache's key joins names and a hash
+		return strings.ContainsFunc(part, unicode.IsUpper) && strings.ContainsFunc(part, unicode.IsLower) && strings.ContainsFunc(part, unicode.IsDigit)
+	})
+	isName := testName.MatchString(s) || strings.Contains(s, "/") && extension.MatchString(after)
+	return !mixed || changes*4 < len(s) || isName || isCode(s, after)
 }
+
+var (
+	testName  = regexp.MustCompile(`^Test[A-Z_]`)
+	extension = regexp.MustCompile(`^\.[a-z]{1,5}\b`)
+)
 
 var selector = regexp.MustCompile(`^[A-Za-z_]+(?:\.[A-Za-z_]+)+$`)
 
