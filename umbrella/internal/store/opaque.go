@@ -10,13 +10,13 @@ import (
 var (
 	// argument matches an argument or a setting's value, apart from what a shell puts around it.
 	argument = lazy.Regexp("[^\\s'\"`=;&|<>(){}]+")
-	// notTyped matches a path, a variable or a flag.
-	notTyped = lazy.Regexp(`^(?:[.~]{0,2}/[^/]|\$[A-Z_a-z]|--|[A-Z]:\\)`)
+	// notTyped matches a path, a variable or a flag. The file of a regression test may not exist yet.
+	notTyped = lazy.Regexp(`^(?:[.~]{0,2}/[^/]|\$[A-Z_a-z]|--|[A-Z]:\\|[\w-]+(?:/[\w.-]+)*\.(?:go|py|rb|rs|sh|php|exs|bats|[cm]?[jt]sx?)(?:$|:))`)
 	piece    = lazy.Regexp(`[[:alnum:]+/]{32,}|[\w!@#$+-]+`) // a slash may be part of base64
 	unbroken = lazy.Regexp(`[[:alnum:]][[:alnum:]!@#$+]{5,}[[:alnum:]]`)
 	// mixed matches letters beside digits, or a case that changes too often for words.
 	mixed    = lazy.Regexp(`[[:alpha:]].*\d|\d.*[[:alpha:]]{3}|(?:[a-z]{1,2}[A-Z]+){4}`)
-	testName = lazy.Regexp(`^(?:[Tt]est|Benchmark|Example|Fuzz)[A-Z_]`)
+	testName = lazy.Regexp(`^(?:[Tt]est|Benchmark|Example|Fuzz)[A-Z_]|\w(?:Tests?|Spec|_test|_spec)(?:$|#)|^(?i:issue|bug|regression)\d+(?:$|[_$-])`)
 )
 
 // opaqueParts returns what in a word is spelled as passwords and keys are, and as words are not.

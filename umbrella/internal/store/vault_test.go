@@ -74,7 +74,8 @@ func TestAnUnmarkedArgumentThatIsSpelledLikeASecretIsConcealed(t *testing.T) {
 		assert.Regexp(t, `^error: \$\{\w+\} refused$`, concealed)
 		assert.Equal(t, "error: "+secret+" refused", later.Reveal(concealed))
 	}
-	const plain = "go test -run '^TestIssue1234$' -shuffle=1798555574 -timeout 1500ms ./oauth2/... oauth2login /tmp/a1b2c3d4 --enable2fa x86_64-linux $HOME2dir"
+	const plain = "go test -run '^TestIssue1234$' -shuffle=1798555574 -timeout 1500ms ./oauth2/... oauth2login /tmp/a1b2c3d4 --enable2fa x86_64-linux $HOME2dir " +
+		"tests/http2push.py::retries -Dtest=Http2PushTest -run TestCart/issue1234"
 	vault := &Vault{project: project}
 	vault.KeepOpaque(plain, isPublic)
 	assert.Equal(t, plain, vault.Conceal(plain))
