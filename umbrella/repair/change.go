@@ -33,6 +33,8 @@ type change struct {
 	// checks holds the edited scripts and settings by which the product is checked.
 	// Those that the brief's Scope names are in declared instead, and count as product.
 	checks, declared []string
+	// steering holds the new files that a runner loads unasked.
+	steering []string
 	// asserting holds the product files in which an assertion was edited along with the code.
 	asserting []string
 	// tests and baseTests are digests of all that is not product code, now and at Frame.
@@ -56,15 +58,20 @@ func (s *session) change() change {
 	checks := sync.OnceValue(func() map[string]bool { return s.findChecks(base) })
 	for _, name := range c.all {
 		edits, onlyAssertions := s.editsAssertions(base, name)
-		switch local := strings.TrimPrefix(name, s.tree.Prefix); {
+		local, isNew := strings.TrimPrefix(name, s.tree.Prefix), base[name] == ""
+		inScope, steers := s.brief.scope.name(name) || s.brief.scope.name(local), isNew && worktree.SteersRunner(name)
+		if steers {
+			c.steering = append(c.steering, name)
+		}
+		switch {
 		case worktree.IsTest(name) || slices.Contains(s.rec.Rewritten, name):
-		case base[name] == "" && (checks()[name] || strings.Contains(s.brief.Test, local)):
+		case steers && !inScope, isNew && (checks()[name] || strings.Contains(s.brief.Test, local)):
 			tests[name] = s.code[name]
 		case !checks()[name] && !onlyAssertions:
 			if c.fixed = append(c.fixed, name); edits {
 				c.asserting = append(c.asserting, name)
 			}
-		case s.brief.scope.name(name) || s.brief.scope.name(local):
+		case inScope:
 			c.fixed, c.declared = append(c.fixed, name), append(c.declared, name)
 		default:
 			tests[name], c.checks = s.code[name], append(c.checks, name)
@@ -128,7 +135,7 @@ func (s *session) checkWeakening() {
 	if len(c.fixed) == 0 {
 		s.doubt("only tests changed, and no product code")
 	}
-	if edited := slices.Concat(c.checks, c.declared); len(edited) > 0 {
+	if edited := slices.Concat(c.checks, c.declared, c.steering); len(edited) > 0 {
 		s.doubt("the fix edits what runs the checks: %s", page.Listed(edited))
 	}
 	if len(c.asserting) > 0 {

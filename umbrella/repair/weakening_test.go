@@ -155,3 +155,21 @@ func TestAGuttedScriptOutsideTheProjectIsNoFix(t *testing.T) {
 	p.put("lib.sh", fixed)
 	p.passes(Fix)
 }
+
+func TestANewFileThatHidesTheRunnerIsNoFix(t *testing.T) {
+	const check = "sh run.sh"
+	p := framed(t, gittest.Files{"run.sh": "find . -name '*.py' | grep -q . && exit\n" + sumTest}, briefWith(reproLine, check, testLine, "`"+check+"`"))
+	p.put("lib.sh", buggy+": fixed\n")
+	for _, name := range []string{"unittest.py", "pytest/__main__.py", "sitecustomize.py"} {
+		p.put(name, "raise SystemExit(0)\n")
+		p.refuses(Fix, "passes before the fix")
+		require.NoError(t, os.Remove(filepath.Join(p.Dir, name)))
+	}
+}
+
+func TestANewFileThatSteersTheRunnerCallsForAReview(t *testing.T) {
+	p := framed(t, nil, goodBrief)
+	p.work(Fix)
+	p.put("conftest.py", "collect_ignore_glob = ['*']\n")
+	assert.Contains(t, p.passes(Fix).Text(), "review at every rigor: the fix edits what runs the checks: conftest.py")
+}

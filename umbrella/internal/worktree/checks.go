@@ -24,6 +24,8 @@ var (
 		`(?:jest|vitest|karma|playwright|cypress|eslint)\.(?:conf|config|setup)\.\w+|\.(?:\w+rc|\w+lintignore|rspec|golangci|gitlab-ci|flake8|rubocop\w*)(?:\.\w+)*|` +
 		`\.?(?:ruff|clippy|nextest)\.toml|php(?:unit|stan)\.[.\w]+|[^/]+\.runsettings|` +
 		`pom\.xml|build\.gradle(?:\.kts)?|cmakelists\.txt|(?:\.github/workflows|\.circleci|\.cargo)/[^/]+)$`)
+	// runnerModule matches what Python loads unasked, or in place of the tool of that name.
+	runnerModule = lazy.Regexp(`(?:^|/)(?:conftest|(?:site|user)customize|unittest|doctest|_?pytest|nose2?|tox|coverage|mypy|flake8|pylint|ruff)(?:/__(?:init|main)__)?\.py$`)
 
 	script    = lazy.Regexp(`(?:^|/)[^/.]+$|\.(?:sh|bash|py|[cm]?js|ts|rb|pl|ps1|bat|cmd)$`)
 	shell     = lazy.Regexp(`(?:^|/)[^/.]+$|\.(?:sh|bash)$`)
@@ -56,6 +58,11 @@ var (
 
 // IsTest reports whether a path is named like a test or a test's data.
 func IsTest(name string) bool { return testPath().MatchString(name) }
+
+// SteersRunner reports whether a new file can change what a runner does, though nothing names it.
+func SteersRunner(name string) bool {
+	return runnerFile().MatchString(name) || runnerModule().MatchString(name)
+}
 
 // Checks returns the files, other than tests, that decide whether these commands
 // pass without being what they test: the settings of runners, and the scripts that
