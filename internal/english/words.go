@@ -139,17 +139,6 @@ func (p *Phrases) In(words []string) bool {
 	return false
 }
 
-// Count returns how many different phrases stand in words.
-func (p *Phrases) Count(words []string) int {
-	found := Set{}
-	for i := range words {
-		if n := p.Starts(words[i:]); n > 0 {
-			found[strings.Join(words[i:i+n], " ")] = true
-		}
-	}
-	return len(found)
-}
-
 // Head returns the first limit bytes of s.
 func Head(s string, limit int) string { return s[:min(len(s), limit)] }
 
