@@ -48,7 +48,7 @@ func Suspicion(title, body string) (change Change, points int) {
 		return Other, Never
 	}
 	subject := ParseSubject(title)
-	body = beforeSquashList(OwnWords(body, false))
+	body, firstReason := cutSquashList(OwnWords(body, false))
 	switch change := undoing(subject, body); {
 	case change == Revert:
 		return Revert, Certain
@@ -57,7 +57,7 @@ func Suspicion(title, body string) (change Change, points int) {
 	case slices.ContainsFunc(neverFixTypes, func(t string) bool { return hasType(typed, t) }), isFeatureOfArea(subject):
 		return Other, Never
 	}
-	if points = suspicion(subject, unquoted(body)); points >= FixPoints {
+	if points = suspicion(subject, unquoted(body+firstReason)); points >= FixPoints {
 		return Fix, points
 	}
 	return Other, points
@@ -146,7 +146,8 @@ func revertDepth(subject Subject) int {
 	if strings.HasSuffix(lower, "(revert)") {
 		depth++
 	}
-	words := english.Words(lower)
+	const longestOpening = 32
+	words := english.Words(english.Head(lower, longestOpening))
 	switch exponent := gerritRevert.FindStringSubmatch(lower); {
 	case exponent != nil:
 		n, _ := strconv.Atoi(exponent[1]) // at most three digits

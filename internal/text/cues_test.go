@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,11 +14,14 @@ func TestEveryPhraseCanCount(t *testing.T) {
 				var words []string
 				for _, slot := range p.slots {
 					words = append(words, slot[0])
-					for _, word := range slot {
-						if word != "#" {
-							assert.Equal(t, []string{word}, cueWords(word), "no message has this word")
-						}
+				}
+				for _, word := range slices.Concat(slices.Concat(p.slots...), p.later) {
+					if word != "#" && word != "*error" {
+						assert.Equal(t, []string{word}, cueWords(word), "no message has this word")
 					}
+				}
+				if p.later != nil {
+					words = append(words, "cart", p.later[0])
 				}
 				assert.Equal(t, p.cue.name, index.match(words).cue.name, "%q is in two cues", words)
 			}

@@ -14,8 +14,8 @@ const (
 	// wordsPerPoint discounts a long body, which has some cues by chance.
 	wordsPerPoint = 40
 
-	namesCausePoints  = 8
-	closesIssuePoints = 4 // too few for a fix, since people also close wishes with "Fixes #1"
+	namesCausePoints  = 9
+	closesIssuePoints = 5 // too few for a fix, since people also close wishes with "Fixes #1"
 )
 
 var (
@@ -50,12 +50,12 @@ func bodyPoints(body string) int {
 
 var reportTrailers = english.NewSet("reported-by bug found-by noticed-by regression-from")
 
-// trailerPoints weighs the lines that name a reporter, the commit at fault, or an issue.
+// trailerPoints weighs the lines that name a reporter, the commit at fault or an issue, or tick a template's "Bug fix".
 func trailerPoints(body string) int {
 	cause, issue := 0, 0
 	for line := range strings.Lines(body) {
 		key, _, isTrailer := strings.Cut(strings.ToLower(english.Head(line, len("regression-from:"))), ":")
-		if isTrailer && reportTrailers[strings.ReplaceAll(key, " ", "-")] {
+		if isTrailer && reportTrailers[strings.ReplaceAll(key, " ", "-")] || strings.HasPrefix(key, "- [x] bug") {
 			cause = namesCausePoints
 		}
 		if !strings.HasPrefix(key, "fix") {
@@ -84,7 +84,7 @@ func NamesFault(words []string) bool {
 
 var (
 	fixAreas   = english.NewSet("fix fixes fixed hotfix bug bugfix bugfixes regression security")
-	otherAreas = english.NewSet("feat feature enhancement improved chore refactor style perf")
+	otherAreas = english.NewSet("feat feature enhancement improved enh chore refactor refactoring refact ref style perf performance")
 	// proseAreas hold no behaviour.
 	proseAreas = english.NewSet("doc docs documentation readme changelog release-notes relnotes l10n i18n po man " +
 		"release deps deps-dev typo typos lint tidy-up cleanup badwords spelling website todo pylint")
@@ -111,6 +111,7 @@ var (
 		"lint, lints, linter, linters, linting, golint, gofmt, govet, errcheck, staticcheck, checkstyle, clippy, rubocop, standardrb, flake8, pylint, pep8, ruff, mypy," +
 		"eslint, prettier, shellcheck, cpplint, clang tidy, clang format, uncrustify, codespell, code quality, code analysis, static analysis," +
 		"docs, doc, documentation, documented, docstring, docstrings, godoc, javadoc, javadocs, rustdoc, rdoc, yardoc, doxygen, readme, faq, tutorial, md, rst, adoc, manpage, man page," +
+		"user guide, jsdoc, mailmap, newsfragment, news entry, pyright, sorbet, errorprone, spotless, spotbugs, pmd, ktlint, detekt, scalafmt, rustfmt, golangci," +
 		"changelog, change log, release notes, copyright, license, broken link, broken links, broken url, dead link, dead links," +
 		"code comment, incorrect comment, wrong comment, outdated comment, stale comment, comment change, comment about, in comment, in comments," +
 		"review comments, review feedback, code review, pr comments, merge conflict, merge conflicts, unused variable, unused import, unused imports")

@@ -62,7 +62,7 @@ func ParseSubject(title string) Subject {
 
 var (
 	// ticketKey matches "SHOP-12: ", "gh-12 ", "#12 - " and a release's "(2.14) ".
-	ticketKey = regexp.MustCompile(`^(?:\(?[A-Z][A-Z0-9]{1,9}-\d+\)?|gh-\d+|#\d+|\(v?\d+\.\d+\))(?::| -)? +`)
+	ticketKey = regexp.MustCompile(`^(?:\(?[A-Z][A-Z0-9]{1,9}-\d+\)?|gh-\d+|#\d+|\(v?\d+\.\d+\))(?:[:.;]| -)? +`)
 	// shortcode matches ":bug:", and a digit or a sign that the next rune makes an emoji.
 	shortcode = regexp.MustCompile(`^(?::[a-z0-9_+-]+:|.\x{FE0F}\x{20E3}?)`)
 )

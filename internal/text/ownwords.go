@@ -45,15 +45,17 @@ func OwnWords(body string, withCode bool) string {
 }
 
 func isBorrowed(line string) bool {
-	if strings.HasPrefix(line, ">") || strings.HasPrefix(strings.TrimLeft(line, "-* "), "[ ]") {
+	if strings.HasPrefix(line, ">") || strings.HasSuffix(line, "?") || strings.HasPrefix(strings.TrimLeft(line, "-* "), "[ ]") {
 		return true
 	}
 	const longestField = 40
 	i := strings.IndexAny(english.Head(line, longestField), ":=?")
+	if i <= 0 {
+		return false
+	}
 	value := strings.ToLower(strings.Trim(english.Head(line[i+1:], longestField), " .*_|`"))
-	isQuestion := strings.HasSuffix(line, "?")
-	isEmptyTrailer := i > 0 && value == "" && !strings.Contains(line[:i], " ")
-	return isQuestion || isEmptyTrailer || i > 0 && denials[strings.TrimSuffix(value, " bug")]
+	isEmptyTrailer := value == "" && !strings.Contains(line[:i], " ")
+	return isEmptyTrailer || denials[strings.TrimSuffix(value, " bug")]
 }
 
 // without drops each part of s that runs from open to end.
@@ -73,13 +75,16 @@ func without(s, open, end string) string {
 // unquoted drops what s has in quotation marks, such as another commit's title.
 func unquoted(s string) string { return without(without(s, `"`, `"`), "“", "”") }
 
-// beforeSquashList cuts a body where a squashed branch lists its commits, whose
+// cutSquashList cuts a body where a squashed branch lists its commits, whose
 // fixes and reverts are of the branch itself. GitHub marks each with "*", and
-// other forges write a body that is nothing but a list.
-func beforeSquashList(body string) string {
+// other forges write a body that is nothing but a list. Only the first commit
+// is the change as proposed, so what follows its title is the change's reason.
+func cutSquashList(body string) (before, firstReason string) {
 	if body = strings.TrimSpace(body); strings.HasPrefix(body, "- ") && strings.Contains(body, "\n- ") {
-		return ""
+		return "", ""
 	}
-	before, _, _ := strings.Cut("\n"+body, "\n* ")
-	return before
+	before, list, _ := strings.Cut("\n"+body, "\n* ")
+	first, _, _ := strings.Cut(list, "\n* ")
+	title, _, _ := strings.Cut(first, "\n")
+	return before, first[len(title):]
 }
