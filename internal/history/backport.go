@@ -17,6 +17,8 @@ var (
 	// what the change is a copy of. In a title it may follow other words.
 	portNotice = regexp.MustCompile(`(?i)^[\s(*]*(this (pr )?is an? (automat\w+ )?)?` + portWords)
 	portTitle  = regexp.MustCompile(`(?i)` + portWords)
+	// portTag is the rest of Patchback's tag, after its reference: "[PR #12/0a1b2c3d backport]".
+	portTag = regexp.MustCompile(`^(/[0-9a-f]+)? backport]`)
 	// releaseTag is how a title names the branch that a copy goes to.
 	releaseTag = regexp.MustCompile(`(?i)back-?port|cherry[- ]?pick|^(release|stable|branch)?[-/ ]?v?\d+\.(\d+|x)`)
 )
@@ -84,7 +86,7 @@ func namedOriginal(e *Entry) *churn.Ref {
 		}
 		upstream := before == "commit " && strings.HasPrefix(e.Text[c.End:], " upstream") // the kernel's form
 		mayBe := strings.Contains(before, "port") || strings.Contains(before, "pick")
-		isNotice := upstream || mayBe && notice.MatchString(before)
+		isNotice := upstream || mayBe && notice.MatchString(before) || c.Start < len(e.Title) && portTag.MatchString(e.Text[c.End:])
 		switch ref := citingKey(c.Ref); {
 		case !isNotice:
 		case ref.SHA != "":
