@@ -34,5 +34,15 @@ func fault(name, phrases string) *Fault {
 	return &Fault{name, s.Stems, s.phrases}
 }
 
-// In reports whether s tells of f.
-func (f *Fault) In(s string) bool { return f.phrases.In(english.Words(s)) }
+var denials = english.NewSet("not dont never avoid only stop skip")
+
+// In reports whether a title tells of f. "Do not close the stream" tells of the opposite of an unclosed one.
+func (f *Fault) In(title string) bool {
+	words := english.Words(title)
+	for i := range words {
+		if f.phrases.Starts(words[i:]) > 0 && (i == 0 || !denials[words[i-1]]) {
+			return true
+		}
+	}
+	return false
+}

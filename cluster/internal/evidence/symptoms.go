@@ -27,7 +27,12 @@ var (
 	overflow    = symptom("an overflow", "overflows", "overflow, overflows, overflowing, underflow, wrap around, wraparound")
 	outOfBounds = symptom("an access out of bounds", "accesses out of bounds", "oob, out of bounds, out of bound, bounds check, out of range, overrun, overread, off by one,"+
 		"buffer overflow, buffer overflows, heap overflow, buffer underflow")
-	crash = vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv"))
+	leak       = symptom("a leak", "leaks", "leak, leaks, leaked, leaking, memleak, memleaks, unclosed, not freed, never freed, not closed, never closed")
+	disclosure = symptom("a disclosed secret", "disclosed secrets", "credential leak, credentials leak, cred leak, leak credentials, leaking credentials, leak of credentials,"+
+		"secret leak, secrets leak, leak secrets, leaking secrets, token leak, leaking token, leaking tokens, password leak, leak password, leaking password,"+
+		"info leak, information leak, information disclosure, redact, redacts, unredacted")
+	endless = symptom("an endless loop", "endless loops", "infinite loop, infinite loops, endless loop, infinite recursion, busy loop, stack overflow")
+	crash   = vague(symptom("a crash", "crashes", "crash, crashes, crashed, crashing, panic, panics, panicked, panicking, segfault, segfaults, sigsegv"))
 )
 
 // symptoms are in the order in which a name prefers them.
@@ -36,8 +41,9 @@ var symptoms = []*Symptom{
 	symptom("a race", "races", "race, races, racy, racing, unguarded, thread safe, thread safety, concurrent map, tsan"),
 	symptom("a lock", "locking errors", "mutex, mu, locks, locked, locking, unlock, lock held, lock order, hold lock, holding lock, under lock, deadlock, deadlocks"),
 	nilValue,
-	symptom("a leak", "leaks", "leak, leaks, leaked, leaking, memleak, memleaks, unclosed, not freed, never freed, not closed, never closed"),
-	symptom("an endless loop", "endless loops", "infinite loop, infinite loops, endless loop, infinite recursion, busy loop"),
+	disclosure,
+	leak,
+	endless,
 	overflow,
 	outOfBounds,
 	symptom("freed memory", "uses of freed memory", "use after free, uaf, double free, dangling pointer"),
@@ -74,11 +80,16 @@ func Symptoms(s string) (named []*Symptom) {
 			named = append(named, symptom)
 		}
 	}
-	if slices.Contains(named, outOfBounds) { // then it is no number that overflows
-		named = slices.DeleteFunc(named, func(s *Symptom) bool { return s == overflow })
+	for _, h := range homonyms {
+		if slices.Contains(named, h.meant) {
+			named = slices.DeleteFunc(named, func(s *Symptom) bool { return s == h.other })
+		}
 	}
 	return named
 }
+
+// homonyms are the symptoms whose phrases hold the word for another, as "buffer overflow" does.
+var homonyms = []struct{ meant, other *Symptom }{{outOfBounds, overflow}, {endless, overflow}, {disclosure, leak}}
 
 // nilCheck matches a test for a missing value, and errorCheck the one that is only Go's way to handle an error.
 var (

@@ -39,7 +39,8 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 				w.spellings[run] = map[string]float64{}
 			}
 			spelling := strings.Trim(strings.ReplaceAll(strings.Join(words, " "), "`", ""), `.,:;"'`)
-			if spelling != "" && strings.Count(spelling, "(") == strings.Count(spelling, ")") && !strings.Contains(spelling, `"`) {
+			isBalanced := strings.Count(spelling, "(") == strings.Count(spelling, ")") && !strings.Contains(spelling, `"`)
+			if spelling != "" && isBalanced && !finders[strings.ToLower(spelling)] {
 				w.spellings[run][spelling]++
 			}
 			return true
@@ -71,13 +72,14 @@ func (k *Corpus) wordingOf(cases []*Case) wording {
 	return w
 }
 
-// finders are the stems of what tells who found a bug, and not what it is.
-var finders = english.NewSet("coverit cid valgrind asan ubsan msan tsan codeql oss ghsa cve")
+// finders are the stems and words that tell who found a bug or where it was reported, and not what it is.
+var finders = english.NewSet("coverit cid valgrind asan ubsan msan tsan codeql oss ghsa cve github gitlab")
 
 var clauseEnds = strings.NewReplacer(". ", "\n", ", ", "\n", ": ", "\n", "; ", "\n")
 
 // eachRun calls do with the stems and the words of each short run in s, and makes it longer while do returns
-// true. A run that begins or ends within a code name, as "reset hint" does in ResetHintWarning, has no words.
+// true. A run has no words if they would not read as a phrase, or if it begins or ends within a code
+// name, as "reset hint" does in ResetHintWarning.
 func eachRun(s string, do func(run string, words []string) bool) {
 	const mostStems, mostWords = 5, 6
 	for clause := range strings.Lines(clauseEnds.Replace(s)) {
@@ -93,7 +95,7 @@ func eachRun(s string, do func(run string, words []string) bool) {
 		for from := range stems {
 			for to := from; to < min(len(stems), from+mostStems) && in[to]-in[from] < mostWords; to++ {
 				var whole []string
-				if opensWord(from) && opensWord(to+1) {
+				if opensWord(from) && opensWord(to+1) && isPhrase(words, in[from], in[to]+1) {
 					whole = words[in[from] : in[to]+1]
 				}
 				if !do(strings.Join(stems[from:to+1], " "), whole) {
@@ -102,6 +104,16 @@ func eachRun(s string, do func(run string, words []string) bool) {
 			}
 		}
 	}
+}
+
+// links are the words that open a clause or take an object.
+var links = english.NewSet("after as at before by during for from if in into of on that to unless until when where while with without")
+
+// isPhrase reports whether words[from:to] can stand alone. It may not stop short of
+// what a link opened, as "dispatch for decimals with different" does.
+func isPhrase(words []string, from, to int) bool {
+	isWhole := to == len(words) || links[words[to]] || strings.HasPrefix(words[to], "(")
+	return isWhole || !links.Any(words[from:to])
 }
 
 // best returns the phrase that says most, of those that have a word which a share
