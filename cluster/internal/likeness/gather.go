@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -13,15 +14,17 @@ import (
 const (
 	// gathered is the mean root of its likelihoods from which a fix joins the class around a case.
 	gathered = 0.2
-	// leastPull is what any class must have, and spoken the share of a project's commits that may have more than the bar.
-	leastPull, spoken = 1.2, 0.04
+	// leastRoots is the sum of those roots with the case itself, below which a class is too faint to speak of.
+	leastRoots = 1.2
+	// spoken is the share of a project's commits that may stand out.
+	spoken = 0.033
 )
 
 // Gather forms the class around c: the earlier fixes that are like it and like each other,
 // the likest first. No partition of the history has to have put them together.
 //
-// The pull says how strongly c recurs. It grows with the class, and is less if c
-// is as like other fixes, which is so in a busy place. It is 0 for a class of fewer than least attempts.
+// The pull says how strongly c recurs: it is the sum of its likelihoods with the
+// class. It is 0 for a class of fewer than least attempts.
 func (k *Corpus) Gather(c *Case, least int) (class []*Case, pull float64) {
 	const faintest, year = 0.01, 365 * 24 * time.Hour
 	type fit struct {
@@ -29,11 +32,10 @@ func (k *Corpus) Gather(c *Case, least int) (class []*Case, pull float64) {
 		own, sum float64 // its likelihood with c, and the roots of those with c and the class
 	}
 	var near []fit
-	var all, held float64
+	var roots float64
 	for _, other := range k.neighbours(c, 4*maxNeighbours) {
 		if age := c.When.Sub(other.When); other.IsFix() && age > 0 && age < year {
-			own := k.Likelihood(c, other)
-			if all += own; own >= faintest {
+			if own := k.Likelihood(c, other); own >= faintest {
 				near = append(near, fit{other, own, math.Sqrt(own)})
 			}
 		}
@@ -43,37 +45,44 @@ func (k *Corpus) Gather(c *Case, least int) (class []*Case, pull float64) {
 	for near = near[:min(len(near), maxNeighbours)]; len(near) > 0 && near[0].sum >= gathered*float64(1+len(class)); {
 		next := near[0]
 		class, near = append(class, next.Case), near[1:]
-		pull, held = pull+math.Sqrt(next.own), held+next.own
+		pull, roots = pull+next.own, roots+math.Sqrt(next.own)
 		for i := range near {
 			near[i].sum += math.Sqrt(k.Likelihood(next.Case, near[i].Case))
 		}
 		slices.SortStableFunc(near, bySum)
 	}
-	if len(Attempts(slices.SortedFunc(slices.Values(class), byNumber))) < least {
+	if roots < leastRoots || len(Attempts(slices.SortedFunc(slices.Values(class), byNumber))) < least {
 		return class, 0
 	}
-	if !c.IsFix() {
-		pull /= 2
+	if !slices.ContainsFunc(c.Places, isProductCode) {
+		pull /= 2 // one change to a workflow or a test is much like the next
 	}
-	return class, pull * held / all
+	return class, pull
 }
 
 // StandsOut reports whether a pull is more than nearly all of the commits before c had.
 // Where most commits are fixes of a few kinds, it takes more to be news.
 func (k *Corpus) StandsOut(c *Case, least int, pull float64) bool {
 	const mostCases, fewestCommits = 200, 200
-	if pull < leastPull {
+	if pull == 0 {
 		return false
 	}
 	recent := k.Cases[max(0, c.Number-mostCases):c.Number]
-	pulls := make([]float64, len(recent))
-	history.Parallel(len(recent), func(i int) { _, pulls[i] = k.Gather(recent[i], least) })
 	commits := 0
 	for _, e := range k.Index.Entries() {
 		if e.Kind == churn.Commit && !e.IsMerge() && !e.At.Before(recent[0].When) && e.At.Before(c.When) {
 			commits++
 		}
 	}
-	stronger := slices.DeleteFunc(pulls, func(other float64) bool { return other <= pull })
-	return float64(len(stronger)) < spoken*float64(max(commits, fewestCommits))
+	var stronger atomic.Int32
+	areFew := func() bool { return float64(stronger.Load()) < spoken*float64(max(commits, fewestCommits)) }
+	history.Parallel(len(recent), func(i int) {
+		if !areFew() {
+			return
+		}
+		if _, other := k.Gather(recent[i], least); other > pull {
+			stronger.Add(1)
+		}
+	})
+	return areFew()
 }
