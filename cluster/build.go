@@ -18,6 +18,8 @@ import (
 const (
 	// A group that is less likely than minChance to be a class is an area. Below evenChance, a report says that it may be.
 	minChance, evenChance = 0.25, 0.5
+	// crowd is how many clusters may rank in a window before the unlikeliest give way.
+	crowd = 10
 	// A long-running class was fixed this often, over at least this long.
 	minAttempts = 3
 	minSpan     = 14 * 24 * time.Hour
@@ -99,7 +101,10 @@ func (c *class) isInOneTestFile() bool {
 
 // isArea reports whether a group is most likely a busy place, a feature that is
 // being finished, or the project's flaky tests at large.
-func (c *class) isArea() bool { return c.chance < minChance && len(c.Cases) > 2 }
+func (c *class) isArea() bool { return c.isBelow(minChance) }
+
+// isBelow reports whether a group has less than that chance to be a class. Two cases are too few to tell.
+func (c *class) isBelow(chance float64) bool { return c.chance < chance && len(c.Cases) > 2 }
 
 // isFirm reports whether the group is sure enough to rank. Without a third
 // case to bear out what they share, two must be very alike.

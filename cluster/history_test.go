@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -83,11 +84,41 @@ func TestAGroupThatSharesMostlyItsPlaceComesLast(t *testing.T) {
 	assert.Contains(t, classes[1].Summary(), "may be only a busy area")
 }
 
+func TestInACrowdedWindowLikelyAreasGiveWay(t *testing.T) {
+	var items, area []churn.Item
+	for _, topic := range strings.Fields("coupon invoice refund basket shipment voucher catalog loyalty checkout warehouse") {
+		for i, where := range []string{"on reload", "at startup", "after a timeout", "on exit"} {
+			it := commit(5-30*i, "fix: "+topic+" "+topic+"Pool drains "+where, "", topic+"/pool.go")
+			it.Hunks = []churn.Hunk{{Path: it.Files[0], Added: []string{"refill(" + topic + "Pool, " + topic + "Size)"}}}
+			items = append(items, it)
+		}
+	}
+	for i, part := range strings.Fields("colour margin border shadow cursor legend") {
+		it := commit(5-20*i, "fix: "+part+" of the sales widget", "", "ui/dashboard.go")
+		it.Hunks = []churn.Hunk{{Path: it.Files[0], Added: slices.Repeat([]string{part + "()"}, 30)}}
+		area = append(area, it)
+	}
+	ranked := func(top int) [][]churn.Ref {
+		activity := &churn.Activity{Items: slices.Concat(items, area, churntest.Noise(60))}
+		report, err := cluster.Scan(t.Context(), activity, churn.LastDays(churntest.Window().End, 365), &cluster.Options{Top: top})
+		require.NoError(t, err)
+		require.Len(t, report.Clusters, top)
+		return memberSets(report.Clusters)
+	}
+	assert.ElementsMatch(t, refs(area), ranked(11)[0], "with room for all, its score puts it first")
+	for _, members := range ranked(10) {
+		assert.Len(t, members, 4)
+	}
+}
+
 func TestANameSaysWhatWentWrongInSharedWords(t *testing.T) {
 	for want, titles := range map[string][]string{
 		"data race":                          {"data race in the cart", "data race on checkout", "a racy cart total"},
 		"deadlocks and hangs with event bus": {"event bus hangs on exit", "deadlock in the event bus", "stuck event bus after a reload"},
 		"missing validation of coupon code":  {"reject an empty coupon code", "validate the coupon code at checkout", "malformed coupon code passes"},
+		"disclosed secrets":                  {"credential leak on redirects", "do not leak secrets to the log", "redact the cart's token"},
+		"endless loops":                      {"stack overflow on nested carts", "infinite recursion in bundles", "wrong total for a cycle of coupons"},
+		"payment stream":                     {"do not close a paused payment stream", "only close the payment stream once", "never close a shared payment stream"},
 		"counter reset hint":                 {"counter reset hint of sums", "the counter reset hint of a rate", "counter reset hint after a merge"},
 	} {
 		var items []churn.Item
@@ -171,10 +202,11 @@ func TestABackportCountsOnce(t *testing.T) {
 	const title = "fix: coupon expiry"
 	original := commit(2, title+" (#1)", "", "a/a.go")
 	for name, port := range map[string]churn.Item{
-		"a second number":  commit(3, title+" (#1) (#2)", "", "a/a.go"),
-		"a release's tag":  commit(3, "[1.2] "+title+" (#2)", "", "a/a.go"),
-		"a bot's tag":      commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] "+title+" (#2)", "", "a/a.go"),
-		"git's own notice": commit(3, "fix: expiry of coupons", "(cherry picked from commit "+original.SHA+")", "a/a.go"),
+		"a second number":               commit(3, title+" (#1) (#2)", "", "a/a.go"),
+		"a release's tag":               commit(3, "[1.2] "+title+" (#2)", "", "a/a.go"),
+		"a bot's tag, on another title": commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] Reworded for this branch (#2)", "", "a/a.go"),
+		"a bot's tag":                   commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] "+title+" (#2)", "", "a/a.go"),
+		"git's own notice":              commit(3, "fix: expiry of coupons", "(cherry picked from commit "+original.SHA+")", "a/a.go"),
 	} {
 		sig := signature.Signature{Commits: []churn.Ref{original.Ref(), port.Ref()}}
 		result, err := signature.Rescore(sig, &churn.Activity{Items: []churn.Item{original, port}}, signature.Scope{Window: churntest.Window()})

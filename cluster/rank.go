@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,7 +104,8 @@ func (s *scan) write(ctx context.Context) error {
 	} else {
 		top := cmp.Or(s.opts.Top, defaultTop)
 		watch := slices.DeleteFunc(recent[ranked:], func(c Cluster) bool { return c.faint })
-		r.Clusters = append(r.Clusters, recent[:min(ranked, top)]...)
+		shown := withoutUnlikeliest(recent[:ranked], max(top, crowd))
+		r.Clusters = append(r.Clusters, shown[:min(len(shown), top)]...)
 		r.Watch = append(r.Watch, watch[:min(len(watch), maxWatch)]...)
 		r.Classes = append(r.Classes, long[:min(len(long), max(top, minClasses))]...)
 	}
@@ -177,10 +179,27 @@ func (s *scan) newClusters(ctx context.Context) (recent, long []Cluster, err err
 	return withoutEchoes(recent), long, cmp.Or(errs...)
 }
 
-// byWorth puts a small class that is sure before a large one that may be an area.
-func byWorth(a, b Cluster) int {
-	worth := func(c Cluster) float64 { return float64(c.Signals.Score) * c.Confidence * c.Confidence }
-	return cmp.Compare(worth(b), worth(a))
+// worth puts a small class that is sure before a large one that may be an area.
+func (c Cluster) worth(chance float64) float64 {
+	return chance * math.Pow(float64(c.Signals.Score), 0.25)
+}
+
+func byWorth(a, b Cluster) int { return cmp.Compare(b.worth(b.Confidence), a.worth(a.Confidence)) }
+
+// withoutUnlikeliest drops the clusters that may be areas, unless they are among the n of most worth.
+// Over months, areas would take every place: they are larger than classes, and so score more.
+func withoutUnlikeliest(ranked []Cluster, n int) []Cluster {
+	if len(ranked) <= n {
+		return ranked
+	}
+	worths := make([]float64, len(ranked))
+	for i, c := range ranked {
+		worths[i] = c.worth(c.class.chance)
+	}
+	slices.Sort(worths)
+	return slices.DeleteFunc(slices.Clone(ranked), func(c Cluster) bool {
+		return c.class.isBelow(evenChance) && c.worth(c.class.chance) < worths[len(worths)-n]
+	})
 }
 
 // nameApart makes the slugs distinct. The oldest class keeps its own, so that later ones do not rename it.

@@ -15,6 +15,8 @@ const (
 	maxFiles = 30
 	// maxDoubtfulFiles is that size for a change that does not say that it is a fix.
 	maxDoubtfulFiles = 8
+	// leastPoints are those of a doubtful change. With fewer, its message says that it is something else.
+	leastPoints = -4
 	// maxDoubtfulSeries is the most commits that such a change has. More are a feature or a refactoring.
 	maxDoubtfulSeries = 3
 )
@@ -41,7 +43,7 @@ func mayBeFix(title string, change text.Change, points, places int) bool {
 	case change == text.Fix:
 		return places <= maxFiles
 	}
-	return change == text.Other && points >= 0 && places <= maxDoubtfulFiles
+	return change == text.Other && points >= leastPoints && places <= maxDoubtfulFiles
 }
 
 // admit returns the case that a unit is, or nil.

@@ -15,7 +15,7 @@ const (
 )
 
 // loose is the affinity from which a case is worth reading. From the cut it is firm.
-const loose = 0.045
+const loose = 0.048
 
 // Belongs says whether c is of a class, by the affinity and the ties that form
 // groups, and links it to the member that it is most like.

@@ -19,28 +19,53 @@ type survey struct {
 	wording
 }
 
-// chance tells a class from an area. Each line adds to the log-odds of a class.
-func (s survey) chance() float64 {
-	odds := 2.6
-	odds += 1.3 * math.Log(s.overPairs(s.Likelihood)+0.005)
-	odds += 1.1 * s.sharing("symptom")
-	odds -= 1.5 * s.sharing("directory")
-	odds -= 0.8 * oneIf(len(s.cases) == 3)
-	odds += 0.5 * s.fixWords()
-	// A feature that is being finished has large changes that do not say that they are fixes, and is taken back and landed again.
-	odds -= 0.2 * s.overCases(func(c *Case) float64 { return math.Log(float64(c.lines + 4)) })
-	odds -= 1.2 * s.overCases(func(c *Case) float64 { return oneIf(c.doubt > 0) })
-	odds -= 4.2 * s.overCases(func(c *Case) float64 { return oneIf(c.RevertsFeature()) })
+// A clue tells a class from an area. Its value times its weight adds to the log-odds of a class.
+type clue struct {
+	name   string
+	weight float64
+	of     func(survey) float64
+}
+
+// The log-odds of a group for which every clue is 0.
+var classIntercept = 0.8
+
+var clues = []clue{
+	{"likeness", 1.6, func(s survey) float64 { return math.Log(s.overPairs(s.Likelihood) + 0.005) }},
+	{"shared symptom", 0.3, func(s survey) float64 { return s.sharing("symptom") }},
+	{"shared tokens", 1.2, func(s survey) float64 { return s.sharing("tokens") }},
+	{"shared directory", -0.5, func(s survey) float64 { return s.sharing("directory") }},
+	{"only three", -1.0, func(s survey) float64 { return oneIf(len(s.cases) == 3) }},
+	{"fixes", 0.9, func(s survey) float64 { return math.Log(1 + float64(len(Attempts(s.cases)))) }},
+	// The more fixes a history has, the more of them are alike by chance.
+	{"length of the history", -0.6, func(s survey) float64 { return math.Log(max(1, float64(len(s.Cases))/shortHistory)) }},
+	{"words of fixes", 0.4, survey.fixWords},
+	// A feature that is being finished has large changes, and is taken back and landed again.
+	{"size", -0.15, each(func(c *Case) float64 { return math.Log(float64(c.lines + 4)) })},
+	{"reverted features", -2, each(func(c *Case) float64 { return oneIf(c.RevertsFeature()) })},
 	// Over a year, every workflow and build script is adjusted again and again.
-	odds += 0.5 * s.overCases(func(c *Case) float64 { return oneIf(slices.ContainsFunc(c.Places, isProductCode)) })
+	{"product code", 0.4, each(func(c *Case) float64 { return oneIf(slices.ContainsFunc(c.Places, isProductCode)) })},
+}
+
+// shortHistory is about the fewest cases in a year that the clues were fitted on.
+const shortHistory = 150
+
+// chance says how likely the group is to be one class.
+func (s survey) chance() float64 {
+	odds := classIntercept
+	for _, c := range clues {
+		odds += c.weight * c.of(s)
+	}
 	return 1 / (1 + math.Exp(-odds))
 }
 
-func (s survey) overCases(value func(*Case) float64) (mean float64) {
-	for _, c := range s.cases {
-		mean += value(c) / float64(len(s.cases))
+// each makes a clue of the mean of a value over the members.
+func each(value func(*Case) float64) func(survey) float64 {
+	return func(s survey) (mean float64) {
+		for _, c := range s.cases {
+			mean += value(c) / float64(len(s.cases))
+		}
+		return mean
 	}
-	return mean
 }
 
 func (s survey) overPairs(value func(a, b *Case) float64) (mean float64) {

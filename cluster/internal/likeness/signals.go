@@ -56,7 +56,7 @@ type signal struct {
 }
 
 // The log-odds of two cases that share nothing.
-var intercept, blindIntercept = -7.6, -7.3
+var intercept, blindIntercept = -7.5, -7.3
 
 var signals = []signal{
 	{
@@ -202,7 +202,8 @@ type trait struct {
 }
 
 var traits = []trait{
-	{name: "doubt", weight: -0.8, blind: -1.3, of: func(c *Case) float64 { return float64(c.doubt) / text.FixPoints }},
+	{name: "doubt", weight: -1.3, blind: -1.3, of: func(c *Case) float64 { return float64(c.doubt) / text.FixPoints }},
+	{name: "reverted feature", weight: -1.8, of: func(c *Case) float64 { return oneIf(c.RevertsFeature()) }},
 	{name: "size", weight: -0.1, of: func(c *Case) float64 { return math.Log(float64(c.lines + 4)) }},
 	{name: "report", blind: -1.2, byHand: true, of: func(c *Case) float64 { return oneIf(!c.Landed) }},
 }
