@@ -118,7 +118,7 @@ func TestANameSaysWhatWentWrongInSharedWords(t *testing.T) {
 		"missing validation of coupon code":  {"reject an empty coupon code", "validate the coupon code at checkout", "malformed coupon code passes"},
 		"disclosed secrets":                  {"credential leak on redirects", "do not leak secrets to the log", "redact the cart's token"},
 		"endless loops":                      {"stack overflow on nested carts", "infinite recursion in bundles", "wrong total for a cycle of coupons"},
-		"payment stream":                     {"do not close a paused payment stream", "only close the payment stream once", "never close a shared payment stream"},
+		"close the payment stream":           {"do not close a paused payment stream", "only close the payment stream once", "never close a shared payment stream"},
 		"counter reset hint":                 {"counter reset hint of sums", "the counter reset hint of a rate", "counter reset hint after a merge"},
 	} {
 		var items []churn.Item

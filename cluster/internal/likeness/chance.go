@@ -27,7 +27,7 @@ type clue struct {
 }
 
 // The log-odds of a group for which every clue is 0.
-var classIntercept = 0.8
+var classIntercept = 0.9
 
 var clues = []clue{
 	{"likeness", 1.6, func(s survey) float64 { return math.Log(s.overPairs(s.Likelihood) + 0.005) }},
@@ -39,7 +39,8 @@ var clues = []clue{
 	// The more fixes a history has, the more of them are alike by chance.
 	{"length of the history", -0.6, func(s survey) float64 { return math.Log(max(1, float64(len(s.Cases))/shortHistory)) }},
 	{"words of fixes", 0.4, survey.fixWords},
-	// A feature that is being finished has large changes, and is taken back and landed again.
+	// A feature that is being finished has large changes that do not say that they are fixes, and is taken back and landed again.
+	{"doubt", -0.8, each(func(c *Case) float64 { return oneIf(c.doubt > 0) })},
 	{"size", -0.15, each(func(c *Case) float64 { return math.Log(float64(c.lines + 4)) })},
 	{"reverted features", -2, each(func(c *Case) float64 { return oneIf(c.RevertsFeature()) })},
 	// Over a year, every workflow and build script is adjusted again and again.
