@@ -27,11 +27,11 @@ type clue struct {
 }
 
 // The log-odds of a group for which every clue is 0.
-var classIntercept = 0.9
+var classIntercept = 0.85
 
 var clues = []clue{
 	{"likeness", 1.6, func(s survey) float64 { return math.Log(s.overPairs(s.Likelihood) + 0.005) }},
-	{"shared symptom", 0.3, func(s survey) float64 { return s.sharing("symptom") }},
+	{"shared symptom", 0.9, func(s survey) float64 { return s.sharing("symptom") }},
 	{"shared tokens", 1.2, func(s survey) float64 { return s.sharing("tokens") }},
 	{"shared directory", -0.5, func(s survey) float64 { return s.sharing("directory") }},
 	{"only three", -1.0, func(s survey) float64 { return oneIf(len(s.cases) == 3) }},
