@@ -70,7 +70,7 @@ func each(value func(*Case) float64) func(survey) float64 {
 }
 
 func (s survey) overPairs(value func(a, b *Case) float64) (mean float64) {
-	cases := sample(s.cases, sampled)
+	cases := sample(s.cases, 3*sampled)
 	for i, a := range cases {
 		for _, b := range cases[:i] {
 			mean += value(a, b) / float64(len(cases)*(len(cases)-1)/2)
