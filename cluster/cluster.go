@@ -40,14 +40,15 @@ type Report struct {
 	// Repos are those of a [Fleet], by name. A report of one repository has none.
 	Repos []Repository `json:"repos,omitempty"`
 
-	// Clusters are those that score above 5, best first. With [Options.All]
+	// Clusters are those that score above 5, best first. Of more than ten, those
+	// that may be areas can be left out. With [Options.All] none is, and
 	// they are followed by all the rest.
 	Clusters []Cluster `json:"clusters"`
 	// Watch holds the first of the rest: the latest fix of a long-running class,
 	// pairs, lone reverts and regressions.
 	Watch []Cluster `json:"watch"`
 	// Classes are the long-running ones, scored over the history. They are in the
-	// order of their score times the square of their confidence.
+	// order of their confidence times the fourth root of their score.
 	Classes []Cluster `json:"classes"`
 	// Unclustered counts the fixes, reverts and bug reports that are in none of Clusters.
 	Unclustered int `json:"unclustered"`
