@@ -84,6 +84,16 @@ func TestAGroupThatSharesMostlyItsPlaceComesLast(t *testing.T) {
 	assert.Contains(t, classes[1].Summary(), "may be only a busy area")
 }
 
+func TestAThinWindowIsAdvisedToReachTheLastFixes(t *testing.T) {
+	var items []churn.Item
+	for i := range 6 {
+		items = append(items, commit(-100-i, fmt.Sprintf("fix: rounding in step %d", i), "", "a/a.go"))
+	}
+	report, err := cluster.Scan(t.Context(), &churn.Activity{Items: items}, churntest.Window(), nil)
+	require.NoError(t, err)
+	assert.Contains(t, report.Notes[0], "Try a window of 180 days.")
+}
+
 func TestInACrowdedWindowLikelyAreasGiveWay(t *testing.T) {
 	var items, area []churn.Item
 	for _, topic := range strings.Fields("coupon invoice refund basket shipment voucher catalog loyalty checkout warehouse") {

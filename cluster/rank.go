@@ -297,7 +297,7 @@ func (s *scan) addNotes(bugs, ranked, long int) {
 	switch {
 	case r.Thin:
 		note("Thin data: the window of %s has %d fixes, reverts or bug reports, and a ranking needs %d. Try a window of %d days.",
-			english.Plural(r.Window.Days(), "day"), bugs, thinBelow, widerWindow(r.Window.Days()))
+			english.Plural(r.Window.Days(), "day"), bugs, thinBelow, s.widerWindow())
 	case ranked == 0:
 		note("No clear whack-a-mole pattern in this window: no cluster scores above %d on firm evidence.", floor)
 	case ranked > len(r.Clusters):
@@ -319,11 +319,17 @@ func (s *scan) addNotes(bugs, ranked, long int) {
 	r.Notes = append(r.Notes, s.notes...)
 }
 
-func widerWindow(days int) int {
+// widerWindow returns a usual number of days, at least twice the window's, that holds enough fixes if the history does.
+func (s *scan) widerWindow() int {
+	least := 2 * s.window.Days()
+	fixes := slices.DeleteFunc(slices.Clone(s.corpus.Cases), func(c *likeness.Case) bool { return !c.IsFix() })
+	if len(fixes) >= thinBelow {
+		least = max(least, churn.Window{Start: fixes[len(fixes)-thinBelow].When, End: s.window.End}.Days()+1)
+	}
 	for _, wider := range []int{30, 90, 180, 365} {
-		if wider >= 2*days {
+		if wider >= least {
 			return wider
 		}
 	}
-	return 2 * days
+	return least
 }
