@@ -16,6 +16,8 @@ const (
 	maxSites = 1000
 	// maxNamed is that limit at a name that is no call, which may be any variable.
 	maxNamed = 150
+	// A rule needs this many fixes at a call, and that many at any other name.
+	fixesAtCall, fixesAnywhere = 2, 3
 	// An anchor must be rarer than leastRarity, about one line in 50. Beyond fullRarity, one in 1,000, all are alike.
 	leastRarity, fullRarity = 4, 7
 	// leastTrust is the share of a pattern's uses that must have the guard. With less, most do well without it.
@@ -83,7 +85,7 @@ func (r *rule) recurs() bool {
 			return other.fix == first.fix && other.path == e.path && other.before[other.at].text == e.before[e.at].text
 		})
 	}
-	return len(fixesOf(r.examples)) >= 3 || r.isAtCall() && r.isTelling() && slices.ContainsFunc(r.examples, isElsewhere)
+	return len(fixesOf(r.examples)) >= fixesAnywhere || r.isAtCall() && r.isTelling() && slices.ContainsFunc(r.examples, isElsewhere)
 }
 
 func (r *rule) isAtCall() bool {

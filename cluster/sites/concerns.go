@@ -47,7 +47,7 @@ func Concerns(activity *churn.Activity, classes [][]churn.Ref, hunks []churn.Hun
 	return concerns
 }
 
-// anchorsAmong returns the names at which enough fixes are for a rule: two at a call, or three that rewrite its line.
+// anchorsAmong returns the names at which enough fixes are for a rule. At a name that is no call, they must rewrite its line.
 func (c *class) anchorsAmong(names map[string]bool) map[string]bool {
 	type use struct {
 		name   string
@@ -75,7 +75,7 @@ func (c *class) anchorsAmong(names map[string]bool) map[string]bool {
 	}
 	anchors := map[string]bool{}
 	for u, n := range fixes {
-		if n >= 3 || n == 2 && u.isCall {
+		if n >= fixesAnywhere || n >= fixesAtCall && u.isCall {
 			anchors[u.name] = true
 		}
 	}

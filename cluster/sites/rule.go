@@ -90,7 +90,7 @@ func learn(changes []*change, anchors map[string]bool) (rules []*rule) {
 			byKey[key].examples = append(byKey[key].examples, e)
 		})
 	}
-	return slices.DeleteFunc(rules, func(r *rule) bool { return len(fixesOf(r.examples)) < 2 || !r.findShape() })
+	return slices.DeleteFunc(rules, func(r *rule) bool { return len(fixesOf(r.examples)) < fixesAtCall || !r.findShape() })
 }
 
 // best returns the n items that score highest. Equals keep their order.
