@@ -49,19 +49,47 @@ func TestEachCommitRunsItsOwnCodeUnderAnEditableInstall(t *testing.T) {
 	repo.Write(gittest.Files{".venv/lib/site-packages/shop.pth": repo.Dir + "/src\n"})
 	commands := [][]string{{". $(cat .venv/lib/site-packages/shop.pth)/shop.sh"}}
 
-	// An environment outside the checkout cannot be copied.
+	// An environment may lie outside the checkout, and be started where no path shows it.
 	outside := t.TempDir()
 	if exec.CommandContext(t.Context(), "python3", "-m", "venv", "--without-pip", outside).Run() == nil {
 		sites, err := filepath.Glob(outside + "/lib/*/site-packages")
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(sites[0]+"/shop.pth", []byte(repo.Dir+"/src\n"), 0o600))
-		commands = append(commands, []string{outside + "/bin/python", "-c", "import shop"}, []string{"PYTHONPATH=tests " + outside + "/bin/python -c 'import shop'"})
+		commands = append(commands, []string{outside + "/bin/python", "-c", "import shop"}, []string{"PYTHONPATH=tests " + outside + "/bin/python -c 'import shop'"},
+			[]string{outside + "/bin/python -I -c 'import shop'"}, []string{"$(echo " + filepath.Dir(outside) + ")/" + filepath.Base(outside) + "/bin/python -c 'import shop'"})
 	}
 	for _, command := range commands {
 		b, err := Bisect(t.Context(), command, good, "", &Options{Dir: repo.Dir, Runs: 1})
 		require.NoError(t, err)
 		assert.Contains(t, b.Text(), "First bad commit: "+bad[:7], command)
 	}
+}
+
+func TestASetUpLeavesAnEnvironmentOutsideTheCheckoutAsItWas(t *testing.T) {
+	repo, ids := history(t, "true", "false")
+	env := gittest.New(t)
+	const pointer = "lib/python3/site-packages/shop.pth"
+	env.Write(gittest.Files{"pyvenv.cfg": "", pointer: repo.Dir, "bin/install.sh": "pwd > " + env.Dir + "/" + pointer})
+	c, err := Compare(t.Context(), []string{"sh $(cat $VIRTUAL_ENV/" + pointer + ")/run.sh"}, ids[0], ids[1], &Options{
+		Dir: repo.Dir, Runs: 1, Setup: ". install.sh", Env: []string{"VIRTUAL_ENV=" + env.Dir, "PATH=" + env.Dir + "/bin:" + os.Getenv("PATH")},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []int{0, 1}, []int{c.Old.Failures, c.New.Failures})
+	kept, err := os.ReadFile(filepath.Join(env.Dir, pointer))
+	require.NoError(t, err)
+	assert.Equal(t, repo.Dir, string(kept))
+}
+
+func TestAGoWorkspaceOutsideTheCheckoutUsesEachCommit(t *testing.T) {
+	repo, workspace := gittest.New(t), gittest.New(t)
+	good := repo.Commit(time.Time{}, "good", gittest.Files{"go.mod": "module shop\n", "main.go": "package main\nimport _ \"lib\"\nfunc main() {}"})
+	repo.Commit(time.Time{}, "bad", gittest.Files{"main.go": "package main\nfunc main() { panic(1) }"})
+	shop, err := filepath.Rel(workspace.Dir, repo.Dir)
+	require.NoError(t, err)
+	workspace.Write(gittest.Files{"go.work": "go 1.25\nuse (\n\t./lib\n\t" + shop + "\n)\n", "lib/go.mod": "module lib\n", "lib/lib.go": "package lib"})
+	c, err := Compare(t.Context(), []string{"go run shop"}, good, "HEAD", &Options{Dir: repo.Dir, Runs: 1, Env: []string{"GOWORK=" + workspace.Dir + "/go.work"}})
+	require.NoError(t, err)
+	assert.Equal(t, []int{0, 1}, []int{c.Old.Failures, c.New.Failures}, c.Old.Text())
 }
 
 func TestAPlainInstallOfTheCheckoutStopsAComparison(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // checked out. As under git bisect, untracked files stay, so a new test reaches old code.
 func (s *Sandbox) CheckOut(id string, installs bool) {
 	if !s.source.Fail(s.source.cloneAt(s.Root, id)) {
-		s.relocateCommitted()
+		s.relocateFiles(s.files, s.naming())
 		s.Fill(s.source.Untracked(), installs)
 	}
 }

@@ -61,11 +61,15 @@ func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
 	hooked := "PYTHONPATH=" + filepath.Join(s.aside, "python")
 	for _, arg := range cmd.Args {
 		arg = strings.ReplaceAll(s.relocate(arg), "PYTHONPATH=", hooked+listSeparator)
-		moved.Args = append(moved.Args, outsidePath().ReplaceAllStringFunc(arg, s.relocateScript))
+		moved.Args = append(moved.Args, outsidePath().ReplaceAllStringFunc(arg, s.relocateOutside))
 	}
 	pythonPath := hooked
 	for _, setting := range slices.Concat(os.Environ(), cmd.Env) {
-		switch name, value, _ := strings.Cut(s.relocate(setting), "="); {
+		name, value, _ := strings.Cut(s.relocate(setting), "=")
+		if filepath.IsAbs(value) || name == "PATH" {
+			value = outsidePath().ReplaceAllStringFunc(value, s.relocateOutside)
+		}
+		switch {
 		case name == "PWD":
 		case name == "PYTHONPATH" && value != "":
 			pythonPath = hooked + listSeparator + value
@@ -81,14 +85,19 @@ func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
 	return moved
 }
 
-var outsidePath = lazy.Regexp(`\B(?:\.\.)?/[\w./-]+`)
+var outsidePath, workspacePath = lazy.Regexp(`\B(?:\.\.)?/[\pL\w./@+-]+`), lazy.Regexp(`\s\.\S*`)
 
-// relocateScript returns how the copy reaches a script outside the tree: by its
-// whole path or, if it names the tree, as a copy. Any other path stays as it is.
-func (s *Sandbox) relocateScript(written string) string {
+// relocateOutside returns how the copy reaches a script, a Go workspace or a virtual environment outside
+// the tree: by its whole path or, if it names the tree, as a copy. Any other path stays as it is.
+func (s *Sandbox) relocateOutside(written string) string {
 	path := written
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.source.Root, s.source.Prefix, path)
+	}
+	dir, _, _ := strings.Cut(path+"/bin/", "/bin/")
+	isApart := !strings.HasPrefix(dir, s.aside) && !s.paths.MatchString(dir) && !strings.HasPrefix(s.source.Root, dir+"/")
+	if isApart && store.Exists(dir, "pyvenv.cfg") {
+		return s.copyEnvironment(filepath.Clean(dir)) + path[len(dir):]
 	}
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxRelocated || s.paths.MatchString(path) {
@@ -96,9 +105,12 @@ func (s *Sandbox) relocateScript(written string) string {
 	}
 	content, _ := os.ReadFile(path) // what cannot be read cannot run
 	text := string(content)
-	if isScript := strings.HasPrefix(text, "#!") || filepath.Ext(path) != "" && script().MatchString(path); !isScript {
+	if ext := filepath.Ext(path); ext == ".work" { // its paths start at its own folder
+		text = workspacePath().ReplaceAllStringFunc(text, func(p string) string { return p[:1] + filepath.Join(filepath.Dir(path), p[1:]) })
+	} else if isScript := strings.HasPrefix(text, "#!") || ext != "" && script().MatchString(path); !isScript {
 		return written
-	} else if !s.namesTree(text) {
+	}
+	if !s.namesTree(text) {
 		return path
 	}
 	copied := filepath.Join(s.aside, store.Digest(path)+"-"+filepath.Base(path))
@@ -112,11 +124,11 @@ func (t Tree) namingItself() []string {
 	return strings.Split(names, "\x00")
 }
 
-// relocateCommitted is for a clone, whose files git has written.
-func (s *Sandbox) relocateCommitted() {
-	for _, name := range s.naming() {
-		if content, err := s.files.ReadFile(name); err == nil && len(content) < maxRelocated {
-			s.source.Fail(s.files.WriteFile(name, []byte(s.relocate(string(content))), 0o600))
+// relocateFiles is for files that are in a copy already.
+func (s *Sandbox) relocateFiles(files *os.Root, names []string) {
+	for _, name := range names {
+		if content, err := files.ReadFile(name); err == nil && len(content) < maxRelocated && s.namesTree(string(content)) {
+			s.source.Fail(files.WriteFile(name, []byte(s.relocate(string(content))), 0o600))
 		}
 	}
 }

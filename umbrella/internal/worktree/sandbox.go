@@ -54,11 +54,18 @@ func (t Tree) InSandbox(use func(*Sandbox)) {
 		searched: map[string]bool{}, naming: sync.OnceValue(t.namingItself), paths: rootPattern(t.Root),
 	}
 	hooks := filepath.Join(dir, "python")
-	t.Fail(cmp.Or(os.MkdirAll(s.Root, 0o700), os.Mkdir(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "sitecustomize.py"), redirectPython, 0o600)))
-	if s.files, err = os.OpenRoot(s.Root); err == nil {
-		defer s.files.Close() //nolint:errcheck // nothing is buffered
+	t.Fail(cmp.Or(os.Mkdir(hooks, 0o700), os.WriteFile(filepath.Join(hooks, "sitecustomize.py"), redirectPython, 0o600)))
+	s.open(use)
+}
+
+// open makes the copy's folder, and keeps it open for use.
+func (s *Sandbox) open(use func(*Sandbox)) {
+	made := os.MkdirAll(s.Root, 0o700)
+	files, err := os.OpenRoot(s.Root)
+	if err == nil {
+		defer files.Close() //nolint:errcheck // nothing is buffered
 	}
-	if !t.Fail(err) {
+	if s.files = files; !s.source.Fail(cmp.Or(made, err)) {
 		use(s)
 	}
 }
@@ -108,7 +115,7 @@ func holdsDependencies(dir string) bool {
 
 // namesPaths matches the installed files that may name the checkout: launchers, and
 // the pointers of an editable install.
-var namesPaths = lazy.Regexp(`/(?:\.?bin|Scripts|site-packages)/[^/]+$|/pyvenv\.cfg$`)
+var namesPaths = lazy.Regexp(`(?:^|/)(?:(?:\.?bin|Scripts|site-packages)/[^/]+|pyvenv\.cfg)$`)
 
 func (s *Sandbox) copyDependencies(dir string) {
 	s.source.Fail(fs.WalkDir(os.DirFS(s.source.Path(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -118,6 +125,26 @@ func (s *Sandbox) copyDependencies(dir string) {
 		s.copyFile(name, namesPaths().MatchString(name))
 		return nil
 	}))
+}
+
+// copyEnvironment returns a copy of a virtual environment outside the tree, if the tree is installed
+// in it, or else dir. A set-up would change the original, and "python -I" would follow it to the tree.
+func (s *Sandbox) copyEnvironment(dir string) string {
+	root, files := filepath.Join(s.aside, store.Digest(dir)), os.DirFS(dir)
+	pointers, _ := fs.Glob(files, "lib/*/site-packages/*.p[ty]*") // the patterns are well formed
+	origins, _ := fs.Glob(files, "lib/*/site-packages/*/direct_url.json")
+	namesTree := func(name string) bool { content, _ := fs.ReadFile(files, name); return s.namesTree(string(content)) }
+	if store.Exists(root) {
+		return root
+	} else if !slices.ContainsFunc(append(origins, pointers...), namesTree) {
+		return dir
+	}
+	(&Sandbox{Root: root, source: Tree{Runner: s.source.Runner, Root: dir}, paths: rootPattern(dir)}).open(func(env *Sandbox) {
+		env.copyDependencies(".")
+		s.source.Fail(env.relink())
+		s.relocateFiles(env.files, pointers)
+	})
+	return root
 }
 
 func (s *Sandbox) copyFile(name string, relocate bool) {
