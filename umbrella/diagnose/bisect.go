@@ -160,7 +160,7 @@ func (s *search) at(commit Commit) (*tally, error) {
 		s.Run(stage, cmd) // the first run pays for cold caches
 	}
 	t := s.sample(stage, cmd, s.runs, s.enough)
-	t.command = s.args // without the copy's paths
+	t.command = s.command(s.args...) // without the copy's paths
 	return t, t.startError()
 }
 

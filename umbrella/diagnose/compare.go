@@ -44,7 +44,7 @@ func Compare(ctx context.Context, command []string, older, newer string, opts *O
 	return do(ctx, opts, func(j job) (c *Comparison, _ error) {
 		tree := j.repository()
 		newSide := func(name, root string, cmd *trial.Command) *side {
-			return &side{newTally(command, j.Symptom), name, cmd, regexp.MustCompile(regexp.QuoteMeta(root) + `($|[^\w.-])`), map[string]int{}}
+			return &side{newTally(j.command(command...), j.Symptom), name, cmd, regexp.MustCompile(regexp.QuoteMeta(root) + `($|[^\w.-])`), map[string]int{}}
 		}
 		inClone := func(name, revision string, use func(*side)) {
 			commit := findCommit(tree, revision)

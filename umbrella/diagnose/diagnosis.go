@@ -122,7 +122,7 @@ func load(folder store.Folder) (*Diagnosis, error) {
 		return &d, nil
 	}
 	if len(d.state.Command) > 0 {
-		d.Loop.Command = d.state.Command
+		d.Loop.Command, d.Loop.env = d.state.Command, d.state.Env
 	}
 	if d.Loop.CleanRuns == nil || *d.Loop.CleanRuns < 1 || len(d.Loop.Command) == 0 {
 		return nil, fmt.Errorf("read %s: its loop is damaged", folder.Path(diagnoses.Record))

@@ -32,6 +32,8 @@ type Result struct {
 	// Groups holds the kinds of failure, the commonest first.
 	Groups   []Group  `json:"groups"`
 	Warnings []string `json:"warnings"`
+
+	env []string // whose secrets may stand in Command
 }
 
 // A Group is the failures whose output is the same once numbers, times, addresses,
@@ -65,7 +67,7 @@ func (j job) measure(stage string, command []string, runs int, enough func(*tall
 
 // sample runs cmd so many times, or until enough says so.
 func (j job) sample(stage string, cmd *trial.Command, runs int, enough func(*tally) bool) *tally {
-	t := newTally(cmd.Args, j.Symptom)
+	t := newTally(cmd, j.Symptom)
 	j.Repeat(stage, cmd, runs, func(outcome trial.Outcome) bool {
 		if j.elapsed != nil {
 			outcome.Elapsed = j.elapsed(outcome)
@@ -78,7 +80,7 @@ func (j job) sample(stage string, cmd *trial.Command, runs int, enough func(*tal
 
 // A tally adds up outcomes.
 type tally struct {
-	command         []string
+	command         *trial.Command
 	symptom         string
 	first, firstHit trial.Outcome
 	seconds         []float64
@@ -94,7 +96,7 @@ type groupKey struct {
 	bug    bool
 }
 
-func newTally(command []string, symptom string) *tally {
+func newTally(command *trial.Command, symptom string) *tally {
 	return &tally{command: command, symptom: symptom, groups: map[groupKey]*Group{}}
 }
 
@@ -157,7 +159,7 @@ func (t *tally) commonestHeadline() string {
 
 func (t *tally) result() *Result {
 	r := &Result{
-		Command: slices.Clone(t.command), Runs: t.runs(), Failures: t.failures, MedianSeconds: t.median(),
+		Command: slices.Clone(t.command.Args), env: t.command.Env, Runs: t.runs(), Failures: t.failures, MedianSeconds: t.median(),
 		Symptom: cmp.Or(t.symptom, t.commonestHeadline()), Groups: []Group{}, Warnings: []string{},
 	}
 	for key, group := range t.groups {

@@ -132,7 +132,7 @@ func (d Diagnosis) MarshalJSON() ([]byte, error) {
 // MarshalJSON implements [encoding/json.Marshaler], with secrets removed.
 func (r Result) MarshalJSON() ([]byte, error) {
 	type fields Result
-	r.Command = store.RedactArgs(r.Command)
+	r.Command = store.RedactArgs(r.Command, r.env)
 	return escape.Marshal(fields(r))
 }
 

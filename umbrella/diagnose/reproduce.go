@@ -51,7 +51,7 @@ func (d *Diagnosis) Reproduce(ctx context.Context, command []string, opts *Optio
 		switch {
 		case result.Reproduced < 2 || s.Symptom == "" && t.first.Broken():
 			if s.Loop == nil {
-				s.Tried = append(s.Tried, fmt.Sprintf("%s (%s)", store.Redact(form.Line(command)), result.tally()))
+				s.Tried = append(s.Tried, fmt.Sprintf("%s (%s)", form.Line(store.RedactArgs(command, s.Env)), result.tally()))
 				result.Warnings = append(result.Warnings, "this is no loop yet: the bug must show at least twice")
 			}
 		case again || !s.probed():

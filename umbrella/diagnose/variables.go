@@ -31,7 +31,7 @@ func (s *step) variables(command []string) (variables []string) {
 	}
 	archive := s.archive()
 	words := func(command []string) []string { return strings.Fields(form.Line(command)) }
-	shown := words([]string{store.Redact(form.Line(command)) + " " + store.Redact(form.Line(s.Loop.Command))})
+	shown := append(words(store.RedactArgs(command, s.Env)), words(store.RedactArgs(s.Loop.Command, s.Env))...)
 	for _, e := range diffLines(archive.Tree, words(s.Loop.Command), words(command)) {
 		if len(e.added) == 0 {
 			e.added = e.removed

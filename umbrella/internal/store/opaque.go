@@ -27,10 +27,10 @@ func opaqueParts(word string) []string {
 	return slices.DeleteFunc(unbroken().FindAllString(word, -1), func(part string) bool { return !mixed().MatchString(part) })
 }
 
-// KeepOpaque takes for secrets the words of a command line that nothing marks, but that are
+// KeepOpaque keeps the secrets of a command line, and the words that nothing marks but that are
 // spelled like one and are not public. From then on they are concealed in all that is stored.
 func (v *Vault) KeepOpaque(line string, isPublic func(word string) bool) {
-	for _, arg := range argument().FindAllString(strings.ReplaceAll(Redact(line), `'\''`, "'"), -1) {
+	for _, arg := range argument().FindAllString(strings.ReplaceAll(v.Conceal(line), `'\''`, "'"), -1) {
 		if notTyped().MatchString(arg) {
 			continue
 		}

@@ -32,9 +32,11 @@ var (
 
 // replaceSecrets returns text with each secret replaced by what with makes of it.
 func replaceSecrets(text string, with func(secret string) string) string {
+	var named Secrets // which may also stand bare
 	if strings.Contains(text, "=") || strings.Contains(text, " -") {
 		text = namedSecret().ReplaceAllStringFunc(text, func(found string) string {
 			if m := namedSecret().FindStringSubmatch(found); !noSecret().MatchString(m[2]) && !bareFlag().MatchString(found) {
+				named = append(named, strings.Trim(m[2], `'"`))
 				return m[1] + with(m[2])
 			}
 			return found
@@ -58,7 +60,7 @@ func replaceSecrets(text string, with func(secret string) string) string {
 		out.WriteString(part)
 		text = text[end+len(part):]
 	}
-	return exportedIn(out.String()).replace(out.String(), with)
+	return append(exportedIn(out.String()), slices.DeleteFunc(named, couldBeAnyWord)...).replace(out.String(), with)
 }
 
 // exportedIn returns the secrets of the environment that text holds, as when a shell has expanded $API_TOKEN.
@@ -78,7 +80,7 @@ func isSecretSetting(setting string) bool {
 
 func couldBeAnyWord(secret string) bool {
 	const shortest = 6
-	return len(secret) < shortest || slices.Contains([]string{"postgres", "password", "secret", "example"}, secret)
+	return len(secret) < shortest || slices.Contains([]string{"postgres", "password", "secret", "example"}, strings.ToLower(secret))
 }
 
 func mark(string) string { return redact.Mark }
@@ -160,9 +162,9 @@ func (s Secrets) replaceEach(words []string, with func(secret string) string) []
 	return replaced
 }
 
-// RedactArgs removes the secrets of a command, which no argument may show by itself.
-func RedactArgs(command []string) []string {
-	return SecretsOf(command, nil).replaceEach(command, mark)
+// RedactArgs removes from a command its secrets and those of its settings, which no argument may show by itself.
+func RedactArgs(command, env []string) []string {
+	return append(SecretsOf(command, nil), slices.DeleteFunc(SecretsOf(nil, env), couldBeAnyWord)...).replaceEach(command, mark)
 }
 
 // Redact removes the secrets from output, but for those that could be any word.

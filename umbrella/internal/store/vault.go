@@ -32,7 +32,7 @@ func (v *Vault) Conceal(text string) string {
 	// What was a secret once is one wherever it turns up, unless it could be any word.
 	var known Secrets
 	for secret := range v.kept() {
-		if strings.Contains(text, secret) && len(opaqueParts(secret)) > 0 {
+		if strings.Contains(text, secret) && !couldBeAnyWord(secret) {
 			known = append(known, secret)
 		}
 	}

@@ -38,7 +38,7 @@ func TestAnArgumentIsSecretByTheArgumentsBeforeIt(t *testing.T) {
 		{"mysql", "-u", "root", "-pswordfish"}, {"sshpass", "-p", "swordfish", "ssh"}, {"curl", "-u", "app:swordfish"}, {"redis-cli", "-a", "swordfish"},
 	} {
 		concealed, _ := vault.ConcealCommand(command, nil)
-		assert.NotContains(t, fmt.Sprint(concealed, RedactArgs(command)), "fish")
+		assert.NotContains(t, fmt.Sprint(concealed, RedactArgs(command, nil)), "fish")
 		for i, word := range concealed {
 			assert.Equal(t, command[i], vault.Reveal(word))
 		}
@@ -81,9 +81,18 @@ func TestAnUnmarkedArgumentThatIsSpelledLikeASecretIsConcealed(t *testing.T) {
 	assert.Equal(t, plain, vault.Conceal(plain))
 }
 
+func TestASettingsSecretIsOneWhereverItStands(t *testing.T) {
+	env := []string{"DB_PASS=swordfish", "ADMIN_PASS=postgres"}
+	assert.Equal(t, []string{"psql", "postgres", "REDACTED"}, RedactArgs([]string{"psql", "postgres", "swordfish"}, env))
+	assert.Equal(t, "DB_PASS=REDACTED login REDACTED", Redact("DB_PASS='swordfish' login swordfish"))
+	project := t.TempDir()
+	(&Vault{project: project}).KeepOpaque("env DB_PASS=swordfish ADMIN_PASS=postgres make", func(string) bool { return false })
+	assert.Regexp(t, `^psql postgres \$\{\w+\}$`, (&Vault{project: project}).Conceal("psql postgres swordfish"))
+}
+
 func TestAnExportedSecretIsOneWhereverItStands(t *testing.T) {
 	t.Setenv("API_TOKEN", "correcthorse")
 	t.Setenv("DB_PASSWORD", "postgres")
-	assert.Equal(t, []string{"psql", "postgres", "REDACTED"}, RedactArgs([]string{"psql", "postgres", "correcthorse"}))
+	assert.Equal(t, []string{"psql", "postgres", "REDACTED"}, RedactArgs([]string{"psql", "postgres", "correcthorse"}, nil))
 	assert.Equal(t, "login -k REDACTED", Redact("login -k correcthorse"))
 }
