@@ -1,6 +1,7 @@
 package ghsource
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -32,6 +33,7 @@ type Pull struct {
 func (s *Source) Pull(ctx context.Context, number int) (*Pull, error) {
 	const attempts = 3
 	var files []github.CommitFile
+	var own []byte
 	path, head := s.path("pulls/%d", number), ""
 	for read := 0; ; read++ {
 		pull, err := ghapi.Get[ghapi.Issue](ctx, s.api, path)
@@ -39,12 +41,16 @@ func (s *Source) Pull(ctx context.Context, number int) (*Pull, error) {
 		case err != nil:
 		case read > 0 && pull.Head.SHA == head:
 			diff, omitted := joinPatches(files)
+			if bytes.HasPrefix(own, []byte("diff --git ")) {
+				diff = string(own)
+			}
 			return &Pull{Number: number, Body: pull.Body, Head: head, Diff: diff, Omitted: omitted, Truncated: len(files) < pull.FileCount}, nil
 		case read == attempts:
 			err = errors.New("its head commit keeps changing; try again later")
 		default:
 			head = pull.Head.SHA
 			files, err = ghapi.List[github.CommitFile](ctx, s.api, path+"/files")
+			own, _ = s.api.Raw(ctx, path, "application/vnd.github.diff") // only this has the files' modes
 		}
 		if err != nil {
 			return nil, fmt.Errorf("read pull request #%d of %s: %w", number, s.repo, err)

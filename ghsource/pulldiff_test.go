@@ -54,6 +54,15 @@ func TestPullJoinsPatches(t *testing.T) {
 	assert.ErrorContains(t, err, "#99")
 }
 
+func TestPullHasTheModesOfItsFiles(t *testing.T) {
+	_, repo, source := pullsSource(t)
+	const patch = "@@ -1 +1 @@\n-a\n+b\n"
+	const diff = "diff --git a/ci.sh b/ci.sh\nold mode 100755\nnew mode 100644\n--- a/ci.sh\n+++ b/ci.sh\n" + patch
+	pull, err := source.Pull(t.Context(), repo.AddIssue(fakegithub.Issue{Pull: &fakegithub.Pull{Diff: diff, Files: []fakegithub.File{{Name: "ci.sh", Patch: patch}}}}))
+	require.NoError(t, err)
+	assert.Equal(t, diff, pull.Diff)
+}
+
 func TestPullBeyondTheCapOnFiles(t *testing.T) {
 	_, repo, source := pullsSource(t)
 	files := make([]fakegithub.File, 3001)

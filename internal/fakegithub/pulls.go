@@ -3,6 +3,7 @@ package fakegithub
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ type Pull struct {
 	MergeSHA       string   // the merge commit, the squashed one, or the last one rebased
 	Commits        []string // of its own branch, oldest first
 	Files          []File
+	Diff           string // with modes; empty if it is too large
 	Draft          bool
 	ReviewComments []churn.Event
 	Reviews        []Review // oldest first
@@ -82,6 +84,12 @@ func servePulls(c *Call) Reply {
 // servePull adds the counts, which no list has.
 func servePull(c *Call) Reply {
 	shown, pull := c.repo.showPull(c.issue), c.issue.Pull
+	if strings.HasSuffix(c.request.Header.Get("Accept"), ".diff") {
+		if pull.Diff == "" {
+			return Failure(http.StatusNotAcceptable, "The diff is too large")
+		}
+		return Reply{status: http.StatusOK, body: []byte(pull.Diff)}
+	}
 	shown.Commits, shown.ChangedFiles, shown.ReviewComments = ptr(len(pull.Commits)), ptr(len(pull.Files)), ptr(len(pull.ReviewComments))
 	return OK(shown)
 }
