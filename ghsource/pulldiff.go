@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,13 +50,23 @@ func (s *Source) Pull(ctx context.Context, number int) (*Pull, error) {
 			err = errors.New("its head commit keeps changing; try again later")
 		default:
 			head = pull.Head.SHA
-			files, err = ghapi.List[github.CommitFile](ctx, s.api, path+"/files")
-			own, _ = s.api.Raw(ctx, path, "application/vnd.github.diff") // only this has the files' modes
+			if files, err = ghapi.List[github.CommitFile](ctx, s.api, path+"/files"); err == nil {
+				own, err = s.wholeDiff(ctx, path)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("read pull request #%d of %s: %w", number, s.repo, err)
 		}
 	}
+}
+
+// wholeDiff returns GitHub's own diff, which alone has the files' modes, or nothing if GitHub refuses it, as for its size.
+func (s *Source) wholeDiff(ctx context.Context, path string) ([]byte, error) {
+	diff, err := s.api.Raw(ctx, path, "application/vnd.github.diff")
+	if status := ghapi.Status(err); status == http.StatusNotAcceptable || status == http.StatusUnprocessableEntity {
+		return nil, nil
+	}
+	return diff, err
 }
 
 // emptyBlob is git's name for the content of an empty file.

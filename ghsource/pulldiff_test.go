@@ -55,12 +55,22 @@ func TestPullJoinsPatches(t *testing.T) {
 }
 
 func TestPullHasTheModesOfItsFiles(t *testing.T) {
-	_, repo, source := pullsSource(t)
+	server, repo, source := pullsSource(t)
 	const patch = "@@ -1 +1 @@\n-a\n+b\n"
 	const diff = "diff --git a/ci.sh b/ci.sh\nold mode 100755\nnew mode 100644\n--- a/ci.sh\n+++ b/ci.sh\n" + patch
 	pull, err := source.Pull(t.Context(), repo.AddIssue(fakegithub.Issue{Pull: &fakegithub.Pull{Diff: diff, Files: []fakegithub.File{{Name: "ci.sh", Patch: patch}}}}))
 	require.NoError(t, err)
 	assert.Equal(t, diff, pull.Diff)
+
+	requests := 0
+	server.InjectFunc(func(fakegithub.Request) fakegithub.Fault {
+		if requests++; requests == 3 { // after the pull request and its files
+			return fakegithub.Forbidden
+		}
+		return ""
+	})
+	_, err = source.Pull(t.Context(), pull.Number)
+	assert.ErrorContains(t, err, "403", "only a diff that is too large gives way to the patches")
 }
 
 func TestPullBeyondTheCapOnFiles(t *testing.T) {
