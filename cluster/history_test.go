@@ -210,12 +210,14 @@ func TestBelongs(t *testing.T) {
 
 func TestABackportCountsOnce(t *testing.T) {
 	const title = "fix: coupon expiry"
-	original := commit(2, title+" (#1)", "", "a/a.go")
+	original, picked := commit(2, title+" (#1)", "", "a/a.go", "a/a_test.go"), commit(3, title, "", "a/a.go")
+	original.Authored, picked.Authored = churntest.Day(1), churntest.Day(1)
 	for name, port := range map[string]churn.Item{
 		"a second number":               commit(3, title+" (#1) (#2)", "", "a/a.go"),
 		"a release's tag":               commit(3, "[1.2] "+title+" (#2)", "", "a/a.go"),
 		"a bot's tag, on another title": commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] Reworded for this branch (#2)", "", "a/a.go"),
 		"a bot's tag":                   commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] "+title+" (#2)", "", "a/a.go"),
+		"its author's time, and a file": picked,
 		"git's own notice":              commit(3, "fix: expiry of coupons", "(cherry picked from commit "+original.SHA+")", "a/a.go"),
 	} {
 		sig := signature.Signature{Commits: []churn.Ref{original.Ref(), port.Ref()}}
@@ -310,6 +312,33 @@ func TestAPushedMergeIsOneWithItsPullRequest(t *testing.T) {
 	result, err := signature.Rescore(sig, &churn.Activity{Items: items}, signature.Scope{Window: churntest.Window()})
 	require.NoError(t, err)
 	assert.Equal(t, 1, result.Signals.Score)
+}
+
+func TestAMergeIsNoFixBesideItsCommits(t *testing.T) {
+	merge := func(title string, brought ...churn.Item) churn.Item {
+		it := commit(4, title, "fix: the total", "cart/total.go")
+		it.Parents = []string{churntest.SHA("base"), brought[len(brought)-1].SHA}
+		for _, c := range brought {
+			it.Commits = append(it.Commits, c.SHA)
+		}
+		return it
+	}
+	fix := func(title string) churn.Item { return commit(4, "fix: "+title, "", "cart/total.go") }
+	const request = "Merge pull request #7 from ann/total"
+	numbered, stacked, own, pulled := fix("the total (#3)"), fix("rounding (#4)"), fix("the sum"), fix("the tax")
+	inner := merge("Merge branch 'main' of example.com:ann/shop", pulled)
+	for name, c := range map[string]struct {
+		items []churn.Item
+		want  string
+	}{
+		"a commit with an issue's number": {[]churn.Item{numbered, merge(request, numbered)}, "repeat fixes 0, reverts 0, size 1"},
+		"a git pull on the branch":        {[]churn.Item{own, pulled, inner, merge(request, own, inner)}, "repeat fixes 1, reverts 0, size 1"},
+		"other pull requests":             {[]churn.Item{numbered, stacked, merge(request, numbered, stacked)}, "repeat fixes 1, reverts 0, size 3"},
+	} {
+		result, err := signature.Rescore(signature.Signature{Commits: refs(c.items)}, &churn.Activity{Items: c.items}, signature.Scope{Window: churntest.Window()})
+		require.NoError(t, err)
+		assert.Contains(t, result.Signals.String(), c.want, name)
+	}
 }
 
 func TestClassify(t *testing.T) {

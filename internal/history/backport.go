@@ -136,19 +136,22 @@ func readPort(e *Entry) port {
 
 // makesCopy reports whether e is a copy of an earlier change with the same title.
 func (m portMark) makesCopy(e, earlier *Entry) bool {
-	sameFiles := len(e.Changed) == 0 || len(earlier.Changed) == 0 || slices.ContainsFunc(e.Changed, earlier.Touches)
-	marked := m == declared || m == tagged && sameFiles
+	marked := m == declared || m == tagged && mayShareFile(e, earlier)
 	return earlier.Unit != e.Unit && (marked || isPickedFrom(e, earlier))
 }
 
+func mayShareFile(a, b *Entry) bool {
+	return len(a.Changed) == 0 || len(b.Changed) == 0 || slices.ContainsFunc(a.Changed, b.Touches)
+}
+
 // isPickedFrom reports whether a commit repeats an earlier one without saying
-// so: it names the same pull request, or kept that commit's author time and files.
+// so: it names the same pull request, or kept that commit's author time and one of its files.
 func isPickedFrom(e, earlier *Entry) bool {
 	if e.Kind != churn.Commit || earlier.Kind != churn.Commit || e.IsMerge() {
 		return false
 	}
 	keptTime := !e.Authored.IsZero() && e.Authored.Equal(earlier.Authored) && !e.At.Equal(e.Authored)
-	return keptTime && slices.Equal(earlier.Changed, e.Changed) || e.namedPR > 0 && e.namedPR == earlier.namedPR
+	return keptTime && mayShareFile(e, earlier) || e.namedPR > 0 && e.namedPR == earlier.namedPR
 }
 
 // WithoutCopies drops from entries, which are oldest first, each copy of a change

@@ -55,6 +55,8 @@ type Entry struct {
 	Original *Entry
 	// ClosedBy are the commits and merged pull requests that say they close it.
 	ClosedBy []*Entry
+
+	carried []*Entry // the commits that a merge brought in, if it is not one with them
 }
 
 // A reading is what an item's text says. Without comments it is the same in any window.

@@ -140,23 +140,47 @@ const pushLag = time.Hour
 // fold makes a merge one with the commits that it brought in, unless they are
 // other people's landings, as in a release merge or a "git pull".
 func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
-	var brought []*Entry
-	for _, sha := range merge.Commits {
-		if c := x.Find(churn.Ref{SHA: sha}); c != nil {
-			brought = append(brought, c)
+	brought := x.broughtBy(merge)
+	changes := slices.DeleteFunc(slices.Clone(brought), (*Entry).IsMerge)
+	isOther := func(c *Entry) bool {
+		if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {
+			return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != merge.namedPR)
 		}
+		// The number on a lone commit is that of an issue, or of the change that it backports.
+		namesThis := c.namedPR == merge.namedPR || merge.Unit != nil && c.namedPR == merge.Unit.PR || merge.byForge && len(changes) == 1 && !c.IsMerge()
+		return len(c.Commits) > 0 && !merge.absorbs(c) || c.namedPR > 0 && !namesThis
 	}
-	if isPull(merge.Title) || slices.ContainsFunc(brought, func(c *Entry) bool { return isOtherPR(c, merge) }) {
+	if isPull(merge.Title) || slices.ContainsFunc(brought, isOther) {
+		merge.carried = changes
 		return
 	}
 	if merge.Unit == nil {
 		x.startUnit(merge)
 	}
 	for _, c := range brought {
-		if c.Unit == nil || c.IsMerge() && c.Unit.Head == c {
-			c.Unit, taken[c] = merge.Unit, true // at most a merge of the branch's own, which brought nothing
+		if c.Unit == nil || c.Unit.Head.IsMerge() && slices.Contains(brought, c.Unit.Head) {
+			c.Unit, taken[c] = merge.Unit, true
 		}
 	}
+}
+
+// absorbs reports whether e merges a pull request, and inner only brought its branch up to date.
+func (e *Entry) absorbs(inner *Entry) bool {
+	fetched := strings.HasPrefix(inner.Title, "Merge remote-tracking branch ") || strings.HasPrefix(inner.Title, "Merge branch ") && strings.Contains(inner.Title, "' of ")
+	return e.namedPR > 0 && (fetched || isPull(inner.Title))
+}
+
+// broughtBy returns the commits that a merge brought in, also behind the merges that it absorbs.
+func (x *Index) broughtBy(merge *Entry) (brought []*Entry) {
+	seen := map[*Entry]bool{merge: true}
+	for shas := slices.Clone(merge.Commits); len(shas) > 0; shas = shas[1:] {
+		if c := x.Find(churn.Ref{SHA: shas[0]}); c != nil && !seen[c] {
+			if seen[c], brought = true, append(brought, c); merge.absorbs(c) {
+				shas = append(shas, c.Commits...)
+			}
+		}
+	}
+	return brought
 }
 
 // isPull reports whether title is that of a merge which "git pull" made on the
@@ -173,14 +197,6 @@ func isPull(title string) bool {
 
 var sharedBranches = english.NewSet("main master trunk develop development")
 
-func isOtherPR(c, merge *Entry) bool {
-	if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {
-		return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != merge.namedPR)
-	}
-	namesThis := c.namedPR == merge.namedPR || merge.Unit != nil && c.namedPR == merge.Unit.PR
-	return len(c.Commits) > 0 || c.namedPR > 0 && !namesThis
-}
-
 // Landings returns, oldest first, those of entries that count as one change of
 // the given kind each, having landed at a time that counts. Every such commit
 // does. A merge does only if none of its commits has, and a pull request only
@@ -192,7 +208,7 @@ func Landings(entries []*Entry, kind text.Change, end time.Time, counts func(tim
 			continue
 		}
 		switch at, landed := e.Landed(end); {
-		case !landed || !counts(at):
+		case !landed || !counts(at) || slices.ContainsFunc(e.carried, func(c *Entry) bool { return c.Change() == kind }):
 		case e.Kind == churn.Pull:
 			pulls = append(pulls, e)
 		case e.IsMerge():

@@ -105,7 +105,7 @@ var (
 	weakRevertOpenings = english.NewPhrases("roll back, rollback, undo")
 	relandOpenings     = english.NewPhrases("reapply, re apply, reland, re land, relanding, unrevert, un revert")
 	revertNotices      = english.NewPhrases("this reverts commit, this reverts, this commit reverts, this patch reverts," +
-		"this partially reverts commit, reverts commit, revert commit, reverts, revert")
+		"this partially reverts commit, partially revert, partially reverts, reverts commit, revert commit, reverts, revert")
 )
 
 // undoing tells a revert from a re-land by how deeply reverts are nested.
@@ -136,7 +136,7 @@ func revertDepth(subject Subject) int {
 	depth := 0
 	for i, area := range slices.Concat(subject.Tags, subject.Areas) {
 		// In "fix(revert): …" the word is a scope.
-		if area == "revert" && (i == 0 || i < len(subject.Tags) || subject.Areas[0] == "revert") {
+		if (area == "revert" || area == "reverted") && (i == 0 || i < len(subject.Tags) || subject.Areas[0] == "revert") {
 			depth++
 		} else if area == "reland" || area == "reapply" {
 			depth += 2
@@ -148,6 +148,7 @@ func revertDepth(subject Subject) int {
 	}
 	const longestOpening = 32
 	words := english.Words(english.Head(lower, longestOpening))
+	opening := max(1, revertOpenings.Starts(words))
 	switch exponent := gerritRevert.FindStringSubmatch(lower); {
 	case exponent != nil:
 		n, _ := strconv.Atoi(exponent[1]) // at most three digits
@@ -162,7 +163,10 @@ func revertDepth(subject Subject) int {
 		return depth
 	}
 	// What is undone follows, in quotation marks or not: Revert "Revert "x"".
-	_, undone, _ := strings.Cut(subject.Rest, " ")
+	undone := subject.Rest
+	for range opening {
+		_, undone, _ = strings.Cut(undone, " ")
+	}
 	undone = strings.TrimRight(undone, "\"'`”")
 	undone = strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(undone, "of "), "the "), "\"'`“ ")
 	if inner := ParseSubject(undone); len(inner.Areas) == 0 || inner.Areas[0] == "revert" || strings.ContainsAny(subject.Rest, "\"'“") {

@@ -114,7 +114,7 @@ var (
 		"user guide, jsdoc, mailmap, newsfragment, news entry, pyright, sorbet, errorprone, spotless, spotbugs, pmd, ktlint, detekt, scalafmt, rustfmt, golangci," +
 		"changelog, change log, release notes, copyright, license, broken link, broken links, broken url, dead link, dead links," +
 		"code comment, incorrect comment, wrong comment, outdated comment, stale comment, comment change, comment about, in comment, in comments," +
-		"review comments, review feedback, code review, pr comments, merge conflict, merge conflicts, unused variable, unused import, unused imports")
+		"review comments, review feedback, review fixups, pull request finding, from rebase, code review, pr comments, merge conflict, merge conflicts, unused variable, unused import, unused imports")
 	// cosmeticAlone are cosmetic only as a subject's last word: "fix comments", but not "fix comment parsing".
 	cosmeticAlone = english.NewSet("comment comments style formatting format link links imports naming description example examples reference references")
 	// behaviour outweighs a cosmetic word: "fix typo in variable name".
@@ -144,4 +144,4 @@ func IsCosmetic(title string) bool {
 }
 
 // bump matches the title of a change to a dependency's version.
-var bump = regexp.MustCompile(`(?i)^(bump\b|(update|upgrade|pin) (dependenc|deps\b|\S+( \S+)? (from|to) v?\d))`)
+var bump = regexp.MustCompile(`(?i)^(bump\b|pre-commit autoupdate|version packages|squashed '|(update|upgrade|pin) (dependenc|deps\b|\S+( \S+)? (from|to) v?\d))`)

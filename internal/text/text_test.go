@@ -14,7 +14,7 @@ import (
 
 func TestGoldenChanges(t *testing.T) {
 	var lines []string
-	for _, file := range []string{"testdata/changes.tsv", "testdata/changes-2.tsv", "testdata/changes-3.tsv"} {
+	for _, file := range []string{"testdata/changes.tsv", "testdata/changes-2.tsv", "testdata/changes-3.tsv", "testdata/changes-4.tsv"} {
 		data, err := os.ReadFile(file)
 		require.NoError(t, err)
 		lines = append(lines, strings.Split(strings.TrimSpace(string(data)), "\n")[1:]...)
