@@ -20,10 +20,7 @@ const (
 	minChance, evenChance = 0.25, 0.5
 	// crowd is how many clusters may rank in a window before the unlikeliest give way.
 	crowd = 10
-	// A long-running class was fixed this often, over at least this long.
-	minAttempts = 3
-	minSpan     = 14 * 24 * time.Hour
-	month       = 30 * 24 * time.Hour
+	month = 30 * 24 * time.Hour
 )
 
 // isIn reports whether c has a counted event in w.
@@ -35,7 +32,7 @@ func isIn(c *likeness.Case, w churn.Window) bool {
 // history. Either is nil if there is nothing to report.
 func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 	attempts := likeness.Attempts(c.Cases)
-	slow := isSlow(attempts)
+	slow := likeness.IsSlow(attempts)
 	current := slices.DeleteFunc(slices.Clone(c.Cases), func(member *likeness.Case) bool { return !isIn(member, s.window) })
 	if len(current) == 0 && !slow || len(c.Cases) == 1 && !s.isWorthWatching(c.Cases[0]) {
 		return nil, nil, nil
@@ -45,7 +42,7 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 	if shared.LongRunning {
 		shared.Confidence = math.Round(c.chance*100) / 100
 	}
-	shared.Signature.Paths, shared.Signature.Errors = s.sign(c)
+	shared.Signature.Paths, shared.Signature.Errors = c.sign(s.corpus)
 	if len(attempts) > 0 {
 		shared.Fixes, shared.LastFix = len(attempts), attempts[len(attempts)-1].When
 		shared.FixesPerMonth = float64(len(attempts)) * month.Hours() / max(month, s.window.End.Sub(attempts[0].When)).Hours()
@@ -60,12 +57,6 @@ func (s *scan) clustersOf(c *class) (recent, long *Cluster, err error) {
 		long, err = s.newCluster(shared, c.Cases, s.long)
 	}
 	return recent, long, err
-}
-
-// isSlow reports whether a bug was fixed again and again over weeks. Taking a feature back is no fix.
-func isSlow(attempts []*likeness.Case) bool {
-	fixes := slices.DeleteFunc(slices.Clone(attempts), (*likeness.Case).RevertsFeature)
-	return len(fixes) >= minAttempts && fixes[len(fixes)-1].When.Sub(fixes[0].When) >= minSpan
 }
 
 // isWorthWatching reports whether a case with no other is news all the same.
@@ -137,7 +128,9 @@ func (s *scan) newCluster(c Cluster, cases []*likeness.Case, p period) (*Cluster
 			c.Prior = append(c.Prior, priorOf(earlier, e))
 		}
 	}
-	c.Origins = slices.DeleteFunc(s.origins(cases), func(o Origin) bool { return isMember[o.ID] })
+	c.Origins = slices.DeleteFunc(s.origins(cases), func(o Origin) bool {
+		return isMember[o.ID] || slices.ContainsFunc(c.Prior, func(m signature.Member) bool { return m.ID == o.ID })
+	})
 	recurs := s.corpus.Recurs(cases, c.class.Cases, p.Window)
 	c.Ranked = recurs && c.class.isFirm() && c.Signals.Score-s.padding(c, cases) > floor
 	c.Kind = s.kindOf(c, cases, p.Window)
@@ -238,7 +231,7 @@ func (s *scan) describeMembers(c *Cluster) map[churn.Ref]bool {
 	concernsCI := map[*history.Unit]bool{}
 	for _, m := range c.Members {
 		e := s.corpus.Index.Find(m.ID)
-		unit := e.Root().Unit
+		unit := s.corpus.LandingOf(e.Root())
 		if _, seen := concernsCI[unit]; !seen && e.Kind != churn.Issue {
 			c.Landings++
 		}
@@ -304,7 +297,9 @@ func (s *scan) explain(c *class, w churn.Window) []Link {
 		if l.From.Number < l.To.Number {
 			link.Earlier, link.Later = link.Later, link.Earlier
 		}
-		link.Reason, link.Basis = reasonFor(s.corpus, l)
+		if link.Reason, link.Basis = reasonFor(s.corpus, l); len(l.From.Parts)+len(l.To.Parts) > 2 {
+			link.Reason = "counting the fixes that landed with them, " + link.Reason
+		}
 		links = append(links, link)
 	}
 	slices.SortStableFunc(links, func(a, b Link) int { return s.corpus.CaseOf(a.Later).Number - s.corpus.CaseOf(b.Later).Number })

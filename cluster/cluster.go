@@ -98,7 +98,7 @@ type Cluster struct {
 	Supplied bool `json:"supplied,omitempty"`
 	// CIShaped says that half or more of the members concern tests or CI.
 	CIShaped bool `json:"ci_shaped"`
-	// Landings counts the pull requests, merges and lone commits among the
+	// Landings counts the pull requests, merges and pushes among the
 	// members, and Authors the people behind all the members.
 	Landings int `json:"landings"`
 	Authors  int `json:"authors"`

@@ -386,3 +386,94 @@ func TestAClassSavedWithNoConfidenceIsNotCalledAnArea(t *testing.T) {
 	t.Parallel()
 	assert.NotContains(t, cluster.Cluster{LongRunning: true, Fixes: 3}.Summary(), "busy area")
 }
+
+// patched gives each item the same change to a line of its first file.
+func patched(items ...churn.Item) []churn.Item {
+	for i, it := range items {
+		items[i].Hunks = []churn.Hunk{{Path: it.Files[0], Removed: []string{"return coupon.Expiry.Before(now)"}, Added: []string{"return coupon.Expiry.UTC().Before(now)"}}}
+	}
+	return items
+}
+
+// couponFixes land so far apart.
+func couponFixes(gap time.Duration) (items []churn.Item) {
+	for i, where := range []string{"cart", "mail", "invoice"} {
+		it := commit(3, "fix: coupon expiry at midnight in the "+where, "", where+"/coupon.go")
+		it.Events[0].At = it.Events[0].At.Add(time.Duration(i) * gap)
+		items = append(items, it)
+	}
+	return patched(items...)
+}
+
+func TestInALongHistoryOneSittingIsNoRecurrence(t *testing.T) {
+	sweep := scan(t, nil, couponFixes(time.Hour), churntest.Noise(300))
+	assert.Empty(t, sweep.Clusters)
+	assert.Equal(t, [][]churn.Ref{refs(couponFixes(0))}, memberSets(sweep.Watch))
+	assert.Len(t, scan(t, nil, couponFixes(9*time.Hour), churntest.Noise(300)).Clusters, 1)
+	assert.Len(t, scan(t, nil, couponFixes(time.Hour), churntest.Noise(30)).Clusters, 1, "a short history has no such crowd")
+}
+
+func TestOneRebaseIsOneLanding(t *testing.T) {
+	for name, c := range map[string]struct {
+		gap             time.Duration
+		authors, bodies [2]string
+		landings        int
+	}{
+		"at once, by two authors": {0, [2]string{"ann", "bob"}, [2]string{}, 2},
+		"signed one by one":       {20 * time.Second, [2]string{"ann", "ann"}, [2]string{}, 2},
+		"closing one number":      {time.Minute, [2]string{"ann", "ann"}, [2]string{"Closes #7", "Closes #7"}, 2},
+		"closing two numbers":     {0, [2]string{"ann", "ann"}, [2]string{"Closes #7", "Closes #8"}, 3},
+		"by two, seconds apart":   {20 * time.Second, [2]string{"ann", "bob"}, [2]string{}, 3},
+	} {
+		items := couponFixes(c.gap)
+		items[2].Events[0].At = churntest.Day(9)
+		for i := range 2 {
+			items[i].Authored, items[i].Author, items[i].Body = churntest.Day(1), c.authors[i], c.bodies[i]
+		}
+		clusters := scan(t, all, items, churntest.Noise(30)).Clusters
+		assert.Equal(t, [2]int{c.landings, c.landings}, [2]int{clusters[0].Landings, clusters[0].Fixes}, name)
+	}
+}
+
+func TestOnlyAFixThatIsSoonRedoneDidNotHold(t *testing.T) {
+	for day, want := range map[int]cluster.Kind{-10: cluster.DidNotHold, -200: cluster.RepeatedClass} {
+		items := patched(commit(day, "fix: coupon expiry at midnight", "", "cart/coupon.go"), commit(5, "fix: coupon expiry at local midnight", "", "cart/coupon.go"))
+		items[1].Hunks[0].Removed, items[1].Hunks[0].Added = items[0].Hunks[0].Added, []string{"return coupon.Expiry.Local().Before(now)"}
+		assert.Equal(t, want, scan(t, all, items).Clusters[0].Kind, day)
+	}
+}
+
+func TestAReasonNamesTheCommitThatGivesIt(t *testing.T) {
+	feature, number := commit(-30, "feat: pool connections", "", "db/pool.go"), commit(4, "fix: size of the pool", "", "db/pool.go")
+	later := commit(4, "fix: close idle connections", "Follow-up to "+feature.SHA[:10]+" #12\nRegression test in #13", "db/pool.go")
+	merge := commit(4, "Merge branch 'pool'", "")
+	merge.Parents, merge.Commits = []string{feature.SHA, later.SHA}, []string{number.SHA, later.SHA}
+	origins := scan(t, all, []churn.Item{feature, number, later, merge}).Clusters[0].Origins
+	require.Len(t, origins, 1)
+	assert.Equal(t, later.Ref().Short()+" follows up on it", origins[0].Reason)
+}
+
+func TestAnEverydayWordIsNoStringOfASignature(t *testing.T) {
+	items := patched(commit(2, "fix: first total", "", "cart/a.go"), commit(6, "fix: first sum", "", "cart/a.go"))
+	group := func(context.Context, cluster.Candidates) ([]cluster.Group, error) {
+		return []cluster.Group{{Members: refs(items)}}, nil
+	}
+	errorsOf := func(others []churn.Item) []string {
+		return scan(t, &cluster.Options{All: true, Group: group}, items, others).Clusters[0].Signature.Errors
+	}
+	var others []churn.Item
+	for i := range 12 {
+		others = append(others, commit(-i, fmt.Sprintf("feat: the first part %d", i), "", "mail/a.go"))
+	}
+	assert.Equal(t, []string{"first"}, errorsOf(nil))
+	assert.Empty(t, errorsOf(others))
+}
+
+func TestTheCommitsThatAReportLeavesOutShowTheirPoints(t *testing.T) {
+	c := cluster.Cluster{Members: []signature.Member{{ID: churn.Ref{Number: 1}, Listed: true}}}
+	for n := range 7 {
+		earned := []signature.Earning{{Measure: churn.RepeatFixes, Count: 1, Points: 3}}
+		c.Members = append(c.Members, signature.Member{ID: churn.Ref{Number: 2 + n}, PartOf: c.Members[0].ID, Earned: earned})
+	}
+	assert.Contains(t, (&cluster.Report{Watch: []cluster.Cluster{c}}).Text(), "… and 7 other commits of their pull requests  [+21]")
+}

@@ -123,8 +123,8 @@ func cameIn(c *likeness.Case, w churn.Window) bool {
 }
 
 // Sign returns the paths and strings by which a signature would best know these members.
-func (m *Memory) Sign(class []churn.Ref) (paths, errors []string) {
-	return sign(m.corpus, m.cases(class))
+func (m *Memory) Sign(members []churn.Ref) (paths, errors []string) {
+	return (&class{Group: &likeness.Group{Cases: m.cases(members)}}).sign(m.corpus)
 }
 
 func (m *Memory) cases(refs []churn.Ref) []*likeness.Case {

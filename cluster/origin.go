@@ -18,7 +18,7 @@ func (s *scan) origins(cases []*likeness.Case) []Origin {
 			if t.How != likeness.Reverts && t.How != likeness.Blames || slices.Contains(cases, t.Case) {
 				continue
 			}
-			o := Origin{ID: t.Ref, Reason: c.ID.Short() + " " + string(t.How) + " it", Cited: true}
+			o := Origin{ID: t.Ref, Reason: t.By.Short() + " " + string(t.How) + " it", Cited: true}
 			if t.Unit != nil {
 				o.describe(partRepaired(t, c))
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/cluster/internal/likeness"
 	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
@@ -18,8 +19,10 @@ const (
 	maxErrors = 4
 	// membersPerStranger is how many members a signature must recognise for each other item that it admits.
 	membersPerStranger = 12
-	// maxHolders is how many items of the history may hold a string of a signature.
+	// maxHolders is how many items of the history may hold a symptom or an error of a signature.
 	maxHolders = 300
+	// holdersPerMember is that limit for other words, for each member. It keeps out such as "first" or "path".
+	holdersPerMember = 5
 )
 
 // tally counts the cases that have each key.
@@ -36,7 +39,9 @@ func tally(cases []*likeness.Case, keys func(*likeness.Case) []string) (counts m
 // A trial tries signatures on the history, as if they listed nothing: an item
 // then needs both a path and a string.
 type trial struct {
-	own     map[*history.Unit]bool
+	own map[*history.Unit]bool
+	// mixed are the members' pull requests with fixes of other bugs, which a string would bring in.
+	mixed   map[*history.Unit]bool
 	holders map[string][]*history.Entry
 	// citing are the items that refer to a member, and so need only a path.
 	citing []*history.Entry
@@ -44,16 +49,20 @@ type trial struct {
 
 // sign chooses the paths and strings that recognise most of a class's cases, and
 // few other items, so that the signature can match the next bug.
-func (s *scan) sign(c *class) (paths, literals []string) { return sign(s.corpus, c.Cases) }
-
-func sign(corpus *likeness.Corpus, cases []*likeness.Case) (paths, literals []string) {
-	t := trial{own: map[*history.Unit]bool{}, holders: map[string][]*history.Entry{}}
-	for _, c := range cases {
-		t.own[c.Unit], t.citing = true, append(t.citing, corpus.Index.Citing(c.ID)...)
+func (c *class) sign(corpus *likeness.Corpus) (paths, literals []string) {
+	cases := c.Cases
+	t := trial{own: map[*history.Unit]bool{}, mixed: map[*history.Unit]bool{}, holders: map[string][]*history.Entry{}}
+	for _, member := range cases {
+		t.own[member.Unit], t.mixed[member.Unit] = true, len(c.parts(member)) < len(member.Parts)
+		t.citing = append(t.citing, corpus.Index.Citing(member.ID)...)
 	}
 	candidates := slices.DeleteFunc(corpus.Literals(cases), func(literal string) bool {
+		most := holdersPerMember * len(cases)
+		if len(evidence.Symptoms(literal)) > 0 || slices.ContainsFunc(cases, func(member *likeness.Case) bool { return slices.Contains(member.Errors, literal) }) {
+			most = maxHolders + 2*len(cases)
+		}
 		for e := range corpus.Index.Containing(literal) {
-			if t.holders[literal] = append(t.holders[literal], e); len(t.holders[literal]) > maxHolders+2*len(cases) {
+			if t.holders[literal] = append(t.holders[literal], e); len(t.holders[literal]) > most {
 				return true
 			}
 		}
@@ -113,7 +122,7 @@ func (t trial) count(matched []*history.Entry) (members, strangers int) {
 		unit := e.Root().Unit
 		switch {
 		case seen[unit] || e.Bookkeeping:
-		case t.own[unit]:
+		case t.own[unit] && !t.mixed[unit]:
 			members++
 		default:
 			strangers++

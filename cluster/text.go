@@ -95,8 +95,15 @@ func (p *page) cluster(label string, c Cluster, most int) {
 func (p *page) timeline(c Cluster, most int) {
 	const reasonIndent = 4 + len(time.DateOnly) + 2
 	members := c.Timeline()
+	siblings, points := 0, 0
 	if len(members) > most { // backports and the other commits of a member's pull request go first
-		members = slices.DeleteFunc(members, func(m signature.Member) bool { return !m.Listed && (!m.PartOf.IsZero() || len(m.Earned) == 0) })
+		members = slices.DeleteFunc(members, func(m signature.Member) bool {
+			goes := !m.Listed && (!m.PartOf.IsZero() || len(m.Earned) == 0)
+			if goes && m.Points() > 0 {
+				siblings, points = siblings+1, points+m.Points()
+			}
+			return goes
+		})
 	}
 	if len(members) > most {
 		p.line(4, fmt.Sprintf("… %d earlier, since %s", len(members)-most, day(members[0].At)))
@@ -119,6 +126,9 @@ func (p *page) timeline(c Cluster, most int) {
 		for _, reason := range why[m.ID] {
 			p.line(reasonIndent, "↳ "+reason)
 		}
+	}
+	if siblings > 0 {
+		p.line(4, "… and "+english.Plural(siblings, "other commit")+" of their pull requests", fmt.Sprintf("[+%d]", points))
 	}
 }
 
@@ -194,11 +204,17 @@ func (k Kind) words() string {
 
 // news says why a cluster is watched.
 func (c Cluster) news() string {
-	if c.LongRunning {
+	switch {
+	case c.mayBeArea():
+		return "a long-running class, or only a busy area: " + c.pace()
+	case c.LongRunning:
 		return "a long-running class is back: " + c.pace()
 	}
 	return c.Kind.words()
 }
+
+// mayBeArea is false for a cluster of an older report, which has no confidence.
+func (c Cluster) mayBeArea() bool { return 0 < c.Confidence && c.Confidence < evenChance }
 
 func (c Cluster) pace() string {
 	return fmt.Sprintf("%s, %.1f a month, the last on %s", english.Plural(c.Fixes, "fix"), c.FixesPerMonth, day(c.LastFix))
@@ -217,7 +233,7 @@ func (c Cluster) Summary() string {
 	if c.Authors > 0 {
 		parts = append(parts, english.Plural(c.Authors, "author"))
 	}
-	if 0 < c.Confidence && c.Confidence < evenChance { // an older report has none
+	if c.mayBeArea() {
 		parts = append(parts, "may be only a busy area")
 	}
 	if c.CIShaped {

@@ -12,7 +12,7 @@ import (
 
 var (
 	proseExtensions = english.NewSet(".md .markdown .mdx .rst .adoc .asciidoc .po .pot .1 .3 .png .jpg .jpeg .gif .svg .ico .snap .golden .lock .sum .map")
-	proseDirs       = english.NewSet("doc docs documentation changelog changelogs changelog.d changes .changeset .changes .chloggen .changelog relnotes release-notes newsfragments requirements " +
+	proseDirs       = english.NewSet("doc docs documentation changelog changelogs changelog.d changes .changeset .changes .chloggen .changelog relnotes release-notes releasenotes newsfragments requirements " +
 		"vendor third_party third-party node_modules dist __snapshots__ generated")
 	proseStems = english.NewSet("changelog changes history news release-notes releasenotes readme license licence copying authors contributors thanks " +
 		"notice codeowners maintainers version todo")

@@ -33,7 +33,7 @@ var (
 	reportingWords = english.NewSet("says said log logs logged output message throws raises raised prints printed shows get getting got see seeing seen reports")
 	// sentenceWords tell a quoted message from a quoted command or name.
 	sentenceWords = english.NewSet("is was has no already too must")
-	commandNames  = english.NewSet("git go npm npx pnpm yarn make curl docker python pip cargo mvn gradle kubectl")
+	commandNames  = english.NewSet("git go npm npx pnpm yarn make curl docker python python3 pip cargo mvn gradle kubectl")
 	// labels introduce a message when a colon follows, or in capitals.
 	labels = english.NewSet("error err panic fatal exception failure failed assertion")
 	// proseJoints are where a sentence goes on after an error that it does not quote.
@@ -128,6 +128,7 @@ func (r *reader) read(line string) {
 var boilerplate = []string{
 	"Traceback (most recent", "make: ", "make[", "recipe for target", "ninja: build stopped", "npm ERR!", "exit status", "exited with", "exit code",
 	"During handling of the above", "error generated", "errors generated", "Build FAILED", "BUILD FAIL", "FAIL\t", "raise ",
+	"read properties of", "read property", "object has no attribute",
 }
 
 func isBoilerplate(line string) bool {

@@ -70,7 +70,7 @@ func Prose(body string) string {
 	var prose strings.Builder
 	for line := range strings.Lines(body) {
 		key, _, keyed := strings.Cut(line, ": ")
-		isTrailer := keyed && strings.Contains(key, "-") && !strings.Contains(strings.TrimSpace(key), " ")
+		isTrailer := keyed && (strings.Contains(key, "-") && !strings.Contains(strings.TrimSpace(key), " ") || strings.HasSuffix(key, "ed By"))
 		if isTrailer || isHeading(line) || onlyCites(line) || strings.HasPrefix(line, "(cherry picked") {
 			continue
 		}

@@ -2,7 +2,6 @@ package likeness
 
 import (
 	"slices"
-	"time"
 
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
@@ -37,7 +36,7 @@ func WantsLines(it churn.Item, within string, verdicts *history.Verdicts) bool {
 func mayBeFix(title string, change text.Change, points, places int) bool {
 	switch {
 	case change == text.Revert:
-		return true
+		return !text.IsCosmetic(text.Undone(title))
 	case text.IsCosmetic(title):
 		return false
 	case change == text.Fix:
@@ -157,36 +156,4 @@ func (k *Corpus) closesBug(unit *history.Unit) bool {
 // ReopenedIn reports whether e is an issue that was reopened in w.
 func ReopenedIn(e *history.Entry, w churn.Window) bool {
 	return e.Kind == churn.Issue && slices.ContainsFunc(e.Events, func(event churn.Event) bool { return event.Type == churn.Reopened && w.Contains(event.At) })
-}
-
-// numberLandings gives each case a landing of its own, but one to commits that a
-// rebase merge landed together.
-func numberLandings(cases []*Case) {
-	landing := 0
-	for i, c := range cases {
-		if i == 0 || !landedTogether(cases[i-1], c) {
-			landing++
-		}
-		c.Number, c.Landing = i, landing
-	}
-}
-
-// landedTogether reports whether two lone commits have one author, were committed
-// at once, and were written earlier. Their last "Closes #12" may still part them.
-func landedTogether(a, b *Case) bool {
-	const atOnce = 2 * time.Second
-	rebased := func(c *Case) bool {
-		lone := c.Kind == churn.Commit && len(c.Unit.Entries) == 1 && c.Unit.PR == 0
-		return lone && !c.Authored.IsZero() && c.At.Sub(c.Authored) > atOnce
-	}
-	closed := func(c *Case) (last churn.Ref) {
-		for _, cite := range c.Cites {
-			if cite.Closes {
-				last = cite.Ref
-			}
-		}
-		return last
-	}
-	parted := !closed(a).IsZero() && !closed(b).IsZero() && closed(a) != closed(b)
-	return rebased(a) && rebased(b) && !parted && a.Author == b.Author && b.At.Sub(a.At) <= atOnce
 }

@@ -52,7 +52,7 @@ type Case struct {
 	dirs, suites  []string
 	cited         []churn.Ref
 	tiedFrom      []*Case
-	rewritten     []*history.Entry // the changes that had added the lines that it changed
+	rewritten     []Tie // to the changes that had added the lines that it changed
 	hunks         []churn.Hunk
 	lines         int
 	vectors       []vector // one for each signal

@@ -33,14 +33,15 @@ type Corpus struct {
 	Index *history.Index
 	Cases []*Case // oldest first
 
-	opts     Options
-	window   churn.Window
-	ties     map[*history.Unit][]Tie
-	byUnit   map[*history.Unit]*Case
-	censuses []*census // one for each signal
-	against  []int     // for each signal, the one that it is compared with
-	leads    func() *leadIndex
-	titled   func() map[string]titleCount
+	opts       Options
+	window     churn.Window
+	ties       map[*history.Unit][]Tie
+	byUnit     map[*history.Unit]*Case
+	pushedWith map[*history.Unit]*history.Unit
+	censuses   []*census // one for each signal
+	against    []int     // for each signal, the one that it is compared with
+	leads      func() *leadIndex
+	titled     func() map[string]titleCount
 }
 
 // New describes the cases in the window of index.
@@ -49,6 +50,7 @@ func New(ctx context.Context, index *history.Index, opts Options) (*Corpus, erro
 	index.Judge(opts.Verdicts)
 	k.ties = k.findTies()
 	k.tieUntitledReverts()
+	k.findPushes()
 	k.findCases()
 	texts := make([]string, len(k.Cases))
 	history.Parallel(len(k.Cases), func(i int) {
@@ -88,7 +90,7 @@ func (k *Corpus) findCases() {
 	})
 	k.Cases = slices.DeleteFunc(k.Cases, func(c *Case) bool { return c == nil || c.doubt != 0 && isOrigin[c.Unit] })
 	slices.SortStableFunc(k.Cases, func(a, b *Case) int { return a.When.Compare(b.When) })
-	numberLandings(k.Cases)
+	k.numberCases()
 	for _, c := range k.Cases {
 		k.byUnit[c.Unit] = c
 	}
@@ -225,18 +227,17 @@ func (k *Corpus) Reason(l Link) (reason string, kinds []Kind) {
 
 // stated returns what one end of l says of the other, or does to its lines.
 func (l Link) stated() string {
-	if l.How != "" {
-		return l.From.ID.Short() + " " + string(l.How) + " " + l.To.ID.Short()
-	}
 	for _, c := range []*Case{l.From, l.To} {
 		other := l.Other(c)
-		switch tie := slices.IndexFunc(c.Ties, func(t Tie) bool { return t.Case == other }); {
+		tie := slices.IndexFunc(c.Ties, func(t Tie) bool { return t.Case == other })
+		rewrite := slices.IndexFunc(c.rewritten, func(t Tie) bool { return t.Case == other })
+		switch {
 		case tie >= 0:
-			return c.ID.Short() + " " + string(c.Ties[tie].How) + " " + other.ID.Short()
+			return c.Ties[tie].String()
+		case rewrite >= 0:
+			return c.rewritten[rewrite].String()
 		case slices.Contains(c.cited, other.Unit.Head.ID):
-			return c.ID.Short() + " cites " + other.ID.Short()
-		case c.rewrites(other):
-			return c.ID.Short() + " rewrites lines that " + other.ID.Short() + " added"
+			return c.Unit.Head.ID.Short() + " cites " + other.Unit.Head.ID.Short()
 		}
 	}
 	return ""

@@ -215,14 +215,10 @@ func (k *Corpus) joinTied(p partition) {
 // redone ties a fix to the recent ones whose lines it rewrites, if they say some of the same.
 func (k *Corpus) redone(c *Case) []Tie {
 	const recent = 45 * 24 * time.Hour
-	var ties []Tie
-	for _, e := range c.rewritten {
-		earlier := k.byUnit[e.Unit]
-		if _, alike := k.compare(signalNamed("message"), c, earlier); alike && c.IsFix() && earlier.IsFix() && c.When.Sub(earlier.When) < recent {
-			ties = append(ties, Tie{How: Rewrites, Case: earlier})
-		}
-	}
-	return ties
+	return slices.DeleteFunc(slices.Clone(c.rewritten), func(t Tie) bool {
+		_, alike := k.compare(signalNamed("message"), c, t.Case)
+		return !alike || !c.IsFix() || !t.Case.IsFix() || c.When.Sub(t.Case.When) >= recent
+	})
 }
 
 // Joins reports whether one of c's ties is enough to put its ends in one group.

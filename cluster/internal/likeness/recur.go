@@ -2,14 +2,18 @@ package likeness
 
 import (
 	"slices"
+	"time"
 
 	"github.com/whackamole/whackamole/churn"
-	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
 
 // FirmPair is the likelihood from which two cases need no third.
 const FirmPair = 0.25
+
+// In a long history, many fixes are alike by chance, and many are one sweep. There a
+// burst of fixes recurs only if two of its patches are as alike as closePair, and a sitting apart.
+const closePair, sitting = 0.5, 8 * time.Hour
 
 // maxCompared bounds the earlier fixes among which a rival is looked for.
 const maxCompared = 16
@@ -28,6 +32,17 @@ func Attempts(cases []*Case) []*Case {
 		fixes = append(fixes, c)
 	}
 	return attempts
+}
+
+// IsSlow reports whether a bug was fixed again and again over weeks. Taking a feature back is no fix.
+func IsSlow(attempts []*Case) bool {
+	const often = 3
+	fixes := slices.DeleteFunc(slices.Clone(attempts), (*Case).RevertsFeature)
+	return len(fixes) >= often && overWeeks(fixes)
+}
+
+func overWeeks(cases []*Case) bool {
+	return len(cases) > 0 && cases[len(cases)-1].When.Sub(cases[0].When) >= 14*24*time.Hour
 }
 
 func (c *Case) isSameAttempt(earlier *Case) bool {
@@ -60,11 +75,11 @@ func (c *Case) RevertsFix() bool {
 func (c *Case) RevertsFeature() bool { return c.Change() == text.Revert && !c.RevertsFix() }
 
 // firmly reports whether two cases, or the reports that they close, are tied or
-// alike enough to need no third.
-func (k *Corpus) firmly(a, b *Case) bool {
+// have at least that likelihood.
+func (k *Corpus) firmly(a, b *Case, least float64) bool {
 	for _, x := range a.withItsReports() {
 		for _, y := range b.withItsReports() {
-			if x == y || x.pointsTo(y) || y.pointsTo(x) || k.Likelihood(x, y) >= FirmPair {
+			if x == y || x.pointsTo(y) || y.pointsTo(x) || k.Likelihood(x, y) >= least {
 				return true
 			}
 		}
@@ -83,7 +98,7 @@ func (c *Case) withItsReports() []*Case {
 }
 
 func (c *Case) pointsTo(other *Case) bool {
-	return c.rewrites(other) || slices.ContainsFunc(c.Ties, func(t Tie) bool { return t.Case == other })
+	return slices.ContainsFunc(slices.Concat(c.Ties, c.rewritten), func(t Tie) bool { return t.Case == other })
 }
 
 // cameBack reports whether a report was opened or reopened in w, after a fix of
@@ -95,7 +110,7 @@ func (k *Corpus) cameBack(report *Case, class []*Case, w churn.Window) bool {
 		}
 		return slices.ContainsFunc(class, func(fix *Case) bool {
 			filedLate := e.Type == churn.Opened && fix.tied(Closes, report)
-			return fix.IsFix() && fix.When.Before(e.At) && !filedLate && k.firmly(report, fix)
+			return fix.IsFix() && fix.When.Before(e.At) && !filedLate && k.firmly(report, fix, FirmPair)
 		})
 	})
 }
@@ -105,23 +120,38 @@ func (k *Corpus) cameBack(report *Case, class []*Case, w churn.Window) bool {
 // reports. class has them and their earlier members.
 func (k *Corpus) Recurs(cases, class []*Case, w churn.Window) bool {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !w.Contains(c.When) && !ReopenedIn(c.Entry, w) })
-	attempts := Attempts(cases)
 	reports := slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return !c.IsReport() })
-	if len(attempts) >= 3 || len(reports) >= 3 || len(attempts) == 2 && k.firmly(attempts[0], attempts[1]) {
-		return true
-	}
-	return slices.ContainsFunc(cases, func(c *Case) bool { return c.RevertsFix() || k.cameBack(c, class, w) })
+	return len(reports) >= 3 || k.fixedAgain(cases, w) || slices.ContainsFunc(cases, func(c *Case) bool { return c.RevertsFix() || k.cameBack(c, class, w) })
 }
 
-func (c *Case) rewrites(other *Case) bool {
-	return slices.ContainsFunc(c.rewritten, func(e *history.Entry) bool { return e.Unit == other.Unit })
+func (k *Corpus) fixedAgain(cases []*Case, w churn.Window) bool {
+	const month = 31 // over longer windows, a group's chance sorts out the areas
+	fixes := slices.DeleteFunc(Attempts(cases), (*Case).RevertsFeature)
+	isBurst := w.Days() <= month && !overWeeks(fixes)
+	if !isBurst || len(k.Cases) < shortHistory || slices.ContainsFunc(fixes, func(c *Case) bool { return len(c.hunks) == 0 }) {
+		return len(fixes) >= 3 || len(fixes) == 2 && k.firmly(fixes[0], fixes[1], FirmPair)
+	}
+	for i, c := range fixes {
+		repeats := func(earlier *Case) bool {
+			return c.tied(Blames, earlier) || c.When.Sub(earlier.When) >= sitting && k.firmly(c, earlier, closePair)
+		}
+		if slices.ContainsFunc(fixes[max(0, i-maxCompared):i], repeats) {
+			return true
+		}
+	}
+	return false
 }
 
 // Redoes reports whether c shows that an earlier fix of class did not hold: it
-// reverts it, follows up on it or rewrites its lines, or was reopened after it.
+// reverts it, follows up on it or soon does it again, or was reopened after it.
 func (k *Corpus) Redoes(c *Case, class []*Case, w churn.Window) bool {
 	if c.IsReport() {
 		return ReopenedIn(c.Entry, w) && k.cameBack(c, class, w)
 	}
-	return c.RevertsFix() || slices.ContainsFunc(class, func(fix *Case) bool { return fix.IsFix() && (c.tied(Blames, fix) || c.rewrites(fix)) })
+	return c.RevertsFix() || c.mends() && slices.ContainsFunc(slices.Concat(c.Ties, k.redone(c)), func(t Tie) bool {
+		return (t.How == Blames || t.How == Rewrites) && c.Joins(t) && t.Case.mends() && slices.Contains(class, t.Case)
+	})
 }
+
+// mends reports whether c is a fix, or takes one back. Taking a feature back mends nothing.
+func (c *Case) mends() bool { return c.IsFix() && !c.RevertsFeature() }

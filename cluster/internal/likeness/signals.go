@@ -8,6 +8,7 @@ import (
 
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/lex"
 	"github.com/whackamole/whackamole/internal/redact"
 	"github.com/whackamole/whackamole/internal/text"
@@ -142,7 +143,7 @@ var signals = []signal{
 	},
 	{
 		name: "file", weight: 1.1, blind: 2.4, slack: 5, leads: 3,
-		kind: Place, least: 1e-6, says: listing(1, "both in ", plain),
+		kind: Place, least: 1e-6, says: sharedFile,
 		terms: func(c *Case, b *bag) { b.addAll(c.Places) },
 	},
 	{
@@ -159,8 +160,11 @@ var signals = []signal{
 		name: "blame", weight: 0.7, leads: 4,
 		kind: Citation, least: 0.05, says: listing(1, "both rewrite lines of ", plain),
 		terms: func(c *Case, b *bag) {
-			for _, e := range slices.Concat(c.Parts, c.rewritten) {
+			for _, e := range c.Parts {
 				b.addSpelled(1, e.ID.Short(), e.ID.String())
+			}
+			for _, t := range c.rewritten {
+				b.addSpelled(1, t.Ref.Short(), t.Ref.String())
 			}
 		},
 	},
@@ -269,6 +273,11 @@ func listing(most int, lead string, wrap func(string) string) func([]spelled) st
 		}
 		return lead + strings.Join(words, ", ")
 	}
+}
+
+// sharedFile names a test only if the two share nothing else.
+func sharedFile(shared []spelled) string {
+	return "both in " + shared[max(0, slices.IndexFunc(shared, func(file spelled) bool { return !filerole.IsTestFile(file.text) }))].text
 }
 
 func edits(shared []spelled) string {

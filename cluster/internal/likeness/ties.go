@@ -7,7 +7,6 @@ import (
 	"github.com/whackamole/whackamole/churn"
 	"github.com/whackamole/whackamole/cluster/internal/evidence"
 	"github.com/whackamole/whackamole/internal/english"
-	"github.com/whackamole/whackamole/internal/filerole"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/text"
 )
@@ -25,14 +24,17 @@ const (
 	Rewrites   How = "rewrites lines of"
 )
 
-// A Tie is a firm link that an item states.
+// A Tie is a firm link from one item to another.
 type Tie struct {
+	By  churn.Ref
 	How How
 	Ref churn.Ref
 	// Unit is nil if the source does not have the item, and Case if it is no case.
 	Unit *history.Unit
 	Case *Case
 }
+
+func (t Tie) String() string { return t.By.Short() + " " + string(t.How) + " " + t.Ref.Short() }
 
 // leads are the words that end just before a reference and make it a tie.
 var leads = []struct {
@@ -56,19 +58,21 @@ const maxCitations = 50
 func (k *Corpus) findTies() map[*history.Unit][]Tie {
 	ties := map[*history.Unit][]Tie{}
 	add := func(from *history.Unit, t Tie) {
-		if t.Unit != from && !slices.Contains(ties[from], t) {
+		if t.Unit != from && !slices.ContainsFunc(ties[from], func(other Tie) bool { return other.How == t.How && other.Ref == t.Ref }) {
 			ties[from] = append(ties[from], t)
 		}
 	}
 	for _, e := range k.Index.Entries() {
-		for _, c := range e.Cites[:min(len(e.Cites), maxCitations)] {
+		for i, c := range e.Cites[:min(len(e.Cites), maxCitations)] {
 			ref, unit := k.resolve(c.Ref)
+			// In "follow-up to 0a1b2c3d #12", the number is that commit's.
+			repeats := i > 0 && e.Cites[i-1].Ref.SHA != "" && c.Ref.SHA == "" && c.Start-e.Cites[i-1].End <= len(" (")
 			switch how, backwards := k.stated(e, c, unit); {
-			case how == "" || unit == nil && !isPlausible(e.Text, c):
+			case how == "" || repeats && how == Blames || unit == nil && !isPlausible(e.Text, c):
 			case !backwards:
-				add(e.Unit, Tie{How: how, Ref: ref, Unit: unit})
+				add(e.Unit, Tie{By: e.ID, How: how, Ref: ref, Unit: unit})
 			case unit != nil:
-				add(unit, Tie{How: how, Ref: e.ID, Unit: e.Unit})
+				add(unit, Tie{By: ref, How: how, Ref: e.ID, Unit: e.Unit})
 			}
 		}
 	}
@@ -100,8 +104,8 @@ func (k *Corpus) stated(e *history.Entry, c history.Citation, unit *history.Unit
 	case how != "":
 		return only(!citesIssue, how), false
 	}
-	if e.Kind == churn.Commit && unit != nil && c.Ref.SHA != "" && unit.Head.Change() == text.Fix {
-		return Blames, false // a message seldom names an earlier fix in passing
+	if e.Kind == churn.Commit && unit != nil && c.Ref.SHA != "" && unit.Head.Change() == text.Fix && slices.ContainsFunc(e.Changed, unit.Head.Touches) {
+		return Blames, false // a message seldom names an earlier fix of its file in passing
 	}
 	// A change that names an issue, and that the issue's thread names in turn.
 	namedBack := citesIssue && !isIssue && !inComment && slices.ContainsFunc(unit.Head.Cites, func(back history.Citation) bool {
@@ -129,7 +133,7 @@ func wordsBefore(s string, offset int) []string {
 	if i := strings.LastIndexByte(before, '\n'); i >= 0 && len(text.References(before[:i])) > 0 {
 		before = before[i+1:] // the line above speaks of its own reference
 	}
-	all := english.Words(before)
+	all := english.Words(strings.ReplaceAll(strings.ToLower(before), "regression test", "test"))
 	return all[max(0, len(all)-words):]
 }
 
@@ -188,33 +192,7 @@ func (k *Corpus) tieUntitledReverts() {
 		if e.Change() != text.Revert {
 			byTitle[title] = e
 		} else if undone != nil && !tied && undone.Unit != e.Unit {
-			k.ties[e.Unit] = append(k.ties[e.Unit], Tie{How: Reverts, Ref: undone.ID, Unit: undone.Unit})
-		}
-	}
-}
-
-// blame notes, for each case, the changes of the history that added the lines
-// that it removed. That is git's blame, without a process for each file.
-func (k *Corpus) blame() {
-	const shortest = 18 // "if err != nil {" is nobody's own
-	wrote := map[uint64]*history.Entry{}
-	for _, c := range k.Cases {
-		for _, e := range c.Parts {
-			for _, h := range e.Hunks {
-				if filerole.IsTestFile(h.Path) || !filerole.IsPlace(h.Path) {
-					continue
-				}
-				for _, line := range h.Removed {
-					if w := wrote[longHash(h.Path, strings.TrimSpace(line))]; w != nil && w.Unit != c.Unit && !slices.Contains(c.rewritten, w) {
-						c.rewritten = append(c.rewritten, w)
-					}
-				}
-				for _, line := range h.Added {
-					if line = strings.TrimSpace(line); len(line) >= shortest {
-						wrote[longHash(h.Path, line)] = e
-					}
-				}
-			}
+			k.ties[e.Unit] = append(k.ties[e.Unit], Tie{By: e.ID, How: Reverts, Ref: undone.ID, Unit: undone.Unit})
 		}
 	}
 }
