@@ -4,6 +4,7 @@ package lex
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/english"
@@ -85,18 +86,19 @@ func FunctionName(heading string) string {
 	if rest, isMethod := strings.CutPrefix(heading, "func ("); isMethod {
 		_, heading, _ = strings.Cut(rest, ") ")
 	}
-	before, _, found := strings.Cut(heading, "(")
-	if name, _, isArrow := strings.Cut(before, "="); isArrow {
-		before = name // const parse = (input) => {
+	for last := ""; heading != last && strings.ContainsAny(heading, "<["); { // the innermost go first
+		last, heading = heading, typeArguments.ReplaceAllString(heading, "")
 	}
-	before, _, _ = strings.Cut(before, "[") // type parameters
-	before, _, _ = strings.Cut(before, "<")
+	before, _, found := strings.Cut(heading, "(")
+	before, _, _ = strings.Cut(before, "=") // const parse = (input) => {
 	before = strings.TrimSpace(before)
 	start := len(strings.TrimRight(before, nameBytes))
-	if name := before[start:]; found && !notFunctions[name] {
+	if name := before[start:]; found && !strings.Contains(before, "<") && !notFunctions[name] {
 		return name
 	}
 	return ""
 }
+
+var typeArguments = regexp.MustCompile(`<(?:[-=]>|[^<>])*>|\[[^\[\]]*\]`)
 
 var notFunctions = english.NewSet("import var const type if for while switch describe test it function func endif else elseif set")
