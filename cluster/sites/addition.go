@@ -11,7 +11,7 @@ import (
 
 // An addition is a mark that most fixes add, each to other code, so that no pattern finds its sites.
 type addition struct {
-	mark     string
+	mark     string // in words, as in "they add a release"
 	examples []example
 }
 
@@ -38,13 +38,15 @@ func (l line) marks() (marks []string) {
 			marks = append(marks, release)
 		case t.named && l.isSubject(at) && !l.declares(at):
 			for _, part := range namePart.FindAllString(t.word, -1) {
-				marks = append(marks, strings.ToLower(part))
+				if !plain[strings.ToLower(part)] {
+					marks = append(marks, "a call with `"+strings.ToLower(part)+"` in its name")
+				}
 			}
-		case t.isWord() && !l.isVariable(at):
-			marks = append(marks, t.word)
+		case t.isWord() && !plain[t.word] && !l.isVariable(at) && !l.passes(at):
+			marks = append(marks, "`"+t.word+"`")
 		}
 	}
-	return slices.DeleteFunc(marks, func(mark string) bool { return plain[mark] })
+	return marks
 }
 
 // addition returns the mark that explains most of the fixes, or nil. It must be far
@@ -86,9 +88,14 @@ func (c *class) addition() *addition {
 	return best(all, 1, share)[0]
 }
 
-// outnumbers reports whether the rule is only a corner of what the fixes do.
-func (a *addition) outnumbers(r *rule) bool {
-	return a != nil && len(fixesOf(a.examples)) > 3*len(fixesOf(r.examples))
+// widen returns the addition, and makes it the edit if no rule is more than a corner of what the fixes do.
+func (c *class) widen() *addition {
+	a := c.addition()
+	if a != nil && (c.Edit == nil || len(fixesOf(a.examples)) > 3*len(c.Edit.Fixes)) {
+		c.Edit, c.Sites = &Edit{Summary: "add " + a.mark, Fixes: c.refsOf(a.examples)}, []Site{}
+		c.Edit.Before, c.Edit.After = a.show()
+	}
+	return a
 }
 
 func (a *addition) isIn(l line) bool { return slices.Contains(l.marks(), a.mark) }

@@ -31,8 +31,7 @@ type class struct {
 	fixes   []*churn.Item
 	changes []*change
 	rules   []*rule
-	// edit is the rule that is the shared edit, if any.
-	edit *rule
+	Result
 }
 
 func newClass(members []churn.Ref, patched map[string]*churn.Item) *class {
@@ -130,19 +129,13 @@ func (c *class) suffices(score float64) bool {
 
 // choose settles the shared edit.
 func (c *class) choose(s *survey) {
+	c.Result = Result{Sites: []Site{}, Read: len(c.fixes)}
 	if top := best(c.rules, 1, func(r *rule) float64 { return r.score(s) }); len(top) > 0 && c.suffices(top[0].score(s)) {
-		c.edit = top[0]
+		r := top[0]
+		r.sites = slices.DeleteFunc(r.sites, func(s candidate) bool { return !r.fits(parse(s.Text)) })
+		c.Edit, c.Sites = &Edit{Summary: r.summary(), Fixes: c.refsOf(r.examples), Search: r.search(s.files), rule: r}, c.ranked(r)
+		c.Edit.Before, c.Edit.After = r.show()
 	}
-}
-
-func (c *class) result() Result {
-	r := c.edit
-	if r == nil {
-		return Result{Sites: []Site{}, Read: len(c.fixes)}
-	}
-	edit := &Edit{Fixes: c.refsOf(r.examples), Search: r.search(), rule: r}
-	edit.Before, edit.After = r.show()
-	return Result{Edit: edit, Sites: c.ranked(), Read: len(c.fixes)}
 }
 
 func (c *class) refsOf(examples []example) (refs []churn.Ref) {

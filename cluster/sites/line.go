@@ -144,6 +144,14 @@ func (l line) isVariable(at int) bool {
 	return l.terms[at].named && at+1 < len(l.terms) && assigning[l.terms[at+1].text] && !l.isArgumentName(at)
 }
 
+var edges = english.NewSet("( ) , &")
+
+// passes reports whether the name at an index is an argument, and no constant or type.
+func (l line) passes(at int) bool {
+	isEdge := func(i int) bool { return 0 <= i && i < len(l.terms) && edges[l.terms[i].text] }
+	return l.terms[at].named && l.terms[at].word[0] >= 'a' && !strings.HasSuffix(l.terms[at].word, "_t") && isEdge(at-1) && isEdge(at+1)
+}
+
 // isChained reports whether the term at an index is assigned to two operands.
 func (l line) isChained(at int) bool {
 	return at > 3 && l.terms[1].text == "=" && l.terms[at-1].text == "="

@@ -21,9 +21,9 @@ type candidate struct {
 func rankOf(c candidate) float64 { return c.rank }
 
 // ranked lists the edit's sites: first those that are like the fixed code, copy it, or are in its folder.
-func (c *class) ranked() []Site {
+func (c *class) ranked(r *rule) []Site {
 	const sameFolder, sameLine, typical = 1.3, 2, 5000
-	found, like := c.edit.sites, c.resemblance()
+	found, like := r.sites, c.resemblance()
 	like.lines = typical // the sites are a sample of a project's code
 	runs := make([][][]*run, len(found))
 	for i, s := range found {
@@ -35,10 +35,10 @@ func (c *class) ranked() []Site {
 		for j, text := range s.lines {
 			s.rank += like.of(text, runs[i][j])
 		}
-		if slices.ContainsFunc(c.edit.examples, func(e example) bool { return path.Dir(e.path) == path.Dir(s.Path) }) {
+		if slices.ContainsFunc(r.examples, func(e example) bool { return path.Dir(e.path) == path.Dir(s.Path) }) {
 			s.rank *= sameFolder
 		}
-		if slices.ContainsFunc(c.edit.examples, func(e example) bool { return strings.TrimSpace(e.before[e.at].text) == s.Text }) {
+		if slices.ContainsFunc(r.examples, func(e example) bool { return strings.TrimSpace(e.before[e.at].text) == s.Text }) {
 			s.rank *= sameLine
 		}
 	}

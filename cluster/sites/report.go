@@ -90,13 +90,13 @@ func (r Result) write(block func(language, code string) string, item func(Site) 
 		return lines.String()
 	}
 	if r.Edit != nil {
-		add("%d of %d fixes make this edit (%s):\n\n%s", len(r.Edit.Fixes), r.Read, shortList(r.Edit.Fixes), block("diff", r.Edit.Diff()))
+		add("%d of %d fixes %s (%s), such as:\n\n%s", len(r.Edit.Fixes), r.Read, escape.Line(r.Edit.Summary), shortList(r.Edit.Fixes), block("diff", r.Edit.Diff()))
 	}
 	switch {
 	case r.Edit == nil:
 		add("The %d fixes share no edit, so there are no sites to look for.\n", r.Read)
 	case r.Edit.Search == "":
-		add("They make it on unlike code, so the places that lack it cannot be searched for.\n")
+		add("They do so in unlike code, so the places that lack it cannot be searched for.\n")
 	case len(r.Sites) == 0:
 		add("No place was found that still lacks it.\n")
 	default:

@@ -2,6 +2,7 @@ package sites
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -17,6 +18,8 @@ const (
 	// guardReach and testReach are how many lines from a site its guard is looked for.
 	guardReach = 6
 	testReach  = 40
+	// agreement is the share of the examples that must have a part of the pattern.
+	agreement = 0.8
 )
 
 // A guard is what a fix does at a place.
@@ -48,6 +51,8 @@ type rule struct {
 	// left and right are the terms that the examples have on each side of the
 	// anchor, nearest first. "" is any operand or literal.
 	left, right []string
+	// needs are what else the examples' lines have. A site has one word of each.
+	needs [][]string
 	// kinds are those of the examples' files.
 	kinds []fileKind
 	// inPlace says that most examples have the guard on the line itself.
@@ -61,7 +66,7 @@ type rule struct {
 func (r *rule) sitesIn(lines []line) (found []Site) {
 	for i, l := range lines {
 		for at, t := range l.terms {
-			if r.anchor == t.word && r.matches(l, at) && !r.isGuarded(lines, i, at) {
+			if r.anchor == t.word && r.matches(l, at) && r.fits(l) && !r.isGuarded(lines, i, at) {
 				found = append(found, Site{Line: i + 1, Text: strings.TrimSpace(l.text)})
 				break
 			}
@@ -145,6 +150,7 @@ func (r *rule) findShape() bool {
 		}
 	}
 	r.inPlace = 2*inPlace > len(r.examples)
+	r.findNeeds()
 	r.left, r.right = r.extend(-1, max(1, -r.slot)), r.extend(+1, maxReach)
 	if isKeyword := len(r.left) > 0 && r.left[0] != "" && (term{text: r.left[0]}).isWord(); r.slot >= 0 && (!isKeyword || conditions[r.left[0]]) {
 		r.left = nil
@@ -152,10 +158,38 @@ func (r *rule) findShape() bool {
 	return -len(r.left) <= r.slot && r.slot <= len(r.right)
 }
 
+// findNeeds takes the other calls and keys that the fixes' lines share. Where they
+// append a method to a few kinds of value, as in [].freeze, it takes how those end.
+func (r *rule) findNeeds() {
+	having, ends := map[string][]example{}, []string{}
+	for _, e := range r.examples {
+		for at, t := range e.before[e.at].terms {
+			if t.named && t.word != r.anchor && e.before[e.at].isSubject(at) {
+				having[t.word] = append(having[t.word], e)
+			}
+		}
+		head, _, appends := strings.Cut(e.after[e.guardAt].text, "."+r.word)
+		if value := parse(head).terms; r.kind == adds && appends && e.isInPlace() && len(value) > 0 {
+			ends = append(ends, value[len(value)-1].word)
+		}
+	}
+	for _, word := range slices.Sorted(maps.Keys(having)) {
+		if float64(len(fixesOf(having[word]))) >= agreement*float64(len(fixesOf(r.examples))) {
+			r.needs = append(r.needs, []string{word})
+		}
+	}
+	if few := slices.Compact(slices.Sorted(slices.Values(ends))); 2*len(ends) > len(r.examples) && 2*len(few) < len(ends) {
+		r.needs = append(r.needs, few)
+	}
+}
+
+func (r *rule) fits(l line) bool {
+	return !slices.ContainsFunc(r.needs, func(words []string) bool { return !slices.ContainsFunc(words, l.has) })
+}
+
 // extend returns the terms that nearly all examples have in one direction from
 // the anchor, as far as the first operand or the one that is tested.
 func (r *rule) extend(step, reach int) []string {
-	const agreement = 0.8
 	var shape []string
 	for n := 1; n <= reach; n++ {
 		votes := map[string]int{}

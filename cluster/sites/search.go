@@ -3,9 +3,12 @@ package sites
 import (
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/whackamole/whackamole/internal/filerole"
 )
 
 // These are POSIX expressions, which git and every awk read alike.
@@ -15,24 +18,21 @@ const (
 	anyOperand   = `([` + operandChars + `]+|"[^"]*"|[^` + nameChars + ` ]..*)`
 	wordStart    = `(^|[^` + nameChars + `])`
 	wordEnd      = `([^` + nameChars + `]|$)`
-	notOwn       = ` ':!*vendor/*' ':!*third_party/*' ':!*node_modules/*'`
-	notTests     = ` ':!*[._]test.*' ':!*[._]spec.*' ':!*test/*' ':!*tests/*'`
 )
 
 // search returns a shell command that finds what the rule finds, as nearly as lines of text allow.
-func (r *rule) search() string {
+func (r *rule) search(files []string) string {
 	left := slices.Clone(r.left)
 	slices.Reverse(left)
 	forms, slot := slices.Concat(left, []string{r.anchor}, r.right), len(left)+r.slot
-	globs, inTests := map[string]bool{}, false
-	for _, kind := range r.kinds {
-		globs[quote("*"+kind.ext)], inTests = true, inTests || kind.test
+	match, paths := `-E -e `+quote(expression(forms))+` --and --not -e '^[[:space:]]*(// |/[*]|[*] |# )'`, r.pathspecs(files)
+	for _, words := range r.needs {
+		var either []string
+		for _, word := range words {
+			either = append(either, expression([]string{word}))
+		}
+		match += " --and -e " + quote(strings.Join(either, "|"))
 	}
-	paths := strings.Join(slices.Sorted(maps.Keys(globs)), " ") + notOwn
-	if !inTests {
-		paths += notTests
-	}
-	match := `-E -e ` + quote(expression(forms)) + ` --and --not -e '^[[:space:]]*(// |/[*]|[*] |# )'`
 	isGuard, operand := `l[j]~/`+expression([]string{r.word})+`/`, ""
 	switch {
 	case r.kind == usesResult:
@@ -60,6 +60,41 @@ func (r *rule) search() string {
 	return fmt.Sprintf(`git grep -n --heading -B%[1]d -A%[2]d %[3]s -- %[4]s | awk '!/^([0-9]+[-:]|--)/{f=$0;k+=99;next} {l[++k]=$0} /^[0-9]+:/{at[k]=f} `+
 		`END{for(i=1;i<=k;i++)if(i in at){%[5]sfor(j=i-%[1]d;j<=i+%[2]d&&!(%[6]s);j++);if(j>i+%[2]d){print at[i]":"l[i];n++}}exit !n}'`,
 		up, down, match, paths, operand, isGuard)
+}
+
+// pathspecs selects the files that the survey read, by the globs that the revision's files call for.
+func (r *rule) pathspecs(files []string) string {
+	specs := map[string]bool{}
+	for _, file := range files {
+		ext := path.Ext(file)
+		inCode, inTests := slices.Contains(r.kinds, fileKind{ext, false}), slices.Contains(r.kinds, fileKind{ext, true})
+		switch {
+		case !inCode && !inTests:
+		case !filerole.IsPlace(file):
+			specs[quote(":(glob,exclude)"+globOf(file, func(f string) bool { return !filerole.IsPlace(f) }))] = true
+		case inCode && (inTests || !filerole.IsTestFile(file)):
+			specs[quote("*"+ext)] = true
+		case inCode:
+			specs[quote(":(glob,exclude)"+globOf(file, filerole.IsTestFile))] = true
+		case filerole.IsTestFile(file):
+			specs[quote(":(glob)"+globOf(file, filerole.IsTestFile))] = true
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(specs)), " ")
+}
+
+// globOf returns the part of a path that gives a file its role: a folder, or how its name ends or begins.
+func globOf(file string, hasRole func(string) bool) string {
+	dir, name := path.Split(file)
+	var globs []string
+	for folder := range strings.SplitSeq(dir, "/") {
+		globs = append(globs, folder+"/**/*"+path.Ext(name))
+	}
+	for i := range name {
+		globs = append(globs, "*"+name[len(name)-1-i:], name[:i]+"*"+path.Ext(name))
+	}
+	globs = append(globs, name)
+	return "**/" + globs[slices.IndexFunc(globs, func(glob string) bool { return glob == name || hasRole(glob) })]
 }
 
 var punctuation = regexp.MustCompile(`[-!-&(-,.:-@\[{-~]`)

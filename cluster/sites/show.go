@@ -8,6 +8,15 @@ import (
 	"github.com/whackamole/whackamole/internal/english"
 )
 
+// summary says what all of the rule's examples do, of which show gives one.
+func (r *rule) summary() string {
+	does := map[guardKind]string{adds: "add `" + r.word + "` at", testsOperand: "test an operand of", usesResult: "use the result of", replaces: "replace"}[r.kind]
+	if r.slot < 0 {
+		does = "test the result of"
+	}
+	return does + " `" + r.anchor + "`"
+}
+
 // show returns the rule as code: its smallest example, with what the others do not share left open.
 func (r *rule) show() (before, after string) {
 	size := func(e example) (terms int) {
@@ -25,7 +34,8 @@ func (r *rule) show() (before, after string) {
 	if r.slot != 0 {
 		operand = e.before[e.at].terms[e.term+r.slot].text
 	}
-	isNew := func(l line, at int) bool { return r.kind == replaces && l.isSubject(at) } // it differs from fix to fix
+	// A new call or a directive may differ from fix to fix, and still tells what the edit is.
+	isNew := func(l line, at int) bool { return r.kind == replaces && l.isSubject(at) || l.terms[0].text == "#" }
 	render := func(lines []line) string {
 		var out []string
 		lines = slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return len(l.terms) == 0 })
@@ -44,6 +54,9 @@ func (r *rule) show() (before, after string) {
 // fixed returns what an example became: its line, its guard and all between, and the end of a block that these open.
 func (r *rule) fixed(e example) []line {
 	from, to := min(e.became[e.at], e.guardAt), max(e.became[e.at], e.guardAt)
+	for 0 < from && e.became[e.at] < e.guardAt && e.number[from-1] > 0 && to-from < 2*near {
+		from-- // the guard may only close what these lines open
+	}
 	if !e.removed[e.at] || e.after[e.became[e.at]].has(r.anchor) {
 		return withBlock(e, from, to)
 	}
@@ -55,8 +68,9 @@ func withBlock(e example, from, to int) []line {
 	depth := min(indentOf(e.after[from]), indentOf(e.after[e.guardAt]))
 	for end := to + 1; end < len(e.after) && end-from <= 2*near; end++ {
 		next := e.after[end]
-		switch closes := strings.HasPrefix(strings.TrimSpace(next.text), "}"); {
-		case indentOf(next) == depth && closes && strings.HasSuffix(e.after[e.guardAt].text, "{"):
+		switch code := strings.TrimSpace(next.text); {
+		case indentOf(next) == depth && strings.HasPrefix(code, "}") && strings.HasSuffix(e.after[e.guardAt].text, "{"),
+			e.number[end] > 0 && (code == "end" || strings.HasPrefix(code, "#endif")):
 			return span(e.after, from, end)
 		case indentOf(next) <= depth || e.number[end] == 0:
 			return span(e.after, from, to)
@@ -95,9 +109,11 @@ func generalize(l line, examples []example, operand string, isTelling func(l lin
 	return out
 }
 
-// show returns the form that most fixes write the addition in.
+// show returns the form that most fixes write the addition in. What it calls is never left open.
 func (a *addition) show() (before, after string) {
-	isMark := func(l line, at int) bool { return a.isIn(line{terms: span(l.terms, at, at+1)}) }
+	isMark := func(l line, at int) bool {
+		return strings.Contains(l.text, l.terms[at].text+"(") || a.isIn(line{terms: span(l.terms, at, at+1)})
+	}
 	render := func(l line) string { return strings.TrimSpace(generalize(l, a.examples, "", isMark)) }
 	forms := map[string][]example{}
 	for _, e := range a.examples {

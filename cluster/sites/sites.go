@@ -31,7 +31,9 @@ type Result struct {
 
 // An Edit is a change that several fixes make.
 type Edit struct {
-	// Before and After are code, perhaps of several lines. $x stands for the
+	// Summary says what all of the Fixes do, such as "add a release".
+	Summary string `json:"summary"`
+	// Before and After are a typical case, perhaps of several lines. $x stands for the
 	// same operand in both, and … for anything.
 	Before string `json:"before"`
 	After  string `json:"after"`
@@ -87,32 +89,34 @@ func Find(ctx context.Context, source churn.Source, tree Tree, classes ...[]chur
 	}
 	results := make([]Result, len(learned))
 	for i, c := range learned {
-		results[i] = c.result()
+		results[i] = c.Result
 	}
 	return results, nil
 }
 
-// Explore is [Find] for one class and for a person to read. It also finds an edit that
-// no pattern can search for, such as a free before any return, and the look-alikes.
+// Explain is [Find] for one class and for a person to read. It also finds an edit that
+// no pattern can search for, such as a free before any return.
+func Explain(ctx context.Context, source churn.Source, tree Tree, members []churn.Ref) (Result, error) {
+	learned, err := study(ctx, source, tree, [][]churn.Ref{members})
+	if err != nil {
+		return Result{}, err
+	}
+	learned[0].widen()
+	return learned[0].Result, nil
+}
+
+// Explore is [Explain] with the look-alikes, unless a pattern explains most of the fixes.
 func Explore(ctx context.Context, source churn.Source, tree Tree, members []churn.Ref) (Result, error) {
 	learned, err := study(ctx, source, tree, [][]churn.Ref{members})
 	if err != nil {
 		return Result{}, err
 	}
 	c := learned[0]
-	added, result := c.addition(), c.result()
-	if added != nil && (c.edit == nil || added.outnumbers(c.edit)) {
-		result.Edit, result.Sites = &Edit{Fixes: c.refsOf(added.examples)}, []Site{}
-		result.Edit.Before, result.Edit.After = added.show()
-	} else if c.edit != nil && 2*len(result.Edit.Fixes) > len(c.fixes) {
-		return result, nil // the pattern explains most of the fixes
+	if added := c.widen(); c.Read > 1 && (c.Edit == nil || c.Edit.rule == nil || 2*len(c.Edit.Fixes) <= c.Read) {
+		c.Alike, err = c.alike(ctx, tree, added)
 	}
-	if len(c.fixes) < 2 {
-		return result, nil
-	}
-	alike, err := c.alike(ctx, tree, added)
-	result.Alike = slices.DeleteFunc(alike, func(s Site) bool { return slices.ContainsFunc(result.Sites, s.isBeside) })
-	return result, err
+	c.Alike = slices.DeleteFunc(c.Alike, func(s Site) bool { return slices.ContainsFunc(c.Sites, s.isBeside) })
+	return c.Result, err
 }
 
 func study(ctx context.Context, source churn.Source, tree Tree, classes [][]churn.Ref) ([]*class, error) {
@@ -122,7 +126,7 @@ func study(ctx context.Context, source churn.Source, tree Tree, classes [][]chur
 		return nil, err
 	}
 	patched := patchesOf(activity)
-	learned, s := make([]*class, len(classes)), &survey{map[string][]*rule{}, map[fileKind]map[string]int{}}
+	learned, s := make([]*class, len(classes)), &survey{rules: map[string][]*rule{}, uses: map[fileKind]map[string]int{}}
 	for i, members := range classes {
 		learned[i] = newClass(members, patched)
 		learned[i].learn(nil)

@@ -67,6 +67,17 @@ func places(r sites.Result) []string {
 	return all
 }
 
+func search(t *testing.T, repo *gittest.Repo, edit *sites.Edit) (string, error) {
+	t.Helper()
+	if _, err := exec.LookPath("awk"); err != nil {
+		t.Skip("the search needs a shell and awk")
+	}
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", edit.Search)
+	cmd.Dir = repo.Dir
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
 var nilCheck = story{".go", "\tset(NAMEKey, model.Label(*NAME.ID))", "\tif NAME.ID != nil {\n\t\tset(NAMEKey, model.Label(*NAME.ID))\n\t}"}
 
 func TestEditsAndTheirSearches(t *testing.T) {
@@ -85,6 +96,10 @@ func TestEditsAndTheirSearches(t *testing.T) {
 			story{".py", "requests.get(NAME)", "requests.get(NAME, timeout=5)"},
 			"requests.get(…)", "requests.get(…, timeout=5)",
 		},
+		"a line is fenced": {
+			story{".h", "require(sizeof(NAME) == 8);", "#ifdef LINUX\nrequire(sizeof(NAME) == 8);\n#endif"},
+			"require(sizeof(…) == 8);", "#ifdef LINUX\nrequire(sizeof(…) == 8);\n#endif",
+		},
 		"a call is wrapped": {
 			story{".ts", "NAME = decodeURI(NAME)", "try {\n  NAME = decodeURI(NAME)\n} catch {}"},
 			"… = decodeURI(…)", "try {\n  … = decodeURI(…)\n} catch {}",
@@ -100,20 +115,11 @@ func TestEditsAndTheirSearches(t *testing.T) {
 			assert.Equal(t, fixes, got.Edit.Fixes)
 			assert.Equal(t, []string{"left" + c.ext + ":2"}, places(got))
 
-			if _, err := exec.LookPath("awk"); err != nil {
-				t.Skip("the search needs a shell and awk")
-			}
-			search := func() (string, error) {
-				cmd := exec.CommandContext(t.Context(), "sh", "-c", got.Edit.Search)
-				cmd.Dir = repo.Dir
-				out, err := cmd.CombinedOutput()
-				return string(out), err
-			}
-			out, err := search()
+			out, err := search(t, repo, got.Edit)
 			require.NoError(t, err, out)
 			assert.Equal(t, "left"+c.ext+":2:"+strings.ReplaceAll(c.wrong, "NAME", "left")+"\n", out)
 			repo.Write(gittest.Files{"left" + c.ext: c.code(c.right, "left")})
-			out, err = search()
+			out, err = search(t, repo, got.Edit)
 			require.EqualError(t, err, "exit status 1")
 			assert.Empty(t, out)
 		})
@@ -194,11 +200,42 @@ func TestAnEditOnUnlikeCode(t *testing.T) {
 	}
 	got := explore(t, repo, fixes)
 	require.NotNil(t, got.Edit)
+	assert.Contains(t, got.Text(), "3 of 3 fixes add a release (")
 	assert.Equal(t, "free(…);\n…", got.Edit.After)
 	assert.Equal(t, fixes, got.Edit.Fixes)
 	assert.Equal(t, "+ free(…);\n  …\n", got.Edit.Diff())
 	assert.Contains(t, got.Text(), "cannot be searched for")
 	assert.Nil(t, find(t, repo, fixes)[0].Edit, "a count of 0 sites would say that none is left")
+}
+
+func TestAnArgumentIsNoEdit(t *testing.T) {
+	repo := gittest.New(t)
+	var fixes []churn.Ref
+	for i, call := range []string{"DropSet", "DropHash", "DropList", "Touch"} {
+		file, code := fmt.Sprint(i, ".cc"), fmt.Sprintf("  step%d();\n", i)
+		repo.Commit(day.AddDate(0, i, 0), "add", gittest.Files{file: code})
+		fixes = append(fixes, churn.Ref{SHA: repo.Commit(day.AddDate(0, i, 1), "fix", gittest.Files{file: code + "  " + call + "(key);\n"})})
+	}
+	got := explore(t, repo, fixes).Edit
+	require.NotNil(t, got)
+	assert.Equal(t, "add a call with `drop` in its name", got.Summary)
+	assert.Equal(t, "DropSet(key);\n…", got.After)
+	assert.Equal(t, fixes[:3], got.Fixes)
+}
+
+func TestSitesAndTheirSearchHaveWhatTheExamplesShare(t *testing.T) {
+	frozen := story{".rb", "setting :NAME, default: []", "setting :NAME, default: [].freeze"}
+	wrong := frozen.code(frozen.wrong, "other")
+	repo, fixes := frozen.tell(t, gittest.Files{
+		"plain.rb": "setting :a\nsetting :b, default: false\nsetting :c, only: []\n", "latest/a.rb": wrong,
+		"lib/test_case.rb": wrong, "lib/testing/a.rb": wrong, "a_spec.rb": wrong, "docs/a.rb": wrong,
+	})
+	got := find(t, repo, fixes)[0]
+	assert.ElementsMatch(t, []string{"latest/a.rb:2", "left.rb:2"}, places(got))
+	assert.Empty(t, got.Edit.SitesIn([]string{"setting :b, default: false"}))
+	out, err := search(t, repo, got.Edit)
+	require.NoError(t, err, out)
+	assert.Equal(t, "latest/a.rb:2:setting :other, default: []\nleft.rb:2:setting :left, default: []\n", out)
 }
 
 func TestOnlyTheEditThatIsShownHasSites(t *testing.T) {

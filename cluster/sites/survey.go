@@ -15,6 +15,8 @@ type survey struct {
 	rules map[string][]*rule
 	// uses are by kind of file and by word. The word "" counts lines.
 	uses map[fileKind]map[string]int
+	// files are the paths of the revision, read or not.
+	files []string
 }
 
 func (s *survey) watch(r *rule) {
@@ -29,7 +31,10 @@ func (s *survey) read(ctx context.Context, tree Tree) error {
 	if len(s.uses) == 0 {
 		return nil
 	}
-	return readCode(ctx, tree, func(file string) bool { return s.uses[kindOf(file)] != nil }, s.visit)
+	return readCode(ctx, tree, func(file string) bool {
+		s.files = append(s.files, file)
+		return s.uses[kindOf(file)] != nil
+	}, s.visit)
 }
 
 // visit parses only the lines that are within reach of an anchor, which are few.
