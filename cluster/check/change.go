@@ -68,6 +68,8 @@ func ParseDiff(diff, message string) (Change, error) {
 
 func isFix(commit churn.Item) bool { return text.Classify(commit.Title, commit.Body) != text.Other }
 
+func isRevert(title string) bool { return text.Classify(title, "") == text.Revert }
+
 func mayHaveCode(commit churn.Item) bool {
 	return len(commit.Files) == 0 || slices.ContainsFunc(commit.Files, filerole.IsPlace)
 }

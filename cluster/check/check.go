@@ -56,7 +56,7 @@ type Match struct {
 	Name string `json:"name"`
 	// Reason is why a patch is of the class.
 	Reason string `json:"reason,omitempty"`
-	// Members are the class's earlier fixes, oldest first.
+	// Members are the class's earlier fixes and reverts, oldest first.
 	Members  []signature.Member `json:"members"`
 	Umbrella *Umbrella          `json:"umbrella"`
 	// Edit is nil if the fixes share none, or if there was no tree.
@@ -66,6 +66,8 @@ type Match struct {
 	// Path and Line are where the change first touches code.
 	Path string `json:"path"`
 	Line int    `json:"line"`
+
+	reverts bool // the change is no fix, but takes something back
 }
 
 // Run compares a change with the year of history up to a time, which is when the
@@ -225,7 +227,7 @@ func (r *run) match() {
 	for _, c := range r.classes {
 		m := Match{Members: c.Fixes, Umbrella: c.umbrella, Edit: c.found.Edit, Sites: append([]sites.Site{}, c.found.Sites...)}
 		if m.Reason = r.whyOf(c); m.Reason != "" {
-			m.Kind = PatchesAgain
+			m.Kind, m.reverts = PatchesAgain, !slices.ContainsFunc(r.change.Commits, func(it churn.Item) bool { return !isRevert(it.Title) })
 			if first := r.change.Hunks[max(0, slices.IndexFunc(r.change.Hunks, isCode)):]; len(first) > 0 {
 				m.Path, m.Line = first[0].Path, first[0].Line
 			}

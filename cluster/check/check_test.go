@@ -15,6 +15,7 @@ import (
 	"github.com/whackamole/whackamole/cluster/check"
 	"github.com/whackamole/whackamole/gitsource"
 	"github.com/whackamole/whackamole/internal/gittest"
+	"github.com/whackamole/whackamole/signature"
 )
 
 var day = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
@@ -103,6 +104,16 @@ func TestChanges(t *testing.T) {
 				assert.Equal(t, c.want, summary(got))
 			}
 		})
+	}
+}
+
+func TestRevertsAreCountedApart(t *testing.T) {
+	m := check.Match{Kind: check.PatchesAgain, Name: "leaks", Members: []signature.Member{{Title: `Revert "fix: a leak"`}}}
+	for fixes := 1; fixes <= 21; fixes++ {
+		m.Members = append(m.Members, signature.Member{Title: "fix: a leak"})
+		if nth := map[int]string{1: "2nd", 6: "7th", 11: "12th", 20: "21st"}[fixes]; nth != "" {
+			assert.Contains(t, check.Result{Matches: []check.Match{m}}.Text(), "This is at least the "+nth+" fix of a class with 1 revert: leaks.")
+		}
 	}
 }
 

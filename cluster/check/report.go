@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -10,6 +11,7 @@ import (
 	"github.com/whackamole/whackamole/internal/english"
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/sarif"
+	"github.com/whackamole/whackamole/signature"
 )
 
 // maxListed is how many fixes, and how many sites, a report for people lists.
@@ -62,12 +64,12 @@ func (r Result) write(s style) string {
 			fixes = append([]string{fix.At.Format(time.DateOnly) + " " + s.link(fix.ID.Short(), fix.URL) + " " + s.inline(fix.Title)}, fixes...)
 		}
 		if len(fixes) > 0 {
-			add("The earlier fixes:\n\n%s", s.list(fixes))
+			add("The earlier changes:\n\n%s", s.list(fixes))
 		}
 		if m.Edit == nil {
 			continue
 		}
-		add("%d of them make this edit:\n\n%s", len(m.Edit.Fixes), s.block(m.Edit.Diff()))
+		add("%d of them %s, such as:\n\n%s", len(m.Edit.Fixes), escape.Line(m.Edit.Summary), s.block(m.Edit.Diff()))
 		for _, site := range m.Sites {
 			places = append(places, s.code(fmt.Sprintf("%s:%d", site.Path, site.Line))+": "+s.code(site.Text))
 		}
@@ -88,11 +90,27 @@ func (s style) list(items []string) string {
 	return s.item + strings.Join(items, "\n"+s.item) + "\n"
 }
 
+// summary gives a lower bound, as a class is gathered anew around each change.
 func (m Match) summary() string {
-	if m.Kind == AddsSite {
-		return fmt.Sprintf("This adds %s to a class that was fixed %s: %s.", english.Plural(len(m.Sites), "site"), english.Plural(len(m.Members), "time"), m.Name)
+	fixes := len(slices.DeleteFunc(slices.Clone(m.Members), func(fix signature.Member) bool { return isRevert(fix.Title) }))
+	class := "a class"
+	if reverts := len(m.Members) - fixes; reverts > 0 {
+		class += " with " + english.Plural(reverts, "revert")
 	}
-	return fmt.Sprintf("This is fix number %d of a class: %s.", len(m.Members)+1, m.Name)
+	switch {
+	case m.Kind == AddsSite:
+		return fmt.Sprintf("This adds %s to %s, after at least %s: %s.", english.Plural(len(m.Sites), "site"), class, english.Plural(fixes, "fix"), m.Name)
+	case m.reverts:
+		return fmt.Sprintf("This is a revert in %s, after at least %s: %s.", class, english.Plural(fixes, "fix"), m.Name)
+	}
+	return fmt.Sprintf("This is at least the %s fix of %s: %s.", ordinal(fixes+1), class, m.Name)
+}
+
+func ordinal(n int) string {
+	if n%10 > 3 || n%100/10 == 1 {
+		return fmt.Sprint(n, "th")
+	}
+	return fmt.Sprint(n, []string{"th", "st", "nd", "rd"}[n%10])
 }
 
 var rules = map[Kind]sarif.Rule{
