@@ -84,7 +84,7 @@ func (c *class) CountedByCommit() bool {
 
 // Months gives the fixes of each month up to today's, so that a class that has gone quiet shows it.
 func (c *class) Months() (months []string) {
-	const month, mostMonths = "Jan 2006", 24
+	const month = "Jan 2006"
 	if len(c.Fixes) < 2 || c.Fixes[0].At.After(c.window.End.AddDate(0, -1, 0)) {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (c *class) Months() (months []string) {
 	for m := time.Date(start.Year(), start.Month(), 1, 0, 0, 0, 0, time.UTC); m.Before(c.window.End); m = m.AddDate(0, 1, 0) {
 		months = append(months, fmt.Sprintf("%s %d", m.Format("Jan"), counts[m.Format(month)]))
 	}
-	return last(mostMonths, months)
+	return months
 }
 
 // Earlier counts the members that the list has no room for.
@@ -152,7 +152,7 @@ func (c *class) gaps() []churn.Gap {
 	return slices.Concat(c.Report.Activity.Gaps, c.scaleGaps())
 }
 
-// CI returns the report on CI churn, redacted, or nil.
+// CI returns the report on CI churn, redacted and with one row for all that was not measured, or nil.
 func (c *class) CI() *flaky.ChurnReport {
 	if c.Options.CI == nil {
 		return nil
@@ -160,6 +160,11 @@ func (c *class) CI() *flaky.ChurnReport {
 	ci := *c.Options.CI
 	ci.Lane, ci.Playbook.Where = c.plain(ci.Lane, 2*maxQuote), c.plain(ci.Playbook.Where, 2*maxQuote)
 	ci.Triggers, ci.Gaps = slices.Clone(ci.Triggers), mapped(first(ci.Gaps, maxInline), c.forReaders)
+	isUnread := func(t flaky.Trigger) bool { return t.Fired == flaky.Unavailable }
+	if unread := where(ci.Triggers, isUnread); len(unread) > 1 {
+		ids, why := mapped(unread, func(t flaky.Trigger) string { return t.ID }), mapped(unread, func(t flaky.Trigger) string { return t.Value })
+		ci.Triggers = append(slices.DeleteFunc(ci.Triggers, isUnread), flaky.Trigger{ID: strings.Join(ids, ", "), Fired: flaky.Unavailable, Value: strings.Join(distinct(why), "; ")})
+	}
 	for i, trigger := range ci.Triggers {
 		ci.Triggers[i].Value = c.plain(trigger.Value, 2*maxQuote)
 	}

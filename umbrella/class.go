@@ -65,7 +65,7 @@ type class struct {
 	Form       []formField
 	Unlisted   []*symptom // by the umbrella that it has
 	Hot        hotFile
-	Patches    []patch
+	Patches    []*symptom
 	Said       map[string]string // by the analyst, for each kind of task
 	Tasks      []task
 }
@@ -77,10 +77,10 @@ type symptom struct {
 	At      time.Time
 	entries []*history.Entry
 	// Grouped says that the scan put it in the class. Any other only matches the signature.
-	Grouped                   bool
-	landed, Open, fix, revert bool
-	Reopens                   int
-	CitedBy                   []*symptom
+	Grouped                             bool
+	landed, Open, fix, revert, reverted bool
+	Reopens                             int
+	CitedBy                             []*symptom
 	// CopyOf is the earlier change with the very same lines, as of a backport.
 	CopyOf    *symptom
 	MakesEdit bool
@@ -92,20 +92,23 @@ func (c *class) gather(found cluster.Cluster) error {
 	c.Cluster, c.byUnit = found, map[*history.Unit]*symptom{}
 	c.reopens, _ = found.Signals.Reopens.Value()
 	c.Reverts, _ = found.Signals.Reverts.Value()
+	var entries []*history.Entry
+	listed := map[*history.Entry]bool{}
 	for i, m := range slices.Concat(found.Members, found.Prior) {
 		entry := c.index.Find(m.ID)
 		if entry == nil {
 			return fmt.Errorf("the report's activity lacks the member %s", m.ID)
 		}
-		if i < len(found.Members) {
-			c.admit(entry, m.Listed)
-			continue
+		entries, listed[entry] = append(entries, entry), m.Listed || i >= len(found.Members)
+		if i >= len(found.Members) {
+			entries = append(entries, where(entry.Unit.Entries, func(part *history.Entry) bool { return part.Kind == churn.Pull || entry == entry.Unit.Head })...)
 		}
-		for _, part := range entry.Unit.Entries {
-			// A prior member's pull request may hold other work too.
-			if part == entry || part.Kind == churn.Pull || entry == entry.Unit.Head {
-				c.admit(part, true)
-			}
+	}
+	for _, entry := range entries {
+		// A pull request may hold other work too. If some of its commits are listed, only those speak for it.
+		own := where(entry.Unit.Entries, func(part *history.Entry) bool { return listed[part] })
+		if listed[entry] || entry.Kind == churn.Pull || !slices.ContainsFunc(own, isWork) {
+			c.admit(entry, len(own) > 0)
 		}
 	}
 	if len(c.Symptoms) == 0 {
@@ -113,11 +116,15 @@ func (c *class) gather(found cluster.Cluster) error {
 	}
 	slices.SortStableFunc(c.Symptoms, func(a, b *symptom) int { return a.At.Compare(b.At) })
 	c.readDiffs()
-	for _, s := range c.Symptoms {
+	for i, s := range c.Symptoms {
 		for _, cited := range where(distinct(mapped(s.cites(), c.symptomOf)), func(cited *symptom) bool { return cited != nil && cited != s }) {
 			cited.CitedBy = append(cited.CitedBy, s)
 		}
+		for _, earlier := range c.Symptoms[:i] {
+			earlier.reverted = earlier.reverted || s.revert && (slices.Contains(earlier.CitedBy, s) || strings.Contains(s.Title, earlier.Title))
+		}
 	}
+	c.findFocus()
 	c.Name = c.cleanWords(c.withoutGenerated(found.Name), " ")
 	c.Published = c.publish(found.Signature)
 	return nil
@@ -137,15 +144,14 @@ func (c *class) admit(entry *history.Entry, grouped bool) {
 }
 
 func (s *symptom) add(entry *history.Entry, end time.Time) {
-	unnamed := s.ref.SHA != "" && !s.fix && !s.revert
-	if len(s.entries) == 0 || entry.Kind == churn.Pull || unnamed && !entry.IsMerge() {
-		s.ref, s.Title, s.At = entry.ID, entry.Subject, entry.At
-	}
-	if entry.Unit.PR > 0 {
-		s.ref = churn.Ref{Number: entry.Unit.PR}
-		s.Title = strings.TrimSuffix(s.Title, fmt.Sprintf(" (#%d)", entry.Unit.PR))
-	}
 	s.entries = append(s.entries, entry)
+	lead := slices.Concat(where(s.voices(), func(e *history.Entry) bool { return e.Kind == churn.Pull }), s.commits(), s.entries)[0]
+	if s.ref, s.Title = lead.ID, lead.Subject; !s.landed {
+		s.At = lead.At
+	}
+	if pr := lead.Unit.PR; pr > 0 {
+		s.ref, s.Title = churn.Ref{Number: pr}, strings.TrimSuffix(s.Title, fmt.Sprintf(" (#%d)", pr))
+	}
 	if at, landed := entry.Landed(end); landed {
 		s.At, s.landed = at, true
 		s.revert = s.revert || entry.Change() == text.Revert
@@ -157,6 +163,14 @@ func (s *symptom) add(entry *history.Entry, end time.Time) {
 			s.Reopens++
 		}
 	}
+}
+
+// voices returns the entries whose words are about the class. A pull request's are not, if most of its commits are not.
+func (s *symptom) voices() []*history.Entry {
+	if own := s.commits(); len(own) > 0 && 2*len(own) < len(where(own[0].Unit.Entries, isWork)) {
+		return own
+	}
+	return s.entries
 }
 
 func (s *symptom) cites() []churn.Ref {
@@ -191,9 +205,12 @@ func (s *symptom) Role() string {
 	return "proposal"
 }
 
-// commits returns those that are no merge.
+func isWork(e *history.Entry) bool { return e.Kind == churn.Commit && !e.IsMerge() }
+
+// commits puts first those that fix or revert.
 func (s *symptom) commits() []*history.Entry {
-	return where(s.entries, func(e *history.Entry) bool { return e.Kind == churn.Commit && !e.IsMerge() })
+	all := where(s.entries, isWork)
+	return distinct(append(where(all, func(e *history.Entry) bool { return e.Change() != text.Other }), all...))
 }
 
 func newest(all []*symptom) *symptom { return all[len(all)-1] }

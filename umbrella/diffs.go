@@ -36,7 +36,8 @@ type hunk struct {
 // A rewrite is a change that removed lines which an earlier one had added.
 type rewrite struct {
 	earlier, later *symptom
-	lines          []string
+	lines          int
+	example        string // a line that does something, if there is one
 }
 
 func (c *class) readDiffs() {
@@ -69,7 +70,6 @@ func (c *class) readDiffs() {
 		}
 	}
 	c.Fixes = onlyFixes(c.Symptoms)
-	c.findFocus()
 }
 
 var testName = lazy.Regexp(`^\s*(?:func|(?:async )?def|(?:public )?void) ([Tt]est\w+)`)
@@ -86,18 +86,20 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	if d.Files = files; slices.ContainsFunc(files, isProduct) {
 		d.Files = slices.DeleteFunc(files, filerole.IsTestFile)
 	}
-	for _, h := range flatMapped(parts, func(e *history.Entry) []churn.Hunk { return e.Hunks }) {
+	hunks := flatMapped(parts, func(e *history.Entry) []churn.Hunk { return e.Hunks })
+	renamed := strings.NewReplacer(flatMapped(hunks, renamedFunction)...)
+	for _, h := range hunks {
 		h.Path = latestName(h.Path)
 		if slices.Contains(tests, h.Path) {
 			for _, line := range append(slices.Clip(h.Added), h.Function) {
-				if m := testName().FindStringSubmatch(line); m != nil {
+				if m := testName().FindStringSubmatch(line); m != nil && m[1] != "TestMain" {
 					d.tests = append(d.tests, place{h.Path, m[1]})
 					break
 				}
 			}
 		}
 		kept := hunk{added: where(mapped(h.Added, strings.TrimSpace), isCode), removed: where(mapped(h.Removed, strings.TrimSpace), isCode)}
-		if slices.Contains(d.Files, h.Path) && len(kept.added)+len(kept.removed) > 0 {
+		if slices.Contains(d.Files, h.Path) && !slices.Equal(kept.added, mapped(kept.removed, renamed.Replace)) { // it does more than rename
 			kept.place, kept.line = t.locate(h, kept.added)
 			d.hunks = append(d.hunks, kept)
 		}
@@ -108,9 +110,18 @@ func (t *tree) readDiff(s *symptom, latestName func(string) string) (d diff) {
 	return d
 }
 
+// renamedFunction returns the old and the new name of a function whose first line ends a hunk, each with its bracket.
+func renamedFunction(h churn.Hunk) []string {
+	names := mapped(slices.Concat(last(1, h.Removed), last(1, h.Added)), lex.FunctionName)
+	if len(names) < 2 || slices.Contains(names, "") || strings.ContainsAny(last(1, h.Added)[0][:1], " \t") {
+		return nil
+	}
+	return []string{names[0] + "(", names[1] + "("}
+}
+
 func isProduct(path string) bool { return !filerole.IsTestFile(path) && !filerole.IsCIFile(path) }
 
-var importLine = lazy.Regexp(`^(?:import|#include|use|from \S+ import) `)
+var importLine = lazy.Regexp(`^(?:import|#include|use|from \S+ import) |= require\(`)
 
 // isCode tells a trimmed line from a comment, prose, an import, a brace or an "else".
 func isCode(line string) bool {
@@ -120,9 +131,10 @@ func isCode(line string) bool {
 }
 
 // findFocus looks for a function that is still there, and that half or more of the fixes changed.
+// One that was reverted does not count, or it would count twice once it has landed again.
 func (c *class) findFocus() {
 	for _, at := range distinct(flatMapped(c.Fixes, (*symptom).places)) {
-		changers := where(c.Fixes, func(s *symptom) bool { return slices.ContainsFunc(s.hunks, func(h hunk) bool { return h.place == at }) })
+		changers := where(c.Fixes, func(s *symptom) bool { return !s.reverted && slices.Contains(s.places(), at) })
 		isCommon := len(changers) > max(1, len(c.Focused)) && 2*len(changers) >= len(c.Fixes)
 		if isCommon && at.Function != "" && c.today.has(at) {
 			c.Focus, c.Focused = at, changers
@@ -145,7 +157,10 @@ func rewrites(changes []*symptom) (all []*rewrite) {
 			for _, line := range where(h.removed, func(line string) bool { return !slices.Contains(h.added, line) }) {
 				if earlier := authors[lineAt{h.place, line}]; earlier != nil && earlier != later {
 					r := cmp.Or(of[earlier], &rewrite{earlier: earlier, later: later})
-					of[earlier], r.lines, all = r, append(r.lines, line), append(all, r)
+					of[earlier], r.lines, all = r, r.lines+1, append(all, r)
+					if r.example == "" && strings.ContainsAny(line, "(=<>") && (isProduct(h.path) || !slices.ContainsFunc(later.Files, isProduct)) {
+						r.example = line
+					}
 				}
 			}
 			for _, line := range h.added {
@@ -154,7 +169,7 @@ func rewrites(changes []*symptom) (all []*rewrite) {
 		}
 	}
 	all = distinct(all)
-	slices.SortStableFunc(all, func(a, b *rewrite) int { return len(b.lines) - len(a.lines) })
+	slices.SortStableFunc(all, func(a, b *rewrite) int { return b.lines - a.lines })
 	return all
 }
 

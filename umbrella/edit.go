@@ -19,7 +19,6 @@ type sharedEdit struct {
 
 // learnEdit looks for the shared edit. A draft is of use without one, so a failure is only noted.
 func (c *class) learnEdit(ctx context.Context) {
-	entries := flatMapped(c.changes(), func(s *symptom) []*history.Entry { return s.entries })
 	code := c.Options.Code
 	switch {
 	case len(c.changes()) < 2:
@@ -31,7 +30,7 @@ func (c *class) learnEdit(ctx context.Context) {
 		code = c.today
 		c.doubt("the shared edit and its sites, as only the files that the fixes changed were searched")
 	}
-	result, err := sites.Explore(ctx, c.source(), code, mapped(entries, func(e *history.Entry) churn.Ref { return e.ID }))
+	result, err := sites.Explain(ctx, c.source(), code, mapped(flatMapped(c.changes(), (*symptom).commits), func(e *history.Entry) churn.Ref { return e.ID }))
 	if err != nil {
 		c.doubt("whether the fixes share an edit: %v", err)
 		return

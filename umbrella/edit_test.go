@@ -49,8 +49,8 @@ func TestADraftFromARepository(t *testing.T) {
 	body := draft.Markdown()
 	assert.Equal(t, []string{"Experiment", "Guard", "Fix", "Sweep", "Verify"}, tasks(body))
 	for _, want := range []string{
-		"3 fixes since 2026-01-19", "By month: Jan 1 · Feb 1 · Mar 1.", "**Owners, by CODEOWNERS:** `acme/cloud`.",
-		"**PATTERN:** 3 of the 3 changes make the same edit (" + fixes[0].Short(), "  ```diff\n", "!= nil {",
+		"3 fixes since 2026-01-19", "3 fixes in 3 calendar months, the last on 2026-03-20. By month: Jan 1 · Feb 1 · Mar 1.", "**Owners, by CODEOWNERS:** `acme/cloud`.",
+		"**PATTERN:** 3 of the 3 changes test an operand of `LabelValue` (" + fixes[0].Short(), "  ```diff\n", "!= nil {",
 		"says: “The zone is optional in the API, so discovery of disks panics on a nil pointer.”",
 		"to lines from one commit, the likely origin: " + origin[:9] + " of 2025-12-10, “Add cloud discovery”",
 		"  - [ ] `cloud/globex.go:5`", "git grep", "Touches `cloud/globex.go`.",

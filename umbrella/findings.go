@@ -43,8 +43,8 @@ func (c *class) understand(ctx context.Context) error {
 func (c *class) pattern() []Claim {
 	switch {
 	case c.Shared != nil:
-		found := claim(Pattern, c.Shared.Makers, "%d of the %d changes make the same edit (%s):\n%s",
-			len(c.Shared.Makers), len(c.changes()), c.names(c.Shared.Makers), c.fence("diff", c.Shared.Diff()))
+		found := claim(Pattern, c.Shared.Makers, "%d of the %d changes %s (%s), such as:\n%s",
+			len(c.Shared.Makers), len(c.changes()), c.prose(c.Shared.Summary, maxQuote), c.names(c.Shared.Makers), c.fence("diff", c.Shared.Diff()))
 		if c.Options.Code != nil && c.Shared.Search != "" && len(c.Sites) == 0 {
 			found.Text += "\nNo place was found that still lacks it."
 		}
@@ -58,13 +58,14 @@ func (c *class) pattern() []Claim {
 // relapses are the signs that a fix did not hold.
 func (c *class) relapses(rewritten []*rewrite) (found []Claim) {
 	// An edit that is made at many places passes over earlier fixes' lines by the way.
-	for _, r := range first(where(rewritten, func(r *rewrite) bool { return r.later.revert || r.earlier.fix && c.Shared == nil }), 2) {
+	tells := func(r *rewrite) bool { return r.example != "" && (r.later.revert || r.earlier.fix && c.Shared == nil) }
+	for _, r := range first(where(rewritten, tells), 2) {
 		verb := "rewrote"
 		if r.later.revert {
 			verb = "reverted"
 		}
 		found = append(found, claim(Fact, []*symptom{r.later, r.earlier}, "%s %s %s that %s had added, such as %s.",
-			c.name(r.later), verb, english.Plural(len(r.lines), "line"), c.name(r.earlier), c.code(r.lines[0])))
+			c.name(r.later), verb, english.Plural(r.lines, "line"), c.name(r.earlier), c.code(r.example)))
 	}
 	if reopened := where(c.Symptoms, func(s *symptom) bool { return s.Reopens > 0 }); len(reopened) > 0 {
 		found = append(found, claim(Fact, reopened, "%s came back after being closed.", c.names(reopened)))
@@ -87,7 +88,7 @@ func (c *class) hypothesis(rewritten bool) (Causes, Claim) {
 	case len(c.changes()) > 1 && len(c.unread()) == 0:
 		return NoCommonCause, claim(Hypothesis, nil, "These bugs are unrelated.")
 	}
-	return OneCause, claim(Hypothesis, nil, "These have one cause, which the diffs do not show.")
+	return OneCause, claim(Hypothesis, nil, "These may share a cause, but none was found.")
 }
 
 // isTied reports whether members have more in common than a file, a symptom or a label.

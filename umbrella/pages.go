@@ -13,7 +13,6 @@ import (
 	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/internal/redact"
-	"github.com/whackamole/whackamole/internal/text"
 )
 
 //go:embed templates
@@ -123,10 +122,8 @@ func (p *pages) fullName(s *symptom) string {
 	return p.name(s)
 }
 
-// shas puts first those of a pull request's commits that fix or revert.
 func (s *symptom) shas(limit int) []string {
-	fixing := where(s.commits(), func(e *history.Entry) bool { return e.Change() != text.Other })
-	return mapped(first(distinct(append(fixing, s.commits()...)), limit), func(e *history.Entry) string { return e.ID.Short() })
+	return mapped(first(s.commits(), limit), func(e *history.Entry) string { return e.ID.Short() })
 }
 
 // gitShow returns, in brackets, the command that prints the changes.

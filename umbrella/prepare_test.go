@@ -66,7 +66,7 @@ func TestSweepLeavesOutPatchesThatAreGone(t *testing.T) {
 		"docs/runbook.md":     {},
 	}
 	body := prepare(t, &umbrella.Options{Files: files}, stalePrices()...).Markdown()
-	assert.Contains(t, body, "  - [ ] "+short(6)+" in `cache/price.go`")
+	assert.Contains(t, body, "  - [ ] "+short(6)+" fix: stale price when a reload fails")
 	assert.NotContains(t, body, "  - [ ] "+short(2))
 	assert.Contains(t, body, "`AGENTS.md` forbids new tests")
 	assert.Contains(t, body, "**Document:** Add the rule to `docs/runbook.md`")
@@ -217,7 +217,7 @@ func FuzzDraft(f *testing.F) {
 		if draft := prepare(t, &umbrella.Options{Files: files, RootCause: body}, items...); draft.Issue != nil {
 			assert.Len(t, headings(draft.Issue.Body), 8)
 			blocks := 1 // the signature, and the edit and its search if there are any
-			for _, mark := range []string{"changes make the same edit", "when this search finds"} {
+			for _, mark := range []string{"), such as:", "when this search finds"} {
 				blocks += min(1, strings.Count(draft.Issue.Body, mark))
 			}
 			assert.Len(t, markdown.CodeBlocks(draft.Issue.Body), blocks)

@@ -37,29 +37,24 @@ func withoutReferences(s string) string {
 	return s
 }
 
-// A patch is a fix whose lines may still be in one of the targets.
-type patch struct {
-	Fix  *symptom
-	Path string
-}
-
-// plan sets the tasks, of which the Sweep may list these fixes.
+// plan sets the tasks. The Sweep lists those of these fixes that may still stand in a target.
 func (c *class) plan(fixes []*symptom) {
-	c.Tasks, c.Patches, c.Said = nil, nil, map[string]string{}
 	isThere := func(h hunk) bool { return h.line > 0 || c.today.file(h.path).lines == nil }
-	for _, s := range slices.Backward(fixes) {
-		at := slices.IndexFunc(s.Files, func(file string) bool { return slices.Contains(c.Targets, file) })
-		reverted := slices.ContainsFunc(s.CitedBy, func(by *symptom) bool { return by.revert })
-		if gone := len(s.hunks) > 0 && !slices.ContainsFunc(s.hunks, isThere); at >= 0 && !reverted && !gone {
-			c.Patches = append(c.Patches, patch{s, s.Files[at]})
-		}
+	stands := func(s *symptom) bool {
+		return !s.reverted && (len(s.hunks) == 0 || slices.ContainsFunc(s.hunks, isThere))
 	}
+	c.Tasks, c.Patches, c.Said = nil, where(where(fixes, c.changedTarget), stands), map[string]string{}
+	slices.Reverse(c.Patches)
 	for _, t := range c.Analysis.tasks() {
 		c.Said[t.Kind] = c.sentence(t.Text, maxProse)
 		if worded := strings.TrimSpace(render(c.pages, t.Kind, c)); worded != "" {
 			c.Tasks = append(c.Tasks, task{t.Kind, worded, t.Pending && !c.Confirmed()})
 		}
 	}
+}
+
+func (c *class) changedTarget(s *symptom) bool {
+	return slices.ContainsFunc(s.Files, func(file string) bool { return slices.Contains(c.Targets, file) })
 }
 
 // Typical returns the fixes to compare: those in the focus, or else the ones whose titles are most like the rest.
@@ -73,14 +68,13 @@ func (c *class) Typical() []*symptom {
 }
 
 // findTargets picks the files that the work will touch: those with sites, or else
-// those that the class changed. Tests are among them only if there is nothing
-// else, and CI's files only if the most changed is one.
+// those that the class changed. Tests and CI's files are among them only if
+// there is nothing else, or if the most changed is one.
 func (c *class) findTargets() {
 	files, counts := c.changedFiles()
 	for _, keep := range []func(string) bool{
 		func(path string) bool { return !c.today.file(path).gone },
-		func(path string) bool { return !filerole.IsTestFile(path) },
-		func(path string) bool { return !filerole.IsCIFile(path) || filerole.IsCIFile(files[0]) },
+		func(path string) bool { return isProduct(path) || !isProduct(files[0]) && counts[files[0]] > 1 },
 		// One fix may touch many files that have no part in the class.
 		func(path string) bool { return counts[path] > 1 },
 	} {
@@ -104,35 +98,32 @@ func (c *class) findOwners() {
 }
 
 var (
-	buildFile = lazy.Regexp(`(?i)(?:^|/)(?:makefile(?:\.\w+)?|cmakelists\.txt|build(?:\.bazel|\.gradle)?|meson\.build)$`)
+	// program tells a test from its data, its settings and its build files.
+	program   = lazy.Regexp(`\.(?:go|py|rb|rs|c|cc|cpp|cxx|[cm]?[jt]sx?|java|kt|scala|cs|swift|php|exs|lua|pl|tcl|sh|bats|t|test|vtc)$`)
 	shellSafe = lazy.Regexp(`^[\w.][\w./@+-]*$`)
 )
 
-// findTest picks a test to start from: one beside the first target if it can, and
-// the latest in the file that most fixes changed, and of those in one beside the code.
+// findTest picks a test of a fix that changed a target, or made the edit that the sites lack. It
+// prefers one that is named as a test, is beside the first target, and that most fixes changed.
 func (c *class) findTest() {
-	fixes := where(c.Fixes, func(s *symptom) bool { return s.Grouped })
-	if c.Shared != nil {
+	fixes := where(c.Fixes, func(s *symptom) bool { return s.Grouped && c.changedTarget(s) })
+	if len(c.Sites) > 0 {
 		fixes = c.Shared.Makers
 	}
-	worth := map[string]int{}
-	for _, s := range fixes {
-		for _, file := range distinct(mapped(s.tests, func(test place) string { return test.path })) {
-			if worth[file]++; len(s.Files) > 0 && path.Dir(file) == path.Dir(s.Files[0]) {
-				worth[file]++
-			}
-		}
-	}
-	_, changes := c.changedFiles()
-	hasCentre := len(c.Sites) > 0 || len(c.Targets) > 0 && changes[c.Targets[0]] > 1
+	_, worth := byCount(flatMapped(fixes, func(s *symptom) []string {
+		return distinct(mapped(s.tests, func(test place) string { return test.path }))
+	}))
 	for file := range worth {
-		if hasCentre && path.Dir(file) == path.Dir(c.Targets[0]) {
+		if path.Dir(file) == path.Dir(c.Targets[0]) {
+			worth[file] += len(fixes)
+		}
+		if filerole.IsTestFile(path.Base(file)) { // one that is a test by its folder alone may be a helper
 			worth[file] += 2 * len(fixes)
 		}
 	}
 	for _, s := range slices.Backward(fixes) {
 		for _, test := range s.tests {
-			if worth[test.path] > worth[c.Test.path] && !buildFile().MatchString(test.path) && c.today.has(test) {
+			if worth[test.path] > worth[c.Test.path] && program().MatchString(test.path) && c.today.has(test) {
 				c.Test, c.Tested = test, s
 			}
 		}
