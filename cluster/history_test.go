@@ -477,3 +477,15 @@ func TestTheCommitsThatAReportLeavesOutShowTheirPoints(t *testing.T) {
 	}
 	assert.Contains(t, (&cluster.Report{Watch: []cluster.Cluster{c}}).Text(), "… and 7 other commits of their pull requests  [+21]")
 }
+
+func TestAReasonGivesNoCommandForAnErrorAndNoLockThatIsNotThere(t *testing.T) {
+	reason := func(quoted, line string) string {
+		items := []churn.Item{commit(2, "fix: locked coupon expiry", "Errors: `"+quoted+"`", "a/a.go"), commit(6, "fix: coupon expiry is locked", "It fails: `"+quoted+"`", "a/a.go")}
+		for i := range items {
+			items[i].Hunks = []churn.Hunk{{Path: "a/a.go", Added: []string{line}}}
+		}
+		return scan(t, all, items).Clusters[0].Links[0].Reason
+	}
+	assert.Regexp(t, "both quote.*about a lock", reason("cart has no owner", "cart.Unlock()"))
+	assert.NotRegexp(t, "both quote|about a lock", reason("shop cart sync", "cart.Pin()"))
+}

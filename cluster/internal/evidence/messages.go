@@ -192,7 +192,9 @@ func isBareLabel(before, token string) bool {
 
 func isCommand(s string) bool {
 	first, _, _ := strings.Cut(s, " ")
-	return commandNames[first] || first == "$" || strings.Contains(s, " -")
+	words := english.Words(s)
+	isTerse := len(words) <= minMessageWords && s == strings.ToLower(s) && !failureWords.Any(words) && !sentenceWords.Any(words)
+	return commandNames[first] || first == "$" || strings.Contains(s, " -") || isTerse
 }
 
 func isMarkupOrCode(line string) bool {

@@ -23,6 +23,7 @@ type Symptom struct {
 var Flake = vague(symptom("a flaky test", "flaky tests", "flaky, flakey, flake, flakes, flakiness, deflake, de flake, unflake, intermittent, intermittently, intermitted, sporadic"))
 
 var (
+	locking     = symptom("a lock", "locking errors", "mutex, mu, locks, locked, locking, unlock, lock held, lock order, hold lock, holding lock, under lock, deadlock, deadlocks")
 	nilValue    = symptom("a nil value", "nil dereferences", "nil, npe, null pointer, null deref, null dereference, null check, nullptr, nonetype")
 	overflow    = symptom("an overflow", "overflows", "overflow, overflows, overflowing, underflow, wrap around, wraparound")
 	outOfBounds = symptom("an access out of bounds", "accesses out of bounds", "oob, out of bounds, out of bound, bounds check, out of range, overrun, overread, off by one,"+
@@ -39,7 +40,7 @@ var (
 var symptoms = []*Symptom{
 	symptom("a deadlock or hang", "deadlocks and hangs", "deadlock, deadlocks, deadlocked, deadlocking, hang, hangs, hung, hanging, stall, stalls, stuck, unblock, forever"),
 	symptom("a race", "races", "race, races, racy, racing, unguarded, thread safe, thread safety, concurrent map, tsan"),
-	symptom("a lock", "locking errors", "mutex, mu, locks, locked, locking, unlock, lock held, lock order, hold lock, holding lock, under lock, deadlock, deadlocks"),
+	locking,
 	nilValue,
 	disclosure,
 	leak,
@@ -97,9 +98,18 @@ var (
 	errorCheck = regexp.MustCompile(`(?i)err(or)? [!=]= nil`)
 )
 
-// WithCause adds to a fix's symptoms what its patch shows: a crash that is cured
-// by testing for a missing value was a nil dereference.
+// takesLock matches code that deals with a lock, which "locked dependencies" are not.
+var takesLock = regexp.MustCompile(`(?i)mutex|unlock|lock\w*\(|\bmu\b|synchronized|with .*lock|_lock\b|atomic|guard`)
+
+// WithCause corrects a fix's symptoms by its patch: a crash that is cured by testing
+// for a missing value was a nil dereference, and a lock must be seen.
 func WithCause(found []*Symptom, hunks []churn.Hunk) []*Symptom {
+	hasLock := func(h churn.Hunk) bool {
+		return slices.ContainsFunc(slices.Concat(h.Removed, h.Added), takesLock.MatchString)
+	}
+	if slices.Equal(found, []*Symptom{locking}) && len(hunks) > 0 && !slices.ContainsFunc(hunks, hasLock) {
+		return nil
+	}
 	if !slices.Contains(found, crash) || slices.Contains(found, nilValue) {
 		return found
 	}
