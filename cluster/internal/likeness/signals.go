@@ -178,7 +178,7 @@ var signals = []signal{
 		},
 	},
 	{
-		name: "error", weight: 6, blind: 7, byHand: true, slack: 2, leads: 4,
+		name: "error", weight: 4, blind: 7, byHand: true, slack: 2, leads: 4,
 		kind: Error, least: 0.05, says: listing(1, "both quote ", quote),
 		terms: func(c *Case, b *bag) { b.addAll(c.Errors) },
 	},
