@@ -60,7 +60,7 @@ func replaceSecrets(text string, with func(secret string) string) string {
 		out.WriteString(part)
 		text = text[end+len(part):]
 	}
-	return append(exportedIn(out.String()), slices.DeleteFunc(named, couldBeAnyWord)...).replace(out.String(), with)
+	return named.replaceBare(exportedIn(out.String()).replace(out.String(), with), with)
 }
 
 // exportedIn returns the secrets of the environment that text holds, as when a shell has expanded $API_TOKEN.
@@ -152,6 +152,21 @@ func (s Secrets) replace(text string, with func(secret string) string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
+// replaceBare replaces the secrets that are given again with no name. A plain word must
+// be a whole argument: hiding it within a file's name would tell what it is.
+func (s Secrets) replaceBare(text string, with func(secret string) string) string {
+	if s = slices.DeleteFunc(slices.Clone(s), couldBeAnyWord); len(s) == 0 {
+		return text
+	}
+	text = argument().ReplaceAllStringFunc(text, func(arg string) string {
+		if slices.Contains(s, arg) {
+			return with(arg)
+		}
+		return arg
+	})
+	return slices.DeleteFunc(s, func(secret string) bool { return len(opaqueParts(secret)) == 0 }).replace(text, with)
+}
+
 func longestFirst(a, b string) int { return len(b) - len(a) }
 
 func (s Secrets) replaceEach(words []string, with func(secret string) string) []string {
@@ -163,8 +178,14 @@ func (s Secrets) replaceEach(words []string, with func(secret string) string) []
 }
 
 // RedactArgs removes from a command its secrets and those of its settings, which no argument may show by itself.
-func RedactArgs(command, env []string) []string {
-	return append(SecretsOf(command, nil), slices.DeleteFunc(SecretsOf(nil, env), couldBeAnyWord)...).replaceEach(command, mark)
+func RedactArgs(command, env []string) []string { return hideInCommand(command, env, mark) }
+
+func hideInCommand(command, env []string, with func(secret string) string) []string {
+	hidden, settings := SecretsOf(command, nil).replaceEach(command, with), SecretsOf(nil, env)
+	for i, word := range hidden {
+		hidden[i] = settings.replaceBare(word, with)
+	}
+	return hidden
 }
 
 // Redact removes the secrets from output, but for those that could be any word.

@@ -2,9 +2,11 @@ package store
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/whackamole/whackamole/umbrella/internal/lazy"
@@ -29,19 +31,25 @@ var placeholder = lazy.Regexp(`\$\{` + secretPrefix + `[A-Z]+\}`)
 // Conceal moves each secret of text into the vault, and leaves a placeholder such
 // as ${WHACKAMOLE_SECRET_ABCDEF}.
 func (v *Vault) Conceal(text string) string {
-	// What was a secret once is one wherever it turns up, unless it could be any word.
+	// What was a secret once is one wherever it turns up, if it is spelled like no word.
 	var known Secrets
 	for secret := range v.kept() {
-		if strings.Contains(text, secret) && !couldBeAnyWord(secret) {
+		if strings.Contains(text, secret) && len(opaqueParts(secret)) > 0 {
 			known = append(known, secret)
 		}
 	}
 	return known.replace(replaceSecrets(text, v.keep), v.keep)
 }
 
+// ConcealLine is [Vault.Conceal] for a command line, in which a plain word may be a secret too.
+func (v *Vault) ConcealLine(line string) string {
+	line = v.Conceal(line)
+	return Secrets(slices.Collect(maps.Keys(v.kept()))).replaceBare(line, v.keep)
+}
+
 // ConcealCommand is [Vault.Conceal] for a command and its settings.
 func (v *Vault) ConcealCommand(command, env []string) (concealedCommand, concealedEnv []string) {
-	return SecretsOf(command, nil).replaceEach(command, v.keep), SecretsOf(nil, env).replaceEach(env, v.keep)
+	return hideInCommand(command, env, v.keep), SecretsOf(nil, env).replaceEach(env, v.keep)
 }
 
 // kept returns the name of each secret in the vault.

@@ -87,7 +87,7 @@ func TestASettingsSecretIsOneWhereverItStands(t *testing.T) {
 	assert.Equal(t, "DB_PASS=REDACTED login REDACTED", Redact("DB_PASS='swordfish' login swordfish"))
 	project := t.TempDir()
 	(&Vault{project: project}).KeepOpaque("env DB_PASS=swordfish ADMIN_PASS=postgres make", func(string) bool { return false })
-	assert.Regexp(t, `^psql postgres \$\{\w+\}$`, (&Vault{project: project}).Conceal("psql postgres swordfish"))
+	assert.Regexp(t, `^psql postgres \$\{\w+\}$`, (&Vault{project: project}).ConcealLine("psql postgres swordfish"))
 }
 
 func TestAnExportedSecretIsOneWhereverItStands(t *testing.T) {
