@@ -68,10 +68,11 @@ func TestEachCommitRunsItsOwnCodeUnderAnEditableInstall(t *testing.T) {
 func TestASetUpLeavesAnEnvironmentOutsideTheCheckoutAsItWas(t *testing.T) {
 	repo, ids := history(t, "true", "false")
 	env := gittest.New(t)
+	t.Setenv("HOME", filepath.Dir(env.Dir))
 	const pointer = "lib/python3/site-packages/shop.pth"
 	env.Write(gittest.Files{"pyvenv.cfg": "", pointer: repo.Dir, "bin/install.sh": "pwd > " + env.Dir + "/" + pointer})
 	c, err := Compare(t.Context(), []string{"sh $(cat $VIRTUAL_ENV/" + pointer + ")/run.sh"}, ids[0], ids[1], &Options{
-		Dir: repo.Dir, Runs: 1, Setup: ". install.sh", Env: []string{"VIRTUAL_ENV=" + env.Dir, "PATH=" + env.Dir + "/bin:" + os.Getenv("PATH")},
+		Dir: repo.Dir, Runs: 1, Setup: ". install.sh; sh ~/" + filepath.Base(env.Dir) + "/bin/install.sh", Env: []string{"VIRTUAL_ENV=" + env.Dir, "PATH=" + env.Dir + "/bin:" + os.Getenv("PATH")},
 	})
 	require.NoError(t, err)
 	assert.Equal(t, []int{0, 1}, []int{c.Old.Failures, c.New.Failures})
@@ -86,7 +87,7 @@ func TestAGoWorkspaceOutsideTheCheckoutUsesEachCommit(t *testing.T) {
 	repo.Commit(time.Time{}, "bad", gittest.Files{"main.go": "package main\nfunc main() { panic(1) }"})
 	shop, err := filepath.Rel(workspace.Dir, repo.Dir)
 	require.NoError(t, err)
-	workspace.Write(gittest.Files{"go.work": "go 1.25\nuse (\n\t./lib\n\t" + shop + "\n)\n", "lib/go.mod": "module lib\n", "lib/lib.go": "package lib"})
+	workspace.Write(gittest.Files{"go.work": "go 1.25\nuse (\n\tlib\n\t\"" + shop + "\"\n)\n", "lib/go.mod": "module lib\n", "lib/lib.go": "package lib"})
 	c, err := Compare(t.Context(), []string{"go run shop"}, good, "HEAD", &Options{Dir: repo.Dir, Runs: 1, Env: []string{"GOWORK=" + workspace.Dir + "/go.work"}})
 	require.NoError(t, err)
 	assert.Equal(t, []int{0, 1}, []int{c.Old.Failures, c.New.Failures}, c.Old.Text())

@@ -6,7 +6,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/whackamole/whackamole/umbrella/internal/lazy"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
@@ -85,12 +88,16 @@ func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
 	return moved
 }
 
-var outsidePath, workspacePath = lazy.Regexp(`\B(?:\.\.)?/[\pL\w./@+-]+`), lazy.Regexp(`\s\.\S*`)
+var (
+	outsidePath = lazy.Regexp(`(?:~|\$HOME|\$\{HOME\}|\B(?:\.\.)?)/[\pL\w./@+-]+`)
+	inHome      = lazy.Regexp(`^(?:~|\$HOME|\$\{HOME\})`)
+)
 
 // relocateOutside returns how the copy reaches a script, a Go workspace or a virtual environment outside
 // the tree: by its whole path or, if it names the tree, as a copy. Any other path stays as it is.
 func (s *Sandbox) relocateOutside(written string) string {
-	path := written
+	home, _ := os.UserHomeDir() // there may be none
+	path := inHome().ReplaceAllLiteralString(written, home)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.source.Root, s.source.Prefix, path)
 	}
@@ -105,8 +112,8 @@ func (s *Sandbox) relocateOutside(written string) string {
 	}
 	content, _ := os.ReadFile(path) // what cannot be read cannot run
 	text := string(content)
-	if ext := filepath.Ext(path); ext == ".work" { // its paths start at its own folder
-		text = workspacePath().ReplaceAllStringFunc(text, func(p string) string { return p[:1] + filepath.Join(filepath.Dir(path), p[1:]) })
+	if ext := filepath.Ext(path); ext == ".work" {
+		text = withWholePaths(path, content)
 	} else if isScript := strings.HasPrefix(text, "#!") || ext != "" && script().MatchString(path); !isScript {
 		return written
 	}
@@ -116,6 +123,28 @@ func (s *Sandbox) relocateOutside(written string) string {
 	copied := filepath.Join(s.aside, store.Digest(path)+"-"+filepath.Base(path))
 	s.source.Fail(os.WriteFile(copied, []byte(s.relocate(text)), info.Mode().Perm()|0o600))
 	return copied
+}
+
+// withWholePaths returns a Go workspace as it reads from any folder. One that does not parse is left for Go to refuse.
+func withWholePaths(path string, content []byte) string {
+	work, err := modfile.ParseWork(path, content, nil)
+	if err != nil {
+		return string(content)
+	}
+	anchor := func(line *modfile.Line, dir string) {
+		if !filepath.IsAbs(dir) {
+			line.Token[len(line.Token)-1] = strconv.Quote(filepath.Join(filepath.Dir(path), dir))
+		}
+	}
+	for _, use := range work.Use {
+		anchor(use.Syntax, use.Path)
+	}
+	for _, replace := range work.Replace {
+		if replace.New.Version == "" {
+			anchor(replace.Syntax, replace.New.Path)
+		}
+	}
+	return string(modfile.Format(work.Syntax))
 }
 
 // namingItself lists the tracked files that hold the tree's own path.
