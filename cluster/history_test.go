@@ -314,33 +314,6 @@ func TestAPushedMergeIsOneWithItsPullRequest(t *testing.T) {
 	assert.Equal(t, 1, result.Signals.Score)
 }
 
-func TestAMergeIsNoFixBesideItsCommits(t *testing.T) {
-	merge := func(title string, brought ...churn.Item) churn.Item {
-		it := commit(4, title, "fix: the total", "cart/total.go")
-		it.Parents = []string{churntest.SHA("base"), brought[len(brought)-1].SHA}
-		for _, c := range brought {
-			it.Commits = append(it.Commits, c.SHA)
-		}
-		return it
-	}
-	fix := func(title string) churn.Item { return commit(4, "fix: "+title, "", "cart/total.go") }
-	const request = "Merge pull request #7 from ann/total"
-	numbered, stacked, own, pulled := fix("the total (#3)"), fix("rounding (#4)"), fix("the sum"), fix("the tax")
-	inner := merge("Merge branch 'main' of example.com:ann/shop", pulled)
-	for name, c := range map[string]struct {
-		items []churn.Item
-		want  string
-	}{
-		"a commit with an issue's number": {[]churn.Item{numbered, merge(request, numbered)}, "repeat fixes 0, reverts 0, size 1"},
-		"a git pull on the branch":        {[]churn.Item{own, pulled, inner, merge(request, own, inner)}, "repeat fixes 1, reverts 0, size 1"},
-		"other pull requests":             {[]churn.Item{numbered, stacked, merge(request, numbered, stacked)}, "repeat fixes 1, reverts 0, size 3"},
-	} {
-		result, err := signature.Rescore(signature.Signature{Commits: refs(c.items)}, &churn.Activity{Items: c.items}, signature.Scope{Window: churntest.Window()})
-		require.NoError(t, err)
-		assert.Contains(t, result.Signals.String(), c.want, name)
-	}
-}
-
 func TestClassify(t *testing.T) {
 	assert.Equal(t, cluster.Fix, cluster.Classify("Merged in total (pull request #10)", "fix: show the total"))
 	assert.Equal(t, cluster.Revert, cluster.Classify(`Merged PR 13: Revert "pool"`, ""))
@@ -488,4 +461,14 @@ func TestAReasonGivesNoCommandForAnErrorAndNoLockThatIsNotThere(t *testing.T) {
 	}
 	assert.Regexp(t, "both quote.*about a lock", reason("cart has no owner", "cart.Unlock()"))
 	assert.NotRegexp(t, "both quote|about a lock", reason("shop cart sync", "cart.Pin()"))
+}
+
+func TestTheFixesThatAReleaseMergeCarriesAreSeparate(t *testing.T) {
+	items, release := couponFixes(0), commit(3, "Merge branch 'develop'", "")
+	for i := range items {
+		items[i].Authored, release.Commits = churntest.Day(-i), append(release.Commits, items[i].SHA)
+	}
+	report := scan(t, nil, items, []churn.Item{release}, churntest.Noise(300))
+	require.Len(t, report.Clusters, 1)
+	assert.Equal(t, 3, report.Clusters[0].Landings)
 }

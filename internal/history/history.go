@@ -56,7 +56,10 @@ type Entry struct {
 	// ClosedBy are the commits and merged pull requests that say they close it.
 	ClosedBy []*Entry
 
-	carried []*Entry // the commits that a merge brought in, if it is not one with them
+	// Carried says that it landed with other landings, by a release merge or a "git pull".
+	Carried bool
+
+	carries []*Entry // the commits that such a merge brought in
 }
 
 // A reading is what an item's text says. Without comments it is the same in any window.

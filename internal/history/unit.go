@@ -151,7 +151,10 @@ func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 		return len(c.Commits) > 0 && !merge.absorbs(c) || c.namedPR > 0 && !namesThis
 	}
 	if isPull(merge.Title) || slices.ContainsFunc(brought, isOther) {
-		merge.carried = changes
+		merge.carries = changes
+		for _, c := range brought {
+			c.Carried = true
+		}
 		return
 	}
 	if merge.Unit == nil {
@@ -166,8 +169,9 @@ func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 
 // absorbs reports whether e merges a pull request, and inner only brought its branch up to date.
 func (e *Entry) absorbs(inner *Entry) bool {
-	fetched := strings.HasPrefix(inner.Title, "Merge remote-tracking branch ") || strings.HasPrefix(inner.Title, "Merge branch ") && strings.Contains(inner.Title, "' of ")
-	return e.namedPR > 0 && (fetched || isPull(inner.Title))
+	merged, into, _ := strings.Cut(inner.Title, " into ")
+	ofItself := strings.Contains(merged, "'"+into+"'") || strings.HasSuffix(merged, "/"+into+"'")
+	return e.namedPR > 0 && (ofItself || isPull(inner.Title))
 }
 
 // broughtBy returns the commits that a merge brought in, also behind the merges that it absorbs.
@@ -208,7 +212,7 @@ func Landings(entries []*Entry, kind text.Change, end time.Time, counts func(tim
 			continue
 		}
 		switch at, landed := e.Landed(end); {
-		case !landed || !counts(at) || slices.ContainsFunc(e.carried, func(c *Entry) bool { return c.Change() == kind }):
+		case !landed || !counts(at):
 		case e.Kind == churn.Pull:
 			pulls = append(pulls, e)
 		case e.IsMerge():
@@ -221,8 +225,9 @@ func Landings(entries []*Entry, kind text.Change, end time.Time, counts func(tim
 	for _, e := range commits {
 		counted[e.Unit] = true
 	}
+	isCounted := func(c *Entry) bool { return c.Change() == kind && (counted[c.Unit] || c.Original != nil) }
 	for _, e := range slices.Concat(merges, pulls) {
-		if !counted[e.Unit] {
+		if !counted[e.Unit] && !slices.ContainsFunc(e.carries, isCounted) {
 			commits, counted[e.Unit] = append(commits, e), true
 		}
 	}

@@ -40,7 +40,7 @@ func (p push) takes(e *history.Entry, closes churn.Ref) bool {
 	// A rebase that signs each commit, or runs a hook, takes some seconds for each.
 	const atOnce, signing, byHand = 2 * time.Second, 30 * time.Second, 10 * time.Minute
 	isRebased := func(e *history.Entry) bool {
-		return len(e.Unit.Entries) == 1 && e.Unit.PR == 0 && !e.Authored.IsZero() && e.At.Sub(e.Authored) > atOnce
+		return !e.Carried && len(e.Unit.Entries) == 1 && e.Unit.PR == 0 && !e.Authored.IsZero() && e.At.Sub(e.Authored) > atOnce
 	}
 	if p.last == nil || !isRebased(p.last) || !isRebased(e) {
 		return false

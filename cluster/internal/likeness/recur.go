@@ -124,6 +124,14 @@ func (k *Corpus) Recurs(cases, class []*Case, w churn.Window) bool {
 	return len(reports) >= 3 || k.fixedAgain(cases, w) || slices.ContainsFunc(cases, func(c *Case) bool { return c.RevertsFix() || k.cameBack(c, class, w) })
 }
 
+// made returns when c landed on its first branch, as nearly as git knows.
+func (c *Case) made() time.Time {
+	if head := c.Unit.Head; head.Carried && !head.Authored.IsZero() {
+		return head.Authored
+	}
+	return c.When
+}
+
 func (k *Corpus) fixedAgain(cases []*Case, w churn.Window) bool {
 	const month = 31 // over longer windows, a group's chance sorts out the areas
 	fixes := slices.DeleteFunc(Attempts(cases), (*Case).RevertsFeature)
@@ -133,7 +141,7 @@ func (k *Corpus) fixedAgain(cases []*Case, w churn.Window) bool {
 	}
 	for i, c := range fixes {
 		repeats := func(earlier *Case) bool {
-			return c.tied(Blames, earlier) || c.When.Sub(earlier.When) >= sitting && k.firmly(c, earlier, closePair)
+			return c.tied(Blames, earlier) || c.made().Sub(earlier.made()).Abs() >= sitting && k.firmly(c, earlier, closePair)
 		}
 		if slices.ContainsFunc(fixes[max(0, i-maxCompared):i], repeats) {
 			return true
