@@ -121,7 +121,7 @@ func (c *class) gather(found cluster.Cluster) error {
 			cited.CitedBy = append(cited.CitedBy, s)
 		}
 		for _, earlier := range c.Symptoms[:i] {
-			earlier.reverted = earlier.reverted || s.revert && (slices.Contains(earlier.CitedBy, s) || strings.Contains(s.Title, earlier.Title))
+			earlier.reverted = earlier.reverted || s.revert && (slices.Contains(earlier.CitedBy, s) || text.ParseSubject(text.Undone(s.Title)).Rest == text.ParseSubject(earlier.Title).Rest)
 		}
 	}
 	c.findFocus()

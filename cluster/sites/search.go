@@ -65,6 +65,10 @@ func (r *rule) search(files []string) string {
 // pathspecs selects the files that the survey read, by the globs that the revision's files call for.
 func (r *rule) pathspecs(files []string) string {
 	specs := map[string]bool{}
+	// The tree may be only a part of the revision, and may gain such files later.
+	for _, kind := range r.kinds {
+		files = append(slices.Clip(files), "vendor/a"+kind.ext, "a_test"+kind.ext)
+	}
 	for _, file := range files {
 		ext := path.Ext(file)
 		inCode, inTests := slices.Contains(r.kinds, fileKind{ext, false}), slices.Contains(r.kinds, fileKind{ext, true})

@@ -86,6 +86,8 @@ func FunctionName(heading string) string {
 	if rest, isMethod := strings.CutPrefix(heading, "func ("); isMethod {
 		_, heading, _ = strings.Cut(rest, ") ")
 	}
+	const longest = 300 // each level of brackets costs a pass
+	heading = english.Head(heading, longest)
 	for last := ""; heading != last && strings.ContainsAny(heading, "<["); { // the innermost go first
 		last, heading = heading, typeArguments.ReplaceAllString(heading, "")
 	}
