@@ -92,16 +92,18 @@ func (c *class) closers(x changes) (refs []churn.Ref) {
 // filing it takes only what followed the patches.
 func (c *class) lastOf(refs []churn.Ref, x changes) (last fix, found bool) {
 	var began, patched time.Time
+	wasKnown := func(at time.Time) bool { return c.filed.IsZero() || !at.After(c.filed) }
 	for _, ref := range c.Listed() {
-		if patch, ok := x.landing(ref); ok && (c.filed.IsZero() || !patch.landed.After(c.filed)) {
+		// An amended signature also lists what came after the filing.
+		if patch, ok := x.landing(ref); ok && wasKnown(patch.landed) {
 			patched = latest(patched, patch.landed)
-		} else if patch.unit != nil {
+		} else if patch.unit != nil && wasKnown(patch.unit.Head.At) {
 			began = earliest(cmp.Or(began, patch.unit.Head.At), patch.unit.Head.At)
 		}
 	}
 	for _, ref := range refs {
 		f, ok := x.landing(ref)
-		follows := f.landed.After(latest(began, patched)) || !c.filed.IsZero() && f.landed.After(c.filed)
+		follows := f.landed.After(latest(began, patched)) || !wasKnown(f.landed)
 		if ok && follows && cmp.Or(f.landed.Compare(last.landed), f.id.Compare(last.id)) > 0 {
 			last, found = f, true
 		}

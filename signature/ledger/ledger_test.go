@@ -460,6 +460,23 @@ func TestReportsOfOldCodeCountAndAreMarked(t *testing.T) {
 	assert.InDelta(t, math.Pow(16.0/21, 4), *o.Chance, 1e-9, "the relapse is part of the history, and the silence starts there")
 }
 
+func TestListingALaterRecurrenceKeepsAFixFromBeforeTheFiling(t *testing.T) {
+	listing := regexp.MustCompile(`(?m)^issues:.*`).ReplaceAllString(block, `issues: ["#30"]`)
+	r := newRepository("- [x] **Fix:** #19\n"+listing).add(pull(19, "fix: drop it early", "", 12)).relapse(25, "")
+	assert.Equal(t, churn.Ref{Number: 19}, r.observe(t, 30).Fix)
+}
+
+func TestARecurrenceStaysFirmWhenItsLikenessFades(t *testing.T) {
+	observe := func(title string, earlier ...string) Observation {
+		again := commit(sha("2"), title, "", 18)
+		again.Files = []string{"cache/price.go"}
+		return newRepository(fixTask+regexp.MustCompile(`(?m)^issues:.*`).ReplaceAllString(block, "issues: []")).add(again).observe(t, 22, earlier...)
+	}
+	const faint = "Keep no cache, and always drop it"
+	assert.Contains(t, observe(faint).String(), "abc222222 (loose)")
+	assert.Contains(t, observe(faint, observe("fix: drop the cache again").String()).String(), "abc222222 (firm)")
+}
+
 func TestRecurrencesAndAPersonsWord(t *testing.T) {
 	r := newRepository(fixTask+block, event(churn.Closed, 16))
 	for i, title := range []string{"fix: the total after a reload", "fix: the tax in the basket", "fix: a typo in the mailer"} {

@@ -78,7 +78,7 @@ func (r *run) observe(c *class) (Observation, error) {
 	now, err := r.recent.Rescore(sig, scope)
 	if err == nil {
 		o.Signals, o.Members, o.Score, o.LowerBound = now.Signals, now.Members, churn.Counted(now.Signals.Score), now.LowerBound
-		err = r.findRecurrences(&o, sig, scope)
+		err = r.findRecurrences(&o, sig, scope, c.earlier.Memo.seen())
 	}
 	if err != nil {
 		return o, fmt.Errorf("re-score %s: %w", o.Name(), err)
@@ -153,7 +153,7 @@ func (o *Observation) warn(message string) { o.Warnings = append(o.Warnings, mes
 
 // findRecurrences tells the class's history on both sides of the cutoff or, with
 // none, of the window's start.
-func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope signature.Scope) error {
+func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope signature.Scope, seen []churn.Ref) error {
 	whole, err := r.whole.Rescore(sig, scope)
 	if err != nil {
 		return err
@@ -168,6 +168,9 @@ func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope sig
 		members[r.index.UnitOf(m.ID)] = true
 	}
 	suspects = slices.DeleteFunc(suspects, func(s cluster.Suspect) bool { return members[r.index.UnitOf(s.ID)] })
+	for i, s := range suspects { // a likeness drifts as the history moves on, but a recurrence has happened
+		suspects[i].Firm = s.Firm || slices.ContainsFunc(seen, r.sameChange(s.ID))
+	}
 	r.applyJudgements(o, members, suspects)
 
 	t := timeline{index: r.index, divide: divide, o: o, seen: map[*history.Unit]bool{r.index.UnitOf(o.Fix): true}}
