@@ -297,9 +297,7 @@ func (s *scan) explain(c *class, w churn.Window) []Link {
 		if l.From.Number < l.To.Number {
 			link.Earlier, link.Later = link.Later, link.Earlier
 		}
-		if link.Reason, link.Basis = reasonFor(s.corpus, l); len(l.From.Parts)+len(l.To.Parts) > 2 {
-			link.Reason = "counting the fixes that landed with them, " + link.Reason
-		}
+		link.Reason, link.Basis = reasonFor(s.corpus, l)
 		links = append(links, link)
 	}
 	slices.SortStableFunc(links, func(a, b Link) int { return s.corpus.CaseOf(a.Later).Number - s.corpus.CaseOf(b.Later).Number })

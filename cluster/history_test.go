@@ -472,3 +472,15 @@ func TestTheFixesThatAReleaseMergeCarriesAreSeparate(t *testing.T) {
 	require.Len(t, report.Clusters, 1)
 	assert.Equal(t, 3, report.Clusters[0].Landings)
 }
+
+func TestASuspectIsTheCommitOfItsMergeThatIsLikeTheClass(t *testing.T) {
+	class := slowClass()
+	other, merge := commit(5, "fix: the width of the banner", "", "ui/banner.go"), commit(5, "Merge branch 'assorted'", "")
+	other.Authored, class[3].Authored, class[3].Title = churntest.Day(1), churntest.Day(2), "fix: deadlock on reload"
+	merge.Commits = []string{other.SHA, class[3].SHA}
+	activity := &churn.Activity{Items: slices.Concat(class, []churn.Item{other, merge}, churntest.Noise(60))}
+	result, err := cluster.Rescore(t.Context(), activity, signature.Signature{Commits: refs(class[:3])}, signature.Scope{Window: churntest.Window()})
+	require.NoError(t, err)
+	require.Len(t, result.Suspects, 1)
+	assert.Equal(t, class[3].Ref(), result.Suspects[0].ID)
+}

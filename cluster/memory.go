@@ -98,7 +98,8 @@ func (m *Memory) belongs(c *likeness.Case, class []*likeness.Case) (Suspect, boo
 	if fit == likeness.Apart {
 		return Suspect{}, false
 	}
-	s := Suspect{ID: c.ID, Kind: c.Kind, Title: c.Subject, URL: c.URL, At: c.When, Firm: fit == likeness.Firm, Member: link.Other(c).ID}
+	e := c.Nearest(link.Other(c))
+	s := Suspect{ID: e.ID, Kind: e.Kind, Title: e.Subject, URL: e.URL, At: c.When, Firm: fit == likeness.Firm, Member: link.Other(c).Nearest(c).ID}
 	s.Reason, _ = m.corpus.Reason(link)
 	return s, true
 }

@@ -1,7 +1,12 @@
 package likeness
 
 import (
+	"cmp"
+	"maps"
 	"slices"
+
+	"github.com/whackamole/whackamole/cluster/internal/evidence"
+	"github.com/whackamole/whackamole/internal/history"
 )
 
 // A Fit says how surely a case belongs to a class.
@@ -55,6 +60,21 @@ func (l Link) Other(c *Case) *Case {
 		return l.To
 	}
 	return l.From
+}
+
+// Nearest returns the commit of c that shares most with another case, in its title and its files.
+func (c *Case) Nearest(other *Case) *history.Entry {
+	stems := maps.Collect(evidence.Words(other.titles))
+	shared := func(e *history.Entry) (n float64) {
+		for stem := range evidence.Words(e.Subject) {
+			n += oneIf(stems[stem] != "")
+		}
+		return n + oneIf(slices.ContainsFunc(other.Places, e.Touches))
+	}
+	if isWrapper(c.Entry) {
+		return c.Entry
+	}
+	return slices.MaxFunc(c.Parts, func(a, b *history.Entry) int { return cmp.Compare(shared(a), shared(b)) })
 }
 
 // Around returns, oldest first, the other cases that may belong to a class.

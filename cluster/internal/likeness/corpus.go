@@ -222,7 +222,10 @@ func (k *Corpus) Reason(l Link) (reason string, kinds []Kind) {
 	for i, kind := range kinds {
 		phrases[i] = said[kind]
 	}
-	return strings.Join(phrases, "; "), kinds
+	if reason = strings.Join(phrases, "; "); reason != "" && len(a.Parts)+len(b.Parts) > 2 {
+		reason = "counting the fixes that landed with them, " + reason
+	}
+	return reason, kinds
 }
 
 // stated returns what one end of l says of the other, or does to its lines.
