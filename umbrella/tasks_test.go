@@ -198,12 +198,12 @@ func TestVerifyRunsWhatTheSourceAllows(t *testing.T) {
 	items[1].Files, items[1].Hunks = items[1].Files[:1], items[1].Hunks[:1]
 	found := clusterOf(t, append(items, commit(8, "fix: stale log", hunk("logs/log.go", "", "+reopen(file)"), hunk("logs/log_test.go", "", "+func TestReopen(t *testing.T) {")))...)
 	_, remediation := plan(t, found)
-	assert.Contains(t, remediation, "**Verify:** Once the Fix task names the fix, `whackamole ledger -fail` fails")
+	assert.Contains(t, remediation, "**Verify:** Once the Fix task names the fix, `whackamole ledger -ledger LEDGER.md -fail` fails")
 	assert.NotContains(t, remediation, "logs/", "its test is of no target")
 
 	found.Activity.NotMeasured = []churn.Measure{churn.Issues}
 	_, remediation = plan(t, found)
-	assert.Contains(t, remediation, "`whackamole ledger -umbrellas DIR -fail`")
+	assert.Contains(t, remediation, "`whackamole ledger -umbrellas DIR -ledger LEDGER.md -fail`")
 }
 
 func TestARelandAndARenameAreNoRepeatedFixOfAFunction(t *testing.T) {

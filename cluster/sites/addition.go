@@ -22,7 +22,7 @@ var (
 	namePart = regexp.MustCompile(`[A-Z]?[a-z]{3,}`)
 	releases = regexp.MustCompile(`(?i)free|release|close|dispose|destroy|unref|decref|dealloc`)
 	nulls    = english.NewSet("nil null NULL nullptr None undefined !")
-	plain    = english.NewSet("if else elif for while return err true false True False not and or is in len new case var let int func def fn import self this end set get")
+	plain    = english.NewSet("if else elif for while return err true false True False not and or is in len new case var let const auto export int func def fn import self this end set get")
 )
 
 // marks returns what a line does: its guards, its keywords and names, and the parts
