@@ -484,3 +484,17 @@ func TestASuspectIsTheCommitOfItsMergeThatIsLikeTheClass(t *testing.T) {
 	require.Len(t, result.Suspects, 1)
 	assert.Equal(t, class[3].Ref(), result.Suspects[0].ID)
 }
+
+func TestAnOriginHasLandedAndIsNamedByTheChangeItself(t *testing.T) {
+	remark := churn.Event{Type: churn.Commented, At: churntest.Day(6), Author: "ann", Body: "A test is added in #1"}
+	origins := func(earlier, fix churn.Item) (origins []cluster.Origin) {
+		for _, c := range scan(t, all, []churn.Item{earlier, fix}).Clusters {
+			origins = append(origins, c.Origins...)
+		}
+		return origins
+	}
+	merged, fix := pull(1, 1, 2, "feat: coupons", ""), pull(2, 5, 7, "fix: the total", "Broken by #1")
+	assert.Len(t, origins(merged, fix), 1)
+	assert.Empty(t, origins(pull(1, 1, 0, "feat: coupons", ""), fix))
+	assert.Empty(t, origins(merged, with(pull(2, 5, 7, "fix: the total", ""), remark)))
+}

@@ -57,7 +57,7 @@ func isSourceDir(token string) bool {
 }
 
 func isLibrary(token string) bool {
-	return slices.ContainsFunc([]string{"/usr/l", "node_modules/", "-packages/", "/pkg/mod/", "/go/src/runtime/", "/.cargo/", "/lib/python"},
+	return slices.ContainsFunc([]string{"/usr/l", "/usr/include/", "/include/c++/", "node_modules/", "-packages/", "/pkg/mod/", "/go/src/runtime/", "/.cargo/", "/lib/python"},
 		func(mark string) bool { return strings.Contains(token, mark) })
 }
 

@@ -79,7 +79,7 @@ func (c *Case) RevertsFeature() bool { return c.Change() == text.Revert && !c.Re
 func (k *Corpus) firmly(a, b *Case, least float64) bool {
 	for _, x := range a.withItsReports() {
 		for _, y := range b.withItsReports() {
-			if x == y || x.pointsTo(y) || y.pointsTo(x) || k.Likelihood(x, y) >= least {
+			if x == y || k.pointsTo(x, y) || k.pointsTo(y, x) || k.Likelihood(x, y) >= least {
 				return true
 			}
 		}
@@ -97,8 +97,8 @@ func (c *Case) withItsReports() []*Case {
 	return cases
 }
 
-func (c *Case) pointsTo(other *Case) bool {
-	return slices.ContainsFunc(slices.Concat(c.Ties, c.rewritten), func(t Tie) bool { return t.Case == other })
+func (k *Corpus) pointsTo(c, other *Case) bool {
+	return slices.ContainsFunc(slices.Concat(c.Ties, k.redone(c)), func(t Tie) bool { return t.Case == other })
 }
 
 // cameBack reports whether a report was opened or reopened in w, after a fix of

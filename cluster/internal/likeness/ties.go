@@ -101,6 +101,8 @@ func (k *Corpus) stated(e *history.Entry, c history.Citation, unit *history.Unit
 		return only(c.Ref.SHA != "" && !inComment, Blames), false
 	case how == Duplicates:
 		return only(isIssue && citesIssue, Duplicates), false
+	case how == Blames: // a review speaks of the follow-ups to come
+		return only(!citesIssue && (isIssue || !inComment) && (unit == nil || k.hasLanded(unit)), how), false
 	case how != "":
 		return only(!citesIssue, how), false
 	}
@@ -112,6 +114,11 @@ func (k *Corpus) stated(e *history.Entry, c history.Citation, unit *history.Unit
 		return k.Index.UnitOf(back.Ref) == e.Unit && back.Start > len(unit.Head.Title)+len(unit.Head.Body)
 	})
 	return only(namedBack, Closes), false
+}
+
+func (k *Corpus) hasLanded(unit *history.Unit) bool {
+	_, landed := unit.Head.Landed(k.window.End)
+	return landed
 }
 
 func only(holds bool, how How) How {
