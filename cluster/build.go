@@ -235,7 +235,7 @@ func (s *scan) describeMembers(c *Cluster) map[churn.Ref]bool {
 		if _, seen := concernsCI[unit]; !seen && e.Kind != churn.Issue {
 			c.Landings++
 		}
-		isMember[m.ID], concernsCI[unit] = true, concernsCI[unit] || isAboutCI(e)
+		isMember[m.ID], concernsCI[unit] = true, concernsCI[unit] || isAboutCI(e, m.Listed)
 		// A pull request has its author's login, and its commits have their name.
 		if e.Author != "" && !e.IsMerge() && (e.Kind != churn.Pull || len(e.Unit.Entries) == 1) {
 			authors[e.Author] = true
@@ -251,9 +251,13 @@ func (s *scan) describeMembers(c *Cluster) map[churn.Ref]bool {
 	return isMember
 }
 
-func isAboutCI(e *history.Entry) bool {
-	onlyTests := len(e.Changed) > 0 && !slices.ContainsFunc(e.Changed, func(file string) bool { return !filerole.IsTestFile(file) })
-	return onlyTests || slices.ContainsFunc(e.Changed, filerole.IsCIFile) ||
+func isAboutCI(e *history.Entry, listed bool) bool {
+	files := e.Changed
+	if len(e.Unit.Entries) > 1 && (e == e.Unit.Head || !listed) {
+		files = nil // a pull request holds other work too, so its listed commits speak for it
+	}
+	onlyTests := len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return !filerole.IsTestFile(file) })
+	return onlyTests || slices.ContainsFunc(files, filerole.IsCIFile) ||
 		slices.ContainsFunc(e.Labels, func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "ci") })
 }
 

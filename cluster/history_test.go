@@ -498,3 +498,12 @@ func TestAnOriginHasLandedAndIsNamedByTheChangeItself(t *testing.T) {
 	assert.Empty(t, origins(pull(1, 1, 0, "feat: coupons", ""), fix))
 	assert.Empty(t, origins(merged, with(pull(2, 5, 7, "fix: the total", ""), remark)))
 }
+
+func TestTheOtherWorkOfAMergeMakesNoClusterCIShaped(t *testing.T) {
+	items := planted()[1]
+	script, merge := commit(9, "Run the fuzzers", "", "ci/fuzz.sh"), commit(9, "Merge branch 'handshake'", "")
+	merge.Commits = []string{items[1].SHA, items[2].SHA, script.SHA}
+	clusters := scan(t, all, items, []churn.Item{script, merge}).Clusters
+	require.Contains(t, memberSets(clusters)[0], merge.Ref())
+	assert.False(t, clusters[0].CIShaped)
+}

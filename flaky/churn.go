@@ -22,8 +22,8 @@ type ChurnSources struct {
 	Pulls func(ctx context.Context, w churn.Window) (*PullQueue, error)
 	// Paths gives E4: every file's path, as the branch was at a time.
 	Paths func(ctx context.Context, at time.Time) ([]string, error)
-	// Clusters gives E5: the signals of a window's CI-shaped clusters, best first,
-	// and the gaps of the scan that found them.
+	// Clusters gives E5: the signals of a window's CI-shaped clusters,
+	// and the gaps of the scan that found them. Zero signals stand for clusters that it could not see.
 	Clusters func(ctx context.Context, w churn.Window) ([]churn.Signals, []churn.Gap, error)
 	// Commits gives E8, and Issues a draft playbook.
 	Commits, Issues churn.Source

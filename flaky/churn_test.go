@@ -71,8 +71,9 @@ func grownBy(suites int) flaky.ChurnSources {
 		if at.Before(daysAgo(1)) {
 			return paths, nil
 		}
-		paths = append(paths, "latest.go", "test/helper.py", "testdata/a_test.go", "tests/data.json", "node_modules/a/a.test.js")
-		forms := []string{"a%d_test.go", "tests/test_%d.py", "src/a%d.spec.ts", "src/test/A%dTest.java", "test/gh%d.sh"}
+		paths = append(paths, "latest.go", "test/helper.py", "testdata/a_test.go", "tests/data.json", "node_modules/a/a.test.js",
+			"deps/lua/test/a.lua", "test/vitest.config.js", "test/apps/shop/src/page.js")
+		forms := []string{"a%d_test.go", "tests/test_%d.py", "src/a%d.spec.ts", "src/test/A%dTest.java", "test/gh%d.sh", "tests/functional/a%d.ksh", "test/unit/a%d.js"}
 		for i := range suites {
 			paths = append(paths, fmt.Sprintf(forms[i%len(forms)], i))
 		}
@@ -87,7 +88,7 @@ func topCluster(repeats, score int, complete bool) flaky.ChurnSources {
 		signals.Reopens, signals.Comments, signals.OpenDays = zero, zero, zero
 	}
 	return flaky.ChurnSources{Clusters: func(context.Context, churn.Window) ([]churn.Signals, []churn.Gap, error) {
-		return []churn.Signals{signals}, nil, nil
+		return []churn.Signals{{}, signals}, nil, nil
 	}}
 }
 

@@ -25,10 +25,10 @@ func (c *churnCheck) clusterChurn(ctx context.Context, end time.Time) reading {
 		return unreadable("the scan failed")
 	}
 	c.noteGaps(gaps...)
-	if len(clusters) == 0 {
-		return judged(false, len(gaps) == 0, "no cluster is CI-shaped")
+	if !slices.ContainsFunc(clusters, func(s churn.Signals) bool { return s.Score > 0 }) {
+		return judged(false, len(gaps)+len(clusters) == 0, "no cluster is CI-shaped")
 	}
-	top := clusters[0]
+	top := slices.MaxFunc(clusters, func(a, b churn.Signals) int { return a.Score - b.Score })
 	repeats, _ := top.RepeatFixes.Value()
 	score, whole := fmt.Sprint(top.Score), top.Complete() && len(gaps) == 0
 	if !whole {
@@ -63,7 +63,7 @@ func (c *churnCheck) upkeep(_ context.Context, end time.Time) reading {
 	for _, item := range c.commits.Items {
 		at, committed := item.First(churn.Committed)
 		i := slices.IndexFunc([]churn.Window{now, before}, func(w churn.Window) bool { return w.Contains(at) })
-		if !committed || i < 0 || len(item.Parents) > 1 || text.IsMergeSubject(item.Title) { // a merge repeats the commits behind it
+		if !committed || i < 0 || len(item.Parents) > 1 || len(item.Parents) == 0 && text.IsMergeSubject(item.Title) { // a merge repeats the commits behind it
 			continue
 		}
 		if commits[i]++; isUpkeep(item.Title) {

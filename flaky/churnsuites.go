@@ -46,11 +46,12 @@ func (c *churnCheck) suiteGrowth(ctx context.Context, end time.Time) reading {
 
 var (
 	suiteExtensions = strings.Fields(".go .py .rb .rs .js .jsx .mjs .cjs .ts .tsx .java .kt .scala .groovy .cs .fs .swift .m " +
-		".c .cc .cpp .php .ex .exs .erl .dart .lua .pl .t .sh .bats .ps1 .hs .clj .jl .r .R .zig .feature")
+		".c .cc .cpp .php .ex .exs .erl .dart .lua .pl .t .sh .bats .ps1 .hs .clj .jl .r .R .zig .feature .ksh .tcl .vtc")
 	suitePrefixes  = []string{"test_", "test-"}
 	suiteSuffixes  = []string{"_test", "-test", ".test", "_tests", "_unittest", "_spec", ".spec", "-spec", ".cy", "Test", "Tests", "Spec", "_SUITE"}
 	suiteFolders   = []string{"test", "tests", "t", "spec", "__tests__", "e2e"}
-	supportFolders = []string{"testdata", "fixtures", "__fixtures__", "helper", "helpers", "support", "vendor", "node_modules", "third_party"}
+	supportFolders = []string{"testdata", "fixtures", "__fixtures__", "helper", "helpers", "support", "vendor", "node_modules", "third_party", "deps"}
+	javaScript     = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"}
 	// These languages' runners find tests by name alone, so a folder says nothing.
 	namedOnly = []string{".go", ".py", ".rb", ".java", ".kt", ".cs", ".exs"}
 )
@@ -63,10 +64,12 @@ func isSuiteFile(file string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, folder) })
 	}
 	switch {
-	case !slices.Contains(suiteExtensions, extension), isIn(supportFolders):
+	case !slices.Contains(suiteExtensions, extension), isIn(supportFolders), strings.HasSuffix(stem, ".config"):
 		return false
 	case extension == ".go":
 		return strings.HasSuffix(stem, "_test")
+	case slices.Contains(javaScript, extension):
+		folders = folders[max(0, len(folders)-2):] // what lies deeper is a sample project
 	}
 	return slices.ContainsFunc(suitePrefixes, func(p string) bool { return strings.HasPrefix(stem, p) }) ||
 		slices.ContainsFunc(suiteSuffixes, func(s string) bool { return strings.HasSuffix(stem, s) }) ||

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"flag"
+	"slices"
 	"time"
 
 	"github.com/whackamole/whackamole/churn"
@@ -67,6 +68,9 @@ func (s *source) ciClusters(ctx context.Context, w churn.Window) (signals []chur
 		if c.CIShaped {
 			signals = append(signals, c.Signals)
 		}
+	}
+	if slices.Contains(report.NotMeasured, churn.Issues) {
+		signals = append(signals, churn.Signals{}) // for the clusters that git alone cannot show
 	}
 	return signals, report.Gaps, nil
 }

@@ -36,7 +36,8 @@ func WantsLines(it churn.Item, within string, verdicts *history.Verdicts) bool {
 func mayBeFix(title string, change text.Change, points, places int) bool {
 	switch {
 	case change == text.Revert:
-		return !text.IsCosmetic(text.Undone(title))
+		undone := text.Undone(title)
+		return undone == title || !text.IsCosmetic(undone)
 	case text.IsCosmetic(title):
 		return false
 	case change == text.Fix:
