@@ -66,7 +66,7 @@ func (d *Diagnosis) Text() string {
 		Line, Next string
 	}{d, form.Command(d.Interview.Trigger, false), d.next()}
 	if d.Loop != nil {
-		view.Line = d.loopLine()
+		view.Line = store.Redact(d.loopLine())
 	}
 	return page.Text(templates, "status", view)
 }

@@ -40,7 +40,7 @@ func (d *Diagnosis) WriteSpec(ctx context.Context, remedy Remedy) error {
 		// Code is redacted as it is written, which a command survives only with placeholders.
 		vault := s.folder.Vault()
 		view := specView{Diagnosis: s.Diagnosis, Remedy: remedy, Confirmed: s.withStatus(Confirmed), Eliminated: s.withStatus(Eliminated)}
-		view.Line, view.RegressionTest = vault.ConcealLine(s.loopLine()), vault.ConcealLine(remedy.RegressionTest)
+		view.Line, view.RegressionTest = vault.Conceal(s.loopLine()), vault.Conceal(remedy.RegressionTest)
 		for _, t := range s.Interview.topics() {
 			if *t.answer != "" && *t.answer != unknown {
 				view.Answers = append(view.Answers, t.labels[0]+": "+*t.answer)

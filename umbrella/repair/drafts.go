@@ -66,7 +66,7 @@ func (s *session) draftBrief(from string) string {
 		form.Source
 		Task, Suite, Repro, Test string
 		Checks                   []string
-	}{Source: form.ParseSource(vault.Conceal(decode.Text(from))), Task: s.rec.Task, Suite: vault.ConcealLine(s.rec.Suite)}
+	}{Source: form.ParseSource(vault.Conceal(decode.Text(from))), Task: s.rec.Task, Suite: vault.Conceal(s.rec.Suite)}
 	s.Fail(vault.Err)
 	imported := d.Source != form.Source{}
 	d.Expected = cmp.Or(form.Parse(d.Symptom).Field("Expected"), d.Expected)

@@ -40,7 +40,7 @@ func (s *session) reproduce() {
 func (s *session) tryRepro(patience int) {
 	e := s.search("reproducing", s.varied(s.brief.repro), s.brief.repro, patience, s.printsBug)
 	s.rec.Repro = e
-	switch command := "The repro command " + escape.Code(e.Command); {
+	switch command := "The repro command " + shown(e.Command); {
 	case e.Empty:
 		s.observe("%s ran no test.", command)
 	case e.Broken:

@@ -54,7 +54,7 @@ func (s *session) tryUnfixed() *evidence {
 	}
 	e := s.searchTest(s.varied(s.brief.Test))
 	if s.noteRed(*e, c.tests, true) {
-		s.observe("The regression test %s %s before the fix.", escape.Code(e.Command), e)
+		s.observe("The regression test %s %s before the fix.", shown(e.Command), e)
 	}
 	return e
 }
@@ -102,13 +102,13 @@ func (s *session) checkUnfixed(c change, red *evidence) {
 			return
 		}
 	}
-	s.observe("The regression test %s %s before the fix, as it must (%s).", escape.Code(red.Command), red, red.Summary)
+	s.observe("The regression test %s %s before the fix, as it must (%s).", shown(red.Command), red, red.Summary)
 	s.miss("the fix: no code has changed since Frame")
 }
 
 // missRed says why a series of runs on the unfixed code does not show the bug.
 func (s *session) missRed(e *evidence, c change) {
-	switch test := escape.Code(e.Command); {
+	switch test := shown(e.Command); {
 	case e.Empty:
 		s.miss("the regression test %s runs no test on the code before the fix: write it, and pass the gate once before fixing", test)
 	case e.Broken:

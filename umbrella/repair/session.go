@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/whackamole/whackamole/internal/english"
+	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 	"github.com/whackamole/whackamole/umbrella/internal/worktree"
@@ -133,3 +134,6 @@ func (s *session) doubt(message string, args ...any) {
 func say(list *[]string, message string, args ...any) {
 	*list = append(*list, store.Redact(fmt.Sprintf(message, args...)))
 }
+
+// shown is a command for a message. Its secrets go while their names still tell them, which escaping would undo.
+func shown(command string) string { return escape.Code(store.Redact(command)) }

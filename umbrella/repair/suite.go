@@ -13,7 +13,6 @@ import (
 
 	"github.com/whackamole/whackamole/flaky"
 	"github.com/whackamole/whackamole/internal/english"
-	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/form"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/store"
@@ -145,7 +144,7 @@ func (s *session) checkSuite() (broken, solved int) {
 	before, now := s.rec.Frame.Baseline, s.runSuite()
 	switch {
 	case now == nil && before != nil:
-		s.miss("brief.md: the Full Test Suite was taken out after Frame; it was %s", escape.Code(before.Command))
+		s.miss("brief.md: the Full Test Suite was taken out after Frame; it was %s", shown(before.Command))
 		return 0, 0
 	case now == nil:
 		s.observe("Full test suite: not run, as brief.md names none")
@@ -153,7 +152,7 @@ func (s *session) checkSuite() (broken, solved int) {
 	}
 	s.observe("Full test suite: %s", now)
 	if before != nil && before.Command != now.Command {
-		s.doubt("the Full Test Suite changed after Frame; it was %s", escape.Code(before.Command))
+		s.doubt("the Full Test Suite changed after Frame; it was %s", shown(before.Command))
 	}
 	switch {
 	case before != nil && before.ByName && now.ByName:

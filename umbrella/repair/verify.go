@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/whackamole/whackamole/internal/english"
-	"github.com/whackamole/whackamole/internal/escape"
 	"github.com/whackamole/whackamole/umbrella/internal/page"
 	"github.com/whackamole/whackamole/umbrella/internal/trial"
 )
@@ -21,7 +20,7 @@ func (s *session) verify() {
 	}
 	for _, command := range s.rec.Frame.Dropped {
 		if !slices.Contains(s.brief.verification, command) {
-			s.doubt("this verification command was taken out after Frame: %s", escape.Code(command))
+			s.doubt("this verification command was taken out after Frame: %s", shown(command))
 		}
 	}
 	s.checkTags()
@@ -45,7 +44,7 @@ func (s *session) checkReproIsGone() {
 		return
 	}
 	if e.Command != s.brief.repro {
-		s.doubt("the Repro Command changed after it showed the bug, and was not run again; it was %s", escape.Code(e.Command))
+		s.doubt("the Repro Command changed after it showed the bug, and was not run again; it was %s", shown(e.Command))
 		return
 	}
 	runs := 1
@@ -55,7 +54,7 @@ func (s *session) checkReproIsGone() {
 	if again, run := s.firstBad("repro command", e.Command, runs, func(o trial.Outcome) bool { return o.Shows(e.Symptom) }); again == nil {
 		s.observe("Repro command: PASS (the bug did not show in %s)", english.Plural(runs, "run"))
 	} else {
-		s.fail("Repro command", again.Excerpt(), "the repro command %s still shows the bug, in run %d of %d (%s)", escape.Code(e.Command), run, runs, again.Summary())
+		s.fail("Repro command", again.Excerpt(), "the repro command %s still shows the bug, in run %d of %d (%s)", shown(e.Command), run, runs, again.Summary())
 	}
 }
 

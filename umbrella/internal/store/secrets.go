@@ -152,19 +152,26 @@ func (s Secrets) replace(text string, with func(secret string) string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// replaceBare replaces the secrets that are given again with no name. A plain word must
-// be a whole argument: hiding it within a file's name would tell what it is.
+var plainWord, fileName = lazy.Regexp(`^\pL+$`), lazy.Regexp(`^[\w./-]+\.[a-z]{1,4}(?:$|:)`)
+
+// replaceBare replaces the secrets that are given again with no name. A plain
+// word stays in a file's name, where hiding it would tell what it is.
 func (s Secrets) replaceBare(text string, with func(secret string) string) string {
 	if s = slices.DeleteFunc(slices.Clone(s), couldBeAnyWord); len(s) == 0 {
 		return text
 	}
-	text = argument().ReplaceAllStringFunc(text, func(arg string) string {
-		if slices.Contains(s, arg) {
-			return with(arg)
+	for _, secret := range s {
+		if _, value, assigns := strings.Cut(secret, "="); assigns && strings.Contains(text, value) {
+			s = append(s, form.Line([]string{secret})) // as an argument, it is quoted from the "=" on
 		}
-		return arg
+	}
+	text = slices.DeleteFunc(slices.Clone(s), plainWord().MatchString).replace(text, with)
+	return argument().ReplaceAllStringFunc(text, func(arg string) string {
+		if fileName().MatchString(arg) || !slices.ContainsFunc(s, func(secret string) bool { return strings.Contains(arg, secret) }) {
+			return arg
+		}
+		return s.replace(arg, with)
 	})
-	return slices.DeleteFunc(s, func(secret string) bool { return len(opaqueParts(secret)) == 0 }).replace(text, with)
 }
 
 func longestFirst(a, b string) int { return len(b) - len(a) }

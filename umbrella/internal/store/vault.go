@@ -31,20 +31,9 @@ var placeholder = lazy.Regexp(`\$\{` + secretPrefix + `[A-Z]+\}`)
 // Conceal moves each secret of text into the vault, and leaves a placeholder such
 // as ${WHACKAMOLE_SECRET_ABCDEF}.
 func (v *Vault) Conceal(text string) string {
-	// What was a secret once is one wherever it turns up, if it is spelled like no word.
-	var known Secrets
-	for secret := range v.kept() {
-		if strings.Contains(text, secret) && len(opaqueParts(secret)) > 0 {
-			known = append(known, secret)
-		}
-	}
-	return known.replace(replaceSecrets(text, v.keep), v.keep)
-}
-
-// ConcealLine is [Vault.Conceal] for a command line, in which a plain word may be a secret too.
-func (v *Vault) ConcealLine(line string) string {
-	line = v.Conceal(line)
-	return Secrets(slices.Collect(maps.Keys(v.kept()))).replaceBare(line, v.keep)
+	// What was a secret once is one wherever it turns up.
+	text = replaceSecrets(text, v.keep)
+	return Secrets(slices.Collect(maps.Keys(v.kept()))).replaceBare(text, v.keep)
 }
 
 // ConcealCommand is [Vault.Conceal] for a command and its settings.

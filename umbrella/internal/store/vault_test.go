@@ -85,9 +85,12 @@ func TestASettingsSecretIsOneWhereverItStands(t *testing.T) {
 	env := []string{"DB_PASS=swordfish", "ADMIN_PASS=postgres"}
 	assert.Equal(t, []string{"psql", "postgres", "REDACTED"}, RedactArgs([]string{"psql", "postgres", "swordfish"}, env))
 	assert.Equal(t, "DB_PASS=REDACTED login REDACTED", Redact("DB_PASS='swordfish' login swordfish"))
+	assert.Equal(t, []string{"-pREDACTED", "app:REDACTED/x", "REDACTED", "test_swordfish.py"},
+		RedactArgs([]string{"-pswordfish", "app:swordfish/x", "a b=(c)", "test_swordfish.py"}, append(env, "API_TOKEN=a b=(c)")))
+	assert.NotContains(t, Redact("DB_PASS='a=b(cd)e' login a='b(cd)e'"), "cd")
 	project := t.TempDir()
 	(&Vault{project: project}).KeepOpaque("env DB_PASS=swordfish ADMIN_PASS=postgres make", func(string) bool { return false })
-	assert.Regexp(t, `^psql postgres \$\{\w+\}$`, (&Vault{project: project}).ConcealLine("psql postgres swordfish"))
+	assert.Regexp(t, `^psql postgres \$\{\w+\}$`, (&Vault{project: project}).Conceal("psql postgres swordfish"))
 }
 
 func TestAnExportedSecretIsOneWhereverItStands(t *testing.T) {

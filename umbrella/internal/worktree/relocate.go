@@ -117,7 +117,9 @@ func (s *Sandbox) relocateOutside(written string) string {
 	} else if isScript := strings.HasPrefix(text, "#!") || ext != "" && script().MatchString(path); !isScript {
 		return written
 	}
-	if !s.namesTree(text) {
+	if !s.namesTree(text) && inHome().MatchString(written) {
+		return written // the home folder's name may need quotes
+	} else if !s.namesTree(text) {
 		return path
 	}
 	copied := filepath.Join(s.aside, store.Digest(path)+"-"+filepath.Base(path))
