@@ -42,15 +42,15 @@ func (r *run) applyJudgements(o *Observation, members map[*history.Unit]bool, su
 	}
 }
 
-// withConfirmed makes the confirmed items firm suspects, whether or not they were suspects.
-func (r *run) withConfirmed(suspects []cluster.Suspect, confirmed []churn.Ref) []cluster.Suspect {
-	for _, ref := range confirmed {
+// withFirm makes items firm suspects, whether or not they were suspects.
+func (r *run) withFirm(suspects []cluster.Suspect, items []churn.Ref, why string) []cluster.Suspect {
+	for _, ref := range items {
 		same, unit := r.sameChange(ref), r.index.UnitOf(ref)
 		if i := slices.IndexFunc(suspects, func(s cluster.Suspect) bool { return same(s.ID) }); i >= 0 {
-			suspects[i].Firm, suspects[i].Reason = true, "confirmed; "+suspects[i].Reason
+			suspects[i].Firm, suspects[i].Reason = true, why+"; "+suspects[i].Reason
 		} else if unit != nil {
 			e := cmp.Or(r.index.Find(ref), unit.Head)
-			s := cluster.Suspect{ID: e.ID, Kind: e.Kind, Title: e.Subject, URL: e.URL, At: e.At, Firm: true, Reason: "confirmed"}
+			s := cluster.Suspect{ID: e.ID, Kind: e.Kind, Title: e.Subject, URL: e.URL, At: e.At, Firm: true, Reason: why}
 			if at, landed := e.Landed(r.window.End); landed {
 				s.At = at
 			}

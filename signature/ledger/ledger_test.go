@@ -474,7 +474,9 @@ func TestARecurrenceStaysFirmWhenItsLikenessFades(t *testing.T) {
 	}
 	const faint = "Keep no cache, and always drop it"
 	assert.Contains(t, observe(faint).String(), "abc222222 (loose)")
-	assert.Contains(t, observe(faint, observe("fix: drop the cache again").String()).String(), "abc222222 (firm)")
+	for _, title := range []string{faint, "fix: forget old entries"} {
+		assert.Contains(t, observe(title, observe("fix: drop the cache again").String()).String(), "abc222222 (firm)", title)
+	}
 }
 
 func TestRecurrencesAndAPersonsWord(t *testing.T) {

@@ -168,9 +168,10 @@ func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope sig
 		members[r.index.UnitOf(m.ID)] = true
 	}
 	suspects = slices.DeleteFunc(suspects, func(s cluster.Suspect) bool { return members[r.index.UnitOf(s.ID)] })
-	for i, s := range suspects { // a likeness drifts as the history moves on, but a recurrence has happened
-		suspects[i].Firm = s.Firm || slices.ContainsFunc(seen, r.sameChange(s.ID))
-	}
+	// A likeness drifts as the history moves on, but a recurrence has happened.
+	suspects = r.withFirm(suspects, slices.DeleteFunc(seen, func(ref churn.Ref) bool {
+		return members[r.index.UnitOf(ref)] || slices.ContainsFunc(suspects, func(s cluster.Suspect) bool { return s.Firm && r.sameChange(ref)(s.ID) })
+	}), "firm in an earlier run")
 	r.applyJudgements(o, members, suspects)
 
 	t := timeline{index: r.index, divide: divide, o: o, seen: map[*history.Unit]bool{r.index.UnitOf(o.Fix): true}}
@@ -183,7 +184,7 @@ func (r *run) findRecurrences(o *Observation, sig signature.Signature, scope sig
 			t.add(e, m.At, m.Why())
 		}
 	}
-	for _, s := range r.withConfirmed(suspects, o.Confirmed) {
+	for _, s := range r.withFirm(suspects, o.Confirmed, "confirmed") {
 		e := r.index.Find(s.ID)
 		if t.seen[e.Root().Unit] {
 			continue
