@@ -88,7 +88,9 @@ func topCluster(repeats, score int, complete bool) flaky.ChurnSources {
 		signals.Reopens, signals.Comments, signals.OpenDays = zero, zero, zero
 	}
 	return flaky.ChurnSources{Clusters: func(context.Context, churn.Window) ([]churn.Signals, []churn.Gap, error) {
-		return []churn.Signals{{}, signals}, nil, nil
+		lesser := signals
+		lesser.RepeatFixes, lesser.Score = zero, 1
+		return []churn.Signals{lesser, signals}, nil, nil
 	}}
 }
 

@@ -25,12 +25,17 @@ func (c *churnCheck) clusterChurn(ctx context.Context, end time.Time) reading {
 		return unreadable("the scan failed")
 	}
 	c.noteGaps(gaps...)
-	if !slices.ContainsFunc(clusters, func(s churn.Signals) bool { return s.Score > 0 }) {
-		return judged(false, len(gaps)+len(clusters) == 0, "no cluster is CI-shaped")
+	top, whole := churn.Signals{}, len(gaps) == 0
+	for _, s := range clusters {
+		if whole = whole && s.Complete(); s.Score > top.Score {
+			top = s
+		}
 	}
-	top := slices.MaxFunc(clusters, func(a, b churn.Signals) int { return a.Score - b.Score })
+	if top.Score == 0 {
+		return judged(false, whole, "no cluster is CI-shaped")
+	}
 	repeats, _ := top.RepeatFixes.Value()
-	score, whole := fmt.Sprint(top.Score), top.Complete() && len(gaps) == 0
+	score := fmt.Sprint(top.Score)
 	if !whole {
 		score = "at least " + score
 	}
