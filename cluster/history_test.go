@@ -459,7 +459,7 @@ func TestAReasonGivesNoCommandForAnErrorAndNoLockThatIsNotThere(t *testing.T) {
 		}
 		return scan(t, all, items).Clusters[0].Links[0].Reason
 	}
-	assert.Regexp(t, "both quote.*about a lock", reason("cart has no owner", "cart.Unlock()"))
+	assert.Regexp(t, "both quote.*about a lock", reason("nil pointer dereference", "cart.Unlock()"))
 	assert.NotRegexp(t, "both quote|about a lock", reason("shop cart sync", "cart.Pin()"))
 }
 
@@ -506,4 +506,10 @@ func TestTheOtherWorkOfAMergeMakesNoClusterCIShaped(t *testing.T) {
 	clusters := scan(t, all, items, []churn.Item{script, merge}).Clusters
 	require.Contains(t, memberSets(clusters)[0], merge.Ref())
 	assert.False(t, clusters[0].CIShaped)
+}
+
+func TestOnlyTheRevertOfABumpIsABump(t *testing.T) {
+	undo := "This reverts commit " + churntest.SHA("old")
+	assert.Empty(t, scan(t, all, []churn.Item{commit(2, `Revert "Bump yaml to v3"`, undo, "a/a.go")}).Clusters)
+	assert.Len(t, scan(t, all, []churn.Item{commit(2, "Run the linter on less", undo, "a/a.go")}).Clusters, 1)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/whackamole/whackamole/churn"
+	"github.com/whackamole/whackamole/internal/history"
 	"github.com/whackamole/whackamole/signature"
 )
 
@@ -37,10 +38,10 @@ func Rescore(ctx context.Context, source churn.Source, sig signature.Signature, 
 	}
 	interval := scope.Window
 	interval.Start = latest(interval.Start, scope.Cutoff.Add(1))
-	isMember := map[churn.Ref]bool{}
+	unitOf, isMember := memory.corpus.Index.UnitOf, map[*history.Unit]bool{}
 	for _, m := range result.Members {
-		isMember[m.ID], isMember[m.PartOf] = true, true
+		isMember[unitOf(m.ID)] = true
 	}
-	suspects := slices.DeleteFunc(memory.Suspects(q.Refs, interval), func(s Suspect) bool { return isMember[s.ID] })
+	suspects := slices.DeleteFunc(memory.Suspects(q.Refs, interval), func(s Suspect) bool { return isMember[unitOf(s.ID)] })
 	return &Rescored{Result: *result, Suspects: suspects}, nil
 }

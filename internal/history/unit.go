@@ -152,8 +152,9 @@ func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 	}
 	if isPull(merge.Title) || slices.ContainsFunc(brought, isOther) {
 		merge.carries = changes
+		isRelease := isPull(merge.Title) || slices.ContainsFunc(brought, func(c *Entry) bool { return c.namedPR > 0 && isOther(c) })
 		for _, c := range brought {
-			c.Carried = true
+			c.Carried = isRelease
 		}
 		return
 	}

@@ -32,7 +32,7 @@ var (
 	// reportingWords introduce what a program said.
 	reportingWords = english.NewSet("says said log logs logged output message throws raises raised prints printed shows get getting got see seeing seen reports")
 	// sentenceWords tell a quoted message from a quoted command or name.
-	sentenceWords = english.NewSet("is was has no already too must")
+	sentenceWords = english.NewSet("is was has no already too must bad busy unavailable")
 	commandNames  = english.NewSet("git go npm npx pnpm yarn make curl docker python python3 pip cargo mvn gradle kubectl")
 	// labels introduce a message when a colon follows, or in capitals.
 	labels = english.NewSet("error err panic fatal exception failure failed assertion")
@@ -193,7 +193,7 @@ func isBareLabel(before, token string) bool {
 func isCommand(s string) bool {
 	first, _, _ := strings.Cut(s, " ")
 	words := english.Words(s)
-	isTerse := len(words) <= minMessageWords && s == strings.ToLower(s) && !failureWords.Any(words) && !sentenceWords.Any(words)
+	isTerse := len(words) <= minMessageWords && s == strings.ToLower(s) && !failureWords.Any(words) && !sentenceWords.Any(words) && !text.NamesFault(words)
 	return commandNames[first] || first == "$" || strings.Contains(s, " -") || isTerse
 }
 

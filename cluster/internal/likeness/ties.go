@@ -117,8 +117,10 @@ func (k *Corpus) stated(e *history.Entry, c history.Citation, unit *history.Unit
 }
 
 func (k *Corpus) hasLanded(unit *history.Unit) bool {
-	_, landed := unit.Head.Landed(k.window.End)
-	return landed
+	return slices.ContainsFunc(unit.Entries, func(e *history.Entry) bool {
+		_, landed := e.Landed(k.window.End)
+		return landed
+	})
 }
 
 func only(holds bool, how How) How {
