@@ -428,11 +428,8 @@ func TestAReasonNamesTheCommitThatGivesIt(t *testing.T) {
 
 func TestAnEverydayWordIsNoStringOfASignature(t *testing.T) {
 	items := patched(commit(2, "fix: first total", "", "cart/a.go"), commit(6, "fix: first sum", "", "cart/a.go"))
-	group := func(context.Context, cluster.Candidates) ([]cluster.Group, error) {
-		return []cluster.Group{{Members: refs(items)}}, nil
-	}
 	errorsOf := func(others []churn.Item) []string {
-		return scan(t, &cluster.Options{All: true, Group: group}, items, others).Clusters[0].Signature.Errors
+		return scan(t, all, items, others).Clusters[0].Signature.Errors
 	}
 	var others []churn.Item
 	for i := range 12 {

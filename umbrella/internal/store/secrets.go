@@ -162,7 +162,7 @@ func (s Secrets) replaceBare(text string, with func(secret string) string) strin
 	}
 	for _, secret := range s {
 		if _, value, assigns := strings.Cut(secret, "="); assigns && strings.Contains(text, value) {
-			s = append(s, form.Line([]string{secret})) // as an argument, it is quoted from the "=" on
+			s = append(s, strings.TrimPrefix(form.Line([]string{"env", secret}), "env ")) // an argument is quoted from its "=" on
 		}
 	}
 	text = slices.DeleteFunc(slices.Clone(s), plainWord().MatchString).replace(text, with)
