@@ -468,6 +468,11 @@ func TestTheFixesThatAReleaseMergeCarriesAreSeparate(t *testing.T) {
 	report := scan(t, nil, items, []churn.Item{release}, churntest.Noise(300))
 	require.Len(t, report.Clusters, 1)
 	assert.Equal(t, 3, report.Clusters[0].Landings)
+
+	for i := range items {
+		items[i].Authored = churntest.Day(-400 - i)
+	}
+	assert.Empty(t, scan(t, nil, items, []churn.Item{release}, churntest.Noise(300)).Clusters, "an imported history is no news")
 }
 
 func TestASuspectIsTheCommitOfItsMergeThatIsLikeTheClass(t *testing.T) {

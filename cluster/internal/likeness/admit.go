@@ -140,7 +140,14 @@ func (k *Corpus) isEligible(e *history.Entry, closesBug bool) bool {
 		points = max(points, 0)
 	}
 	unplaced := places == 0 && (len(e.Changed) > 0 || k.opts.Within != "")
-	return e.Original == nil && !unplaced && mayBeFix(e.Subject, e.Change(), points, places)
+	return e.Original == nil && !unplaced && !isImported(e) && mayBeFix(e.Subject, e.Change(), points, places)
+}
+
+// isImported reports whether an old commit came in with another project's history, and so mends nothing now.
+func isImported(e *history.Entry) bool {
+	const manyCommits = 100
+	inBulk := e.Carried || len(e.Unit.Entries) > manyCommits
+	return inBulk && !e.Authored.IsZero() && e.Authored.AddDate(1, 0, 0).Before(e.At)
 }
 
 // closesBug reports whether a unit says that it closes an issue that is a bug for certain.
