@@ -214,6 +214,7 @@ func TestABackportCountsOnce(t *testing.T) {
 	original.Authored, picked.Authored = churntest.Day(1), churntest.Day(1)
 	for name, port := range map[string]churn.Item{
 		"a second number":               commit(3, title+" (#1) (#2)", "", "a/a.go"),
+		"a release at its end":          commit(3, title+" - 1.2 (#2)", "", "a/a.go"),
 		"a release's tag":               commit(3, "[1.2] "+title+" (#2)", "", "a/a.go"),
 		"a bot's tag, on another title": commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] Reworded for this branch (#2)", "", "a/a.go"),
 		"a bot's tag":                   commit(3, "[PR #1/"+original.SHA[:8]+" backport][1.2] "+title+" (#2)", "", "a/a.go"),
@@ -473,6 +474,15 @@ func TestTheFixesThatAReleaseMergeCarriesAreSeparate(t *testing.T) {
 		items[i].Authored = churntest.Day(-400 - i)
 	}
 	assert.Empty(t, scan(t, nil, items, []churn.Item{release}, churntest.Noise(300)).Clusters, "an imported history is no news")
+
+	inner := commit(3, "Merge pull request #7 from ann/coupons", "")
+	inner.Commits, release.Commits = release.Commits[1:], []string{items[0].SHA, inner.SHA}
+	assert.Empty(t, scan(t, all, items, []churn.Item{inner, release}).Clusters, "nor are its pull requests")
+
+	for i := range items {
+		items[i].Authored, items[i].Body = churntest.Day(-355), "(cherry picked from commit "+churntest.SHA(fmt.Sprint(i))+")"
+	}
+	assert.Empty(t, scan(t, all, items, []churn.Item{inner, release}).Clusters, "nor are a release's backports")
 }
 
 func TestASuspectIsTheCommitOfItsMergeThatIsLikeTheClass(t *testing.T) {

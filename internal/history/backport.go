@@ -21,6 +21,7 @@ var (
 	portTag = regexp.MustCompile(`^(/[0-9a-f]+)? backport]`)
 	// releaseTag is how a title names the branch that a copy goes to.
 	releaseTag = regexp.MustCompile(`(?i)back-?port|cherry[- ]?pick|^(release|stable|branch)?[-/ ]?v?\d+\.(\d+|x)`)
+	version    = regexp.MustCompile(`^v?\d+\.(\d+|x)$`)
 )
 
 // markCopies finds the backports and cherry-picks, and gives each its original.
@@ -52,6 +53,9 @@ func (x *Index) markCopies() {
 		byTitle[title] = append(same[max(0, len(same)+1-remembered):], e)
 	}
 }
+
+// IsPort reports whether e says that it is a copy, even of a change that was not read.
+func (e *Entry) IsPort() bool { return e.port.original != nil }
 
 // Root returns the change of which e is a copy, or else e.
 func (e *Entry) Root() *Entry { return cmp.Or(e.Original, e) }
@@ -124,6 +128,9 @@ func readPort(e *Entry) port {
 	areas := slices.DeleteFunc(slices.Clone(subject.Areas), releaseTag.MatchString)
 	if len(areas) < len(subject.Areas) || slices.ContainsFunc(subject.Tags, releaseTag.MatchString) {
 		mark = tagged
+	}
+	if title, release, found := strings.Cut(subject.Rest, " - "); found && version.MatchString(release) {
+		subject.Rest, mark = title, tagged
 	}
 	for inner := text.ParseSubject(subject.Rest); inner.PR > 0; inner = text.ParseSubject(inner.Rest) {
 		subject.Rest, mark = inner.Rest, declared

@@ -152,9 +152,8 @@ func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 	}
 	if isPull(merge.Title) || slices.ContainsFunc(brought, isOther) {
 		merge.carries = changes
-		isRelease := isPull(merge.Title) || slices.ContainsFunc(brought, func(c *Entry) bool { return c.namedPR > 0 && isOther(c) })
-		for _, c := range brought {
-			c.Carried = isRelease
+		if isPull(merge.Title) || slices.ContainsFunc(brought, func(c *Entry) bool { return c.namedPR > 0 && isOther(c) }) {
+			x.carry(merge)
 		}
 		return
 	}
@@ -164,6 +163,16 @@ func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 	for _, c := range brought {
 		if c.Unit == nil || c.Unit.Head.IsMerge() && slices.Contains(brought, c.Unit.Head) {
 			c.Unit, taken[c] = merge.Unit, true
+		}
+	}
+}
+
+// carry marks all that is behind a release merge.
+func (x *Index) carry(merge *Entry) {
+	for _, sha := range merge.Commits {
+		if c := x.Find(churn.Ref{SHA: sha}); c != nil && !c.Carried {
+			c.Carried = true
+			x.carry(c)
 		}
 	}
 }

@@ -140,14 +140,17 @@ func (k *Corpus) isEligible(e *history.Entry, closesBug bool) bool {
 		points = max(points, 0)
 	}
 	unplaced := places == 0 && (len(e.Changed) > 0 || k.opts.Within != "")
-	return e.Original == nil && !unplaced && !isImported(e) && mayBeFix(e.Subject, e.Change(), points, places)
+	return e.Original == nil && !unplaced && !k.isImported(e) && mayBeFix(e.Subject, e.Change(), points, places)
 }
 
-// isImported reports whether an old commit came in with another project's history, and so mends nothing now.
-func isImported(e *history.Entry) bool {
+// isImported reports whether an old commit came in with another history, and so mends nothing
+// now: it is over a year old, or a backport whose original is older than all that was read.
+func (k *Corpus) isImported(e *history.Entry) bool {
 	const manyCommits = 100
-	inBulk := e.Carried || len(e.Unit.Entries) > manyCommits
-	return inBulk && !e.Authored.IsZero() && e.Authored.AddDate(1, 0, 0).Before(e.At)
+	if e.Authored.IsZero() || !e.Carried && len(e.Unit.Entries) <= manyCommits {
+		return false
+	}
+	return e.Authored.AddDate(1, 0, 0).Before(e.At) || e.IsPort() && e.Authored.Before(k.window.Start)
 }
 
 // closesBug reports whether a unit says that it closes an issue that is a bug for certain.
