@@ -110,6 +110,7 @@ func TestWhatLinksTwoItems(t *testing.T) {
 		"failing suite":           {commit(2, "fix: alpha", "seen in smoke-suite", "a/a.go"), commit(3, "fix: beta", "smoke-suite again", "a/b.go"), "failed in several CI runs"},
 		"masked address":          {issue(1, 2, "Alpha", "a/a.go\nGET 10.0.0.1:4411 status 401"), issue(2, 3, "Beta", "a/a.go\nGET 10.0.0.2:5120 status 401"), "status 401"},
 		"exception":               {issue(1, 2, "Alpha", "/srv/app/a/a.py\nKeyError: 'tier'"), issue(2, 3, "Beta", "KeyError: 'tier' in a.py"), "KeyError: 'tier"},
+		"a runtime's message":     {issue(1, 2, "Alpha", "a/a.js\nTypeError: Cannot read properties of undefined (reading 'tier')"), issue(2, 3, "Beta", "a/a.js\nTypeError: Cannot read properties of undefined (reading 'tier')"), "reading 'tier"},
 		"logged":                  {commit(2, "fix: alpha", "[ERROR] cart lost its owner", "a/a.go"), commit(3, "fix: beta", "The log says `cart lost its owner`.", "a/b.go"), "cart lost its owner"},
 		"announced":               {issue(1, 2, "Alpha", "in a/b/d.go I get:\n```\ncart lost its owner\n```"), issue(2, 3, "Beta", "a/b/c.go\nERROR cart lost its owner"), "both quote"},
 		"error and a common link": {commit(2, "fix: alpha", "error: cart has no owner\nSee #7", "a/a.go"), commit(3, "fix: beta", "thread 'main' panicked at 'cart has no owner'\nSee #7", "b/b.go"), "both cite #7"},

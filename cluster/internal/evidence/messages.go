@@ -128,7 +128,6 @@ func (r *reader) read(line string) {
 var boilerplate = []string{
 	"Traceback (most recent", "make: ", "make[", "recipe for target", "ninja: build stopped", "npm ERR!", "exit status", "exited with", "exit code",
 	"During handling of the above", "error generated", "errors generated", "Build FAILED", "BUILD FAIL", "FAIL\t", "raise ",
-	"read properties of", "read property", "object has no attribute",
 }
 
 func isBoilerplate(line string) bool {
