@@ -39,9 +39,8 @@ func tally(cases []*likeness.Case, keys func(*likeness.Case) []string) (counts m
 // A trial tries signatures on the history, as if they listed nothing: an item
 // then needs both a path and a string.
 type trial struct {
-	own map[*history.Unit]bool
-	// mixed are the members' pull requests with fixes of other bugs, which a string would bring in.
-	mixed   map[*history.Unit]bool
+	// own are the members, but for pull requests with fixes of other bugs, which a string would bring in.
+	own     map[*history.Unit]bool
 	holders map[string][]*history.Entry
 	// citing are the items that refer to a member, and so need only a path.
 	citing []*history.Entry
@@ -51,9 +50,9 @@ type trial struct {
 // few other items, so that the signature can match the next bug.
 func (c *class) sign(corpus *likeness.Corpus) (paths, literals []string) {
 	cases := c.Cases
-	t := trial{own: map[*history.Unit]bool{}, mixed: map[*history.Unit]bool{}, holders: map[string][]*history.Entry{}}
+	t := trial{own: map[*history.Unit]bool{}, holders: map[string][]*history.Entry{}}
 	for _, member := range cases {
-		t.own[member.Unit], t.mixed[member.Unit] = true, len(c.parts(member)) < len(member.Parts)
+		t.own[member.Unit] = len(c.parts(member)) == len(member.Parts)
 		t.citing = append(t.citing, corpus.Index.Citing(member.ID)...)
 	}
 	candidates := slices.DeleteFunc(corpus.Literals(cases), func(literal string) bool {
@@ -122,7 +121,7 @@ func (t trial) count(matched []*history.Entry) (members, strangers int) {
 		unit := e.Root().Unit
 		switch {
 		case seen[unit] || e.Bookkeeping:
-		case t.own[unit] && !t.mixed[unit]:
+		case t.own[unit]:
 			members++
 		default:
 			strangers++

@@ -142,19 +142,13 @@ const pushLag = time.Hour
 func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 	brought := x.broughtBy(merge)
 	changes := slices.DeleteFunc(slices.Clone(brought), (*Entry).IsMerge)
-	isOther := func(c *Entry) bool {
-		if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {
-			return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != merge.namedPR)
-		}
-		// The number on a lone commit is that of an issue, or of the change that it backports.
-		namesThis := c.namedPR == merge.namedPR || merge.Unit != nil && c.namedPR == merge.Unit.PR || merge.byForge && len(changes) == 1 && !c.IsMerge()
-		return len(c.Commits) > 0 && !merge.absorbs(c) || c.namedPR > 0 && !namesThis
+	others := slices.DeleteFunc(slices.Clone(brought), func(c *Entry) bool { return !isOtherPR(c, merge, len(changes) == 1) })
+	isRelease := isPull(merge.Title) || slices.ContainsFunc(others, func(c *Entry) bool { return c.namedPR > 0 })
+	if isRelease {
+		x.carry(merge)
 	}
-	if isPull(merge.Title) || slices.ContainsFunc(brought, isOther) {
+	if isRelease || len(others) > 0 {
 		merge.carries = changes
-		if isPull(merge.Title) || slices.ContainsFunc(brought, func(c *Entry) bool { return c.namedPR > 0 && isOther(c) }) {
-			x.carry(merge)
-		}
 		return
 	}
 	if merge.Unit == nil {
@@ -165,6 +159,16 @@ func (x *Index) fold(merge *Entry, taken map[*Entry]bool) {
 			c.Unit, taken[c] = merge.Unit, true
 		}
 	}
+}
+
+// isOtherPR reports whether c is a landing of its own. alone says that merge brought in only one change.
+func isOtherPR(c, merge *Entry, alone bool) bool {
+	if c.Unit != nil && c.Unit.Head.Kind == churn.Pull {
+		return c.Unit != merge.Unit && (merge.Unit != nil || c.Unit.PR != merge.namedPR)
+	}
+	// The number on a lone commit is that of an issue, or of the change that it backports.
+	namesThis := c.namedPR == merge.namedPR || merge.Unit != nil && c.namedPR == merge.Unit.PR || merge.byForge && alone && !c.IsMerge()
+	return len(c.Commits) > 0 && !merge.absorbs(c) || c.namedPR > 0 && !namesThis
 }
 
 // carry marks all that is behind a release merge.
@@ -189,7 +193,7 @@ func (x *Index) broughtBy(merge *Entry) (brought []*Entry) {
 	seen := map[*Entry]bool{merge: true}
 	for shas := slices.Clone(merge.Commits); len(shas) > 0; shas = shas[1:] {
 		if c := x.Find(churn.Ref{SHA: shas[0]}); c != nil && !seen[c] {
-			if seen[c], brought = true, append(brought, c); merge.absorbs(c) {
+			if seen[c], brought = true, append(brought, c); len(c.Commits) > 0 && merge.absorbs(c) {
 				shas = append(shas, c.Commits...)
 			}
 		}

@@ -64,15 +64,15 @@ func (l Link) Other(c *Case) *Case {
 
 // Nearest returns the commit of c that shares most with another case, in its title and its files.
 func (c *Case) Nearest(other *Case) *history.Entry {
+	if len(c.Parts) == 1 || isWrapper(c.Entry) {
+		return c.Entry
+	}
 	stems := maps.Collect(evidence.Words(other.titles))
 	shared := func(e *history.Entry) (n float64) {
 		for stem := range evidence.Words(e.Subject) {
 			n += oneIf(stems[stem] != "")
 		}
 		return n + oneIf(slices.ContainsFunc(other.Places, e.Touches))
-	}
-	if isWrapper(c.Entry) {
-		return c.Entry
 	}
 	return slices.MaxFunc(c.Parts, func(a, b *history.Entry) int { return cmp.Compare(shared(a), shared(b)) })
 }

@@ -19,6 +19,9 @@ import (
 // maxRelocated is the size of the largest file in which paths are replaced.
 const maxRelocated = 1 << 20
 
+// homeFolder matches the ways in which a shell spells it.
+const homeFolder = `(?:~|\$HOME|\$\{HOME\})`
+
 // rootPattern finds a folder in text, however a shell may spell it.
 func rootPattern(root string) *regexp.Regexp {
 	paths := []string{root}
@@ -32,7 +35,7 @@ func rootPattern(root string) *regexp.Regexp {
 	for _, path := range paths {
 		spellings = append(spellings, regexp.QuoteMeta(path))
 		if rest, inHome := strings.CutPrefix(path, home+"/"); inHome && home != "" {
-			spellings = append(spellings, `(?:~|\$HOME|\$\{HOME\})/`+regexp.QuoteMeta(rest))
+			spellings = append(spellings, homeFolder+`/`+regexp.QuoteMeta(rest))
 		}
 	}
 	return regexp.MustCompile(`(^|[^\w./-]|//|-[A-Z])(?:` + strings.Join(spellings, "|") + `)($|[/\\\s'":;,)])`)
@@ -89,8 +92,8 @@ func (s *Sandbox) Command(cmd *trial.Command) *trial.Command {
 }
 
 var (
-	outsidePath = lazy.Regexp(`(?:~|\$HOME|\$\{HOME\}|\B(?:\.\.)?)/[\pL\w./@+-]+`)
-	inHome      = lazy.Regexp(`^(?:~|\$HOME|\$\{HOME\})`)
+	outsidePath = lazy.Regexp(`(?:` + homeFolder + `|\B(?:\.\.)?)/[\pL\w./@+-]+`)
+	inHome      = lazy.Regexp(`^` + homeFolder)
 )
 
 // relocateOutside returns how the copy reaches a script, a Go workspace or a virtual environment outside
@@ -117,9 +120,10 @@ func (s *Sandbox) relocateOutside(written string) string {
 	} else if isScript := strings.HasPrefix(text, "#!") || ext != "" && script().MatchString(path); !isScript {
 		return written
 	}
-	if !s.namesTree(text) && inHome().MatchString(written) {
-		return written // the home folder's name may need quotes
-	} else if !s.namesTree(text) {
+	if !s.namesTree(text) {
+		if inHome().MatchString(written) {
+			return written // the home folder's name may need quotes
+		}
 		return path
 	}
 	copied := filepath.Join(s.aside, store.Digest(path)+"-"+filepath.Base(path))

@@ -131,12 +131,13 @@ func (s *Sandbox) copyDependencies(dir string) {
 // in it, or else dir. A set-up would change the original, and "python -I" would follow it to the tree.
 func (s *Sandbox) copyEnvironment(dir string) string {
 	root, files := filepath.Join(s.aside, store.Digest(dir)), os.DirFS(dir)
+	if store.Exists(root) {
+		return root
+	}
 	pointers, _ := fs.Glob(files, "lib/*/site-packages/*.p[ty]*") // the patterns are well formed
 	origins, _ := fs.Glob(files, "lib/*/site-packages/*/direct_url.json")
 	namesTree := func(name string) bool { content, _ := fs.ReadFile(files, name); return s.namesTree(string(content)) }
-	if store.Exists(root) {
-		return root
-	} else if !slices.ContainsFunc(append(origins, pointers...), namesTree) {
+	if !slices.ContainsFunc(append(origins, pointers...), namesTree) {
 		return dir
 	}
 	(&Sandbox{Root: root, source: Tree{Runner: s.source.Runner, Root: dir}, paths: rootPattern(dir)}).open(func(env *Sandbox) {
